@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <variant>
+#include <vector>
+
+#include "sim/collectives/collective.hpp"
+#include "sim/engine/faults.hpp"
+#include "topologies/cluster.hpp"
+
+namespace collsim {
+
+/// Raw traffic between two different GPUs, on a connection of its own.
+struct Flow {
+  VertexId from = 0;
+  VertexId to = 0;
+  Bytes size;
+  Duration start{};
+};
+
+using Workload = std::variant<Collective, std::vector<Flow>>;
+
+/// Everything that decides a result.
+struct Scenario {
+  std::shared_ptr<const Cluster> cluster;
+  Workload workload;
+  Faults faults;
+  std::uint64_t seed = 1;
+  std::int64_t trials = 1;
+};
+
+}  // namespace collsim

@@ -1,0 +1,1 @@
+collsim_layer(topologies PUBLIC Boost::headers fmt::fmt)

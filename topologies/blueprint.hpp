@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "topologies/cluster.hpp"
+
+namespace collsim {
+
+enum class Interconnect : std::uint8_t { switched, mesh };
+
+struct NodeSpec {
+  std::string gpu_model;
+  int gpus = 1;
+  int nics = 1;
+  Interconnect interconnect = Interconnect::switched;
+  /// A GPU's whole NVLink: one cable to the switch, or shared evenly among its peers in a mesh.
+  LinkSpec nvlink;
+  /// The most that one pair in a mesh gets, where the wiring is fixed whatever the GPU count.
+  Bandwidth mesh_link_bandwidth = unlimited;
+  Bandwidth reduce_bandwidth = unlimited;
+};
+
+enum class NetworkType : std::uint8_t {
+  single_switch,
+  leaf_spine,
+  fat_tree,
+  rail_optimized,
+  rail_only,
+  dragonfly,
+  torus,
+  full_mesh,
+};
+
+/// The cables that leave a tier of switches upward; what is unset is as on the tier below.
+struct UplinkSpec {
+  double oversubscription = 1;
+  std::optional<Bandwidth> bandwidth;
+  std::optional<Duration> latency;
+  std::optional<Distribution> jitter;
+};
+
+struct NetworkSpec {
+  NetworkType type = NetworkType::single_switch;
+  Transport transport = Transport::infiniband;
+  LinkSpec link;  // of a NIC
+  int switch_ports = 64;
+  UplinkSpec above_leaves;
+  UplinkSpec above_spines;
+  UplinkSpec above_cores;
+  bool sharp = false;
+  std::optional<int> nodes_per_leaf;    // leaf_spine and dragonfly
+  std::optional<int> leaves_per_group;  // dragonfly
+  std::vector<int> dimensions;          // torus; when empty, as near a cube as the nodes allow
+};
+
+/// A cluster told by its counts, not cable by cable.
+struct Blueprint {
+  std::int64_t nodes = 1;
+  NodeSpec node;
+  int nodes_per_nvlink_domain = 1;
+  std::optional<NetworkSpec> network;
+  Routing routing = Routing::ecmp;
+};
+
+struct ClusterLimits {
+  std::int64_t gpus = std::int64_t{1} << 21;
+  std::int64_t cables = std::int64_t{1} << 24;
+};
+
+/// Throws a Refusal, before allocating, for a cluster past a limit or that cannot be wired.
+Cluster build_cluster(const Blueprint& blueprint, const ClusterLimits& limits = {});
+
+}  // namespace collsim

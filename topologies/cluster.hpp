@@ -1,0 +1,95 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "topologies/distribution.hpp"
+#include "topologies/units.hpp"
+
+namespace collsim {
+
+/// A GPU or a switch. GPUs come first, so a GPU's id is its number in the cluster.
+using VertexId = std::uint32_t;
+using CableId = std::uint32_t;
+/// One direction of a cable: twice its id from `a` to `b`, and one more back.
+using LinkId = std::uint32_t;
+
+enum class Role : std::uint8_t {
+  gpu,
+  shared_nic,  // a vertex only where several GPUs share it; otherwise a NIC is its cable
+  nvswitch,    // all the switch chips of one NVLink domain
+  leaf,
+  spine,
+  core,  // every tier above the spines
+};
+
+struct Vertex {
+  std::string name;
+  Role role = Role::gpu;
+  bool reduces = false;  // a SHARP switch of the network
+};
+
+enum class Medium : std::uint8_t { nvlink, pcie, network };
+
+struct LinkSpec {
+  Bandwidth bandwidth;
+  Duration latency{};
+  Distribution jitter;
+
+  friend auto operator<=>(const LinkSpec&, const LinkSpec&) = default;
+};
+
+/// Full duplex, with the same figures each way.
+struct Cable {
+  VertexId a = 0;
+  VertexId b = 0;
+  Medium medium = Medium::network;
+  LinkSpec spec;
+};
+
+struct Nic {
+  VertexId gpu = 0;   // the nearest
+  CableId cable = 0;  // its end `a` is that GPU or a shared NIC; `b` is a switch
+};
+
+/// A host. In a drawn cluster each GPU is a node of its own, without NICs.
+struct Node {
+  std::string name;
+  std::vector<VertexId> gpus;
+  std::vector<Nic> nics;     // by rail; none where nodes are wired straight to each other
+  std::uint32_t domain = 0;  // GPUs of one NVLink domain use NVLink alone
+};
+
+enum class Routing : std::uint8_t { ecmp, adaptive };
+enum class Transport : std::uint8_t { infiniband, roce, efa, slingshot };
+
+/// The hardware, immutable once built and shared between runs.
+struct Cluster {
+  std::vector<Vertex> vertices;
+  std::vector<Cable> cables;
+  std::vector<Node> nodes;
+  std::vector<std::uint32_t> node_of;  // by GPU
+  Routing routing = Routing::ecmp;
+  Transport transport = Transport::infiniband;
+  std::string gpu_model;  // empty for a plain GPU
+  /// How fast a GPU adds a message that it receives to what it holds.
+  Bandwidth reduce_bandwidth = unlimited;
+
+  [[nodiscard]] VertexId gpus() const { return static_cast<VertexId>(node_of.size()); }
+  [[nodiscard]] bool is_gpu(VertexId vertex) const { return vertex < gpus(); }
+  [[nodiscard]] const Node& node(VertexId gpu) const { return nodes[node_of[gpu]]; }
+  [[nodiscard]] const std::string& name(VertexId vertex) const { return vertices[vertex].name; }
+
+  [[nodiscard]] LinkId links() const { return static_cast<LinkId>(2 * cables.size()); }
+  [[nodiscard]] const Cable& cable_of(LinkId link) const { return cables[link / 2]; }
+  [[nodiscard]] VertexId source(LinkId link) const {
+    return link % 2 == 0 ? cable_of(link).a : cable_of(link).b;
+  }
+  [[nodiscard]] VertexId target(LinkId link) const { return source(link ^ 1U); }
+};
+
+constexpr LinkId forward(CableId cable) { return 2 * cable; }
+constexpr LinkId reverse(LinkId link) { return link ^ 1U; }
+
+}  // namespace collsim
