@@ -1,0 +1,94 @@
+#include "kernels/cpu/loops.hpp"
+
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+namespace collsim {
+namespace {
+
+template <class Format>
+typename Format::Value value_at(const void* array, std::size_t index) {
+  typename Format::Stored stored;
+  std::memcpy(&stored, static_cast<const std::byte*>(array) + (index * sizeof stored),
+              sizeof stored);
+  return Format::widen(stored);
+}
+
+template <class Format>
+void round_into(void* array, std::size_t index, typename Format::Value value) {
+  const typename Format::Stored stored = Format::narrow(value);
+  std::memcpy(static_cast<std::byte*>(array) + (index * sizeof stored), &stored, sizeof stored);
+}
+
+/// Truncates, and sets the last bit if anything was lost. Rounding this to a narrower type gives
+/// what rounding `value` would, whereas the nearest fp32 can land on a tie that `value` is not.
+float round_to_odd(double value) {
+  const auto nearest = static_cast<float>(value);
+  const std::uint32_t overshot = std::abs(double{nearest}) > std::abs(value) ? 1 : 0;
+  const std::uint32_t inexact = double{nearest} == value ? 0 : 1;
+  return same_bits<float>((same_bits<std::uint32_t>(nearest) - overshot) | inexact);
+}
+
+template <class Out, class In, Scaling scaling = Scaling::none>
+[[gnu::flatten]] void map_loop(void* out, const void* in, std::size_t count, Divisor divisor) {
+#pragma omp simd
+  for (std::size_t i = 0; i < count; ++i) {
+    const auto value = scale<scaling>(value_at<In>(in, i), divisor);
+    if constexpr (narrower_than_fp32<Out> && std::is_same_v<typename In::Value, double>) {
+      round_into<Out>(out, i, round_to_odd(value));
+    } else {
+      round_into<Out>(out, i, static_cast<typename Out::Value>(value));
+    }
+  }
+}
+
+template <class Out, class Right, Operator op>
+[[gnu::flatten]] void combine_loop(void* out, const void* left, const void* right,
+                                   std::size_t count) {
+#pragma omp simd
+  for (std::size_t i = 0; i < count; ++i) {
+    round_into<Out>(out, i, combine<op>(value_at<Out>(left, i), value_at<Right>(right, i)));
+  }
+}
+
+template <class Out, class Right>
+std::array<CombineLoop, 4> combine_loops(InstructionSet set) {
+  return {compiled_for<combine_loop<Out, Right, Operator::sum>>(set),
+          compiled_for<combine_loop<Out, Right, Operator::prod>>(set),
+          compiled_for<combine_loop<Out, Right, Operator::min>>(set),
+          compiled_for<combine_loop<Out, Right, Operator::max>>(set)};
+}
+
+template <class Format>
+Loops loops_of(InstructionSet set) {
+  Loops loops{.decode = compiled_for<map_loop<Native<double>, Format>>(set),
+              .combine = combine_loops<Format, Format>(set)};
+  if constexpr (std::is_integral_v<typename Format::Value>) {
+    loops.divide = map_loop<Format, Format, Scaling::divide>;  // no vector divides integers
+  } else {
+    loops.encode = compiled_for<map_loop<Format, Native<double>>>(set);
+    loops.divide = compiled_for<map_loop<Format, Format, Scaling::divide>>(set);
+    loops.multiply = compiled_for<map_loop<Format, Format, Scaling::reciprocal>>(set);
+  }
+  if constexpr (narrower_than_fp32<Format>) {
+    loops.widen = compiled_for<map_loop<Fp32, Format>>(set);
+    loops.narrow = compiled_for<map_loop<Format, Fp32>>(set);
+    loops.accumulate = combine_loops<Fp32, Format>(set);
+  }
+  return loops;
+}
+
+}  // namespace
+
+const Loops& loops_for(InstructionSet set, DataType type) {
+  return *visit_format(type, [set]<class Format>(Format) {
+    static const std::array by_set{loops_of<Format>(InstructionSet::baseline),
+                                   loops_of<Format>(InstructionSet::avx2),
+                                   loops_of<Format>(InstructionSet::avx512)};
+    return &by_set.at(static_cast<std::size_t>(set));
+  });
+}
+
+}  // namespace collsim

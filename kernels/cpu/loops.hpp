@@ -1,0 +1,31 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+#include "kernels/arithmetic.hpp"
+#include "kernels/cpu/instruction_set.hpp"
+
+namespace collsim {
+
+// `out` may be the very array `in` or `left`, and overlaps nothing else.
+using MapLoop = void (*)(void* out, const void* in, std::size_t count, Divisor divisor);
+using CombineLoop = void (*)(void* out, const void* left, const void* right, std::size_t count);
+
+/// The vectorised loops over arrays of one type.
+struct Loops {
+  MapLoop encode = nullptr;            // from doubles; floating point only
+  MapLoop decode = nullptr;            // to doubles
+  std::array<CombineLoop, 4> combine;  // by Operator
+  MapLoop divide = nullptr;
+  MapLoop multiply = nullptr;  // by the reciprocal; floating point only
+
+  // Only for types narrower than fp32.
+  MapLoop widen = nullptr;
+  MapLoop narrow = nullptr;
+  std::array<CombineLoop, 4> accumulate;  // `out` and `left` are fp32
+};
+
+const Loops& loops_for(InstructionSet set, DataType type);
+
+}  // namespace collsim
