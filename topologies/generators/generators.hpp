@@ -1,0 +1,15 @@
+#pragma once
+
+#include "topologies/blueprint.hpp"
+
+// Each takes a blueprint that has a network, positive counts and no more GPUs than the limit.
+namespace collsim {
+
+Cluster build_single_switch(const Blueprint& blueprint, const ClusterLimits& limits);
+/// Leaf-spine, fat tree, rail-optimised and rail-only.
+Cluster build_clos(const Blueprint& blueprint, const ClusterLimits& limits);
+Cluster build_dragonfly(const Blueprint& blueprint, const ClusterLimits& limits);
+Cluster build_torus(const Blueprint& blueprint, const ClusterLimits& limits);
+Cluster build_full_mesh(const Blueprint& blueprint, const ClusterLimits& limits);
+
+}  // namespace collsim
