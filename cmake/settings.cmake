@@ -6,9 +6,22 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+set(CMAKE_CXX_FLAGS_SANITIZE "-O1 -g1 -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS \
+-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all")
 
 # Fused multiply-adds would make results depend on the processor.
-add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-Wall;-Wextra;-Wpedantic;-Werror>")
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>)
+
+if(CMAKE_BUILD_TYPE STREQUAL Sanitize)
+  # Sanitizers and unity builds both draw false warnings from g++; the other builds give the true.
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-w>)
+else()
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic>")
+endif()
+# Only with the compiler that CI uses: another's new warning must not stop a user's build.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Werror>)
+endif()
 # Designated initialisers leave fields at their defaults on purpose.
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-missing-field-initializers>)
 

@@ -1,0 +1,49 @@
+# shellcheck shell=bash
+# The Debian and Ubuntu packages that ./dev needs, and how it gets them.
+
+packages_for() {
+  case $1 in
+    build)
+      echo g++ cmake ninja-build libboost-dev libfmt-dev libyaml-cpp-dev libcli11-dev \
+        nlohmann-json3-dev
+      ;;
+    test) echo libgtest-dev libgmock-dev ;;
+    format) echo clang-format-19 ;;
+    lint) echo clang-tidy-19 shellcheck mypy ;;
+    bench) echo libsimgrid-dev python3 ;;
+  esac
+}
+
+is_installed() {
+  dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null |
+    grep -x installed >/dev/null
+}
+
+apt_install() {
+  local as_root=()
+  if ((EUID != 0)); then
+    has sudo || fail "as root, run: apt-get update && apt-get install $*"
+    as_root=(sudo)
+  fi
+  local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get --quiet --yes)
+  say "installing $*"
+  # The package lists may be missing or stale. One broken source need not stop the install.
+  "${apt[@]}" update >&2 || say "some package lists could not be updated"
+  "${apt[@]}" install --no-install-recommends "$@" >&2 || fail "could not install $*"
+}
+
+# Installs what is missing for the given purposes.
+require() {
+  local purpose package wanted=() missing=()
+  for purpose; do
+    for package in $(packages_for "$purpose"); do wanted+=("$package"); done
+  done
+  if ! has apt-get || ! has dpkg-query; then
+    say "this is not Debian or Ubuntu; install the equivalents of: ${wanted[*]}"
+    return
+  fi
+  for package in "${wanted[@]}"; do
+    is_installed "$package" || missing+=("$package")
+  done
+  if ((${#missing[@]} > 0)); then apt_install "${missing[@]}"; fi
+}
