@@ -1,0 +1,1 @@
+collsim_tests(topologies collsim_topologies)
