@@ -4,6 +4,7 @@ project(collsim VERSION 0.1.0 LANGUAGES CXX)
 option(COLLSIM_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 
 include(cmake/settings.cmake)
+include(cmake/cuda.cmake)
 
 find_package(Boost 1.74 REQUIRED CONFIG)
 find_package(fmt REQUIRED)

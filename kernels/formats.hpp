@@ -49,6 +49,13 @@ COLLSIM_HOST_DEVICE inline std::uint32_t shift_to_nearest(std::uint32_t bits, in
   return (bits + under_half + ((bits >> shift) & 1)) >> shift;
 }
 
+/// `condition ? yes : no` by masks. GCC 12 does not vectorise a chain of the plain form.
+COLLSIM_HOST_DEVICE inline std::uint32_t choose(bool condition, std::uint32_t yes,
+                                                std::uint32_t no) {
+  const std::uint32_t mask = 0U - static_cast<std::uint32_t>(condition);
+  return (yes & mask) | (no & ~mask);
+}
+
 /// The upper half of an fp32.
 struct Bf16 {
   using Stored = std::uint16_t;
@@ -91,7 +98,7 @@ class Minifloat {
     const std::uint32_t normal = shift_to_nearest(magnitude - rebias, shift);
     const std::uint32_t subnormal =
         same_bits<std::uint32_t>(same_bits<float>(magnitude) + same_bits<float>(grid)) - grid;
-    const std::uint32_t rounded = magnitude < least_normal ? subnormal : normal;
+    const std::uint32_t rounded = choose(magnitude < least_normal, subnormal, normal);
     const std::uint32_t bounded = rounded < overflow ? rounded : overflow;
     return static_cast<Stored>(sign | (magnitude > fp32_infinity ? nan : bounded));
   }

@@ -11,7 +11,6 @@
 namespace collsim {
 namespace {
 
-constexpr std::size_t cache_line = 64;
 /// A job runs a tile at a time, so that its partial result stays in the first-level cache.
 constexpr std::size_t tile_elements = 2048;
 

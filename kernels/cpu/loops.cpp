@@ -1,5 +1,6 @@
 #include "kernels/cpu/loops.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
@@ -44,12 +45,34 @@ template <class Out, class In, Scaling scaling = Scaling::none>
   }
 }
 
+constexpr std::size_t block_bytes = 4 * cache_line;
+constexpr std::size_t prefetch_distance = 2048;
+
+/// A loop that rounds fills the processor's window before it has asked memory for enough.
+/// The address may lie past the array: a prefetch never faults.
+[[gnu::always_inline]] inline void prefetch_block(const void* array, std::size_t offset) {
+  const auto ahead = reinterpret_cast<std::uintptr_t>(array) + offset + prefetch_distance;
+#pragma GCC unroll 4
+  for (std::size_t line = 0; line < block_bytes; line += cache_line) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    __builtin_prefetch(reinterpret_cast<const void*>(ahead + line));
+  }
+}
+
 template <class Out, class Right, Operator op>
 [[gnu::flatten]] void combine_loop(void* out, const void* left, const void* right,
                                    std::size_t count) {
+  constexpr std::size_t block = block_bytes / sizeof(typename Right::Stored);
+  for (std::size_t begin = 0; begin < count; begin += block) {
+    const std::size_t end = std::min(begin + block, count);
+    if (end - begin == block) {
+      prefetch_block(left, begin * sizeof(typename Out::Stored));
+      prefetch_block(right, begin * sizeof(typename Right::Stored));
+    }
 #pragma omp simd
-  for (std::size_t i = 0; i < count; ++i) {
-    round_into<Out>(out, i, combine<op>(value_at<Out>(left, i), value_at<Right>(right, i)));
+    for (std::size_t i = begin; i < end; ++i) {
+      round_into<Out>(out, i, combine<op>(value_at<Out>(left, i), value_at<Right>(right, i)));
+    }
   }
 }
 

@@ -8,6 +8,8 @@
 
 namespace collsim {
 
+inline constexpr std::size_t cache_line = 64;
+
 // `out` may be the very array `in` or `left`, and overlaps nothing else.
 using MapLoop = void (*)(void* out, const void* in, std::size_t count, Divisor divisor);
 using CombineLoop = void (*)(void* out, const void* left, const void* right, std::size_t count);

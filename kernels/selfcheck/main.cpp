@@ -1,0 +1,113 @@
+// Holds the CUDA backend to the CPU's bits, then measures it against a device-to-device copy.
+// docs/kernels.md has the one nvcc command that builds it.
+
+#include <cuda_runtime.h>
+
+#include <algorithm>
+#include <charconv>
+#include <chrono>
+#include <cstdio>
+#include <exception>
+#include <string>
+
+#include "kernels/cuda/device_memory.hpp"
+#include "kernels/selfcheck/trial.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr std::size_t mebibyte = std::size_t{1} << 20;
+constexpr std::size_t most_mebibytes = std::size_t{1} << 20;
+constexpr std::uint64_t seeds = 3;
+constexpr int repeats = 5;
+
+bool agrees(const NamedType& named, Backend& cuda, Backend& cpu) {
+  for (const Operator op : every_operator) {
+    for (std::uint64_t seed = 0; seed < seeds; ++seed) {
+      const Trial trial = random_trial(named.type, op, seed);
+      if (const auto difference =
+              first_difference(named.type, run_trial(trial, cpu), run_trial(trial, cuda))) {
+        std::printf("%s FAILED, operator %d, seed %d: %s\n", std::string(named.name).c_str(),
+                    static_cast<int>(op), static_cast<int>(seed), difference->c_str());
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
+/// The best rate, in GB/s, at which `work` reads and writes its `traffic` bytes.
+template <class Work>
+double best_rate(std::size_t traffic, const Work& work) {
+  double best = 0;
+  for (int i = 0; i < repeats; ++i) {
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    check_cuda(cudaDeviceSynchronize(), "finish its work");
+    const std::chrono::duration<double, std::nano> took = std::chrono::steady_clock::now() - start;
+    best = std::max(best, static_cast<double>(traffic) / took.count());
+  }
+  return best;
+}
+
+double copy_rate(std::size_t bytes) {
+  DeviceMemory memory;
+  memory.reserve(2 * bytes);
+  return best_rate(2 * bytes, [&] {
+    check_cuda(cudaMemcpy(memory.data() + bytes, memory.data(), bytes, cudaMemcpyDeviceToDevice),
+               "copy on the device");
+  });
+}
+
+double sum_rate(DataType type, std::size_t bytes, Backend& cuda) {
+  const std::array<std::size_t, 2> operands{0, bytes};
+  const std::vector<std::byte> ordinary_numbers(bytes, std::byte{0x3c});
+  cuda.reserve(3 * bytes);
+  for (const std::size_t place : operands) {
+    cuda.write(place, ordinary_numbers);
+  }
+  const Job job{.result = 2 * bytes, .operand_count = 2, .elements = bytes / width_of(type)};
+  return best_rate(3 * bytes,
+                   [&] { cuda.run({.type = type, .jobs = {&job, 1}, .operands = operands}); });
+}
+
+bool self_check(std::size_t bytes) {
+  const auto cuda = make_backend(BackendChoice::cuda);
+  const auto cpu = make_backend(BackendChoice::cpu);
+  const auto passed = std::ranges::count_if(
+      every_type, [&](const NamedType& named) { return agrees(named, *cuda, *cpu); });
+  std::printf("%td of %zu types give the CPU's bits\n", passed, every_type.size());
+
+  const double copy = copy_rate(bytes);
+  std::printf("%-14s %8.1f GB/s\n", "device copy", copy);
+  for (const NamedType& named : every_type) {
+    const double sum = sum_rate(named.type, bytes, *cuda);
+    std::printf("%-10s sum %8.1f GB/s, %3.0f%% of the copy\n", std::string(named.name).c_str(), sum,
+                100 * sum / copy);
+  }
+  return passed == std::ssize(every_type);
+}
+
+std::size_t parse_bytes(std::string_view text) {
+  std::size_t mebibytes = 0;
+  const char* const end = text.data() + text.size();
+  if (std::from_chars(text.data(), end, mebibytes).ptr != end || mebibytes == 0 ||
+      mebibytes > most_mebibytes) {
+    throw std::invalid_argument("'" + std::string(text) + "' is not an array size in MiB, 1 to " +
+                                std::to_string(most_mebibytes));
+  }
+  return mebibytes * mebibyte;
+}
+
+}  // namespace
+}  // namespace collsim
+
+int main(int argc, char** argv) try {
+  if (argc > 2) {
+    throw std::invalid_argument("the only argument is the array size in MiB");
+  }
+  return collsim::self_check(collsim::parse_bytes(argc == 2 ? argv[1] : "512")) ? 0 : 1;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "error: %s\n", error.what());
+  return 2;
+}

@@ -1,0 +1,2 @@
+// The CUDA backend, compiled as C++ against the cuda_runtime.h beside this file.
+#include "kernels/cuda/cuda_backend.cu"

@@ -1,0 +1,68 @@
+// What needs the CUDA Toolkit, but no device.
+
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+#include <cuda_fp8.h>
+#include <gtest/gtest.h>
+
+#include <fstream>
+
+#include "tests/kernels/rounding_cases.hpp"
+
+namespace collsim {
+namespace {
+
+TEST(Toolkit, RoundsAsWeDo) {
+  const auto fp16 = [](double value) { return __half_raw(__double2half(value)).x; };
+  const auto bf16 = [](double value) { return __nv_bfloat16_raw(__double2bfloat16(value)).x; };
+  const auto fp8 = [](__nv_fp8_interpretation_t kind) {
+    return [kind](double value) { return __nv_cvt_double_to_fp8(value, __NV_SATFINITE, kind); };
+  };
+  EXPECT_EQ(misrounding(DataType::fp16, fp16), std::nullopt);
+  EXPECT_EQ(misrounding(DataType::bf16, bf16), std::nullopt);
+  EXPECT_EQ(misrounding(DataType::fp8_e4m3, fp8(__NV_E4M3)), std::nullopt);
+  EXPECT_EQ(misrounding(DataType::fp8_e5m2, fp8(__NV_E5M2)), std::nullopt);
+}
+
+/// The text of each kernel in the library that ships.
+std::vector<std::string> kernels_in_ptx() {
+  std::ifstream library(COLLSIM_KERNELS_LIBRARY, std::ios::binary);
+  std::vector<std::string> kernels;
+  bool inside = false;
+  for (std::string line; std::getline(library, line);) {
+    if (line.find(".entry ") != std::string::npos) {
+      kernels.emplace_back();
+      inside = true;
+    }
+    inside = inside && line.find('\0') == std::string::npos;
+    if (inside) {
+      kernels.back() += line + '\n';
+    }
+  }
+  return kernels;
+}
+
+bool has_128_bit(const std::string& kernel, const std::string& access) {
+  for (const char* shape : {"v4.u32", "v4.b32", "v4.f32", "v2.u64", "v2.b64", "v2.f64"}) {
+    if (kernel.find(access + ".global." + shape) != std::string::npos) {
+      return true;
+    }
+  }
+  return false;
+}
+
+TEST(Toolkit, EveryKernelMoves128BitsAndNeverFusesOrFlushes) {
+  const std::vector<std::string> kernels = kernels_in_ptx();
+  ASSERT_EQ(kernels.size(), every_type.size());
+  for (const std::string& kernel : kernels) {
+    SCOPED_TRACE(kernel.substr(0, kernel.find('\n')));
+    EXPECT_TRUE(has_128_bit(kernel, "ld"));
+    EXPECT_TRUE(has_128_bit(kernel, "st"));
+    for (const char* unwanted : {"fma.", ".ftz"}) {
+      EXPECT_EQ(kernel.find(unwanted), std::string::npos) << unwanted;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace collsim
