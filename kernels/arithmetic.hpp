@@ -26,7 +26,7 @@ COLLSIM_HOST_DEVICE Value combine(Value left, Value right) {
   if constexpr (op == Operator::min || op == Operator::max) {
     const bool right_wins = op == Operator::min ? is_below(right, left) : is_below(left, right);
     const Value winner = right_wins ? right : left;
-    return left == left ? winner : right;
+    return is_number(left) ? winner : right;
   } else if constexpr (std::is_integral_v<Value>) {
     // Only unsigned arithmetic wraps, and types smaller than int would be promoted to signed.
     using Unsigned = std::make_unsigned_t<Value>;

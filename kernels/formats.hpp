@@ -43,6 +43,11 @@ inline constexpr std::uint32_t fp32_infinity = 0x7f80'0000;
 inline constexpr int fp32_fraction_bits = 23;
 inline constexpr int fp32_bias = 127;
 
+template <class Value>
+COLLSIM_HOST_DEVICE bool is_number(Value value) {
+  return value == value;  // NOLINT(misc-redundant-expression): false for a NaN
+}
+
 /// `bits` / 2^`shift`, to nearest even.
 COLLSIM_HOST_DEVICE inline std::uint32_t shift_to_nearest(std::uint32_t bits, int shift) {
   const std::uint32_t under_half = (1U << (shift - 1)) - 1;
@@ -68,7 +73,7 @@ struct Bf16 {
   COLLSIM_HOST_DEVICE static Stored narrow(float value) {
     constexpr std::uint32_t nan = 0x7fff;
     const std::uint32_t rounded = shift_to_nearest(same_bits<std::uint32_t>(value), 16);
-    return static_cast<Stored>(value == value ? rounded : nan);
+    return static_cast<Stored>(is_number(value) ? rounded : nan);
   }
 };
 

@@ -88,12 +88,12 @@ bool self_check(std::size_t bytes) {
   return passed == std::ssize(every_type);
 }
 
-std::size_t parse_bytes(std::string_view text) {
+std::size_t parse_bytes(const std::string& text) {
   std::size_t mebibytes = 0;
   const char* const end = text.data() + text.size();
   if (std::from_chars(text.data(), end, mebibytes).ptr != end || mebibytes == 0 ||
       mebibytes > most_mebibytes) {
-    throw std::invalid_argument("'" + std::string(text) + "' is not an array size in MiB, 1 to " +
+    throw std::invalid_argument("'" + text + "' is not an array size in MiB, 1 to " +
                                 std::to_string(most_mebibytes));
   }
   return mebibytes * mebibyte;
