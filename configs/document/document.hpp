@@ -1,0 +1,50 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "configs/document/yaml_node.hpp"
+#include "topologies/refusal.hpp"
+
+namespace collsim {
+
+/// A new value for one key. Null removes the key.
+struct Override {
+  std::string key;  // "cluster.nodes", "faults.0.delay"
+  YamlTree value;
+
+  /// From the "key=value" of `--set`, where the value is YAML.
+  static Override parse(std::string_view assignment);
+};
+
+/// A scenario as written, with its cluster file read in. Copies are cheap and independent.
+class Document {
+ public:
+  static Document load(const std::filesystem::path& file);
+  /// `text` stands for the contents of `file`.
+  static Document parse(std::string_view text, const std::filesystem::path& file);
+
+  /// A file that an override names is relative to the working directory.
+  [[nodiscard]] Document with(const Override& change) const;
+
+  [[nodiscard]] const YamlTree& root() const { return root_; }
+  /// Every file read, which no output may replace.
+  [[nodiscard]] const std::vector<std::filesystem::path>& files() const { return files_; }
+
+  /// Where `key` is written, or else its nearest parent that is.
+  [[nodiscard]] Location locate(std::string_view key) const;
+  [[nodiscard]] BadInput located(const Refusal& refusal) const;
+
+ private:
+  Document() = default;
+
+  YamlTree read_in(std::string_view text, const std::filesystem::path& file);
+  void include_cluster(std::filesystem::path directory);
+
+  YamlTree root_;
+  std::vector<std::filesystem::path> files_;
+};
+
+}  // namespace collsim

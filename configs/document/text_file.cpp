@@ -1,0 +1,78 @@
+#include "configs/document/text_file.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <boost/locale/encoding_utf.hpp>
+#include <cerrno>
+#include <fstream>
+#include <string_view>
+#include <system_error>
+
+namespace collsim {
+namespace {
+
+std::string bytes_in(const std::filesystem::path& path, const Location& named_at) {
+  std::ifstream file{path, std::ios::binary};
+  std::string bytes;
+  std::array<char, 1 << 16> block{};
+  while (file && bytes.size() <= largest_text_file) {
+    file.read(block.data(), block.size());
+    bytes.append(block.data(), file.gcount());
+  }
+  if (bytes.size() > largest_text_file) {
+    throw BadInput{named_at,
+                   fmt::format("{} is larger than the limit of {} MiB", in_quotes(path.string()),
+                               largest_text_file >> 20),
+                   "ranges such as \"g[0-1023]\" and generated clusters keep a file short"};
+  }
+  if (!file.eof()) {
+    const auto cause = std::generic_category().message(errno);
+    throw BadInput{named_at, fmt::format("cannot read {}: {}", in_quotes(path.string()), cause),
+                   "a path within a file is relative to that file"};
+  }
+  return bytes;
+}
+
+std::string from_utf16(std::string_view bytes, bool big_endian) {
+  std::u16string units;
+  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
+    const auto high = static_cast<unsigned char>(bytes[big_endian ? at : at + 1]);
+    const auto low = static_cast<unsigned char>(bytes[big_endian ? at + 1 : at]);
+    units += static_cast<char16_t>(high << 8 | low);
+  }
+  return boost::locale::conv::utf_to_utf<char>(units);
+}
+
+/// Without a byte-order mark, UTF-16 shows in the zero byte of its first, ASCII, character.
+std::string as_utf8(std::string bytes) {
+  if (bytes.size() < 2) return bytes;
+  if (bytes.starts_with("\xFE\xFF") || bytes[0] == '\0') return from_utf16(bytes, true);
+  if (bytes.starts_with("\xFF\xFE") || bytes[1] == '\0') return from_utf16(bytes, false);
+  return bytes;
+}
+
+std::string with_replaced(std::string_view text, std::string_view old, std::string_view fresh) {
+  std::string result;
+  for (auto at = text.find(old); at != std::string_view::npos; at = text.find(old)) {
+    result.append(text.substr(0, at)).append(fresh);
+    text.remove_prefix(at + old.size());
+  }
+  return result.append(text);
+}
+
+}  // namespace
+
+std::string read_text_file(const std::filesystem::path& path, const Location& named_at) {
+  auto text = as_utf8(bytes_in(path, named_at));
+  if (text.find('\0') != std::string::npos) {
+    throw BadInput{Location::whole(path.string()), "this is not a text file",
+                   "save it as plain text, in UTF-8 or UTF-16"};
+  }
+  text = with_replaced(text, "\uFEFF", "");
+  text = with_replaced(text, "\u00A0", " ");
+  text = with_replaced(text, "\r\n", "\n");
+  return with_replaced(text, "\r", "\n");
+}
+
+}  // namespace collsim

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+
+#include "configs/document/diagnostic.hpp"
+
+namespace collsim {
+
+inline constexpr std::size_t largest_text_file = std::size_t{32} << 20;
+
+/// A file as UTF-8 with "\n" line ends, however it was saved: with a byte-order mark, as UTF-16,
+/// with CRLF or with no-break spaces. A file that cannot be opened is reported at `named_at`.
+std::string read_text_file(const std::filesystem::path& path, const Location& named_at);
+
+}  // namespace collsim

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "configs/document/diagnostic.hpp"
+
+namespace collsim {
+
+struct YamlNode;
+/// Nodes never change, so aliases and copies of a document share them.
+using YamlTree = std::shared_ptr<const YamlNode>;
+
+struct YamlEntry {
+  std::string key;  // as written
+  Location where;   // of the key
+  YamlTree value;
+
+  /// What a message about the value points at: a scalar itself, otherwise its key.
+  [[nodiscard]] const Location& value_location() const;
+};
+
+struct YamlNode {
+  enum class Kind : std::uint8_t { null, scalar, list, mapping };
+
+  Kind kind = Kind::null;
+  Location where;
+  std::string text;                // of a scalar
+  std::vector<YamlTree> items;     // of a list
+  std::vector<YamlEntry> entries;  // of a mapping, in order; no two spell the same key
+
+  /// The entry for `key` in any spelling, or null.
+  [[nodiscard]] const YamlEntry* find(std::string_view key) const;
+  /// Replaces the entry with the same key, or adds one.
+  void put(YamlEntry entry);
+};
+
+YamlTree as_tree(YamlNode node);
+YamlTree scalar_tree(std::string text, Location where);
+
+/// `top`, with whatever it leaves out taken from `base`, at every depth of mappings.
+YamlTree overlaid(const YamlTree& base, const YamlTree& top);
+
+/// Some keys take a scalar as short for a mapping: `node: dgx-h100` is `node: {preset: dgx-h100}`.
+/// Gives that mapping, or else `value` as it is.
+YamlTree in_long_form(std::string_view key, const YamlTree& value);
+
+}  // namespace collsim

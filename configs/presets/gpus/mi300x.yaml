@@ -1,0 +1,8 @@
+# AMD Instinct MI300X; `nvlink` stands for Infinity Fabric. Rates are nominal, in each direction.
+interconnect: mesh
+nvlink:
+  # Published: 7 links of 64 GB/s, one to each peer (Bekman, Machine Learning Engineering).
+  bandwidth: 448 GB/s
+  mesh_link_bandwidth: 64 GB/s
+  # Guessed: as a switched path between two H100s.
+  latency: 0.8 us

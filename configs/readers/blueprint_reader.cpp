@@ -1,0 +1,163 @@
+#include "configs/readers/blueprint_reader.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+#include "configs/readers/link_spec.hpp"
+#include "configs/readers/presets.hpp"
+#include "configs/values/numbers.hpp"
+
+namespace collsim {
+namespace {
+
+/// The limit on counts within a node, a switch or a domain.
+constexpr int most_parts = 1 << 24;
+
+Interconnect read_interconnect(const Field& field) {
+  static constexpr auto names = std::to_array<std::string_view>({"switch", "mesh"});
+  return read_choice<Interconnect>(
+      field, names, {{"nvswitch", "switch"}, {"switched", "switch"}, {"full_mesh", "mesh"}});
+}
+
+NetworkType read_network_type(const Field& field) {
+  static constexpr auto names =
+      std::to_array<std::string_view>({"single_switch", "leaf_spine", "fat_tree", "rail_optimized",
+                                       "rail_only", "dragonfly", "torus", "full_mesh"});
+  return read_choice<NetworkType>(field, names,
+                                  {{"star", "single_switch"},
+                                   {"spine_leaf", "leaf_spine"},
+                                   {"rail_optimised", "rail_optimized"},
+                                   {"fully_connected", "full_mesh"}});
+}
+
+Transport read_transport(const Field& field) {
+  static constexpr auto names =
+      std::to_array<std::string_view>({"infiniband", "roce", "efa", "slingshot"});
+  return read_choice<Transport>(field, names, {{"ib", "infiniband"}, {"rocev2", "roce"}});
+}
+
+Section node_section(const Field& field) {
+  return {field, {"preset", "gpu", "gpus", "nics", "interconnect", "nvlink", "reduce_bandwidth"}};
+}
+
+Section over_preset(const Section& node, const YamlTree& preset) {
+  return node_section({node.name(), overlaid(preset, node.tree()), node.where()});
+}
+
+NodeSpec read_node(Section node) {
+  NodeSpec spec;
+  if (const auto gpu = node.find("gpu")) {
+    const auto preset = gpu_preset(*gpu);
+    spec.gpu_model = preset->find("gpu")->value->text;
+    node = over_preset(node, preset);
+  }
+  node.read("gpus", spec.gpus, read_count, most_parts);
+  spec.nics = spec.gpus;
+  node.read("nics", spec.nics, read_count, most_parts);
+  node.read("interconnect", spec.interconnect, read_interconnect);
+  node.read("reduce_bandwidth", spec.reduce_bandwidth, read_bandwidth);
+  if (const auto field = node.find("nvlink")) {
+    const Section nvlink{*field, {"bandwidth", "latency", "jitter", "mesh_link_bandwidth"}};
+    spec.nvlink = read_link_spec(nvlink, "450 GB/s");
+    nvlink.read("mesh_link_bandwidth", spec.mesh_link_bandwidth, read_bandwidth);
+  }
+  return spec;
+}
+
+void read_machine(const Field& field, Blueprint& blueprint) {
+  auto node = node_section(field);
+  if (const auto name = node.find("preset")) {
+    const Section preset{{"preset", node_preset(*name), name->where()},
+                         {"node", "nodes_per_nvlink_domain"}};
+    preset.read("nodes_per_nvlink_domain", blueprint.nodes_per_nvlink_domain, read_count,
+                most_parts);
+    node = over_preset(node, preset.need("node", "{gpu: h100}").tree());
+  }
+  blueprint.node = read_node(node);
+}
+
+UplinkSpec read_uplink(const Field& field) {
+  const Section section{field, {"oversubscription", "bandwidth", "latency", "jitter"}};
+  UplinkSpec spec;
+  section.read("oversubscription", spec.oversubscription, read_ratio);
+  section.read("bandwidth", spec.bandwidth, read_bandwidth);
+  section.read("latency", spec.latency, read_time);
+  section.read("jitter", spec.jitter, read_jitter);
+  return spec;
+}
+
+void read_uplinks(const Section& network, NetworkSpec& spec) {
+  if (const auto field = network.find("uplinks")) {
+    const Section uplinks{*field, {"leaf", "spine", "core"}};
+    uplinks.read("leaf", spec.above_leaves, read_uplink);
+    uplinks.read("spine", spec.above_spines, read_uplink);
+    uplinks.read("core", spec.above_cores, read_uplink);
+    const auto leaf = uplinks.find("leaf");
+    if (leaf && leaf->tree()->find("oversubscription") && network.has("oversubscription")) {
+      leaf->refuse("the leaves' oversubscription is given twice",
+                   "keep the network's 'oversubscription' or this one");
+    }
+  }
+  network.read("oversubscription", spec.above_leaves.oversubscription, read_ratio);
+}
+
+std::vector<int> read_dimensions(const Field& field) {
+  std::vector<int> sizes;
+  for (const auto& item : field.items()) sizes.push_back(read_count(item, most_parts));
+  return sizes;
+}
+
+/// A warning and no error, so that one file can be run with each type of network.
+void warn_of_unused_keys(const Section& network, NetworkType type, Reading& reading) {
+  using enum NetworkType;
+  const auto used_by = [&](std::string_view key, std::initializer_list<NetworkType> types) {
+    const auto field = network.find(key);
+    if (!field || std::ranges::find(types, type) != types.end()) return;
+    reading.warn(field->where(), fmt::format("'{}' has no effect on this type of network", key),
+                 "remove it, or change 'type'");
+  };
+  used_by("nodes_per_leaf", {leaf_spine, dragonfly});
+  used_by("leaves_per_group", {dragonfly});
+  used_by("dimensions", {torus});
+  used_by("oversubscription", {leaf_spine, fat_tree, rail_optimized, rail_only, dragonfly});
+  used_by("uplinks", {leaf_spine, fat_tree, rail_optimized, rail_only, dragonfly});
+}
+
+NetworkSpec read_network(const Field& field, Reading& reading) {
+  const Section network{
+      field,
+      {"type", "transport", "bandwidth", "latency", "jitter", "switch_ports", "oversubscription",
+       "uplinks", "sharp", "nodes_per_leaf", "leaves_per_group", "dimensions"}};
+  NetworkSpec spec;
+  read_uplinks(network, spec);
+  spec.type = read_network_type(network.need("type", "fat_tree"));
+  spec.link = read_link_spec(network);
+  network.read("transport", spec.transport, read_transport);
+  network.read("switch_ports", spec.switch_ports, read_count, most_parts);
+  network.read("sharp", spec.sharp, read_boolean);
+  network.read("nodes_per_leaf", spec.nodes_per_leaf, read_count, most_parts);
+  network.read("leaves_per_group", spec.leaves_per_group, read_count, most_parts);
+  network.read("dimensions", spec.dimensions, read_dimensions);
+  warn_of_unused_keys(network, spec.type, reading);
+  return spec;
+}
+
+}  // namespace
+
+Blueprint read_blueprint(const Section& cluster, Reading& reading) {
+  Blueprint blueprint;
+  if (const auto node = cluster.find("node")) read_machine(*node, blueprint);
+  if (const auto network = cluster.find("network")) {
+    blueprint.network = read_network(*network, reading);
+  }
+  cluster.read("nodes_per_nvlink_domain", blueprint.nodes_per_nvlink_domain, read_count,
+               most_parts);
+  blueprint.nodes =
+      read_integer(cluster.need("nodes", "32"), 1, std::numeric_limits<std::int64_t>::max());
+  return blueprint;
+}
+
+}  // namespace collsim

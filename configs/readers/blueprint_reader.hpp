@@ -1,0 +1,13 @@
+#pragma once
+
+#include "configs/readers/reading.hpp"
+#include "configs/values/field.hpp"
+#include "topologies/blueprint.hpp"
+
+namespace collsim {
+
+/// From `nodes`, `node`, `nodes_per_nvlink_domain` and `network`. What the user writes wins over
+/// the node's preset, and that over the GPU's.
+Blueprint read_blueprint(const Section& cluster, Reading& reading);
+
+}  // namespace collsim

@@ -1,0 +1,206 @@
+#include "configs/readers/collective_reader.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <numeric>
+#include <span>
+#include <utility>
+
+#include "configs/readers/listed_data.hpp"
+#include "configs/values/numbers.hpp"
+#include "configs/values/quantities.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr std::int64_t most_iterations = 1'000'000;
+/// Each rank's start and end are kept for each iteration.
+constexpr std::int64_t most_rank_iterations = 50'000'000;
+
+using TensorShape = std::vector<std::int64_t>;
+
+Operation read_operation(const Field& field) {
+  return read_choice<Operation>(field, operation_names,
+                                {{"bcast", "broadcast"}, {"a2a", "all_to_all"}});
+}
+
+Algorithm read_algorithm(const Field& field) {
+  return read_choice<Algorithm>(field, algorithm_names,
+                                {{"automatic", "auto"},
+                                 {"direct", "naive"},
+                                 {"binomial", "binomial_tree"},
+                                 {"double_binary_tree", "double_tree"},
+                                 {"recursive_halving_doubling", "halving_doubling"},
+                                 {"rabenseifner", "halving_doubling"}});
+}
+
+DataType read_data_type(const Field& field) {
+  return read_choice<DataType>(field, data_type_names,
+                               {{"float", "fp32"},
+                                {"float32", "fp32"},
+                                {"f32", "fp32"},
+                                {"double", "fp64"},
+                                {"float64", "fp64"},
+                                {"f64", "fp64"},
+                                {"half", "fp16"},
+                                {"float16", "fp16"},
+                                {"f16", "fp16"},
+                                {"bfloat16", "bf16"},
+                                {"e4m3", "fp8_e4m3"},
+                                {"f8e4m3", "fp8_e4m3"},
+                                {"float8_e4m3", "fp8_e4m3"},
+                                {"float8_e4m3fn", "fp8_e4m3"},
+                                {"e5m2", "fp8_e5m2"},
+                                {"f8e5m2", "fp8_e5m2"},
+                                {"float8_e5m2", "fp8_e5m2"},
+                                {"int", "int32"},
+                                {"long", "int64"}});
+}
+
+Reduction read_reduction(const Field& field) {
+  return read_choice<Reduction>(field, reduction_names,
+                                {{"add", "sum"},
+                                 {"product", "prod"},
+                                 {"minimum", "min"},
+                                 {"maximum", "max"},
+                                 {"avg", "mean"},
+                                 {"average", "mean"}});
+}
+
+std::vector<VertexId> read_ranks(const std::optional<Field>& field, PartNames& names) {
+  if (field && !(field->is_scalar() && lower_case(field->text()) == "all")) {
+    return names.gpus(*field);
+  }
+  std::vector<VertexId> all(names.cluster().gpus());
+  std::iota(all.begin(), all.end(), 0);
+  return all;
+}
+
+std::int64_t elements_in(std::span<const std::int64_t> shape) {
+  return std::accumulate(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies{});
+}
+
+/// The larger of a rank's input and output, in inputs.
+std::int64_t inputs_in_size(const Collective& collective) {
+  return joins_blocks(collective.op) ? collective.rank_count() : 1;
+}
+
+TensorShape read_tensor_shape(const Field& field, const Collective& collective) {
+  TensorShape shape;
+  WideNumber bytes = inputs_in_size(collective) * width_of(collective.type);
+  for (const auto& item : field.items()) {
+    bytes *=
+        std::max<std::int64_t>(1, shape.emplace_back(read_integer(item, 0, largest_size.count)));
+    if (bytes > largest_size.count) {
+      field.refuse("this shape makes a buffer past the limit of 1 PiB", "use a smaller tensor");
+    }
+  }
+  if (shape.empty()) field.must_be("one or more dimensions", "for example [32, 128]");
+  return shape;
+}
+
+/// Finds the rows before `dim`, which counts from the end when negative.
+void read_dim(const Section& section, const Field& tensor, const TensorShape& shape,
+              Collective& collective) {
+  std::int64_t dim = 0;
+  section.read("dim", dim, read_integer, -std::ssize(shape), std::ssize(shape) - 1);
+  if (dim < 0) dim += std::ssize(shape);
+  if (splits_input(collective.op) && shape[dim] % collective.rank_count() != 0) {
+    section.find("dim").value_or(tensor).refuse(
+        fmt::format("dim {} has length {}, which does not divide among {} ranks", dim, shape[dim],
+                    collective.rank_count()),
+        "split along another dim, or give a 'size', which need not divide");
+  }
+  if (collective.count > 0 && (splits_input(collective.op) || joins_blocks(collective.op))) {
+    collective.rows = elements_in(std::span{shape}.first(dim));
+  }
+}
+
+/// Gives the shape of listed data, or none where a name stands for it.
+std::optional<TensorShape> read_data(const Field& field, Collective& collective) {
+  if (!field.is_list()) {
+    static constexpr auto names = std::to_array<std::string_view>({"random", "sequential", "ones"});
+    collective.data.kind = read_choice<InputData::Kind>(field, names, {{"arange", "sequential"}});
+    return std::nullopt;
+  }
+  auto listed = read_listed_data(field, collective.type, collective.ranks.size());
+  collective.data = {InputData::Kind::listed, std::move(listed.inputs)};
+  return listed.shape;
+}
+
+/// The count, from `shape`, listed `data` or both. False where there is neither.
+bool read_tensor(const Section& section, Collective& collective) {
+  const auto data = section.find("data");
+  const auto written = section.find("shape");
+  const auto listed = data ? read_data(*data, collective) : std::nullopt;
+  if (!written && !listed) return false;
+
+  const auto shape = written ? read_tensor_shape(*written, collective) : *listed;
+  if (listed && elements_in(*listed) != elements_in(shape)) {
+    data->refuse(fmt::format("each rank lists {} values, but 'shape' holds {}",
+                             elements_in(*listed), elements_in(shape)),
+                 "'shape' is that of one rank's input");
+  }
+  collective.count = elements_in(shape) * inputs_in_size(collective);
+  // A flat list is like a size, and need not divide.
+  if (written || shape.size() > 1 || section.has("dim")) {
+    read_dim(section, written ? *written : *data, shape, collective);
+  }
+  return true;
+}
+
+void read_extent(const Section& section, Collective& collective, Reading& reading) {
+  if (read_tensor(section, collective)) {
+    if (const auto size = section.find("size"); size && read_size(*size) != collective.size()) {
+      size->refuse(fmt::format("'size' disagrees with the shape or data, which make {} bytes",
+                               collective.size().count),
+                   "leave 'size' out");
+    }
+    return;
+  }
+  const auto field = section.need("size", "1 GiB");
+  section.forbid({"dim"}, "a size", "give the tensor's 'shape' instead of 'size'");
+  const auto size = read_size(field);
+  collective.count = size.count / width_of(collective.type);
+  if (collective.size() != size) {
+    reading.warn(
+        field.where(),
+        fmt::format("{} bytes is not a whole number of {} elements, so the size is {} bytes",
+                    size.count, name_of(collective.type), collective.size().count),
+        fmt::format("use a multiple of {} bytes", width_of(collective.type)));
+  }
+}
+
+Bytes read_chunk_size(const Field& field, DataType type) {
+  const auto size = read_size(field);
+  if (size.count < width_of(type)) {
+    field.must_be("at least one element",
+                  fmt::format("an element of {} takes {} bytes", name_of(type), width_of(type)));
+  }
+  return size;
+}
+
+}  // namespace
+
+Collective read_collective(const Field& field, PartNames& names, Reading& reading) {
+  const Section section{field,
+                        {"op", "algorithm", "size", "shape", "dim", "dtype", "reduction", "ranks",
+                         "root", "chunk_size", "iterations", "data"}};
+  Collective collective{.op = read_operation(section.need("op", "all_reduce")),
+                        .ranks = read_ranks(section.find("ranks"), names)};
+  const std::int64_t ranks = collective.rank_count();
+  section.read("algorithm", collective.algorithm, read_algorithm);
+  section.read("dtype", collective.type, read_data_type);
+  section.read("reduction", collective.reduction, read_reduction);
+  section.read("root", collective.root, read_integer, 0, ranks - 1);
+  section.read("chunk_size", collective.chunk_size, read_chunk_size, collective.type);
+  section.read("iterations", collective.iterations, read_integer, 1,
+               std::clamp<std::int64_t>(most_rank_iterations / ranks, 1, most_iterations));
+  read_extent(section, collective, reading);
+  return collective;
+}
+
+}  // namespace collsim

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "configs/values/field.hpp"
+#include "topologies/blueprint.hpp"
+
+namespace collsim {
+
+/// From `gpus`, `switches` and `links`. Each GPU is a node and an NVLink domain of its own.
+Cluster read_drawn_cluster(const Section& section, const ClusterLimits& limits);
+
+}  // namespace collsim

@@ -1,0 +1,53 @@
+#include "configs/readers/fault_effects.hpp"
+
+#include <algorithm>
+
+namespace collsim {
+
+FaultEffects::FaultEffects(const Cluster& cluster, const Workload& workload)
+    : cluster_{&cluster},
+      takes_part_(cluster.vertices.size()),
+      cables_at_(cluster.vertices.size()) {
+  for (LinkId link = 0; link < cluster.links(); ++link) ++cables_at_[cluster.source(link)];
+  if (const auto* collective = std::get_if<Collective>(&workload)) {
+    reduces_ = reduces(collective->op);
+    for (const auto gpu : collective->ranks) takes_part_[gpu] = true;
+    return;
+  }
+  for (const auto& flow : std::get<std::vector<Flow>>(workload)) {
+    takes_part_[flow.from] = true;
+    takes_part_[flow.to] = true;
+  }
+}
+
+std::optional<std::string_view> FaultEffects::why_none(const RankFault& fault) const {
+  if (fault.window.duration == Duration{}) return "its duration is zero";
+  if (std::ranges::none_of(fault.gpus, [&](VertexId gpu) { return takes_part_[gpu]; })) {
+    return "none of its GPUs takes part in the workload";
+  }
+  if (!fault.delay.is_zero()) return std::nullopt;
+  if (fault.slowdown == 1) return "it has no delay and no slowdown";
+  if (!reduces_) return "a slowdown lengthens reductions, and this workload has none";
+  if (cluster_->reduce_bandwidth == unlimited) {
+    return "reductions take no time unless the node has a 'reduce_bandwidth'";
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string_view> FaultEffects::why_none(const LinkFault& fault) const {
+  if (fault.window.duration == Duration{}) return "its duration is zero";
+  if (fault.share == 1 && fault.latency == Duration{} && fault.jitter.is_zero()) {
+    return "it leaves bandwidth, latency and jitter as they are";
+  }
+  const auto is_unused = [&](LinkId link) {
+    return is_idle(cluster_->source(link)) || is_idle(cluster_->target(link));
+  };
+  if (std::ranges::all_of(fault.links, is_unused)) return "no traffic can cross its links";
+  return std::nullopt;
+}
+
+bool FaultEffects::is_idle(VertexId vertex) const {
+  return !takes_part_[vertex] && cables_at_[vertex] == 1 && !cluster_->vertices[vertex].reduces;
+}
+
+}  // namespace collsim

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "sim/workloads/scenario.hpp"
+
+namespace collsim {
+
+/// Tells, where that shows without a run, why a fault can have no effect on a workload.
+class FaultEffects {
+ public:
+  FaultEffects(const Cluster& cluster, const Workload& workload);
+
+  [[nodiscard]] std::optional<std::string_view> why_none(const RankFault& fault) const;
+  [[nodiscard]] std::optional<std::string_view> why_none(const LinkFault& fault) const;
+
+ private:
+  /// A dead end that is not in the workload, so that no route enters it.
+  [[nodiscard]] bool is_idle(VertexId vertex) const;
+
+  const Cluster* cluster_;
+  bool reduces_ = false;
+  std::vector<bool> takes_part_;  // by vertex
+  std::vector<int> cables_at_;    // by vertex
+};
+
+}  // namespace collsim

@@ -1,0 +1,98 @@
+#include "configs/readers/fault_links.hpp"
+
+#include <fmt/core.h>
+
+#include <optional>
+
+#include "configs/values/numbers.hpp"
+
+namespace collsim {
+namespace {
+
+std::vector<LinkId> links_leaving(const Cluster& cluster, VertexId vertex) {
+  std::vector<LinkId> links;
+  for (LinkId link = 0; link < cluster.links(); ++link) {
+    if (cluster.source(link) == vertex) links.push_back(link);
+  }
+  return links;
+}
+
+std::vector<LinkId> links_of_switch(const Field& field, PartNames& names) {
+  const auto vertex = names.one_vertex(field);
+  const auto role = names.cluster().vertices[vertex].role;
+  if (role == Role::gpu || role == Role::shared_nic) {
+    field.refuse(fmt::format("{} is not a switch", in_quotes(field.text())),
+                 "name a GPU with 'rank', a NIC with 'nic' and a cable with 'link'");
+  }
+  return links_leaving(names.cluster(), vertex);
+}
+
+LinkId link_of_nic(const Field& field, PartNames& names) {
+  if (const auto cable = names.find_nic(field.text())) return forward(*cable);
+  const auto& last = names.cluster().nodes.back();
+  field.refuse(fmt::format("no NIC is called {}", in_quotes(field.text())),
+               last.nics.empty() ? "this cluster has no NICs; name a cable by its ends with 'link'"
+                                 : fmt::format("the NICs run from node0.nic0 to {}.nic{}",
+                                               last.name, last.nics.size() - 1));
+}
+
+/// From the first end to the second. An end that is a NIC leaves only that NIC's cable.
+std::vector<LinkId> links_between(const Field& field, PartNames& names) {
+  const auto ends = field.items();
+  if (ends.size() != 2) field.must_be("two ends", "for example [g3, leaf]");
+  const auto& cluster = names.cluster();
+  std::optional<CableId> only;
+  const auto vertex_at = [&](const Field& end) {
+    const auto nic = names.find_nic(end.text());
+    if (!nic) return names.one_vertex(end);
+    const auto vertex = cluster.cables[*nic].a;
+    if (cluster.is_gpu(vertex)) only = nic;
+    return vertex;
+  };
+  const auto from = vertex_at(ends[0]);
+  const auto to = vertex_at(ends[1]);
+
+  std::vector<LinkId> links;
+  Words neighbours;
+  for (const auto link : links_leaving(cluster, from)) {
+    if (only && link / 2 != *only) continue;
+    if (cluster.target(link) == to) links.push_back(link);
+    neighbours.emplace_back(cluster.name(cluster.target(link)));
+  }
+  if (links.empty()) {
+    field.refuse(fmt::format("no cable joins {} and {}", in_quotes(ends[0].text()),
+                             in_quotes(ends[1].text())),
+                 neighbours.empty() ? "'collsim topology --dot' draws the cables"
+                                    : "for the second end, " + suggestion({}, neighbours));
+  }
+  return links;
+}
+
+std::size_t read_cable_count(const Field& field, std::size_t parallel) {
+  if (lower_case(field.text()) == "all") return parallel;
+  return read_integer(field, 1, static_cast<std::int64_t>(parallel));
+}
+
+}  // namespace
+
+std::vector<LinkId> read_fault_links(const Section& fault, const Field& subject, PartNames& names) {
+  std::vector<LinkId> links;
+  if (subject.name() == "switch") {
+    fault.forbid({"cables", "one_way"}, "a switch", "name some of its cables with 'link'");
+    links = links_of_switch(subject, names);
+  } else {
+    links = subject.name() == "nic" ? std::vector{link_of_nic(subject, names)}
+                                    : links_between(subject, names);
+    std::size_t cables = 1;
+    fault.read("cables", cables, read_cable_count, links.size());
+    links.resize(cables);
+  }
+  bool one_way = false;
+  fault.read("one_way", one_way, read_boolean);
+  if (one_way) return links;
+  std::vector<LinkId> both_ways;
+  for (const auto link : links) both_ways.insert(both_ways.end(), {link, reverse(link)});
+  return both_ways;
+}
+
+}  // namespace collsim

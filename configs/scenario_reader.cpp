@@ -1,0 +1,74 @@
+#include "configs/scenario_reader.hpp"
+
+#include <fmt/core.h>
+
+#include <limits>
+#include <utility>
+
+#include "configs/readers/cluster_reader.hpp"
+#include "configs/readers/collective_reader.hpp"
+#include "configs/readers/faults_reader.hpp"
+#include "configs/readers/flows_reader.hpp"
+#include "configs/readers/library_reader.hpp"
+#include "configs/values/numbers.hpp"
+
+namespace collsim {
+namespace {
+
+/// Checked before any other key, which a later version may have added.
+void check_version(const YamlNode& root) {
+  const auto* entry = root.find("version");
+  if (entry == nullptr) return;
+  const Field version{"version", entry->value, entry->value_location()};
+  if (read_float(version) != 1) version.must_be("1", "this collsim reads no other version");
+}
+
+Section top_section(const Document& document) {
+  YamlNode root = *document.root();
+  check_version(root);
+  // As in Compose files, such keys only hold anchors.
+  std::erase_if(root.entries, [](const YamlEntry& entry) { return entry.key.starts_with("x-"); });
+  return {{"the scenario", as_tree(std::move(root)), document.root()->where},
+          {"version", "cluster", "library", "collective", "flows", "faults", "seed", "trials"}};
+}
+
+std::int64_t read_trials(const Field& field, std::int64_t limit) {
+  const auto trials = read_integer(field, 1, std::numeric_limits<std::int64_t>::max());
+  if (trials > limit) {
+    field.refuse(fmt::format("{} trials are past the limit of {}", trials, limit),
+                 "--max-trials lifts the limit");
+  }
+  return trials;
+}
+
+}  // namespace
+
+Cluster read_cluster(const Document& document, Reading& reading) {
+  const auto field = top_section(document).need("cluster", "{nodes: 1, node: dgx-h100}");
+  try {
+    return read_cluster(field, reading);
+  } catch (const Refusal& refusal) {
+    throw document.located(refusal);
+  }
+}
+
+Scenario read_scenario(const Document& document, Reading& reading) {
+  const auto top = top_section(document);
+  Scenario scenario{.cluster = std::make_shared<const Cluster>(read_cluster(document, reading))};
+  if (const auto library = top.find("library")) read_library(*library);
+  top.read("seed", scenario.seed, read_whole_number, 0, std::numeric_limits<std::uint64_t>::max());
+  top.read("trials", scenario.trials, read_trials, reading.limits.trials);
+
+  PartNames names{*scenario.cluster};
+  if (const auto workload = top.one_of({"collective", "flows"}); workload.name() == "flows") {
+    scenario.workload = read_flows(workload, names);
+  } else {
+    scenario.workload = read_collective(workload, names, reading);
+  }
+  if (const auto faults = top.find("faults")) {
+    scenario.faults = read_faults(*faults, scenario.workload, names, reading);
+  }
+  return scenario;
+}
+
+}  // namespace collsim

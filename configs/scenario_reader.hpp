@@ -1,0 +1,15 @@
+#pragma once
+
+#include "configs/document/document.hpp"
+#include "configs/readers/reading.hpp"
+#include "sim/workloads/scenario.hpp"
+
+namespace collsim {
+
+/// Throws BadInput, and adds to `reading.warnings`.
+Scenario read_scenario(const Document& document, Reading& reading);
+
+/// The same for the cluster alone; the document needs no workload, and any that it has is ignored.
+Cluster read_cluster(const Document& document, Reading& reading);
+
+}  // namespace collsim

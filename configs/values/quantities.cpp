@@ -1,0 +1,125 @@
+#include "configs/values/quantities.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "configs/values/numbers.hpp"
+
+namespace collsim {
+namespace {
+
+/// A unit of data, cut after its prefix: "GiB/s" is 2^30 and "B/s".
+struct PrefixedUnit {
+  WideNumber factor = 1;
+  std::string_view rest;
+};
+
+PrefixedUnit cut_prefix(std::string_view unit) {
+  const auto lower = lower_case(unit);
+  const auto index = lower.empty() ? std::string::npos : std::string_view{"kmgtp"}.find(lower[0]);
+  if (index == std::string::npos) return {1, unit};
+  const bool has_i = lower.size() > 1 && lower[1] == 'i';
+  const WideNumber base = has_i || lower.size() == 1 ? 1024 : 1000;
+  return {std::pow(base, index + 1), unit.substr(has_i ? 2 : 1)};
+}
+
+bool is_among(std::string_view word, const Words& words) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+std::optional<WideNumber> bytes_in_unit(std::string_view unit) {
+  const auto [factor, rest] = cut_prefix(unit);
+  const bool says_bits = rest == "b" && unit != lower_case(unit);  // "Gb", but not "gb"
+  if (says_bits || !is_among(lower_case(rest), {"", "b", "byte", "bytes"})) return std::nullopt;
+  return factor;
+}
+
+/// A lone b or B tells bits from bytes only where the writer minds case, so "gb/s" and "GBPS" are
+/// ambiguous. "gbps" is bits by custom.
+std::optional<WideNumber> bytes_per_second_in_unit(std::string_view unit) {
+  const auto [factor, rest] = cut_prefix(unit);
+  const auto lower = lower_case(rest);
+  const bool minds_case = unit != lower_case(unit) || rest == unit;
+  if (is_among(rest, {"B/s", "B/sec", "Bps"}) || is_among(lower, {"byte/s", "bytes/s"})) {
+    return factor;
+  }
+  if ((minds_case && is_among(rest, {"b/s", "b/sec", "b/S"})) || rest == "bps" ||
+      is_among(lower, {"bit/s", "bits/s", "bit/sec", "bits/sec"})) {
+    return factor / 8;
+  }
+  return std::nullopt;
+}
+
+std::optional<WideNumber> picoseconds_in_unit(std::string_view unit) {
+  static const auto units = std::to_array<std::pair<WideNumber, Words>>({
+      {1, {"ps", "picosecond", "picoseconds"}},
+      {1e3, {"ns", "nsec", "nanosecond", "nanoseconds"}},
+      // The micro sign, Greek mu, and the micro sign as Latin-1 saves it.
+      {1e6, {"us", "\u00B5s", "\u03BCs", "\xB5s", "usec", "microsecond", "microseconds"}},
+      {1e9, {"ms", "msec", "millisecond", "milliseconds"}},
+      {1e12, {"s", "sec", "second", "seconds"}},
+      {60e12, {"min", "minute", "minutes"}},
+      {3600e12, {"h", "hour", "hours"}},
+      {86400e12, {"d", "day", "days"}},
+  });
+  const auto lower = lower_case(unit);
+  for (const auto& [picoseconds, names] : units) {
+    if (is_among(lower, names)) return picoseconds;
+  }
+  return std::nullopt;
+}
+
+[[noreturn]] void refuse_unit(const Field& field, std::string_view unit, std::string hint) {
+  field.refuse(fmt::format("{} {} has {}", field.name(), in_quotes(field.text()),
+                           unit.empty() ? "no unit" : "an unknown or ambiguous unit"),
+               std::move(hint));
+}
+
+}  // namespace
+
+Bytes read_size(const Field& field) {
+  const auto [number, unit] = read_number_with_unit(field, "a size", "64 MiB");
+  const auto factor = bytes_in_unit(unit);
+  if (!factor) refuse_unit(field, unit, "sizes are in bytes: B, kB, MB, GB, KiB, MiB, GiB, ...");
+  if (number < 0) field.must_be("zero or more", "a size cannot be negative");
+  const auto bytes = number * *factor;
+  if (bytes > largest_size.count) field.must_be("at most 1 PiB", "that is the limit on any size");
+  if (*factor == 1 && bytes != std::floor(bytes)) {
+    field.must_be("a whole number of bytes", "add a unit, as in 1.5 GiB");
+  }
+  return {std::llround(bytes)};
+}
+
+Bandwidth read_bandwidth(const Field& field) {
+  const auto [number, unit] = read_number_with_unit(field, "a rate", "400 Gb/s");
+  const auto factor = bytes_per_second_in_unit(unit);
+  if (!factor) {
+    refuse_unit(field, unit, fmt::format("write {0} Gb/s for bits or {0} GB/s for bytes", number));
+  }
+  if (number <= 0) field.must_be("above zero", "no transfer would ever end");
+  const auto rate = number * *factor;
+  if (rate < 1 || rate > 1e18) field.must_be("from 1 B/s to 1000 PB/s", "check the unit");
+  return {static_cast<double>(rate)};
+}
+
+Duration read_time(const Field& field) {
+  const auto [number, unit] = read_number_with_unit(field, "a time", "2 us");
+  if (number == 0 && unit.empty()) return {};
+  const auto factor = picoseconds_in_unit(unit);
+  if (!factor) refuse_unit(field, unit, "times are in ps, ns, us, ms, s, min, h or days");
+  if (number < 0) field.must_be("zero or more", "time runs forward");
+  const auto picoseconds = number * *factor;
+  if (picoseconds > longest_run.count()) {
+    const auto days = std::chrono::floor<std::chrono::days>(longest_run).count();
+    field.must_be(fmt::format("at most {} days", days), "that is the longest run the clock holds");
+  }
+  return Duration{std::llround(picoseconds)};
+}
+
+}  // namespace collsim

@@ -1,0 +1,1 @@
+collsim_tests(configs collsim_configs)
