@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <stdexcept>
+#include <string_view>
+#include <vector>
+
+namespace collsim {
+
+/// Says which file and why.
+struct WriteFailure : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// A file that is written whole or not at all. Make it before the work, so that a bad path is
+/// refused at once.
+class OutputFile {
+ public:
+  /// Throws for a path that cannot be written or that is one of `inputs`.
+  OutputFile(std::filesystem::path path, const std::vector<std::filesystem::path>& inputs);
+
+  void write(std::string_view text) const;
+
+ private:
+  std::filesystem::path path_;
+};
+
+}  // namespace collsim

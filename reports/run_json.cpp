@@ -1,0 +1,106 @@
+#include <array>
+#include <set>
+#include <utility>
+
+#include "reports/element_values.hpp"
+#include "reports/run_report.hpp"
+
+namespace collsim {
+namespace {
+
+Json::Object workload_json(const Collective& collective) {
+  return {{"op", name_of(collective.op)},
+          {"dtype", name_of(collective.type)},
+          {"size_bytes", collective.size().count},
+          {"iterations", collective.iterations},
+          {"ranks", collective.rank_count()}};
+}
+
+Json::Object workload_json(const std::vector<Flow>& flows) {
+  std::set<VertexId> gpus;
+  for (const auto& flow : flows) gpus.insert({flow.from, flow.to});
+  return {{"flows", flows.size()}, {"ranks", gpus.size()}};
+}
+
+Json busiest_link_json(const Cluster& cluster, const std::optional<BusiestLink>& busiest) {
+  if (!busiest) return {};
+  return Json::Object{{"link", Json::Array{cluster.name(cluster.source(busiest->link)),
+                                           cluster.name(cluster.target(busiest->link))}},
+                      {"bytes", busiest->bytes.count},
+                      {"utilization", busiest->utilization}};
+}
+
+Json check_json(const CheckResult& check) {
+  static constexpr std::array statuses{"pass", "fail", "off"};
+  Json::Object members{{"status", statuses.at(std::size_t(check.status))},
+                       {"backend", check.backend.empty() ? Json{} : Json{check.backend}},
+                       {"elements", check.elements},
+                       {"total_elements", check.total_elements},
+                       {"max_relative_error", check.max_relative_error}};
+  if (!check.failure.empty()) members.emplace_back("failure", check.failure);
+  return members;
+}
+
+Json trials_json(const TrialSummary& trials) {
+  return Json::Object{{"count", trials.count},
+                      {"mean_s", trials.mean.count()},
+                      {"p50_s", trials.p50.count()},
+                      {"p99_s", trials.p99.count()},
+                      {"max_s", trials.max.count()}};
+}
+
+Json candidates_json(const std::vector<Candidate>& candidates) {
+  Json::Array all;
+  for (const auto& [algorithm, time] : candidates) {
+    all.emplace_back(Json::Object{{"algorithm", name_of(algorithm)},
+                                  {"time_s", time ? Json{time->count()} : Json{}}});
+  }
+  return all;
+}
+
+Json finish_json(const std::vector<Interval>& last_iteration) {
+  Json::Array times;
+  for (const auto& interval : last_iteration) times.emplace_back(Seconds{interval.end}.count());
+  return times;
+}
+
+Json outputs_json(DataType type, const CheckResult& check) {
+  Json::Array ranks;
+  for (const auto& output : check.outputs) {
+    Json::Array values;
+    for (const auto& value : element_values(type, output)) {
+      std::visit([&](auto number) { values.emplace_back(number); }, value);
+    }
+    ranks.emplace_back(std::move(values));
+  }
+  return ranks;
+}
+
+}  // namespace
+
+Json::Object run_json(const Scenario& scenario, const RunResult& result) {
+  auto members =
+      std::visit([](const auto& workload) { return workload_json(workload); }, scenario.workload);
+  members.insert(members.end(),
+                 {{"algorithm", result.algorithm ? Json{name_of(*result.algorithm)} : Json{}},
+                  {"library", ideal_library},
+                  {"seed", scenario.seed},
+                  {"time_s", result.time.count()},
+                  {"algbw_bytes_per_s", result.algbw.bytes_per_second},
+                  {"busbw_bytes_per_s", result.busbw.bytes_per_second},
+                  {"messages", result.messages},
+                  {"busiest_link", busiest_link_json(*scenario.cluster, result.busiest_link)},
+                  {"check", check_json(result.check)}});
+  if (result.trials) members.emplace_back("trials", trials_json(*result.trials));
+  if (!result.candidates.empty()) {
+    members.emplace_back("candidates", candidates_json(result.candidates));
+  }
+  members.emplace_back("finish_s", finish_json(result.timings.back()));
+  if (!result.check.outputs.empty()) {
+    const auto type = std::get<Collective>(scenario.workload).type;
+    members.emplace_back("outputs", outputs_json(type, result.check));
+  }
+  return members;
+}
+
+}  // namespace collsim

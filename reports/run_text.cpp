@@ -1,0 +1,124 @@
+#include <fmt/core.h>
+
+#include "reports/element_values.hpp"
+#include "reports/run_report.hpp"
+#include "reports/summary.hpp"
+
+namespace collsim {
+namespace {
+
+std::string collective_headline(const Collective& collective, const RunResult& result) {
+  auto text = fmt::format("{} of {} {}", name_of(collective.op), to_text(collective.size()),
+                          name_of(collective.type));
+  if (reduces(collective.op)) text += fmt::format(" ({})", name_of(collective.reduction));
+  text += " on " + counted(collective.rank_count(), "rank");
+  if (has_root(collective.op)) text += fmt::format(", root {}", collective.root);
+  return fmt::format("{}, by {}", text, name_of(result.algorithm.value_or(collective.algorithm)));
+}
+
+std::string flows_headline(const std::vector<Flow>& flows) {
+  return counted(std::ssize(flows), "flow");
+}
+
+std::string time_lines(const RunResult& result) {
+  auto time = to_text(result.time);
+  if (const auto iterations = std::ssize(result.timings); iterations > 1) {
+    time += fmt::format(" for {}, {} each", counted(iterations, "iteration"),
+                        to_text(result.time / iterations));
+  }
+  if (!result.trials) return summary_line("time", time);
+  const auto& trials = *result.trials;
+  return summary_line("time",
+                      fmt::format("{} (median of {})", time, counted(trials.count, "trial"))) +
+         summary_line("trials",
+                      fmt::format("mean {}, p50 {}, p99 {}, max {}", to_text(trials.mean),
+                                  to_text(trials.p50), to_text(trials.p99), to_text(trials.max)));
+}
+
+std::string busiest_link_line(const Cluster& cluster, const BusiestLink& busiest) {
+  return summary_line(
+      "busiest link",
+      fmt::format("{} -> {}: {}, {:.1f}% of its {}", cluster.name(cluster.source(busiest.link)),
+                  cluster.name(cluster.target(busiest.link)), to_text(busiest.bytes),
+                  100 * busiest.utilization,
+                  to_text(cluster.cable_of(busiest.link).spec.bandwidth)));
+}
+
+std::string check_lines(const CheckResult& check) {
+  if (check.status == CheckResult::Status::off) return summary_line("data check", "off");
+  if (check.status == CheckResult::Status::fail) {
+    return summary_line("data check", "FAILED: " + check.failure);
+  }
+  const auto extent = check.elements < check.total_elements
+                          ? fmt::format("a sample of {} of {}", with_commas(check.elements),
+                                        counted(check.total_elements, "element"))
+                          : "all " + counted(check.elements, "element");
+  const auto rounding =
+      check.max_relative_error == 0
+          ? "none"
+          : fmt::format("relative error up to {:.3g}, against float64", check.max_relative_error);
+  return summary_line("data check", fmt::format("passed: {}, on {}", extent, check.backend)) +
+         summary_line("rounding", rounding);
+}
+
+std::string candidate_lines(const std::vector<Candidate>& candidates) {
+  std::string lines;
+  for (const auto& [algorithm, time] : candidates) {
+    lines +=
+        summary_line(lines.empty() ? "auto weighed" : "",
+                     fmt::format("{:<18}{}", name_of(algorithm), time ? to_text(*time) : "slower"));
+  }
+  return lines;
+}
+
+std::string flow_lines(const Cluster& cluster, const std::vector<Flow>& flows,
+                       const std::vector<Interval>& timings) {
+  constexpr std::size_t most_shown = 16;
+  std::string lines;
+  for (std::size_t index = 0; index < std::min(flows.size(), most_shown); ++index) {
+    const auto& flow = flows[index];
+    lines += summary_line(
+        index == 0 ? "arrivals" : "",
+        fmt::format("{} -> {}: {} at {}", cluster.name(flow.from), cluster.name(flow.to),
+                    to_text(flow.size), to_text(Seconds{timings[index].end})));
+  }
+  if (flows.size() > most_shown) lines += summary_line("", "... and more, which --json lists");
+  return lines;
+}
+
+std::string output_lines(DataType type, const CheckResult& check) {
+  std::string lines = check.outputs.empty() ? "" : "\nOutputs\n";
+  for (std::size_t rank = 0; rank < check.outputs.size(); ++rank) {
+    std::string values;
+    for (const auto& value : element_values(type, check.outputs[rank])) {
+      if (!values.empty()) values += ' ';
+      values += std::visit([](auto number) { return fmt::format("{}", number); }, value);
+    }
+    lines += summary_line(fmt::format("rank {}", rank), values.empty() ? "none" : values);
+  }
+  return lines;
+}
+
+}  // namespace
+
+std::string run_text(const Scenario& scenario, const RunResult& result) {
+  const auto& cluster = *scenario.cluster;
+  const auto* collective = std::get_if<Collective>(&scenario.workload);
+  const auto* flows = std::get_if<std::vector<Flow>>(&scenario.workload);
+
+  auto text = collective ? collective_headline(*collective, result) : flows_headline(*flows);
+  text += "\n\n" + summary_line("cluster", cluster_in_brief(cluster));
+  text += summary_line("library", ideal_library);
+  text += time_lines(result);
+  if (collective && result.algbw != Bandwidth{}) {
+    text += summary_line("bandwidth", fmt::format("algbw {}, busbw {}", to_text(result.algbw),
+                                                  to_text(result.busbw)));
+  }
+  text += summary_line("messages", with_commas(result.messages));
+  if (result.busiest_link) text += busiest_link_line(cluster, *result.busiest_link);
+  if (flows) return text + flow_lines(cluster, *flows, result.timings.back());
+  return text + check_lines(result.check) + candidate_lines(result.candidates) +
+         output_lines(collective->type, result.check);
+}
+
+}  // namespace collsim

@@ -1,0 +1,34 @@
+#include "reports/summary.hpp"
+
+#include <fmt/core.h>
+
+namespace collsim {
+
+std::string with_commas(std::int64_t count) {
+  if (count < 1000) return std::to_string(count);
+  return fmt::format("{},{:03}", with_commas(count / 1000), count % 1000);
+}
+
+std::string counted(std::int64_t count, std::string_view one, std::string_view many) {
+  if (count == 1) return fmt::format("1 {}", one);
+  return with_commas(count) + (many.empty() ? fmt::format(" {}s", one) : fmt::format(" {}", many));
+}
+
+std::string summary_line(std::string_view label, std::string_view text) {
+  return fmt::format("  {:<18}{}\n", label, text);
+}
+
+std::string cluster_in_brief(const Cluster& cluster) {
+  auto text =
+      counted(cluster.gpus(), cluster.gpu_model.empty() ? "GPU" : cluster.gpu_model + " GPU");
+  if (cluster.nodes.size() != cluster.gpus()) {
+    text += " in " + counted(std::ssize(cluster.nodes), "node");
+  }
+  return fmt::format("{}, {} routing", text, routing_name(cluster.routing));
+}
+
+std::string_view routing_name(Routing routing) {
+  return routing == Routing::ecmp ? "ecmp" : "adaptive";
+}
+
+}  // namespace collsim

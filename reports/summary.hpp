@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "topologies/cluster.hpp"
+
+namespace collsim {
+
+/// "1,024"
+std::string with_commas(std::int64_t count);
+/// "1 GPU", "1,024 GPUs", "2 switches"
+std::string counted(std::int64_t count, std::string_view one, std::string_view many = {});
+
+/// A line of a summary, with its text in the second column. An empty label continues the last.
+std::string summary_line(std::string_view label, std::string_view text);
+
+/// "256 h100 GPUs in 32 nodes, adaptive routing"
+std::string cluster_in_brief(const Cluster& cluster);
+std::string_view routing_name(Routing routing);
+
+}  // namespace collsim

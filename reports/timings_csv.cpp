@@ -1,0 +1,19 @@
+#include <fmt/core.h>
+
+#include "reports/run_report.hpp"
+
+namespace collsim {
+
+std::string timings_csv(const Collective& collective, const RunResult& result) {
+  std::string table = "iteration,rank,start_s,end_s\n";
+  for (std::size_t iteration = 0; iteration < result.timings.size(); ++iteration) {
+    for (Rank rank = 0; rank < collective.rank_count(); ++rank) {
+      const auto [start, end] = result.timings[iteration][rank];
+      table += fmt::format("{},{},{},{}\n", iteration, collective.ranks[rank],
+                           Seconds{start}.count(), Seconds{end}.count());
+    }
+  }
+  return table;
+}
+
+}  // namespace collsim

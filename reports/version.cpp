@@ -1,0 +1,7 @@
+#include "reports/version.hpp"
+
+namespace collsim {
+
+std::string_view version() { return COLLSIM_VERSION; }
+
+}  // namespace collsim

@@ -1,0 +1,1 @@
+collsim_tests(reports collsim_reports collsim_configs)
