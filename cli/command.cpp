@@ -1,0 +1,29 @@
+#include "cli/command.hpp"
+
+#include <ostream>
+
+#include "reports/output_file.hpp"
+
+namespace collsim {
+
+std::vector<std::string> Arguments::all(const Flag& flag) const {
+  const auto found = flags.find(flag.name);
+  return found == flags.end() ? std::vector<std::string>{} : found->second;
+}
+
+std::optional<Field> Arguments::find(const Flag& flag) const {
+  if (!has(flag)) return std::nullopt;
+  const auto value = all(flag).back();
+  const auto where = Location::whole(std::string{flag.name} + " " + value);
+  return Field{std::string{flag.name}, scalar_tree(value, where), where};
+}
+
+void Console::print(std::string_view text) const {
+  if (!(*out << text).flush()) throw WriteFailure{"cannot write to standard output"};
+}
+
+void Console::report(const Diagnostic& diagnostic, std::string_view severity) const {
+  *err << to_text(diagnostic, severity);
+}
+
+}  // namespace collsim

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <iosfwd>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "configs/values/field.hpp"
+
+namespace collsim {
+
+enum class ExitStatus : std::uint8_t { done = 0, failed = 1, bad_input = 2 };
+
+struct Flag {
+  std::string_view name;   // "--threads"
+  std::string_view value;  // "N"; empty for a flag that takes none
+  std::string_view help;
+  bool repeats = false;
+};
+
+/// What the user typed after a command's name.
+struct Arguments {
+  std::string file;
+  std::map<std::string, std::vector<std::string>, std::less<>> flags;
+
+  [[nodiscard]] bool has(const Flag& flag) const { return flags.contains(flag.name); }
+  [[nodiscard]] std::vector<std::string> all(const Flag& flag) const;
+  /// The value as a field, which the readers of a scenario's values take.
+  [[nodiscard]] std::optional<Field> find(const Flag& flag) const;
+};
+
+struct Console {
+  std::ostream* out = nullptr;
+  std::ostream* err = nullptr;
+
+  void print(std::string_view text) const;
+  void report(const Diagnostic& diagnostic, std::string_view severity) const;
+};
+
+struct Command {
+  std::string_view name;
+  std::string_view summary;
+  std::string_view example;
+  std::vector<Flag> flags;
+  ExitStatus (*run)(const Arguments&, const Console&) = nullptr;
+};
+
+Command run_command();
+Command topology_command();
+
+}  // namespace collsim

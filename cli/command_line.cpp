@@ -1,0 +1,115 @@
+#include "cli/command_line.hpp"
+
+#include <fmt/core.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <algorithm>
+#include <utility>
+
+#include "reports/version.hpp"
+
+namespace collsim {
+namespace {
+
+std::string overview(const std::vector<Command>& commands) {
+  std::string text =
+      "collsim simulates collective communication between GPUs.\n\n"
+      "Usage: collsim COMMAND [OPTIONS] FILE\n\nCommands:\n";
+  for (const auto& command : commands) {
+    text += fmt::format("  {:<10}{}\n  {:<10}  {}\n", command.name, command.summary, "",
+                        command.example);
+  }
+  return text +
+         "\n'collsim COMMAND --help' lists a command's options. --version prints the version.\n";
+}
+
+const Command& find_command(const std::string& word, const std::vector<Command>& commands) {
+  Words names;
+  for (const auto& command : commands) {
+    if (command.name == lower_case(word)) return command;
+    names.push_back(command.name);
+  }
+  if (word.starts_with('-')) {
+    const Words flags{"--help", "--version"};
+    throw BadInput{{},
+                   fmt::format("unknown flag {}", in_quotes(word)),
+                   nearest_word(word, flags) ? suggestion(word, flags)
+                                             : "the command comes first: collsim run FILE"};
+  }
+  throw BadInput{{}, fmt::format("unknown command {}", in_quotes(word)), suggestion(word, names)};
+}
+
+/// Values stay text: the scenario's readers know units and ranges, and give the better errors.
+void declare_flag(CLI::App& app, const Flag& flag) {
+  const std::string name{flag.name};
+  const std::string help{flag.help};
+  if (flag.value.empty()) {
+    app.add_flag(name)->description(help)->disable_flag_override();
+    return;
+  }
+  auto* option = app.add_option(name)->description(help)->type_name(std::string{flag.value});
+  if (flag.repeats) option->take_all();
+}
+
+void refuse_extra_words(const std::vector<std::string>& extras, const Command& command) {
+  for (const auto& word : extras) {
+    if (!word.starts_with('-') || word == "--") continue;
+    Words names{"--help"};
+    for (const auto& flag : command.flags) names.push_back(flag.name);
+    const auto name = word.substr(0, word.find('='));
+    throw BadInput{{},
+                   fmt::format("unknown flag {} for '{}'", in_quotes(name), command.name),
+                   suggestion(name, names)};
+  }
+  for (const auto& word : extras) {
+    if (word == "--") continue;
+    throw BadInput{{},
+                   fmt::format("unexpected argument {}", in_quotes(word)),
+                   "give one file, and quote a value with a space: --set 'collective.size=1 GiB'"};
+  }
+}
+
+std::variant<Invocation, std::string> parse_arguments(const Command& command,
+                                                      std::vector<std::string> last_first) {
+  const auto name = fmt::format("collsim {}", command.name);
+  CLI::App app{std::string{command.summary}, name};
+  app.footer(fmt::format("Example:\n  {}", command.example))->allow_extras();
+  const auto* file = app.add_option("FILE")->description("A scenario, in YAML or JSON");
+  for (const auto& flag : command.flags) declare_flag(app, flag);
+  try {
+    app.parse(std::move(last_first));
+  } catch (const CLI::CallForHelp&) {
+    return app.help();
+  } catch (const CLI::ParseError& error) {
+    throw BadInput{{}, error.what(), fmt::format("'{} --help' lists the options", name)};
+  }
+  refuse_extra_words(app.remaining(), command);
+  if (file->empty()) {
+    throw BadInput{{}, "no file is given", fmt::format("for example: {}", command.example)};
+  }
+
+  Invocation invocation{&command, {.file = file->results().front()}};
+  for (const auto& flag : command.flags) {
+    const auto* option = app.get_option(std::string{flag.name});
+    if (!option->empty()) invocation.arguments.flags.emplace(flag.name, option->results());
+  }
+  return invocation;
+}
+
+}  // namespace
+
+std::variant<Invocation, std::string> parse_command_line(const std::vector<std::string>& words,
+                                                         const std::vector<Command>& commands) {
+  if (words.empty()) throw BadInput{{}, "no command is given", "'collsim --help' lists them"};
+  const auto& first = words.front();
+  if (first == "--version") return fmt::format("collsim {}\n", version());
+  if (first == "--help" || first == "-h" || first == "help") {
+    if (words.size() == 1) return overview(commands);
+    return parse_arguments(find_command(words[1], commands), {"--help"});
+  }
+  return parse_arguments(find_command(first, commands), {words.rbegin(), words.rend() - 1});
+}
+
+}  // namespace collsim

@@ -1,0 +1,97 @@
+#include "sim/studies/run.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+#include <thread>
+
+#include "cli/common_flags.hpp"
+#include "configs/scenario_reader.hpp"
+#include "configs/values/numbers.hpp"
+#include "reports/run_report.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr Flag threads_flag{"--threads", "N", "Threads to use; by default all cores"};
+constexpr Flag check_flag{"--check", "MODE", "Check the data: auto, full, sample or off"};
+constexpr Flag backend_flag{"--backend", "NAME", "Where the check's sums run: auto, cpu or cuda"};
+constexpr Flag show_data_flag{"--show-data", "", "Print each rank's result"};
+constexpr Flag exact_flag{"--exact", "", "Simulate every message, without short cuts"};
+constexpr Flag timings_flag{"--timings", "OUT.csv", "Write when each rank joined and finished"};
+constexpr Flag max_messages_flag{"--max-messages", "N", "Lift the limit on a trial's messages"};
+
+constexpr int most_threads = 4096;
+
+RunOptions read_run_options(const Arguments& arguments) {
+  RunOptions options{.check = {.keep_outputs = arguments.has(show_data_flag)},
+                     .exact = arguments.has(exact_flag),
+                     .threads = std::max(1, static_cast<int>(std::thread::hardware_concurrency()))};
+  if (const auto field = arguments.find(threads_flag)) {
+    options.threads = read_count(*field, most_threads);
+  }
+  if (const auto field = arguments.find(max_messages_flag)) {
+    options.max_messages = read_integer(*field, 1, std::numeric_limits<std::int64_t>::max());
+  }
+  if (const auto field = arguments.find(backend_flag)) {
+    options.check.backend =
+        read_choice<BackendChoice>(*field, Words{"auto", "cpu", "cuda"}, {{"gpu", "cuda"}});
+  }
+  if (const auto field = arguments.find(check_flag)) {
+    const auto mode = read_choice<CheckMode>(*field, Words{"auto", "full", "sample", "off"});
+    if (options.check.keep_outputs && (mode == CheckMode::sample || mode == CheckMode::off)) {
+      field->refuse("--show-data needs the full check", "drop one of the two flags");
+    }
+    options.check.mode = mode;
+  }
+  return options;
+}
+
+void check_flags_suit(const Arguments& arguments, const Workload& workload) {
+  if (std::holds_alternative<Collective>(workload)) return;
+  for (const auto& flag : {show_data_flag, timings_flag}) {
+    if (!arguments.has(flag)) continue;
+    throw BadInput{{},
+                   fmt::format("{} needs a collective, and this scenario has flows", flag.name),
+                   "--json gives each flow's arrival, under 'finish_s'"};
+  }
+}
+
+ExitStatus simulate_file(const Arguments& arguments, const Console& console) {
+  const auto options = read_run_options(arguments);
+  Reading reading{read_limits(arguments)};
+  const auto document = load_document(arguments);
+  const auto timings = open_output(arguments, timings_flag, document);
+  const auto scenario = read_scenario(document, reading);
+  check_flags_suit(arguments, scenario.workload);
+  report_warnings(reading, console);
+
+  RunResult result;
+  try {
+    result = run_scenario(scenario, options);
+  } catch (const Refusal& refusal) {
+    throw document.located(refusal);
+  }
+  for (const auto& warning : result.warnings) console.report({{}, warning}, "warning");
+  console.print(arguments.has(json_flag) ? json_document(run_json(scenario, result))
+                                         : run_text(scenario, result));
+  if (timings) timings->write(timings_csv(std::get<Collective>(scenario.workload), result));
+  if (result.check.status != CheckResult::Status::fail) return ExitStatus::done;
+  console.report({{}, "the data check failed: " + result.check.failure}, "error");
+  return ExitStatus::failed;
+}
+
+}  // namespace
+
+Command run_command() {
+  return {.name = "run",
+          .summary = "Simulate a scenario, check its data, and say what limited it",
+          .example = "collsim run configs/examples/superpod.yaml --set cluster.nodes=16",
+          .flags = {json_flag, set_flag, threads_flag, check_flag, backend_flag, show_data_flag,
+                    exact_flag, timings_flag, max_gpus_flag, max_links_flag, max_messages_flag,
+                    max_trials_flag},
+          .run = simulate_file};
+}
+
+}  // namespace collsim
