@@ -10,7 +10,7 @@ namespace collsim {
 namespace {
 
 /// Up to here a maximum flow takes about a second at most.
-constexpr std::size_t most_cables_for_bisection = 100'000;
+constexpr std::size_t most_cables_for_bisection = 1'000'000;
 
 Role tier_of(const Cluster& cluster, VertexId vertex) {
   const Role role = cluster.vertices[vertex].role;
