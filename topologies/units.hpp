@@ -15,7 +15,13 @@ using Seconds = std::chrono::duration<double>;
 
 /// No run may last longer. Twice this still fits the clock, so one addition cannot overflow.
 inline constexpr Duration longest_run = std::chrono::days{50};
+/// Where times stop growing, so that a run that is too long is found and nothing overflows.
+inline constexpr Duration too_long = longest_run + std::chrono::seconds{1};
 inline constexpr Duration never = Duration::max();
+
+constexpr Duration extended(Duration time, Duration more) {
+  return more < too_long - time ? time + more : too_long;
+}
 
 struct Bytes {
   std::int64_t count = 0;
@@ -54,9 +60,8 @@ inline constexpr Bandwidth unlimited{std::numeric_limits<double>::infinity()};
 
 constexpr Bandwidth operator""_GBps(unsigned long long n) { return {static_cast<double>(n) * 1e9}; }
 
-/// The nearest picosecond to a time that is not negative, held just past `longest_run`.
+/// The nearest picosecond to a time that is not negative.
 constexpr Duration on_clock(std::chrono::duration<double, std::pico> time) {
-  constexpr Duration too_long = longest_run + std::chrono::seconds{1};
   // NOLINTNEXTLINE(bugprone-incorrect-roundings): never negative, and llround is a library call.
   return time < too_long ? Duration{static_cast<std::int64_t>(time.count() + 0.5)} : too_long;
 }

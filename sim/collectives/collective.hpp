@@ -4,11 +4,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
 #include "kernels/element.hpp"
-#include "sim/collectives/range.hpp"
+#include "sim/schedule/range.hpp"
 #include "topologies/cluster.hpp"
 
 namespace collsim {
@@ -108,6 +109,10 @@ struct Collective {
   [[nodiscard]] Range elements() const { return {0, count}; }
   [[nodiscard]] Range block(Rank rank) const { return elements().share(rank, rank_count()); }
 };
+
+/// Throws a Refusal, which lists the `offered` ones, if a library lacks the algorithm.
+void require_one_of(std::span<const Algorithm> offered, Algorithm algorithm, Operation op,
+                    std::string_view library);
 
 /// nccl-tests' ratio of bus bandwidth to size over time.
 constexpr double bus_factor(Operation op, std::int64_t ranks) {

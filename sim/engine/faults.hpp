@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "topologies/cluster.hpp"
@@ -40,5 +41,8 @@ struct Faults {
   std::vector<RankFault> ranks;
   std::vector<LinkFault> links;
 };
+
+/// How many times as long a GPU's arithmetic takes at some moment.
+double slowdown_of(std::span<const RankFault> faults, VertexId gpu, Duration time);
 
 }  // namespace collsim

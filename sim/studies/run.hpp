@@ -7,6 +7,7 @@
 
 #include "sim/data/check_result.hpp"
 #include "sim/workloads/scenario.hpp"
+#include "sim/workloads/trial.hpp"
 
 namespace collsim {
 
@@ -21,7 +22,7 @@ struct RunOptions {
 /// An algorithm that `auto` weighed.
 struct Candidate {
   Algorithm algorithm = Algorithm::ring;
-  Seconds time{};
+  std::optional<Seconds> time;  // none where it was given up, as slower than another
 };
 
 struct BusiestLink {
@@ -36,12 +37,6 @@ struct TrialSummary {
   Seconds p50{};
   Seconds p99{};
   Seconds max{};
-};
-
-/// When a rank joined and finished one iteration, or when a flow started and arrived.
-struct Interval {
-  Duration start{};
-  Duration end{};
 };
 
 /// Where there are several trials, everything but `trials` describes the median one.

@@ -21,6 +21,11 @@ struct Flow {
 
 using Workload = std::variant<Collective, std::vector<Flow>>;
 
+inline std::int64_t iterations_of(const Workload& workload) {
+  const auto* collective = std::get_if<Collective>(&workload);
+  return collective == nullptr ? 1 : collective->iterations;
+}
+
 /// Everything that decides a result.
 struct Scenario {
   std::shared_ptr<const Cluster> cluster;

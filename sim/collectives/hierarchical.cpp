@@ -1,0 +1,76 @@
+// With G ranks an island and M islands, a rank moves 2S(G-1)/G inside and 2S(M-1)/(GM) on its rail.
+// Cho, Finkler, Kung and Hunter, "BlueConnect", 2019.
+
+#include "sim/collectives/hierarchical.hpp"
+
+#include <utility>
+#include <vector>
+
+#include "sim/collectives/ring.hpp"
+#include "sim/collectives/tree.hpp"
+
+namespace collsim {
+namespace {
+
+Tree around_head(const Island& island, Rank head) {
+  Tree tree;
+  tree.add({head, ScheduleBuilder::input(head)}, no_parent);
+  for (const Rank rank : island.ranks) {
+    if (rank != head) tree.add({rank, ScheduleBuilder::input(rank)}, 0);
+  }
+  return tree;
+}
+
+void along_rail(Channel& channel, const Collective& collective, std::span<const Island> islands,
+                std::size_t rail) {
+  const Operation op = collective.op;
+  const auto count = static_cast<std::uint32_t>(islands.size());
+  const Range shard = collective.elements().share(rail, islands.front().heads.size());
+  std::vector<Range> parts = shard.shares(count);
+  if (op != Operation::all_reduce) {
+    for (std::uint32_t at = 0; at < count; ++at) parts[at] = collective.block(islands[at].heads[rail]);
+  }
+  const CargoId cargo = channel.cargo(std::move(parts));
+  const Walk whole_shard = channel.walk_over(shard);
+  // Blocks travel inside in the order in which the ring takes or brings them.
+  const auto inside = [&](std::uint32_t at) {
+    if (op == Operation::all_reduce) return whole_shard;
+    return Walk{cargo, reduces(op) ? (at + count - 1) % count : at, count};
+  };
+
+  std::vector<Tree> trees;
+  std::vector<Member> ring;
+  for (std::uint32_t at = 0; at < count; ++at) {
+    Tree& tree = trees.emplace_back(around_head(islands[at], islands[at].heads[rail]));
+    if (reduces(op)) tree_reduce(channel, tree, inside(at));
+    ring.push_back(tree.root());
+  }
+  if (op == Operation::all_reduce) ring_all_reduce(channel, ring, cargo);
+  if (op == Operation::reduce_scatter) ring_reduce_scatter(channel, ring, cargo);
+  if (op == Operation::all_gather) ring_all_gather(channel, ring, cargo);
+
+  for (std::uint32_t at = 0; at < count; ++at) {
+    Tree& tree = trees[at];
+    tree.members.front() = ring[at];
+    if (op == Operation::reduce_scatter) {
+      tree.members.resize(1);
+    } else {
+      tree_broadcast(channel, tree, inside(at));
+    }
+    for (const Member& member : tree.members) channel.builder().deliver(member.who, member.holds);
+  }
+}
+
+}  // namespace
+
+void hierarchical(ScheduleBuilder& builder, Slicing slicing, const Collective& collective,
+                  std::span<const Island> islands) {
+  const std::size_t rails = islands.front().heads.size();
+  builder.expect_streams(2 * std::int64_t{collective.rank_count()} * rails);
+  for (std::uint32_t rail = 0; rail < rails; ++rail) {
+    Channel channel{builder, {.number = rail, .slicing = slicing}};
+    along_rail(channel, collective, islands, rail);
+  }
+}
+
+}  // namespace collsim

@@ -1,0 +1,188 @@
+#include "sim/collectives/ideal.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "sim/collectives/direct.hpp"
+#include "sim/collectives/halving_doubling.hpp"
+#include "sim/collectives/hierarchical.hpp"
+#include "sim/collectives/ring.hpp"
+#include "sim/collectives/sharp.hpp"
+#include "sim/collectives/tree.hpp"
+#include "topologies/refusal.hpp"
+
+namespace collsim {
+namespace {
+
+/// Chunks for each hop that a pipeline must fill, so that filling it costs under 2%.
+constexpr std::int64_t chunks_per_hop = 64;
+constexpr Bytes smallest_default_chunk = 4_KiB;
+
+class IdealLibrary {
+ public:
+  IdealLibrary(const Cluster& cluster, const Collective& collective, std::span<const LinkId> down)
+      : cluster_{cluster},
+        collective_{collective},
+        down_{down},
+        ranks_{collective.rank_count()},
+        builder_{collective.ranks, Bytes{width_of(collective.type)}},
+        channel_{builder_, {.slicing = slicing()}} {}
+
+  Schedule build(Algorithm algorithm) && {
+    if (collective_.op == Operation::send_recv) {
+      send_to_next(channel_, collective_);
+      return std::move(builder_).finish();
+    }
+    switch (algorithm) {
+      case Algorithm::ring: ring(); break;
+      case Algorithm::tree: on_tree({from_root(), binary_heap(ranks_)}); break;
+      case Algorithm::binomial_tree: on_tree({from_root(), binomial(ranks_), true}); break;
+      case Algorithm::naive: naive(); break;
+      case Algorithm::double_tree: double_tree(); break;
+      case Algorithm::sharp: sharp(); break;
+      case Algorithm::halving_doubling: halving_doubling(channel_, collective_); break;
+      case Algorithm::hierarchical: by_islands(); break;
+      case Algorithm::pairwise: pairwise(channel_, collective_); break;
+      default: throw std::logic_error{"not an algorithm of the ideal library"};
+    }
+    return std::move(builder_).finish();
+  }
+
+ private:
+  [[nodiscard]] std::int64_t elements_in(Bytes size) const {
+    return std::max<std::int64_t>(1, size.count / width_of(collective_.type));
+  }
+
+  [[nodiscard]] Slicing slicing() const {
+    return collective_.chunk_size ? Slicing{elements_in(*collective_.chunk_size)} : Slicing{};
+  }
+
+  /// For the algorithms that are pointless without a pipeline.
+  [[nodiscard]] Slicing pipelined(Range elements, std::int64_t chunks) const {
+    if (collective_.chunk_size) return slicing();
+    return {std::max(ceil_div(elements.size(), chunks), elements_in(smallest_default_chunk))};
+  }
+
+  /// The ranks with their inputs, counted from the root.
+  [[nodiscard]] std::vector<Member> from_root() const {
+    std::vector<Rank> order(ranks_);
+    for (Rank at = 0; at < ranks_; ++at) order[at] = (collective_.root + at) % ranks_;
+    return with_inputs(order);
+  }
+
+  void on_tree(Tree tree) {
+    run_on_tree(channel_, std::move(tree), collective_, channel_.walk_over(collective_.elements()));
+  }
+
+  void naive() {
+    if (has_root(collective_.op) || collective_.op == Operation::all_reduce) {
+      on_tree({from_root(), star(ranks_)});
+    } else {
+      to_all_at_once(channel_, collective_);
+    }
+  }
+
+  void ring() {
+    const Operation op = collective_.op;
+    std::vector<Member> members = from_root();
+    std::vector<Range> blocks;
+    for (const Member& member : members) blocks.push_back(collective_.block(member.who));
+    const CargoId cargo = channel_.cargo(std::move(blocks));
+    if (has_root(op)) {
+      // Data moves to the next rank also on its way to the root.
+      if (reduces(op) || joins_blocks(op)) std::reverse(members.begin() + 1, members.end());
+      run_on_tree(channel_, {members, chain(ranks_)}, collective_, {cargo, ranks_ - 1, ranks_});
+      return;
+    }
+    if (op == Operation::all_reduce) ring_all_reduce(channel_, members, cargo);
+    if (op == Operation::reduce_scatter) ring_reduce_scatter(channel_, members, cargo);
+    if (op == Operation::all_gather) ring_all_gather(channel_, members, cargo);
+    for (const Member& member : members) builder_.deliver(member.who, member.holds);
+  }
+
+  void double_tree() {
+    for (const std::uint32_t half : {0U, 1U}) {
+      Tree tree{from_root(), double_binary(ranks_, half == 1)};
+      if (has_root(collective_.op)) {
+        // The root stands above two trees of the other ranks.
+        const Parents others = double_binary(ranks_ - 1, half == 1);
+        tree.parents.assign(1, no_parent);
+        for (const std::uint32_t at : others) tree.parents.push_back(at == no_parent ? 0 : at + 1);
+      }
+      const Range elements = collective_.elements().share(half, 2);
+      Channel channel{builder_, {.number = half, .slicing = pipelined(elements, chunks_per_hop)}};
+      run_on_tree(channel, std::move(tree), collective_, channel.walk_over(elements));
+    }
+  }
+
+  void sharp() {
+    const std::vector<Island> islands = nvlink_islands(cluster_, collective_.ranks);
+    const AggregationPlanner planner{cluster_, down_};
+    const std::size_t rails = islands.front().heads.size();
+    builder_.expect_streams(2 * std::int64_t{ranks_} * rails);
+    for (std::uint32_t rail = 0; rail < rails; ++rail) {
+      Tree tree = sharp_tree(builder_, planner, islands, rail);
+      const std::int64_t hops_to_fill = 2 * std::int64_t{height(tree.parents)} - 1;
+      if (has_root(collective_.op)) {
+        const auto root = std::ranges::find(tree.members, collective_.root, &Member::who);
+        tree.parents = rerooted(std::move(tree.parents), root - tree.members.begin());
+      }
+      const Range shard = collective_.elements().share(rail, rails);
+      const Slicing chunks = pipelined(shard, chunks_per_hop * hops_to_fill);
+      Channel channel{builder_, {.number = rail, .slicing = chunks}};
+      run_on_tree(channel, std::move(tree), collective_, channel.walk_over(shard));
+    }
+  }
+
+  void by_islands() {
+    const std::vector<Island> islands = close_islands(cluster_, collective_.ranks);
+    if (islands.size() == 1) return ring();  // there is only the inside
+    const bool all_are_heads = islands.size() * islands.front().heads.size() == ranks_;
+    if (collective_.op != Operation::all_reduce && !all_are_heads) {
+      throw Refusal{"collective.algorithm",
+                    fmt::format("a hierarchical {} needs the same GPUs in every node, each with a "
+                                "NIC of its own",
+                                name_of(collective_.op)),
+                    "use ring, or choose ranks that fill their nodes alike"};
+    }
+    hierarchical(builder_, slicing(), collective_, islands);
+  }
+
+  const Cluster& cluster_;
+  const Collective& collective_;
+  std::span<const LinkId> down_;
+  Rank ranks_;
+  ScheduleBuilder builder_;
+  Channel channel_;
+};
+
+}  // namespace
+
+std::vector<Algorithm> ideal_algorithms(Operation op) {
+  using enum Algorithm;
+  switch (op) {
+    case Operation::all_reduce:
+      return {ring, tree, naive, sharp, binomial_tree, double_tree, halving_doubling, hierarchical};
+    case Operation::reduce_scatter:
+    case Operation::all_gather:
+      return {ring, tree, naive, binomial_tree, halving_doubling, hierarchical, pairwise};
+    case Operation::broadcast:
+    case Operation::reduce: return {ring, tree, naive, sharp, binomial_tree, double_tree};
+    case Operation::gather:
+    case Operation::scatter: return {naive, ring, tree, binomial_tree};
+    case Operation::all_to_all: return {naive, pairwise};
+    case Operation::send_recv: return {naive, ring};
+  }
+  return {};
+}
+
+Schedule ideal_schedule(const Cluster& cluster, const Collective& collective, Algorithm algorithm,
+                        std::span<const LinkId> down) {
+  require_one_of(ideal_algorithms(collective.op), algorithm, collective.op, "ideal");
+  return IdealLibrary{cluster, collective, down}.build(algorithm);
+}
+
+}  // namespace collsim

@@ -1,0 +1,60 @@
+// Patarasuk and Yuan, "Bandwidth optimal all-reduce algorithms for clusters of workstations", 2009.
+// A lap takes N-1 steps of S/N, in which a member passes on what it has just received.
+
+#include "sim/collectives/ring.hpp"
+
+namespace collsim {
+namespace {
+
+struct Neighbours {
+  StreamId in = 0;
+  StreamId out = 0;
+
+  [[nodiscard]] Value first_lap() const { return {in, Value::Kind::first_lap}; }
+  [[nodiscard]] Value second_lap() const { return {in, Value::Kind::second_lap}; }
+};
+
+/// Opens a stream from each member to the next, on which member p begins with part p - `behind`,
+/// and then lets each member say what it sends.
+template <class Fill>
+void circle(Channel& channel, std::span<Member> ring, CargoId parts, std::uint32_t laps,
+            std::uint32_t behind, const Fill& fill) {
+  const auto size = static_cast<std::uint32_t>(ring.size());
+  if (size == 1) return;
+  std::vector<StreamId> streams;
+  for (std::uint32_t at = 0; at < size; ++at) {
+    const Walk walk{parts, (at + size - behind) % size, laps * (size - 1)};
+    streams.push_back(channel.open(ring[at].who, ring[(at + 1) % size].who, walk));
+  }
+  for (std::uint32_t at = 0; at < size; ++at) {
+    fill(ring[at].holds, Neighbours{.in = streams[(at + size - 1) % size], .out = streams[at]});
+  }
+}
+
+}  // namespace
+
+void ring_reduce_scatter(Channel& channel, std::span<Member> ring, CargoId parts) {
+  circle(channel, ring, parts, 1, 1, [&](Value& holds, Neighbours streams) {
+    const Value sum = channel.reduce(streams.first_lap(), holds);
+    channel.load(streams.out, channel.any_of(sum, holds));
+    holds = sum;
+  });
+}
+
+void ring_all_gather(Channel& channel, std::span<Member> ring, CargoId parts) {
+  circle(channel, ring, parts, 1, 0, [&](Value& holds, Neighbours streams) {
+    holds = channel.any_of(streams.first_lap(), holds);
+    channel.load(streams.out, holds);
+  });
+}
+
+void ring_all_reduce(Channel& channel, std::span<Member> ring, CargoId parts) {
+  circle(channel, ring, parts, 2, 1, [&](Value& holds, Neighbours streams) {
+    const Value sum = channel.reduce(streams.first_lap(), holds);
+    const Value result = channel.any_of(streams.second_lap(), sum);
+    channel.load(streams.out, channel.any_of(sum, holds), result);
+    holds = result;
+  });
+}
+
+}  // namespace collsim

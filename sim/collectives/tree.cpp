@@ -1,0 +1,149 @@
+#include "sim/collectives/tree.hpp"
+
+#include <algorithm>
+#include <ranges>
+#include <utility>
+
+namespace collsim {
+namespace {
+
+/// A tree as it is walked: parents before their children, each subtree in one run.
+struct Descent {
+  explicit Descent(const Parents& parents)
+      : children{Jagged<std::uint32_t>::filed(parents.size(), [&](const auto& file) {
+          for (std::uint32_t at = 0; at < parents.size(); ++at) {
+            if (parents[at] != no_parent) file(parents[at], at);
+          }
+        })} {
+    const auto root = std::ranges::find(parents, no_parent) - parents.begin();
+    for (std::vector pending{static_cast<std::uint32_t>(root)}; !pending.empty();) {
+      order.push_back(pending.back());
+      pending.pop_back();
+      pending.insert(pending.end(), children[order.back()].begin(), children[order.back()].end());
+    }
+  }
+
+  Jagged<std::uint32_t> children;
+  std::vector<std::uint32_t> order;
+};
+
+template <class WalkOf, class Combine>
+void send_up(Channel& channel, Tree& tree, const Descent& descent, const WalkOf& walk_of,
+             const Combine& combine) {
+  std::vector<Value> operands;
+  for (const std::uint32_t at : descent.order | std::views::reverse) {
+    Member& parent = tree.members[at];
+    operands.assign(1, parent.holds);
+    for (const std::uint32_t child : descent.children[at]) {
+      operands.push_back(channel.send(tree.members[child], parent.who, walk_of(child)));
+    }
+    parent.holds = combine(operands);
+  }
+}
+
+/// Streams of the same elements take turns message by message, and others stream by stream.
+void take_turns(ScheduleBuilder& builder, std::span<const StreamId> streams, bool same_elements) {
+  for (std::size_t turn = 1; turn < streams.size(); ++turn) {
+    if (same_elements) {
+      builder.add_wait(streams[turn], {streams[turn - 1], 0, Until::left});
+    } else {
+      builder.follow(streams[turn], streams[turn - 1], Until::left);
+    }
+  }
+  if (same_elements && streams.size() > 1) {
+    builder.add_wait(streams.front(), {streams.back(), -1, Until::left});
+  }
+}
+
+/// Whether a stream to oneself would spare many waits, as in a switch with many children.
+bool wants_junction(std::size_t sources, std::size_t followers) {
+  return sources * followers > 4 * (sources + followers);
+}
+
+template <class WalkOf>
+void send_down(Channel& channel, Tree& tree, const Descent& descent, const WalkOf& walk_of) {
+  std::vector<StreamId> streams;
+  for (const std::uint32_t at : descent.order) {
+    const auto children = descent.children[at];
+    if (children.empty()) continue;
+    Member parent = tree.members[at];
+    if (wants_junction(channel.builder().count_sources(parent.holds), children.size())) {
+      parent.holds = channel.send(parent, parent.who, walk_of(at));
+    }
+    streams.clear();
+    for (const std::uint32_t position : children | std::views::reverse) {
+      Member& child = tree.members[position];
+      child.holds = channel.send(parent, child.who, walk_of(position));
+      streams.push_back(child.holds.index);
+    }
+    if (tree.in_turn) take_turns(channel.builder(), streams, walk_of(at) == walk_of(children[0]));
+  }
+}
+
+/// For each position, a walk over the blocks of its subtree.
+std::vector<Walk> subtree_walks(Channel& channel, const Tree& tree, const Descent& descent,
+                                const Collective& collective) {
+  std::vector<Range> blocks;
+  std::vector<Walk> walks(tree.members.size());
+  for (const std::uint32_t at : descent.order | std::views::reverse) {
+    walks[at].first = static_cast<std::uint32_t>(blocks.size());
+    if (tree.parents[at] != no_parent) walks[tree.parents[at]].steps += walks[at].steps;
+    blocks.push_back(collective.block(tree.members[at].who));
+  }
+  const CargoId cargo = channel.cargo(std::move(blocks));
+  for (Walk& walk : walks) walk.cargo = cargo;
+  return walks;
+}
+
+}  // namespace
+
+const Member& Tree::root() const {
+  return members[std::ranges::find(parents, no_parent) - parents.begin()];
+}
+
+void tree_reduce(Channel& channel, Tree& tree, Walk walk) {
+  send_up(
+      channel, tree, Descent{tree.parents}, [&](std::uint32_t /*at*/) { return walk; },
+      [&](std::span<const Value> operands) {
+        const bool in_switch = operands.front().kind == Value::Kind::nothing;
+        return channel.reduce(operands, in_switch ? tree.in_switches : Accumulator::element);
+      });
+}
+
+void tree_broadcast(Channel& channel, Tree& tree, Walk walk) {
+  send_down(channel, tree, Descent{tree.parents}, [&](std::uint32_t /*at*/) { return walk; });
+}
+
+void tree_gather(Channel& channel, Tree& tree, const Collective& collective) {
+  const Descent descent{tree.parents};
+  const std::vector<Walk> walks = subtree_walks(channel, tree, descent, collective);
+  send_up(
+      channel, tree, descent, [&](std::uint32_t at) { return walks[at]; },
+      [&](std::span<const Value> blocks) { return channel.any_of(blocks); });
+}
+
+void tree_scatter(Channel& channel, Tree& tree, const Collective& collective) {
+  const Descent descent{tree.parents};
+  const std::vector<Walk> walks = subtree_walks(channel, tree, descent, collective);
+  send_down(channel, tree, descent, [&](std::uint32_t at) { return walks[at]; });
+}
+
+void run_on_tree(Channel& channel, Tree tree, const Collective& collective, Walk walk) {
+  const Operation op = collective.op;
+  if (reduces(op)) tree_reduce(channel, tree, walk);
+  if (joins_blocks(op)) tree_gather(channel, tree, collective);
+  if (op == Operation::reduce || op == Operation::gather) {
+    channel.builder().deliver(tree.root().who, tree.root().holds);
+    return;
+  }
+  if (splits_input(op)) {
+    tree_scatter(channel, tree, collective);
+  } else {
+    tree_broadcast(channel, tree, walk);
+  }
+  for (const Member& member : tree.members) {
+    if (member.who < collective.rank_count()) channel.builder().deliver(member.who, member.holds);
+  }
+}
+
+}  // namespace collsim

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/data/recipe.hpp"
+
+namespace collsim {
+
+/// Walks back from the outputs through the messages that made them. On the way it makes sure that
+/// each sender holds what it sends, and waits for it.
+class Tracer {
+ public:
+  Tracer(const Schedule& schedule, const Collective& collective);
+
+  /// The recipe for the first of `elements` and as many more as go the same way.
+  /// Throws WrongSchedule.
+  Recipe trace(Range elements);
+
+ private:
+  /// One message of a stream, or with no stream a rank's output.
+  struct User {
+    Participant who = 0;
+    std::optional<StreamId> stream;
+    std::int64_t message = 0;
+  };
+
+  struct Memo {
+    std::uint32_t trace = 0;  // in which it was set
+    Slot slot = 0;
+  };
+
+  struct PlaceMemo {
+    std::uint32_t trace = 0;
+    Cargo::Place place;
+  };
+
+  void trace_outputs();
+  void trace_output(Rank rank, std::optional<Rank> origin);
+  std::optional<std::int64_t> message_with_element(Value received);
+  bool holds(Value value);
+  std::optional<Value> first_held(std::span<const Value> options);
+  void await_sources(Value value, const User& user);
+  void require_wait(const User& user, StreamId source, std::int64_t message) const;
+  void resolve_pending();
+  Slot slot_of(Value value);
+  Memo& memo(Value value);
+  [[nodiscard]] WrongSchedule wrong(Participant who, const std::string& problem) const;
+
+  const Schedule& schedule_;
+  const Collective& collective_;
+  std::vector<Range> blocks_;
+  std::uint32_t trace_ = 0;
+  Recipe recipe_;
+  Rank owner_ = 0;  // of the block that holds the element
+  std::vector<PlaceMemo> places_;
+  std::vector<Memo> inputs_;
+  std::vector<Memo> laps_;
+  std::vector<Memo> combinations_;
+  std::vector<Value> pending_;
+};
+
+/// "rank 3, chunk [8, 16)", or "switch 0, ..." for a participant past the ranks.
+std::string name_chunk(const Collective& collective, Participant who, Range elements);
+
+}  // namespace collsim

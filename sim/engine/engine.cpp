@@ -1,0 +1,247 @@
+#include "sim/engine/engine.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "sim/engine/stall.hpp"
+
+namespace collsim {
+namespace {
+
+/// Outages that come and go this often while nothing moves never leave a route open.
+constexpr std::int64_t most_idle_changes = 10'000;
+
+}  // namespace
+
+Engine::Engine(Network& network, std::span<const RankFault> faults, Draws draws)
+    : network_{network},
+      faults_{faults},
+      draws_{draws},
+      next_change_{network.next_change(now_)},
+      sharing_{network.capacities()},
+      reducing_until_(network.cluster().gpus()),
+      carried_(network.cluster().links()) {
+  network.move_to(now_);
+}
+
+TaskId Engine::add(const Schedule& schedule, std::uint64_t series) {
+  tasks_.emplace_back(Task{.progress = Progress{schedule},
+                           .series = series,
+                           .transfers = std::vector(schedule.streams.size(), no_transfer),
+                           .open = std::int64_t{schedule.ranks} + schedule.stream_count()});
+  const auto task = static_cast<TaskId>(tasks_.size() - 1);
+  follow_up(task);
+  return task;
+}
+
+void Engine::join(TaskId task, Participant rank, Duration time) {
+  timers_.push({.time = std::max(time, now_), .task = task, .subject = rank});
+}
+
+bool Engine::run(const OnFinish& on_finish, Duration deadline) {
+  on_finish_ = &on_finish;
+  for (share_links();; share_links()) {
+    const Duration next = next_time();
+    if (next == never) break;
+    if (next > deadline) return false;
+    if (next > longest_run) throw lasts_too_long();
+    now_ = next;
+    // A last byte that leaves as its link fails has left.
+    while (departures_.next_time() == now_) depart(departures_.pop());
+    if (next_change_ <= now_) change_network();
+    while (!timers_.empty() && timers_.top().time == now_) {
+      const Timer timer = timers_.top();
+      timers_.pop();
+      handle(timer);
+    }
+  }
+  if (std::ranges::any_of(tasks_, &std::optional<Task>::has_value)) report_stall();
+  return true;
+}
+
+Duration Engine::next_time() {
+  const Duration event =
+      std::min(departures_.next_time(), timers_.empty() ? never : timers_.top().time);
+  if (sending_ == 0) return event;
+  if (departures_.next_time() != never) return std::min(event, next_change_);
+  // Every message under way is stuck, and only the end of an outage can free one.
+  if (event == never && ++idle_changes_ > most_idle_changes) return never;
+  return std::min(event, network_.next_outage_change(now_));
+}
+
+void Engine::handle(const Timer& timer) {
+  switch (timer.kind) {
+    case Timer::Kind::join: tasks_[timer.task]->progress.join(timer.subject); break;
+    case Timer::Kind::landing: land(timer.task, timer.subject, timer.message); break;
+    case Timer::Kind::arrival: arrive(timer.task, timer.subject); break;
+  }
+  follow_up(timer.task);
+}
+
+void Engine::depart(FlowId id) {
+  Transfer& transfer = transfers_[id];
+  const TaskId task = transfer.task;
+  const StreamId stream = transfer.stream;
+  Progress& progress = tasks_[task]->progress;
+  const std::int32_t message = progress.counts(stream).left;
+  transfer.sending = false;
+  transfer.bytes_left = 0;
+  transfer.last_arrival = std::max(transfer.last_arrival, now_ + transfer.wire.flight(message));
+  --sending_;
+  idle_changes_ = 0;
+  ended_.push_back(id);
+
+  progress.leave(stream);
+  if (transfer.last_arrival == now_) {
+    land(task, stream, message);
+  } else {
+    timers_.push({transfer.last_arrival, task, stream, message, Timer::Kind::landing});
+  }
+  follow_up(task);
+}
+
+// A GPU adds up the messages that it receives one after another.
+void Engine::land(TaskId task, StreamId stream, std::int32_t message) {
+  const Cluster& cluster = network_.cluster();
+  if (cluster.reduce_bandwidth == unlimited) return arrive(task, stream);
+  const Schedule& schedule = tasks_[task]->progress.schedule();
+  const Stream& landed = schedule.streams[stream];
+  const VertexId gpu = schedule.participants[landed.to];
+  if (!landed.reduced_on_arrival || !cluster.is_gpu(gpu)) return arrive(task, stream);
+
+  Duration& done = reducing_until_[gpu];
+  done = std::max(done, now_);
+  if (schedule.cargo(landed).position(landed.walk, message).step < landed.lap_steps()) {
+    const Bandwidth rate = cluster.reduce_bandwidth / slowdown_of(faults_, gpu, done);
+    done = extended(done, schedule.size(landed, message) / rate);
+  }
+  timers_.push({done, task, stream, message, Timer::Kind::arrival});
+}
+
+void Engine::arrive(TaskId task, StreamId stream) {
+  Progress& progress = tasks_[task]->progress;
+  progress.arrive(stream);
+  if (progress.counts(stream).arrived == progress.counts(stream).total) --tasks_[task]->open;
+}
+
+void Engine::follow_up(TaskId task) {
+  std::optional<Task>& state = tasks_[task];
+  for (const StreamId stream : state->progress.begun()) begin(task, stream);
+  state->progress.begun().clear();
+  for (const Participant rank : state->progress.finished()) {
+    --state->open;
+    (*on_finish_)(task, rank, now_);
+  }
+  state->progress.finished().clear();
+  if (state->open == 0) state.reset();
+}
+
+void Engine::begin(TaskId task, StreamId stream) {
+  Task& state = *tasks_[task];
+  const Schedule& schedule = state.progress.schedule();
+  FlowId& id = state.transfers[stream];
+  if (id == no_transfer) {
+    if (spare_transfers_.empty()) {
+      spare_transfers_.push_back(static_cast<FlowId>(transfers_.size()));
+      transfers_.emplace_back();
+    }
+    id = spare_transfers_.back();
+    spare_transfers_.pop_back();
+    Transfer& opened = transfers_[id];
+    opened.task = task;
+    opened.stream = stream;
+    opened.last_arrival = now_;
+    opened.open = true;
+    network_.lay(opened.wire, schedule, stream, draws_, state.series);
+  }
+  Transfer& transfer = transfers_[id];
+  const Progress::Counts& counts = state.progress.counts(stream);
+  transfer.sending = transfer.fresh = true;
+  transfer.is_last = counts.begun == counts.total;
+  transfer.bytes_left = schedule.size(schedule.streams[stream], counts.begun - 1).count;
+  transfer.bytes_on_wire += transfer.bytes_left;
+  transfer.since = now_;
+  ++sending_;
+  begun_.push_back(id);
+}
+
+// All that began or ended at one instant is shared out together.
+void Engine::share_links() {
+  for (const FlowId id : ended_) {
+    Transfer& transfer = transfers_[id];
+    if (transfer.sending) continue;
+    if (std::exchange(transfer.flowing, false)) sharing_.stop(id);
+    if (transfer.is_last && std::exchange(transfer.open, false)) {
+      count_carried(transfer);
+      spare_transfers_.push_back(id);
+    }
+  }
+  for (const FlowId id : begun_) {
+    Transfer& transfer = transfers_[id];
+    if (transfer.flowing || transfer.wire.top_rate == Bandwidth{}) continue;
+    transfer.flowing = true;
+    sharing_.start(id, transfer.wire.loads, transfer.wire.top_rate);
+  }
+  for (const FlowId id : sharing_.settle()) retime(id);
+  for (const FlowId id : begun_) {
+    if (transfers_[id].fresh && transfers_[id].flowing) retime(id);
+  }
+  ended_.clear();
+  begun_.clear();
+}
+
+void Engine::catch_up(Transfer& transfer) {
+  if (transfer.since == now_) return;
+  const double sent = transfer.rate.bytes_per_second * Seconds{now_ - transfer.since}.count();
+  transfer.bytes_left = std::max(0.0, transfer.bytes_left - sent);
+  transfer.since = now_;
+}
+
+void Engine::retime(FlowId id) {
+  Transfer& transfer = transfers_[id];
+  const Bandwidth rate = sharing_.rate(id);
+  if (!std::exchange(transfer.fresh, false) && rate == transfer.rate) return;
+  catch_up(transfer);
+  transfer.rate = rate;
+  departures_.set(id, now_ + on_clock(Seconds{transfer.bytes_left / rate.bytes_per_second}));
+}
+
+void Engine::count_carried(Transfer& transfer) {
+  const double sent = transfer.bytes_on_wire - transfer.bytes_left;
+  for (const Load& load : transfer.wire.loads) carried_[load.link] += sent * load.fraction;
+  transfer.bytes_on_wire = transfer.bytes_left;
+}
+
+// Every stream takes a new route, and the bytes that it has sent stay sent.
+void Engine::change_network() {
+  network_.move_to(now_);
+  next_change_ = network_.next_change(now_);
+  departures_ = {};
+  begun_.clear();
+  for (FlowId id = 0; id < transfers_.size(); ++id) {
+    Transfer& transfer = transfers_[id];
+    if (!transfer.open || (transfer.is_last && !transfer.sending)) continue;
+    if (std::exchange(transfer.flowing, false)) {
+      catch_up(transfer);
+      sharing_.stop(id);
+    }
+    count_carried(transfer);
+    const Task& task = *tasks_[transfer.task];
+    network_.lay(transfer.wire, task.progress.schedule(), transfer.stream, draws_, task.series);
+    transfer.since = now_;
+    transfer.fresh = transfer.sending;
+    if (transfer.sending) begun_.push_back(id);
+  }
+}
+
+void Engine::report_stall() const {
+  for (const Transfer& transfer : transfers_) {
+    if (!transfer.sending) continue;
+    throw cut_off(network_.cluster(), tasks_[transfer.task]->progress.schedule(), transfer.stream,
+                  network_.broken_link(transfer.wire));
+  }
+  const auto stuck = std::ranges::find_if(tasks_, &std::optional<Task>::has_value);
+  throw deadlock(network_.cluster(), (*stuck)->progress);
+}
+
+}  // namespace collsim

@@ -1,0 +1,117 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <optional>
+#include <queue>
+#include <span>
+#include <vector>
+
+#include "sim/engine/agenda.hpp"
+#include "sim/engine/network.hpp"
+#include "sim/engine/progress.hpp"
+#include "sim/engine/sharing.hpp"
+
+namespace collsim {
+
+/// One run of a schedule.
+using TaskId = std::uint32_t;
+
+/// Times messages as discrete events. Any number of tasks share the network, and each rank joins
+/// and finishes a task on its own.
+class Engine {
+ public:
+  /// Called as a rank has sent and received all of a task. It may add tasks and joins.
+  using OnFinish = std::function<void(TaskId task, Participant rank, Duration time)>;
+
+  Engine(Network& network, std::span<const RankFault> faults, Draws draws);
+
+  /// `series` tells this run's jitter from that of the schedule's other runs.
+  TaskId add(const Schedule& schedule, std::uint64_t series);
+  void join(TaskId task, Participant rank, Duration time);
+
+  /// Runs until all tasks are done, or until `deadline`, when it returns false.
+  /// Throws Unfinished if work is left that nothing will ever move.
+  bool run(const OnFinish& on_finish, Duration deadline = never);
+
+  /// Bytes by link.
+  [[nodiscard]] const std::vector<double>& carried() const { return carried_; }
+
+ private:
+  static constexpr FlowId no_transfer = ~0U;
+
+  struct Task {
+    Progress progress;
+    std::uint64_t series = 0;
+    std::vector<FlowId> transfers;  // by stream
+    std::int64_t open = 0;          // ranks yet to finish and streams yet to arrive
+  };
+
+  /// A stream from its first message to its last.
+  struct Transfer {
+    TaskId task = 0;
+    StreamId stream = 0;
+    bool open = false;
+    bool sending = false;
+    bool is_last = false;  // its latest message
+    bool flowing = false;  // known to `sharing_`, which keeps a flow across back-to-back messages
+    bool fresh = false;    // its message has no departure time yet
+    double bytes_left = 0;
+    double bytes_on_wire = 0;  // begun since `wire` was laid
+    Bandwidth rate;
+    Duration since{};
+    Duration last_arrival{};
+    Wire wire;
+  };
+
+  struct Timer {
+    enum class Kind : std::uint8_t { join, landing, arrival };
+
+    Duration time{};
+    TaskId task = 0;
+    std::uint32_t subject = 0;  // the rank that joins, or the stream
+    std::int32_t message = 0;
+    Kind kind = Kind::join;
+
+    friend bool operator>(const Timer& a, const Timer& b) { return a.time > b.time; }
+  };
+
+  void handle(const Timer& timer);
+  void depart(FlowId id);
+  void land(TaskId task, StreamId stream, std::int32_t message);
+  void arrive(TaskId task, StreamId stream);
+  void follow_up(TaskId task);
+  void begin(TaskId task, StreamId stream);
+  void share_links();
+  void retime(FlowId id);
+  void catch_up(Transfer& transfer);
+  void count_carried(Transfer& transfer);
+  void change_network();
+  [[nodiscard]] Duration next_time();
+  [[noreturn]] void report_stall() const;
+
+  Network& network_;
+  std::span<const RankFault> faults_;
+  Draws draws_;
+  const OnFinish* on_finish_ = nullptr;
+
+  Duration now_{};
+  Duration next_change_;
+  std::int64_t idle_changes_ = 0;
+  Agenda departures_;
+  std::priority_queue<Timer, std::vector<Timer>, std::greater<>> timers_;
+
+  std::deque<std::optional<Task>> tasks_;
+  std::vector<Transfer> transfers_;
+  std::vector<FlowId> spare_transfers_;
+  std::int64_t sending_ = 0;
+  std::vector<FlowId> begun_;  // at this instant
+  std::vector<FlowId> ended_;
+  Sharing sharing_;
+
+  std::vector<Duration> reducing_until_;  // by GPU
+  std::vector<double> carried_;
+};
+
+}  // namespace collsim

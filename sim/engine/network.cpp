@@ -1,0 +1,161 @@
+#include "sim/engine/network.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+#include <utility>
+
+namespace collsim {
+namespace {
+
+/// Periodic faults come back to a few states; a long row of different ones must not pile up.
+constexpr std::size_t most_routers = 16;
+
+/// When routing knows of a fault: an outage only after its `reroute_delay`.
+Window known_window(const LinkFault& fault) {
+  Window window = fault.window;
+  if (fault.share > 0) return window;
+  if (fault.reroute_delay >= window.duration) return {.start = never};
+  window.start += fault.reroute_delay;
+  if (window.duration != never) window.duration -= fault.reroute_delay;
+  return window;
+}
+
+Duration edge_of(const LinkFault& fault, Duration after) {
+  return std::min(fault.window.edge_after(after), known_window(fault).edge_after(after));
+}
+
+}  // namespace
+
+Distinctions distinctions_for(const Schedule& schedule, std::span<const LinkFault> faults) {
+  Distinctions distinctions{
+      .vertices = {schedule.participants.begin() + schedule.ranks, schedule.participants.end()}};
+  for (const LinkFault& fault : faults) {
+    distinctions.links.insert(distinctions.links.end(), fault.links.begin(), fault.links.end());
+  }
+  return distinctions;
+}
+
+Network::Network(const Fabric& fabric, std::vector<LinkFault> faults, Efficiency efficiency)
+    : fabric_{fabric}, faults_{std::move(faults)}, efficiency_{efficiency}, healthy_{fabric} {
+  for (const Cable& cable : cluster().cables) {
+    delays_.push_back({cable.spec.latency, sampler_for(cable.spec.jitter)});
+  }
+  for (LinkId link = 0; link < cluster().links(); ++link) {
+    capacities_.push_back(healthy_capacity(link));
+  }
+  for (const LinkFault& fault : faults_) sampler_for(fault.jitter);
+  move_to(Duration{});
+}
+
+const Sampler* Network::sampler_for(const Distribution& jitter) {
+  return jitter.is_zero() ? nullptr : &samplers_.try_emplace(jitter, jitter).first->second;
+}
+
+Bandwidth Network::healthy_capacity(LinkId link) const {
+  const Cable& cable = cluster().cable_of(link);
+  return cable.spec.bandwidth *
+         (cable.medium == Medium::nvlink ? efficiency_.nvlink : efficiency_.network);
+}
+
+void Network::move_to(Duration time) {
+  for (const auto& [link, fault] : faults_now_) capacities_[link] = healthy_capacity(link);
+  faults_now_.clear();
+  known_.clear();
+  for (std::size_t index = 0; index < faults_.size(); ++index) {
+    const LinkFault& fault = faults_[index];
+    if (!fault.window.holds_at(time)) continue;
+    for (const LinkId link : fault.links) {
+      faults_now_.emplace(link, index);
+      capacities_[link] = capacities_[link] * fault.share;
+      if (!known_window(fault).holds_at(time)) continue;
+      Damage& damage = known_[link];
+      damage = {damage.share * fault.share,
+                extended(damage.delay, fault.latency + fault.jitter.mean)};
+    }
+  }
+  // ECMP goes by nominal figures, and heeds only what is down.
+  if (cluster().routing == Routing::ecmp) {
+    std::erase_if(known_, [](const auto& entry) { return entry.second.share > 0; });
+  }
+  if (damaged_.size() > most_routers) damaged_.clear();
+  current_ = known_.empty() ? &healthy_ : &damaged_.try_emplace(known_, fabric_, known_).first->second;
+}
+
+Duration Network::next_change(Duration after) const {
+  Duration next = never;
+  for (const LinkFault& fault : faults_) next = std::min(next, edge_of(fault, after));
+  return next;
+}
+
+Duration Network::next_outage_change(Duration after) const {
+  Duration next = never;
+  for (const LinkFault& fault : faults_) {
+    if (fault.share == 0) next = std::min(next, edge_of(fault, after));
+  }
+  return next;
+}
+
+// Without a route, a connection keeps its healthy one and waits there for the link to return.
+bool Network::add_leg(const Connection& connection) {
+  const Reach reach = healthy_.reach_between(connection.from, connection.to);
+  if (current_ == &healthy_) return healthy_.extend(route_, connection, reach);
+
+  const Route before = route_;
+  if (cluster().routing == Routing::ecmp) {
+    healthy_.extend(route_, connection, reach);
+    const auto is_down = [&](const Load& load) { return known_.contains(load.link); };
+    if (std::ranges::none_of(route_.loads, is_down)) return true;
+    route_ = before;
+  }
+  return current_->extend(route_, connection, reach) || healthy_.extend(route_, connection, reach);
+}
+
+void Network::lay(Wire& wire, const Schedule& schedule, StreamId id, const Draws& draws,
+                  std::uint64_t series) {
+  const Stream& stream = schedule.streams[id];
+  const Carrier& carrier = schedule.carriers[stream.carrier];
+  const VertexId from = schedule.participants[stream.from];
+  const VertexId via = schedule.participants[stream.via];
+  const VertexId to = schedule.participants[stream.to];
+  const std::uint64_t hash = draws.of(Drawn::route, from, to, stream.channel);
+  route_.clear();
+  const bool routed = (from == via || add_leg({from, via, hash})) &&
+                      (via == to || add_leg({via, to, hash, carrier.paths}));
+  if (!routed) throw std::logic_error{"a stream joins parts that the cluster does not"};
+
+  wire.loads.clear();
+  wire.top_rate = carrier.ceiling;
+  for (const auto [link, fraction] : route_.loads) {
+    const Load load{link, fraction * carrier.wire_bytes_per_byte};
+    // Only a route through a neighbour can cross a link twice.
+    const auto same = from == via ? wire.loads.end() : std::ranges::find(wire.loads, link, &Load::link);
+    Load& total = same == wire.loads.end() ? wire.loads.emplace_back(Load{link, 0}) : *same;
+    total.fraction += load.fraction;
+    wire.top_rate = std::min(wire.top_rate, capacities_[link] / total.fraction);
+  }
+
+  wire.noise.clear();
+  wire.latency = carrier.latency;
+  for (std::size_t hop = 0; hop < route_.path.size(); ++hop) {
+    const LinkId link = route_.path[hop];
+    const Delay& delay = delays_[link / 2];
+    wire.latency = extended(wire.latency, delay.latency);
+    if (delay.jitter != nullptr) {
+      wire.noise.push_back({delay.jitter, draws.of(Drawn::link_jitter, series, id, hop)});
+    }
+    for (auto [entry, end] = faults_now_.equal_range(link); entry != end; ++entry) {
+      const LinkFault& fault = faults_[entry->second];
+      wire.latency = extended(wire.latency, fault.latency);
+      if (const Sampler* jitter = sampler_for(fault.jitter)) {
+        wire.noise.push_back({jitter, draws.of(Drawn::fault_jitter, series, id, link, entry->second)});
+      }
+    }
+  }
+}
+
+LinkId Network::broken_link(const Wire& wire) const {
+  return std::ranges::min(wire.loads, {}, [&](const Load& load) { return capacities_[load.link]; })
+      .link;
+}
+
+}  // namespace collsim

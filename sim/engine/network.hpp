@@ -1,0 +1,65 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <vector>
+
+#include "sim/engine/faults.hpp"
+#include "sim/engine/wire.hpp"
+#include "sim/schedule/schedule.hpp"
+#include "topologies/routing/router.hpp"
+
+namespace collsim {
+
+/// What a fabric must keep apart to carry a schedule under these faults.
+Distinctions distinctions_for(const Schedule& schedule, std::span<const LinkFault> faults);
+
+/// The links as they are at one moment, and the routes over them. One for each thread.
+class Network {
+ public:
+  Network(const Fabric& fabric, std::vector<LinkFault> faults, Efficiency efficiency);
+
+  [[nodiscard]] const Cluster& cluster() const { return fabric_.cluster(); }
+
+  void move_to(Duration time);
+  /// When a link or a route next changes, or `never`.
+  [[nodiscard]] Duration next_change(Duration after) const;
+  /// When a link next goes down or returns, or routing learns of it.
+  [[nodiscard]] Duration next_outage_change(Duration after) const;
+
+  /// By link. Under adaptive routing only the links that stand for their bundles carry load.
+  [[nodiscard]] std::span<const Bandwidth> capacities() const { return capacities_; }
+  [[nodiscard]] bool has_jitter() const { return !samplers_.empty(); }
+
+  /// `series` tells apart the runs of one schedule, which draw different jitter.
+  void lay(Wire& wire, const Schedule& schedule, StreamId id, const Draws& draws,
+           std::uint64_t series);
+  /// A link of the wire that is down.
+  [[nodiscard]] LinkId broken_link(const Wire& wire) const;
+
+ private:
+  struct Delay {
+    Duration latency{};
+    const Sampler* jitter = nullptr;
+  };
+
+  const Sampler* sampler_for(const Distribution& jitter);
+  [[nodiscard]] Bandwidth healthy_capacity(LinkId link) const;
+  bool add_leg(const Connection& connection);
+
+  const Fabric& fabric_;
+  std::vector<LinkFault> faults_;
+  Efficiency efficiency_;
+  std::map<Distribution, Sampler> samplers_;
+  std::vector<Delay> delays_;  // by cable
+  std::vector<Bandwidth> capacities_;
+  std::multimap<LinkId, std::size_t> faults_now_;  // that hold, by link
+
+  Router healthy_;
+  std::map<DamageMap, Router> damaged_;
+  Router* current_ = &healthy_;
+  DamageMap known_;  // as far as routing has learnt
+  Route route_;
+};
+
+}  // namespace collsim

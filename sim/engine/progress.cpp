@@ -1,0 +1,93 @@
+#include "sim/engine/progress.hpp"
+
+#include <utility>
+
+namespace collsim {
+
+Progress::Progress(const Schedule& schedule)
+    : schedule_{&schedule}, streams_(schedule.streams.size()), ranks_(schedule.participants.size()) {
+  for (Participant who = schedule.ranks; who < ranks_.size(); ++who) ranks_[who].joined = true;
+  for (StreamId id = 0; id < streams_.size(); ++id) {
+    const Stream& stream = schedule.streams[id];
+    streams_[id].counts.total = static_cast<std::int32_t>(schedule.messages(stream));
+    ++ranks_[stream.from].open_ends;
+    ++ranks_[stream.to].open_ends;
+  }
+  for (StreamId id = schedule.stream_count(); id-- > 0;) try_next(id);
+}
+
+bool Progress::is_met(const Wait& wait, std::int32_t message) const {
+  const Counts& other = counts(wait.on);
+  const std::int32_t needed = message + wait.offset;
+  return needed < (wait.until == Until::left ? other.left : other.arrived) || needed >= other.total;
+}
+
+std::optional<Wait> Progress::obstacle(StreamId id) const {
+  for (const Wait& wait : schedule_->waits[id]) {
+    if (!is_met(wait, counts(id).begun)) return wait;
+  }
+  return std::nullopt;
+}
+
+void Progress::park(StreamId id, StreamId& list) {
+  streams_[id].next_parked = std::exchange(list, id);
+}
+
+void Progress::wake(StreamId& list) {
+  for (StreamId id = std::exchange(list, nobody); id != nobody;) {
+    try_next(std::exchange(id, streams_[id].next_parked));
+  }
+}
+
+void Progress::try_next(StreamId id) {
+  StreamState& state = streams_[id];
+  for (const auto waits = schedule_->waits[id]; state.waits_met < waits.size(); ++state.waits_met) {
+    const Wait& wait = waits[state.waits_met];
+    if (!is_met(wait, state.counts.begun)) {
+      return park(id, streams_[wait.on].parked[static_cast<std::size_t>(wait.until)]);
+    }
+  }
+  if (state.counts.begun == 0) {
+    for (const Participant end : {schedule_->streams[id].from, schedule_->streams[id].to}) {
+      if (!ranks_[end].joined) return park(id, ranks_[end].parked);
+    }
+  }
+  state.waits_met = 0;
+  ++state.counts.begun;
+  begun_.push_back(id);
+}
+
+void Progress::close_end(Participant who) {
+  if (--ranks_[who].open_ends == 0 && who < schedule_->ranks) finished_.push_back(who);
+}
+
+void Progress::join(Participant rank) {
+  ranks_[rank].joined = true;
+  if (ranks_[rank].open_ends == 0) finished_.push_back(rank);
+  wake(ranks_[rank].parked);
+}
+
+void Progress::leave(StreamId id) {
+  StreamState& state = streams_[id];
+  if (++state.counts.left < state.counts.total) {
+    try_next(id);
+  } else {
+    close_end(schedule_->streams[id].from);
+  }
+  wake(state.parked[static_cast<std::size_t>(Until::left)]);
+}
+
+void Progress::arrive(StreamId id) {
+  StreamState& state = streams_[id];
+  if (++state.counts.arrived == state.counts.total) close_end(schedule_->streams[id].to);
+  wake(state.parked[static_cast<std::size_t>(Until::arrived)]);
+}
+
+void Progress::skip(StreamId id, std::int32_t messages) {
+  Counts& moved = streams_[id].counts;
+  moved.begun += messages;
+  moved.left += messages;
+  moved.arrived += messages;
+}
+
+}  // namespace collsim

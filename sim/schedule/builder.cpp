@@ -1,0 +1,161 @@
+#include "sim/schedule/builder.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+#include <optional>
+
+#include "topologies/refusal.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr std::int64_t most_messages_in_a_stream = std::numeric_limits<std::int32_t>::max() / 2;
+
+/// How far apart two streams walk through the same parts.
+std::int64_t offset_in_one_cargo(const Cargo& cargo, const Walk& walk, const Walk& source) {
+  const std::int64_t parts = cargo.parts();
+  const std::int64_t ahead = (parts + source.first - walk.first) % parts;
+  const bool behind = ahead >= source.steps || parts - ahead < walk.steps;
+  return (behind ? ahead - parts : ahead) * cargo.per_step();
+}
+
+/// The least offset at which `source` has delivered what each message of `stream` carries, or none
+/// if they carry different elements. Where no constant offset is tight, all of `source` is awaited.
+std::optional<std::int64_t> data_offset(const Schedule& schedule, const Stream& stream,
+                                        const Stream& source) {
+  const Cargo& ours = schedule.cargo(stream);
+  const Cargo& theirs = schedule.cargo(source);
+  if (&ours == &theirs && (ours.loops() == 1 || stream.walk.steps == source.walk.steps)) {
+    return offset_in_one_cargo(ours, stream.walk, source.walk);
+  }
+  const std::int64_t last = schedule.messages(source) - 1;
+  if (stream.walk.steps > 1 || source.walk.steps > 1) return last;
+
+  const Range wanted = ours.part(stream.walk.first);
+  const Range carried = theirs.part(source.walk.first);
+  if (wanted.end < carried.begin || carried.end < wanted.begin) return std::nullopt;
+  const std::int64_t slice = theirs.slice_length();
+  if (ours.slice_length() > slice) return last;
+  const std::int64_t gap = wanted.begin - carried.begin;
+  const std::int64_t slices_apart = gap > 0 ? ceil_div(gap, slice) : gap / slice;
+  return std::min(last, ours.slice_length() == slice ? slices_apart : std::max(slices_apart, 0L));
+}
+
+}  // namespace
+
+ScheduleBuilder::ScheduleBuilder(std::vector<VertexId> ranks, Bytes element_size)
+    : schedule_{.participants = std::move(ranks), .element_size = element_size} {
+  schedule_.ranks = static_cast<Participant>(schedule_.participants.size());
+  carrier({});
+}
+
+void ScheduleBuilder::expect_streams(std::int64_t more) {
+  const std::int64_t total = schedule_.stream_count() + more;
+  if (total > most_streams) {
+    throw Refusal{"collective.algorithm",
+                  fmt::format("this algorithm needs {} connections on {} ranks, and the limit is {}",
+                              total, schedule_.ranks, most_streams),
+                  "use fewer ranks, or an algorithm in which not every pair talks"};
+  }
+  if (schedule_.streams.empty()) schedule_.streams.reserve(total);
+}
+
+Participant ScheduleBuilder::enlist(VertexId a_switch) {
+  const auto [entry, is_new] = switches_.try_emplace(a_switch, schedule_.participants.size());
+  if (is_new) schedule_.participants.push_back(a_switch);
+  return entry->second;
+}
+
+CarrierId ScheduleBuilder::carrier(const Carrier& costs) {
+  const auto [entry, is_new] = carriers_.try_emplace(costs, schedule_.carriers.size());
+  if (is_new) schedule_.carriers.push_back(costs);
+  return entry->second;
+}
+
+CargoId ScheduleBuilder::cargo(std::vector<Range> parts, Slicing slicing) {
+  const Cargo& added = schedule_.cargoes.emplace_back(std::move(parts), slicing);
+  const std::int64_t slices = added.loops() * added.per_step();
+  if (slices > most_messages_in_a_stream / (2 * std::int64_t{added.parts()})) {
+    throw Refusal{"collective.chunk_size",
+                  fmt::format("one connection would carry over {} messages, which is the limit",
+                              most_messages_in_a_stream / 2),
+                  "use a larger chunk_size or a smaller size"};
+  }
+  return static_cast<CargoId>(schedule_.cargoes.size() - 1);
+}
+
+Value ScheduleBuilder::combine(Value::Kind how, std::span<const Value> operands) {
+  const auto is_something = [](Value value) { return value.kind != Value::Kind::nothing; };
+  if (std::ranges::count_if(operands, is_something) < 2) {
+    const auto lone = std::ranges::find_if(operands, is_something);
+    return lone == operands.end() ? Value{} : *lone;
+  }
+  for (const Value operand : operands) {
+    if (is_something(operand)) schedule_.combinations.push(operand);
+    if (how != Value::Kind::any_of && operand.kind == Value::Kind::first_lap) {
+      schedule_.streams[operand.index].reduced_on_arrival = true;
+    }
+  }
+  schedule_.combinations.end_row();
+  return {static_cast<std::uint32_t>(schedule_.combinations.rows() - 1), how};
+}
+
+template <class Visit>
+void ScheduleBuilder::each_source(Value value, const Visit& visit) const {
+  if (value.is_received()) visit(value.index);
+  if (!value.is_combination()) return;
+  for (const Value operand : schedule_.combinations[value.index]) each_source(operand, visit);
+}
+
+std::size_t ScheduleBuilder::count_sources(Value value) const {
+  std::size_t count = 0;
+  each_source(value, [&](StreamId /*source*/) { ++count; });
+  return count;
+}
+
+StreamId ScheduleBuilder::open(const Stream& stream) {
+  if (schedule_.stream_count() == most_streams) expect_streams(1);
+  schedule_.streams.push_back(stream);
+  return schedule_.stream_count() - 1;
+}
+
+void ScheduleBuilder::load(StreamId id, std::array<Value, 2> payload, std::int32_t window) {
+  Stream& stream = schedule_.streams[id];
+  stream.payload = payload;
+  sources_.clear();
+  for (const Value lap : payload) each_source(lap, [&](StreamId on) { sources_.push_back(on); });
+  std::ranges::sort(sources_);
+  sources_.erase(std::ranges::unique(sources_).begin(), sources_.end());
+
+  for (const StreamId on : sources_) {
+    const Stream& source = schedule_.streams[on];
+    const auto offset = data_offset(schedule_, stream, source);
+    if (!offset) continue;
+    add_wait(id, {on, static_cast<std::int32_t>(*offset), Until::arrived});
+    const bool in_step = source.walk.cargo == stream.walk.cargo && *offset <= 0;
+    const std::int64_t credit = -*offset - window;
+    if (in_step && credit < 0 && window > 0 && schedule_.messages(source) + credit > 0) {
+      add_wait(on, {id, static_cast<std::int32_t>(credit), Until::left});
+    }
+  }
+}
+
+void ScheduleBuilder::follow(StreamId id, StreamId earlier, Until until) {
+  const std::int64_t last = schedule_.messages(schedule_.streams[earlier]) - 1;
+  add_wait(id, {earlier, static_cast<std::int32_t>(last), until});
+}
+
+Schedule ScheduleBuilder::finish() && {
+  schedule_.waits = Jagged<Wait>::filed(schedule_.streams.size(), [&](const auto& file) {
+    for (const auto& [id, wait] : waits_) file(id, wait);
+  });
+  for (StreamId id = 0; id < schedule_.stream_count(); ++id) std::ranges::sort(schedule_.waits[id]);
+  schedule_.outputs = Jagged<Value>::filed(schedule_.ranks, [&](const auto& file) {
+    for (const auto& [rank, value] : outputs_) file(rank, value);
+  });
+  return std::move(schedule_);
+}
+
+}  // namespace collsim

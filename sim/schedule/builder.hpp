@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "sim/schedule/schedule.hpp"
+
+namespace collsim {
+
+inline constexpr std::int64_t most_streams = 40'000'000;
+
+/// Gathers a schedule. Algorithms only say who sends which value to whom: what each message must
+/// wait for follows from the values that it carries.
+class ScheduleBuilder {
+ public:
+  ScheduleBuilder(std::vector<VertexId> ranks, Bytes element_size);
+
+  /// Refuses, before anything is allocated, a schedule that needs too many more streams.
+  void expect_streams(std::int64_t more);
+  Participant enlist(VertexId a_switch);
+  [[nodiscard]] VertexId vertex_of(Participant who) const { return schedule_.participants[who]; }
+  CarrierId carrier(const Carrier& costs);
+  CargoId cargo(std::vector<Range> parts, Slicing slicing);
+
+  static Value input(Participant rank) { return {rank, Value::Kind::input}; }
+  /// Operands that are nothing are left out, and a lone operand stands for itself.
+  Value combine(Value::Kind how, std::span<const Value> operands);
+  [[nodiscard]] std::size_t count_sources(Value value) const;
+
+  StreamId open(const Stream& stream);
+  /// Gives a stream its payload. With a `window`, each of its sources may run only that many
+  /// messages ahead of it.
+  void load(StreamId id, std::array<Value, 2> payload, std::int32_t window);
+  void add_wait(StreamId id, Wait wait) { waits_.emplace_back(id, wait); }
+  /// The stream starts only once all of `earlier` has left, or arrived.
+  void follow(StreamId id, StreamId earlier, Until until);
+
+  void deliver(Participant rank, Value value) { outputs_.emplace_back(rank, value); }
+  /// Each rank's deliveries are one from each rank, in order.
+  void deliver_by_origin() { schedule_.outputs_by_origin = true; }
+
+  Schedule finish() &&;
+
+ private:
+  template <class Visit>
+  void each_source(Value value, const Visit& visit) const;
+
+  Schedule schedule_;
+  std::vector<std::pair<StreamId, Wait>> waits_;
+  std::vector<std::pair<Participant, Value>> outputs_;
+  std::unordered_map<VertexId, Participant> switches_;
+  std::map<Carrier, CarrierId> carriers_;
+  std::vector<StreamId> sources_;
+};
+
+}  // namespace collsim

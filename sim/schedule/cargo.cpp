@@ -1,0 +1,68 @@
+#include "sim/schedule/cargo.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace collsim {
+
+Cargo::Cargo(std::vector<Range> parts, Slicing slicing) : parts_{std::move(parts)} {
+  const auto [shortest, longest] = std::ranges::minmax(parts_, {}, &Range::size);
+  longest_ = longest.size();
+  even_ = slicing.padded || shortest.size() == longest_;
+
+  const std::int64_t room = std::max<std::int64_t>(longest_, 1);  // an empty message is still sent
+  slice_length_ = std::min(slicing.elements, room);
+  const std::int64_t slices = ceil_div(room, slice_length_);
+  per_step_ = std::min(slicing.per_step, slices);
+  loops_ = ceil_div(slices, per_step_);
+
+  length_before_.push_back(0);
+  for (std::uint32_t index = 0; index < parts_.size(); ++index) {
+    length_before_.push_back(length_before_.back() + wire_length(index));
+    if (parts_[index].size() > 0) in_order_.push_back(index);
+  }
+  std::ranges::sort(in_order_, {}, [&](std::uint32_t index) { return parts_[index].begin; });
+}
+
+Cargo::Position Cargo::position(const Walk& walk, std::int64_t message) const {
+  if (walk.steps == 1) return {.part = walk.first, .slice = message};
+  // A stream has under 2^31 messages, and 32-bit division is much the quicker.
+  const auto index = static_cast<std::uint32_t>(message);
+  const auto per_step = static_cast<std::uint32_t>(per_step_);
+  const std::uint32_t steps_taken = index / per_step;
+  const std::uint32_t step = steps_taken % walk.steps;
+  return {.step = step,
+          .part = (walk.first + 2 * parts() - step) % parts(),
+          .slice = steps_taken / walk.steps * per_step_ + index % per_step};
+}
+
+Range Cargo::elements(const Walk& walk, std::int64_t message) const {
+  const Position at = position(walk, message);
+  return parts_[at.part].slice(at.slice, slice_length_);
+}
+
+std::int64_t Cargo::wire_elements(const Walk& walk, std::int64_t message) const {
+  if (even_ && per_step_ * loops_ * slice_length_ == longest_) return slice_length_;
+  const Position at = position(walk, message);
+  return wire_elements(at.part, at.slice);
+}
+
+std::int64_t Cargo::total_wire_elements(const Walk& walk) const {
+  const auto before = [&](std::uint32_t index) {
+    return index / parts() * length_before_.back() + length_before_[index % parts()];
+  };
+  const std::uint32_t end = 2 * parts() + walk.first + 1;
+  return before(end) - before(end - walk.steps);
+}
+
+Cargo::Place Cargo::place_of(std::int64_t element) const {
+  const auto next = std::ranges::upper_bound(in_order_, element, {},
+                                             [&](std::uint32_t index) { return parts_[index].end; });
+  if (next == in_order_.end()) return {.end = Slicing::whole};
+  const Range part = parts_[*next];
+  if (element < part.begin) return {.end = part.begin};
+  const std::int64_t slice = (element - part.begin) / slice_length_;
+  return {.part = *next, .slice = slice, .end = part.slice(slice, slice_length_).end};
+}
+
+}  // namespace collsim

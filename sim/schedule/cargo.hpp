@@ -1,0 +1,94 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <vector>
+
+#include "sim/schedule/range.hpp"
+
+namespace collsim {
+
+/// How a part is cut into messages.
+struct Slicing {
+  static constexpr std::int64_t whole = std::numeric_limits<std::int64_t>::max();
+
+  std::int64_t elements = whole;  // in a slice
+  std::int64_t per_step = whole;  // slices sent before a stream turns to its next part
+  bool padded = false;            // every part takes as long on the wire as the longest
+};
+
+using CargoId = std::uint32_t;
+
+/// A stream's way through its cargo: `steps` parts, counting down from `first` and wrapping round.
+struct Walk {
+  CargoId cargo = 0;
+  std::uint32_t first = 0;
+  std::uint32_t steps = 1;
+
+  friend bool operator==(const Walk&, const Walk&) = default;
+};
+
+/// Parts of the buffer that streams carry, slice by slice. A stream sends `per_step` slices of each
+/// part on its walk, and loops until the longest part is through, so every part takes equally many
+/// messages and streams stay a constant number of messages apart.
+class Cargo {
+ public:
+  /// Which part and slice a message carries.
+  struct Position {
+    std::uint32_t step = 0;
+    std::uint32_t part = 0;
+    std::int64_t slice = 0;
+  };
+
+  /// Where an element lies, which also holds for those after it up to `end`.
+  struct Place {
+    std::optional<std::uint32_t> part;
+    std::int64_t slice = 0;
+    std::int64_t end = 0;
+  };
+
+  /// The parts must not overlap.
+  Cargo(std::vector<Range> parts, Slicing slicing);
+
+  [[nodiscard]] std::uint32_t parts() const { return static_cast<std::uint32_t>(parts_.size()); }
+  [[nodiscard]] Range part(std::uint32_t index) const { return parts_[index]; }
+  [[nodiscard]] std::int64_t slice_length() const { return slice_length_; }
+  [[nodiscard]] std::int64_t per_step() const { return per_step_; }
+  [[nodiscard]] std::int64_t loops() const { return loops_; }
+  /// Whether all parts are equally long on the wire.
+  [[nodiscard]] bool even() const { return even_; }
+  [[nodiscard]] std::int64_t wire_length(std::uint32_t part) const {
+    return even_ ? longest_ : parts_[part].size();
+  }
+
+  [[nodiscard]] std::int64_t messages(const Walk& walk) const {
+    return loops_ * walk.steps * per_step_;
+  }
+  [[nodiscard]] Position position(const Walk& walk, std::int64_t message) const;
+  [[nodiscard]] Range elements(const Walk& walk, std::int64_t message) const;
+  [[nodiscard]] std::int64_t wire_elements(std::uint32_t part, std::int64_t slice) const {
+    return Range{0, wire_length(part)}.slice(slice, slice_length_).size();
+  }
+  [[nodiscard]] std::int64_t wire_elements(const Walk& walk, std::int64_t message) const;
+  [[nodiscard]] std::int64_t total_wire_elements(const Walk& walk) const;
+
+  [[nodiscard]] Place place_of(std::int64_t element) const;
+  /// The message that carries `slice` at `step` of the walk.
+  [[nodiscard]] std::int64_t message_at(const Walk& walk, std::uint32_t step,
+                                        std::int64_t slice) const {
+    return (slice / per_step_ * walk.steps + step) * per_step_ + slice % per_step_;
+  }
+
+ private:
+  std::vector<Range> parts_;
+  std::vector<std::uint32_t> in_order_;       // the parts that are not empty, by their beginnings
+  std::vector<std::int64_t> length_before_;  // on the wire, of the parts before each index
+  std::int64_t longest_ = 0;
+  std::int64_t slice_length_ = 1;
+  std::int64_t per_step_ = 1;
+  std::int64_t loops_ = 1;
+  bool even_ = true;
+};
+
+}  // namespace collsim

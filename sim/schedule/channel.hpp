@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "sim/schedule/builder.hpp"
+
+namespace collsim {
+
+/// How a library carries one stream.
+struct Hop {
+  CarrierId carrier = 0;
+  Participant via = 0;
+};
+
+/// What a library decides about a channel, and an algorithm need not know.
+struct ChannelSettings {
+  std::uint32_t number = 0;
+  Slicing slicing;
+  /// Messages that a receiver has room for; 0 for any number.
+  std::int32_t window = 0;
+  std::function<Hop(Participant from, Participant to)> hop;
+};
+
+/// A participant and what it holds. Algorithms replace the holding with its result.
+struct Member {
+  Participant who = 0;
+  Value holds;
+};
+
+/// The vocabulary of an algorithm: send, reduce, choose.
+class Channel {
+ public:
+  Channel(ScheduleBuilder& builder, ChannelSettings settings)
+      : builder_{builder}, settings_{std::move(settings)} {}
+
+  [[nodiscard]] ScheduleBuilder& builder() const { return builder_; }
+
+  CargoId cargo(std::vector<Range> parts) {
+    return builder_.cargo(std::move(parts), settings_.slicing);
+  }
+  Walk walk_over(Range elements) { return {.cargo = cargo({elements})}; }
+
+  /// A stream whose payload comes later, as in a ring, where it depends on the stream itself.
+  StreamId open(Participant from, Participant to, Walk walk) {
+    const Hop hop = settings_.hop && from != to ? settings_.hop(from, to) : Hop{.via = from};
+    return builder_.open({.from = from,
+                          .to = to,
+                          .via = hop.via,
+                          .channel = settings_.number,
+                          .walk = walk,
+                          .carrier = hop.carrier});
+  }
+  void load(StreamId stream, Value first_lap, Value second_lap = {}) {
+    builder_.load(stream, {first_lap, second_lap}, settings_.window);
+  }
+
+  /// Returns what `to` then holds.
+  Value send(const Member& from, Participant to, Walk walk) {
+    const StreamId stream = open(from.who, to, walk);
+    load(stream, from.holds);
+    return {stream, Value::Kind::first_lap};
+  }
+
+  Value reduce(std::span<const Value> operands, Accumulator accumulator = Accumulator::element) {
+    const bool wide = accumulator == Accumulator::fp32;
+    return builder_.combine(wide ? Value::Kind::reduced_wide : Value::Kind::reduced, operands);
+  }
+  Value reduce(Value a, Value b) { return reduce(std::array{a, b}); }
+
+  Value any_of(std::span<const Value> options) {
+    return builder_.combine(Value::Kind::any_of, options);
+  }
+  Value any_of(Value preferred, Value otherwise) { return any_of(std::array{preferred, otherwise}); }
+
+ private:
+  ScheduleBuilder& builder_;
+  ChannelSettings settings_;
+};
+
+/// The ranks in the given order, each holding its input.
+inline std::vector<Member> with_inputs(std::span<const Participant> ranks) {
+  std::vector<Member> members;
+  members.reserve(ranks.size());
+  for (const Participant rank : ranks) members.push_back({rank, ScheduleBuilder::input(rank)});
+  return members;
+}
+
+}  // namespace collsim

@@ -1,0 +1,134 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "kernels/backend.hpp"
+#include "sim/schedule/cargo.hpp"
+#include "topologies/cluster.hpp"
+#include "topologies/jagged.hpp"
+
+namespace collsim {
+
+/// A rank, or after the ranks a switch that takes part.
+using Participant = std::uint32_t;
+using StreamId = std::uint32_t;
+using CarrierId = std::uint16_t;
+
+enum class Until : std::uint8_t { left, arrived };
+
+/// Message k waits for message k + `offset` of another stream, if that stream has one.
+struct Wait {
+  StreamId on = 0;
+  std::int32_t offset = 0;
+  Until until = Until::arrived;
+
+  friend auto operator<=>(const Wait&, const Wait&) = default;
+};
+
+/// What a participant holds, for some of the buffer's elements. It is assigned once, so it never
+/// depends on timing.
+struct Value {
+  enum class Kind : std::uint8_t {
+    nothing,
+    input,      // of rank `index`
+    first_lap,  // what stream `index` delivers until it has passed all of its parts but one
+    second_lap,
+    any_of,         // the first operand of combination `index` that holds the element
+    reduced,        // all of them, in order, rounding at each
+    reduced_wide,   // all of them, accumulated in fp32
+  };
+
+  std::uint32_t index = 0;
+  Kind kind = Kind::nothing;
+
+  [[nodiscard]] bool is_received() const {
+    return kind == Kind::first_lap || kind == Kind::second_lap;
+  }
+  [[nodiscard]] bool is_combination() const { return kind >= Kind::any_of; }
+  [[nodiscard]] std::uint32_t lap() const { return kind == Kind::second_lap ? 1 : 0; }
+};
+
+/// What a library adds to the wire's own costs.
+struct Carrier {
+  Bandwidth ceiling = unlimited;  // of one stream's payload
+  Duration latency{};
+  double wire_bytes_per_byte = 1;
+  std::uint32_t paths = 1;  // queue pairs, times the NICs that they stripe over
+
+  friend auto operator<=>(const Carrier&, const Carrier&) = default;
+};
+
+/// A queue of messages from one participant to another, sent one at a time and delivered in order.
+/// A stream to oneself takes no time: it joins many waits into one.
+struct Stream {
+  Participant from = 0;
+  Participant to = 0;
+  Participant via = 0;  // whose NIC transmits: `from`, or a neighbour on its NVLink
+  std::uint32_t channel = 0;
+  Walk walk;
+  std::array<Value, 2> payload;  // by lap: only an all-reduce's ring has a second
+  CarrierId carrier = 0;
+  bool reduced_on_arrival = false;  // on its first lap
+
+  [[nodiscard]] bool is_local() const { return from == to; }
+  /// The steps of its first lap.
+  [[nodiscard]] std::uint32_t lap_steps() const {
+    return payload[1].kind == Value::Kind::nothing ? walk.steps : walk.steps / 2;
+  }
+};
+
+/// The share of a link's nominal rate that a library can use.
+struct Efficiency {
+  double nvlink = 1;
+  double network = 1;
+};
+
+/// What a library spends outside the streams.
+struct Launch {
+  Duration startup{};   // from a rank's joining to its first message
+  Duration shortest{};  // no rank finishes sooner after joining
+};
+
+/// Who sends what to whom. The engine times it, the checker proves it and the executor runs it.
+/// Streams are stored; their messages, which may be billions, are worked out when asked for.
+struct Schedule {
+  std::vector<VertexId> participants;
+  Participant ranks = 0;
+  Bytes element_size{1};
+
+  std::vector<Stream> streams;
+  Jagged<Wait> waits;  // by stream, sorted
+  std::vector<Cargo> cargoes;
+  std::vector<Carrier> carriers;
+  Efficiency efficiency;
+  Launch launch;
+
+  Jagged<Value> combinations;
+  /// By rank: values of which the first that holds an element is the result.
+  Jagged<Value> outputs;
+  /// Instead, each rank has one output for each rank: what came from there.
+  bool outputs_by_origin = false;
+  /// How a mean divides: its result, or each input.
+  Scaling mean_scaling = Scaling::divide;
+
+  [[nodiscard]] StreamId stream_count() const { return static_cast<StreamId>(streams.size()); }
+  [[nodiscard]] const Cargo& cargo(const Stream& stream) const { return cargoes[stream.walk.cargo]; }
+  [[nodiscard]] std::int64_t messages(const Stream& stream) const {
+    return cargo(stream).messages(stream.walk);
+  }
+  [[nodiscard]] Bytes size(const Stream& stream, std::int64_t message) const {
+    return element_size * cargo(stream).wire_elements(stream.walk, message);
+  }
+  [[nodiscard]] Bytes total_size(const Stream& stream) const {
+    return element_size * cargo(stream).total_wire_elements(stream.walk);
+  }
+  [[nodiscard]] std::int64_t messages() const {
+    std::int64_t total = 0;
+    for (const Stream& stream : streams) total += stream.is_local() ? 0 : messages(stream);
+    return total;
+  }
+};
+
+}  // namespace collsim

@@ -1,0 +1,82 @@
+#include "sim/studies/choice.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <exception>
+#include <utility>
+
+#include "sim/collectives/ideal.hpp"
+#include "sim/engine/unfinished.hpp"
+#include "sim/workloads/flows.hpp"
+#include "topologies/refusal.hpp"
+
+namespace collsim {
+namespace {
+
+std::unique_ptr<Simulation> within_limits(const Scenario& scenario, Schedule schedule,
+                                          const RunOptions& options) {
+  const double messages = 1.0 * schedule.messages() * iterations_of(scenario.workload);
+  if (messages > options.max_messages) {
+    throw Refusal{"collective",
+                  fmt::format("a trial has {:.0f} messages, and the limit is {}", messages,
+                              options.max_messages),
+                  "use larger chunks or fewer iterations, or lift the limit with --max-messages"};
+  }
+  return std::make_unique<Simulation>(scenario, std::move(schedule));
+}
+
+std::vector<LinkId> down_from_the_start(const Faults& faults) {
+  std::vector<LinkId> down;
+  for (const LinkFault& fault : faults.links) {
+    if (fault.share > 0 || !fault.window.holds_at(Duration{})) continue;
+    down.insert(down.end(), fault.links.begin(), fault.links.end());
+  }
+  return down;
+}
+
+Choice ideal_choice(const Scenario& scenario, Algorithm algorithm, const RunOptions& options) {
+  Schedule schedule = ideal_schedule(*scenario.cluster, std::get<Collective>(scenario.workload),
+                                     algorithm, down_from_the_start(scenario.faults));
+  return {within_limits(scenario, std::move(schedule), options), algorithm};
+}
+
+Choice fastest_ideal(const Scenario& scenario, Operation op, const RunOptions& options) {
+  Choice best;
+  std::vector<Candidate> candidates;
+  std::exception_ptr first_failure;
+  for (const Algorithm algorithm : ideal_algorithms(op)) {
+    try {
+      Choice choice = ideal_choice(scenario, algorithm, options);
+      const Duration record = best.first_trial ? best.first_trial->time : never;
+      choice.first_trial = choice.simulation->runner()({.exact = options.exact, .deadline = record});
+      Candidate& candidate = candidates.emplace_back(Candidate{algorithm});
+      if (!choice.first_trial) continue;
+      candidate.time = choice.first_trial->time;
+      if (choice.first_trial->time < record) best = std::move(choice);
+    } catch (const Refusal&) {
+      if (!first_failure) first_failure = std::current_exception();
+    } catch (const Unfinished&) {
+      if (!first_failure) first_failure = std::current_exception();
+    }
+  }
+  if (!best.simulation) std::rethrow_exception(first_failure);
+  std::ranges::stable_sort(candidates, {},
+                           [](const Candidate& one) { return one.time.value_or(Seconds::max()); });
+  best.candidates = std::move(candidates);
+  return best;
+}
+
+}  // namespace
+
+Choice choose_schedule(const Scenario& scenario, const RunOptions& options) {
+  if (const auto* flows = std::get_if<std::vector<Flow>>(&scenario.workload)) {
+    return {within_limits(scenario, flow_schedule(*flows), options)};
+  }
+  const auto& collective = std::get<Collective>(scenario.workload);
+  return collective.algorithm == Algorithm::automatic
+             ? fastest_ideal(scenario, collective.op, options)
+             : ideal_choice(scenario, collective.algorithm, options);
+}
+
+}  // namespace collsim

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "sim/studies/run.hpp"
+#include "sim/studies/simulation.hpp"
+
+namespace collsim {
+
+/// What will run, and why.
+struct Choice {
+  std::unique_ptr<Simulation> simulation;
+  std::optional<Algorithm> algorithm;
+  std::vector<Candidate> candidates;
+  std::optional<Trial> first_trial;  // where choosing has run it already
+};
+
+/// Under `library: ideal`, `auto` is the algorithm whose first trial is fastest.
+Choice choose_schedule(const Scenario& scenario, const RunOptions& options);
+
+}  // namespace collsim

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <span>
+
+#include "sim/schedule/schedule.hpp"
+#include "sim/workloads/scenario.hpp"
+
+namespace collsim {
+
+/// Flow i goes from rank 2i to rank 2i+1, so each starts and ends on its own.
+Schedule flow_schedule(std::span<const Flow> flows);
+
+}  // namespace collsim

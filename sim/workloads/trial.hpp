@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "sim/engine/network.hpp"
+#include "sim/workloads/scenario.hpp"
+
+namespace collsim {
+
+/// When a rank joined and finished one iteration, or when a flow started and arrived.
+struct Interval {
+  Duration start{};
+  Duration end{};
+};
+
+/// One draw of everything that is random in a scenario.
+struct Trial {
+  Duration time{};
+  std::vector<std::vector<Interval>> timings;  // by iteration, then by rank of the schedule
+  std::vector<double> carried;                 // bytes by link
+};
+
+struct TrialOptions {
+  std::int64_t number = 0;
+  bool exact = false;
+  Duration deadline = never;
+};
+
+/// Times the scenario's iterations of a schedule. Gives nothing if they outlast the deadline.
+std::optional<Trial> run_trial(const Scenario& scenario, const Schedule& schedule, Network& network,
+                               const TrialOptions& options);
+
+}  // namespace collsim
