@@ -12,9 +12,7 @@ find_package(Threads REQUIRED)
 
 # Includes point one way, from the end of this list to its start.
 foreach(layer topologies kernels sim configs reports cli)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${layer}/CMakeLists.txt)
-    add_subdirectory(${layer})
-  endif()
+  add_subdirectory(${layer})
 endforeach()
 
 if(COLLSIM_TESTS)

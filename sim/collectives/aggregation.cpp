@@ -80,7 +80,8 @@ Tree AggregationPlanner::plan(ScheduleBuilder& builder, std::span<const Member> 
   if (!root) throw no_switch_reduces(cluster_);
   const Distances distances = distances_from(*root);
 
-  Tree tree{.members = {leaves.begin(), leaves.end()}, .parents = Parents(leaves.size(), no_parent)};
+  Tree tree{.members = {leaves.begin(), leaves.end()},
+            .parents = Parents(leaves.size(), no_parent)};
   std::unordered_map<VertexId, std::uint32_t> position_of;
   const auto step_up = [&](VertexId from) {
     return std::ranges::min(neighbours_[from], {}, [&](VertexId to) {

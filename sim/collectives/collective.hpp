@@ -44,9 +44,9 @@ enum class Algorithm : std::uint8_t {
 enum class Reduction : std::uint8_t { sum, prod, min, max, mean };
 
 /// The names that users write, in the order of the enumerators.
-inline constexpr auto operation_names = std::to_array<std::string_view>(
-    {"all_reduce", "reduce_scatter", "all_gather", "broadcast", "reduce", "all_to_all", "gather",
-     "scatter", "send_recv"});
+inline constexpr auto operation_names =
+    std::to_array<std::string_view>({"all_reduce", "reduce_scatter", "all_gather", "broadcast",
+                                     "reduce", "all_to_all", "gather", "scatter", "send_recv"});
 inline constexpr auto algorithm_names = std::to_array<std::string_view>(
     {"auto", "ring", "tree", "naive", "sharp", "binomial_tree", "double_tree", "halving_doubling",
      "hierarchical", "pairwise", "nvls", "nvls_tree"});

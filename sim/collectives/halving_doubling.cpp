@@ -29,8 +29,8 @@ class HalvingDoubling {
     for (std::uint32_t seat = 0; seat < pairs_; ++seat) {
       const Rank rank = rank_in(seat);
       const Value given = send(rank + 1, rank, joins_blocks(op) ? block(rank + 1) : everything());
-      holds_[rank] = reduces(op) ? channel_.reduce(holds_[rank], given)
-                                 : channel_.any_of(given, holds_[rank]);
+      holds_[rank] =
+          reduces(op) ? channel_.reduce(holds_[rank], given) : channel_.any_of(given, holds_[rank]);
     }
     if (reduces(op)) {
       for (std::uint32_t apart = seats_ / 2; apart > 0; apart /= 2) exchange(apart, true);
@@ -42,7 +42,8 @@ class HalvingDoubling {
       const Rank rank = rank_in(seat);
       holds_[rank + 1] = send(rank, rank + 1, splits_input(op) ? block(rank + 1) : everything());
     }
-    for (Rank rank = 0; rank < holds_.size(); ++rank) channel_.builder().deliver(rank, holds_[rank]);
+    for (Rank rank = 0; rank < holds_.size(); ++rank)
+      channel_.builder().deliver(rank, holds_[rank]);
   }
 
  private:

@@ -28,7 +28,8 @@ void along_rail(Channel& channel, const Collective& collective, std::span<const 
   const Range shard = collective.elements().share(rail, islands.front().heads.size());
   std::vector<Range> parts = shard.shares(count);
   if (op != Operation::all_reduce) {
-    for (std::uint32_t at = 0; at < count; ++at) parts[at] = collective.block(islands[at].heads[rail]);
+    for (std::uint32_t at = 0; at < count; ++at)
+      parts[at] = collective.block(islands[at].heads[rail]);
   }
   const CargoId cargo = channel.cargo(std::move(parts));
   const Walk whole_shard = channel.walk_over(shard);

@@ -25,12 +25,14 @@ std::vector<Island> grouped(std::span<const VertexId> ranks, const Key& key_of) 
 /// GPUs that share a NIC are on one rail. A domain's later nodes go on counting.
 RailMap rails_of(const Cluster& cluster, std::span<const VertexId> gpus, const Island& island) {
   std::uint32_t first_node = cluster.node_of[gpus[island.ranks.front()]];
-  for (const Rank rank : island.ranks) first_node = std::min(first_node, cluster.node_of[gpus[rank]]);
+  for (const Rank rank : island.ranks)
+    first_node = std::min(first_node, cluster.node_of[gpus[rank]]);
   RailMap rails;
   for (const Rank rank : island.ranks) {
     const Node& node = cluster.node(gpus[rank]);
     const std::size_t slot = std::ranges::find(node.gpus, gpus[rank]) - node.gpus.begin();
-    const std::size_t count = std::min(node.gpus.size(), node.nics.empty() ? ~0UL : node.nics.size());
+    const std::size_t count =
+        std::min(node.gpus.size(), node.nics.empty() ? ~0UL : node.nics.size());
     const std::size_t nodes_before = cluster.node_of[gpus[rank]] - first_node;
     rails.try_emplace(nodes_before * count + slot * count / node.gpus.size(), rank);
   }
@@ -87,7 +89,8 @@ std::vector<Island> close_islands(const Cluster& cluster, std::span<const Vertex
   });
   std::size_t fewest = ranks.size();
   for (const Island& island : islands) fewest = std::min(fewest, island.ranks.size());
-  for (Island& island : islands) island.heads.assign(island.ranks.begin(), island.ranks.begin() + fewest);
+  for (Island& island : islands)
+    island.heads.assign(island.ranks.begin(), island.ranks.begin() + fewest);
   return islands;
 }
 

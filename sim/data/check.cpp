@@ -101,7 +101,8 @@ CheckResult check_data(const Schedule& schedule, const Collective& collective,
                     (options.mode == CheckMode::automatic && is_quick(schedule, collective));
   try {
     if (full || collective.count == 0) {
-      for (Range rest = collective.elements(); rest.size() > 0;) rest.begin = check(rest).elements.end;
+      for (Range rest = collective.elements(); rest.size() > 0;)
+        rest.begin = check(rest).elements.end;
     } else {
       sample(collective, seed, check);
     }

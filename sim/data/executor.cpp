@@ -74,7 +74,8 @@ void Executor::stage(const Recipe& recipe, Range elements) {
     }
     write_input(collective_, seed_, *step.input, elements, &before_[portion.place(slot)]);
     portion.inputs.emplace_back(*step.input, slot);
-    if (scaling_ == Scaling::reciprocal) add_job(0, portion, slot, {&slot, 1}, {.scaling = scaling_});
+    if (scaling_ == Scaling::reciprocal)
+      add_job(0, portion, slot, {&slot, 1}, {.scaling = scaling_});
   }
   if (scaling_ != Scaling::divide) return;
 
@@ -112,7 +113,8 @@ void Executor::judge(const Portion& portion) {
   const std::size_t length = portion.elements.size();
   Reference reference{collective_, reduces(collective_.op) ? length : 0};
   if (reduces(collective_.op)) {
-    for (const auto& [rank, slot] : portion.inputs) reference.include(&before_[portion.place(slot)]);
+    for (const auto& [rank, slot] : portion.inputs)
+      reference.include(&before_[portion.place(slot)]);
   }
   std::optional<Slot> judged;
   for (const Recipe::Output& output : portion.outputs) {

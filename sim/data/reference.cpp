@@ -87,7 +87,8 @@ double Reference::relative_error(const std::byte* result) const {
     if (same_real(values[at], wanted)) continue;
     // Against zero, the error is relative to the result itself.
     const double error = std::abs((values[at] - wanted) / (wanted == 0 ? values[at] : wanted));
-    largest = std::max(largest, std::isnan(error) ? std::numeric_limits<double>::infinity() : error);
+    largest =
+        std::max(largest, std::isnan(error) ? std::numeric_limits<double>::infinity() : error);
   }
   return largest;
 }

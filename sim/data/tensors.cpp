@@ -48,7 +48,8 @@ void write_input(const Collective& collective, std::uint64_t seed, Rank rank, Ra
     }
   }
   if (collective.data.kind == InputData::Kind::listed) return;
-  if (!is_integer(collective.type)) return encode(collective.type, values.data(), values.size(), into);
+  if (!is_integer(collective.type))
+    return encode(collective.type, values.data(), values.size(), into);
   for (std::size_t at = 0; at < values.size(); ++at) {
     const auto whole = static_cast<std::int64_t>(values[at]);
     std::memcpy(into + at * width, &whole, width);  // the low bytes, which come first

@@ -58,7 +58,8 @@ void Tracer::trace_outputs() {
     case broadcast: return for_all([&](Rank rank) { trace_output(rank, root); });
     case scatter: return trace_output(owner_, root);
     case all_to_all: return for_all([&](Rank origin) { trace_output(owner_, origin); });
-    case send_recv: return for_all([&](Rank origin) { trace_output((origin + 1) % ranks, origin); });
+    case send_recv:
+      return for_all([&](Rank origin) { trace_output((origin + 1) % ranks, origin); });
   }
 }
 
@@ -141,7 +142,8 @@ void Tracer::require_wait(const User& user, StreamId source, std::int64_t messag
            user.message + wait.offset >= message;
   };
   const auto waits = std::ranges::equal_range(schedule_.waits[*user.stream], source, {}, &Wait::on);
-  if (std::ranges::none_of(waits, covers)) throw wrong(user.who, "it is sent before it has arrived");
+  if (std::ranges::none_of(waits, covers))
+    throw wrong(user.who, "it is sent before it has arrived");
 }
 
 // With a stack of our own, as a ring is as deep as it is long.
@@ -192,7 +194,8 @@ Tracer::Memo& Tracer::memo(Value value) {
 }
 
 WrongSchedule Tracer::wrong(Participant who, const std::string& problem) const {
-  return WrongSchedule{fmt::format("{}: {}", name_chunk(collective_, who, recipe_.elements), problem)};
+  return WrongSchedule{
+      fmt::format("{}: {}", name_chunk(collective_, who, recipe_.elements), problem)};
 }
 
 }  // namespace collsim

@@ -180,7 +180,7 @@ void Engine::share_links() {
     Transfer& transfer = transfers_[id];
     if (transfer.flowing || transfer.wire.top_rate == Bandwidth{}) continue;
     transfer.flowing = true;
-    sharing_.start(id, transfer.wire.loads, transfer.wire.top_rate);
+    sharing_.start(id, transfer.wire.load_span(), transfer.wire.top_rate);
   }
   for (const FlowId id : sharing_.settle()) retime(id);
   for (const FlowId id : begun_) {

@@ -27,9 +27,9 @@ struct RankFault {
 };
 
 struct LinkFault {
-  std::vector<LinkId> links;            // both directions, unless `one_way`
+  std::vector<LinkId> links;             // both directions, unless `one_way`
   std::optional<VertexId> whole_switch;  // for `switch:`, whose links are all listed
-  double share = 1;                     // of the nominal bandwidth; 0 when down
+  double share = 1;                      // of the nominal bandwidth; 0 when down
   Duration latency{};
   Distribution jitter;
   Duration reroute_delay{};

@@ -78,7 +78,8 @@ void Network::move_to(Duration time) {
     std::erase_if(known_, [](const auto& entry) { return entry.second.share > 0; });
   }
   if (damaged_.size() > most_routers) damaged_.clear();
-  current_ = known_.empty() ? &healthy_ : &damaged_.try_emplace(known_, fabric_, known_).first->second;
+  current_ =
+      known_.empty() ? &healthy_ : &damaged_.try_emplace(known_, fabric_, known_).first->second;
 }
 
 Duration Network::next_change(Duration after) const {
@@ -128,7 +129,8 @@ void Network::lay(Wire& wire, const Schedule& schedule, StreamId id, const Draws
   for (const auto [link, fraction] : route_.loads) {
     const Load load{link, fraction * carrier.wire_bytes_per_byte};
     // Only a route through a neighbour can cross a link twice.
-    const auto same = from == via ? wire.loads.end() : std::ranges::find(wire.loads, link, &Load::link);
+    const auto same =
+        from == via ? wire.loads.end() : std::ranges::find(wire.loads, link, &Load::link);
     Load& total = same == wire.loads.end() ? wire.loads.emplace_back(Load{link, 0}) : *same;
     total.fraction += load.fraction;
     wire.top_rate = std::min(wire.top_rate, capacities_[link] / total.fraction);
@@ -147,7 +149,8 @@ void Network::lay(Wire& wire, const Schedule& schedule, StreamId id, const Draws
       const LinkFault& fault = faults_[entry->second];
       wire.latency = extended(wire.latency, fault.latency);
       if (const Sampler* jitter = sampler_for(fault.jitter)) {
-        wire.noise.push_back({jitter, draws.of(Drawn::fault_jitter, series, id, link, entry->second)});
+        wire.noise.push_back(
+            {jitter, draws.of(Drawn::fault_jitter, series, id, link, entry->second)});
       }
     }
   }

@@ -5,7 +5,9 @@
 namespace collsim {
 
 Progress::Progress(const Schedule& schedule)
-    : schedule_{&schedule}, streams_(schedule.streams.size()), ranks_(schedule.participants.size()) {
+    : schedule_{&schedule},
+      streams_(schedule.streams.size()),
+      ranks_(schedule.participants.size()) {
   for (Participant who = schedule.ranks; who < ranks_.size(); ++who) ranks_[who].joined = true;
   for (StreamId id = 0; id < streams_.size(); ++id) {
     const Stream& stream = schedule.streams[id];

@@ -88,7 +88,8 @@ void Sharing::refill(LinkId id) {
   for (std::size_t seat = 0; seat < link.users.size(); ++seat) {
     const Flow& flow = flows_[link.users[seat].flow];
     double demand = flow.top_rate;
-    for (const Crossing& other : flow.crossings) demand = std::min(demand, links_[other.link].level);
+    for (const Crossing& other : flow.crossings)
+      demand = std::min(demand, links_[other.link].level);
     demands_[seat] = demand;
     wanted += link.users[seat].weight * demand;
   }

@@ -38,10 +38,10 @@ std::vector<StreamId> cycle_of_waits(const Progress& progress) {
 Unfinished cut_off(const Cluster& cluster, const Schedule& schedule, StreamId stream,
                    LinkId broken) {
   const auto name = [&](Participant who) { return cluster.name(schedule.participants[who]); };
-  return Unfinished{fmt::format(
-      "{} cannot reach {}: the link from {} to {} is down, and no other route opens",
-      name(schedule.streams[stream].from), name(schedule.streams[stream].to),
-      cluster.name(cluster.source(broken)), cluster.name(cluster.target(broken)))};
+  return Unfinished{
+      fmt::format("{} cannot reach {}: the link from {} to {} is down, and no other route opens",
+                  name(schedule.streams[stream].from), name(schedule.streams[stream].to),
+                  cluster.name(cluster.source(broken)), cluster.name(cluster.target(broken)))};
 }
 
 Unfinished deadlock(const Cluster& cluster, const Progress& progress) {

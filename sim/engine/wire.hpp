@@ -22,6 +22,8 @@ struct Wire {
   Duration latency{};
   boost::container::small_vector<Noise, 2> noise;
 
+  [[nodiscard]] std::span<const Load> load_span() const { return {loads.data(), loads.size()}; }
+
   /// From the leaving of a message's last byte to its arrival.
   [[nodiscard]] Duration flight(std::int64_t message) const {
     Duration time = latency;

@@ -54,10 +54,11 @@ ScheduleBuilder::ScheduleBuilder(std::vector<VertexId> ranks, Bytes element_size
 void ScheduleBuilder::expect_streams(std::int64_t more) {
   const std::int64_t total = schedule_.stream_count() + more;
   if (total > most_streams) {
-    throw Refusal{"collective.algorithm",
-                  fmt::format("this algorithm needs {} connections on {} ranks, and the limit is {}",
-                              total, schedule_.ranks, most_streams),
-                  "use fewer ranks, or an algorithm in which not every pair talks"};
+    throw Refusal{
+        "collective.algorithm",
+        fmt::format("this algorithm needs {} connections on {} ranks, and the limit is {}", total,
+                    schedule_.ranks, most_streams),
+        "use fewer ranks, or an algorithm in which not every pair talks"};
   }
   if (schedule_.streams.empty()) schedule_.streams.reserve(total);
 }

@@ -56,8 +56,8 @@ std::int64_t Cargo::total_wire_elements(const Walk& walk) const {
 }
 
 Cargo::Place Cargo::place_of(std::int64_t element) const {
-  const auto next = std::ranges::upper_bound(in_order_, element, {},
-                                             [&](std::uint32_t index) { return parts_[index].end; });
+  const auto next = std::ranges::upper_bound(
+      in_order_, element, {}, [&](std::uint32_t index) { return parts_[index].end; });
   if (next == in_order_.end()) return {.end = Slicing::whole};
   const Range part = parts_[*next];
   if (element < part.begin) return {.end = part.begin};

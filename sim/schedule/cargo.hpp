@@ -82,7 +82,7 @@ class Cargo {
 
  private:
   std::vector<Range> parts_;
-  std::vector<std::uint32_t> in_order_;       // the parts that are not empty, by their beginnings
+  std::vector<std::uint32_t> in_order_;      // the parts that are not empty, by their beginnings
   std::vector<std::int64_t> length_before_;  // on the wire, of the parts before each index
   std::int64_t longest_ = 0;
   std::int64_t slice_length_ = 1;

@@ -74,7 +74,9 @@ class Channel {
   Value any_of(std::span<const Value> options) {
     return builder_.combine(Value::Kind::any_of, options);
   }
-  Value any_of(Value preferred, Value otherwise) { return any_of(std::array{preferred, otherwise}); }
+  Value any_of(Value preferred, Value otherwise) {
+    return any_of(std::array{preferred, otherwise});
+  }
 
  private:
   ScheduleBuilder& builder_;

@@ -35,9 +35,9 @@ struct Value {
     input,      // of rank `index`
     first_lap,  // what stream `index` delivers until it has passed all of its parts but one
     second_lap,
-    any_of,         // the first operand of combination `index` that holds the element
-    reduced,        // all of them, in order, rounding at each
-    reduced_wide,   // all of them, accumulated in fp32
+    any_of,        // the first operand of combination `index` that holds the element
+    reduced,       // all of them, in order, rounding at each
+    reduced_wide,  // all of them, accumulated in fp32
   };
 
   std::uint32_t index = 0;
@@ -114,7 +114,9 @@ struct Schedule {
   Scaling mean_scaling = Scaling::divide;
 
   [[nodiscard]] StreamId stream_count() const { return static_cast<StreamId>(streams.size()); }
-  [[nodiscard]] const Cargo& cargo(const Stream& stream) const { return cargoes[stream.walk.cargo]; }
+  [[nodiscard]] const Cargo& cargo(const Stream& stream) const {
+    return cargoes[stream.walk.cargo];
+  }
   [[nodiscard]] std::int64_t messages(const Stream& stream) const {
     return cargo(stream).messages(stream.walk);
   }

@@ -49,7 +49,8 @@ Choice fastest_ideal(const Scenario& scenario, Operation op, const RunOptions& o
     try {
       Choice choice = ideal_choice(scenario, algorithm, options);
       const Duration record = best.first_trial ? best.first_trial->time : never;
-      choice.first_trial = choice.simulation->runner()({.exact = options.exact, .deadline = record});
+      choice.first_trial =
+          choice.simulation->runner()({.exact = options.exact, .deadline = record});
       Candidate& candidate = candidates.emplace_back(Candidate{algorithm});
       if (!choice.first_trial) continue;
       candidate.time = choice.first_trial->time;

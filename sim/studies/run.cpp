@@ -90,7 +90,8 @@ RunResult run_scenario(const Scenario& scenario, const RunOptions& options) {
     bytes = 1.0 * collective->size().count * collective->iterations;
   } else {
     result.timings.front() = by_flow(result.timings.front());
-    for (const Flow& flow : std::get<std::vector<Flow>>(scenario.workload)) bytes += flow.size.count;
+    for (const Flow& flow : std::get<std::vector<Flow>>(scenario.workload))
+      bytes += flow.size.count;
   }
   if (result.time > Seconds{}) result.algbw = {bytes / result.time.count()};
   result.busbw = result.algbw *

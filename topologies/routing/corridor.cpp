@@ -135,7 +135,8 @@ void CorridorFinder::spread_load(Corridor& corridor) const {
           std::max(ahead[stop], std::min(trunk_now(group, *step.bundle), ahead[step.next]));
     }
     // What lies past a switch that all routes share says nothing about which to take.
-    const bool alone = stops_[stop - 1].distance != distance && stops_[stop + 1].distance != distance;
+    const bool alone =
+        stops_[stop - 1].distance != distance && stops_[stop + 1].distance != distance;
     if (alone && fabric_.members(group) == 1) ahead[stop] = unlimited;
   }
 
