@@ -35,6 +35,7 @@ void send_up(Channel& channel, Tree& tree, const Descent& descent, const WalkOf&
     Member& parent = tree.members[at];
     operands.assign(1, parent.holds);
     for (const std::uint32_t child : descent.children[at]) {
+      if (tree.members[child].holds.kind == Value::Kind::nothing) continue;  // a childless switch
       operands.push_back(channel.send(tree.members[child], parent.who, walk_of(child)));
     }
     parent.holds = combine(operands);

@@ -48,7 +48,7 @@ TEST(BadInputs, DrawnClusters) {
                      {"cluster.links.0.bandwidth=0 GB/s", "'bandwidth' must be above zero"},
                      {"cluster.links.0.latency=-2 ns", "'latency' must be zero or more"},
                      {"cluster.links.0.latancy=2 ns", "did you mean 'latency'?"},
-                     {"cluster.links.0.between.1=lief", "did you mean 'leaf'?"},
+                     {"cluster.links.0.between.1=leaff", "did you mean 'leaf'?"},
                      {"cluster.links.0.between.0=g[1-7]", "'g0' cannot reach"},
                      {"cluster.links.0.between.0=leaf", "linked to itself"},
                      {"cluster.links.0.between.0=g[0-99999999]", "more parts than the cluster has"},

@@ -1,0 +1,1 @@
+collsim_tests(sim collsim_configs)
