@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -33,10 +34,11 @@ class YamlScreen {
     const auto indent = line.find_first_not_of(" \t");
     if (indent == std::string::npos || line[indent] == '#') return {};
     const bool indent_counts = open_.empty() && indent > 0;
-    if (indent_counts) note_indent(line.front());
+    if (block_owner_ && indent <= *block_owner_) block_owner_.reset();
+    if (indent_counts && !block_owner_) note_indent(line.front());
     const auto tabs = indent_counts ? std::ranges::count(line.substr(0, indent), '\t') : 0;
     std::ranges::replace(line, '\t', ' ');
-    scan(line);
+    if (!block_owner_) scan(line);
     // A tab is two columns, the width of the "- " that it may have to line up with.
     return line.insert(0, tabs, ' ');
   }
@@ -69,6 +71,10 @@ class YamlScreen {
     for (std::size_t at = 0; at < line.size(); ++at) {
       const char letter = line[at];
       if (letter == '#' && line[at - 1] == ' ') return;
+      if (open_.empty() && std::string_view{" -:\"'[{"}.find(letter) == std::string::npos) {
+        at = skip_unquoted(line, at) - 1;
+        continue;
+      }
       if ((letter == '"' || letter == '\'') && before_values.find(previous) != std::string::npos) {
         at = skip_quote(line, at);
       } else if (letter == '[' || letter == '{') {
@@ -78,6 +84,15 @@ class YamlScreen {
       }
       if (letter != ' ') previous = letter;
     }
+  }
+
+  /// Outside brackets, only the start of a value can open a quote or a bracket.
+  std::size_t skip_unquoted(std::string_view line, std::size_t at) {
+    if (line[at] == '&' || line[at] == '!') return std::min(line.find(' ', at), line.size());
+    if ((line[at] == '|' || line[at] == '>') && at >= 2) {
+      block_owner_ = std::min(line.find_first_not_of(" -"), at - 2);
+    }
+    return std::min({line.find(": ", at), line.find(" #", at), line.size()});
   }
 
   [[nodiscard]] std::size_t skip_quote(std::string_view line, std::size_t at) const {
@@ -105,6 +120,8 @@ class YamlScreen {
   Location start_;
   int line_ = 0;
   char indents_with_ = 0;
+  /// Within a `|` or `>` block of text: the column of the key or dash that owns it.
+  std::optional<std::size_t> block_owner_;
   std::vector<std::pair<char, Location>> open_;
 };
 

@@ -50,6 +50,13 @@ TEST(Document, ReadsAFileHoweverItWasSaved) {
   }
 }
 
+TEST(Document, QuotesAndBracketsWithinTextAreText) {
+  EXPECT_EQ(flattened("a: rack 3, 'east\nb: see [1 # note\nc: &x ['d']"),
+            "a(rack 3, 'east)b(see [1)c([d])");
+  EXPECT_EQ(flattened("a: |-\n  'tis [odd\nb: 2"), "a('tis [odd)b(2)");
+  EXPECT_THAT(parse_error("l:\n- a: >\n    {text\n  b: [1\n"), HasSubstr("s.yaml:4:6"));
+}
+
 TEST(Document, MergesPreferOwnKeysThenTheFirstSource) {
   EXPECT_EQ(flattened("a: &a {x: 1, y: 1}\nb: &b {y: 2, z: 2}\nc: {<<: [*a, *b], X: 3}"),
             "a(x(1)y(1))b(y(2)z(2))c(X(3)y(1)z(2))");
@@ -59,7 +66,7 @@ TEST(Document, RefusesBrokenYamlAtItsPlace) {
   const std::vector<std::array<std::string, 3>> cases{
       {"a: 1\nb: 2\nA: 3\n", "s.yaml:3:1", "twice"},
       {"a: \"one\nb: 2\n", "s.yaml:1:4", "quote"},
-      {"a: &x 'one\nb: 2\n", "s.yaml:2", "EOF"},
+      {"a: &x 'one\nb: 2\n", "s.yaml:1:7", "quote"},
       {"a: [1, 2\nb: 2\n", "s.yaml:1:4", "never closed"},
       {"a: {b: [1, 2}\n", "s.yaml:1:8", "never closed"},
       {"a: [g[0-7]]\n", "s.yaml:1:6", "needs quotes"},
