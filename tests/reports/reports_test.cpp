@@ -1,4 +1,5 @@
 #include <cmath>
+#include <iostream>
 
 #include "reports/output_file.hpp"
 #include "reports/run_report.hpp"
@@ -76,6 +77,25 @@ TEST(OutputFile, ReplacesAFileThroughItsLinkAndLeavesNoDraft) {
   OutputFile{folder.path("link"), {}}.write("new");
   EXPECT_EQ(folder.read("real"), "new");
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator{folder.path("")}, {}), 2);
+}
+
+TEST(OutputFile, KeepsPermissionsAndALinkToANewFile) {
+  namespace fs = std::filesystem;
+  const ScratchFolder folder;
+  fs::create_symlink("real", folder.path("link"));
+  const OutputFile file{folder.path("link"), {}};
+  file.write("first");
+  EXPECT_EQ(folder.read("real"), "first");
+  fs::permissions(folder.path("real"), fs::perms::owner_all);
+  file.write("second");
+  EXPECT_EQ(fs::status(folder.path("real")).permissions(), fs::perms::owner_all);
+}
+
+TEST(OutputFile, AddsToTheFileThatHoldsStandardOutput) {
+  testing::internal::CaptureStdout();
+  std::cout << "summary, " << std::flush;
+  OutputFile{"/dev/stdout", {}}.write("table");
+  EXPECT_EQ(testing::internal::GetCapturedStdout(), "summary, table");
 }
 
 TEST(OutputFile, RefusesInputsAndFoldersAtOnce) {
