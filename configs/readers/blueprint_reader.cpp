@@ -124,6 +124,9 @@ void warn_of_unused_keys(const Section& network, NetworkType type, Reading& read
   used_by("dimensions", {torus});
   used_by("oversubscription", {leaf_spine, fat_tree, rail_optimized, rail_only, dragonfly});
   used_by("uplinks", {leaf_spine, fat_tree, rail_optimized, rail_only, dragonfly});
+  for (const auto* key : {"sharp", "switch_ports"}) {
+    used_by(key, {single_switch, leaf_spine, fat_tree, rail_optimized, rail_only, dragonfly});
+  }
 }
 
 NetworkSpec read_network(const Field& field, Reading& reading) {

@@ -70,13 +70,17 @@ Reduction read_reduction(const Field& field) {
                                  {"average", "mean"}});
 }
 
-std::vector<VertexId> read_ranks(const std::optional<Field>& field, PartNames& names) {
-  if (field && !(field->is_scalar() && lower_case(field->text()) == "all")) {
-    return names.gpus(*field);
+std::vector<VertexId> read_ranks(const std::optional<Field>& field, PartNames& names,
+                                 Reading& reading) {
+  if (!field) return names.all_gpus();
+  auto ranks = names.gpus(*field);
+  if (field->is_scalar() && all_digits(field->text()) && ranks.front() > 1) {
+    reading.warn(field->where(),
+                 fmt::format("'ranks' is no count, so GPU {} takes part alone", ranks.front()),
+                 fmt::format("write 0-{0} for the first {1} GPUs, or [{1}] for that one",
+                             ranks.front() - 1, ranks.front()));
   }
-  std::vector<VertexId> all(names.cluster().gpus());
-  std::iota(all.begin(), all.end(), 0);
-  return all;
+  return ranks;
 }
 
 std::int64_t elements_in(std::span<const std::int64_t> shape) {
@@ -190,7 +194,7 @@ Collective read_collective(const Field& field, PartNames& names, Reading& readin
                         {"op", "algorithm", "size", "shape", "dim", "dtype", "reduction", "ranks",
                          "root", "chunk_size", "iterations", "data"}};
   Collective collective{.op = read_operation(section.need("op", "all_reduce")),
-                        .ranks = read_ranks(section.find("ranks"), names)};
+                        .ranks = read_ranks(section.find("ranks"), names, reading)};
   const std::int64_t ranks = collective.rank_count();
   section.read("algorithm", collective.algorithm, read_algorithm);
   section.read("dtype", collective.type, read_data_type);

@@ -30,10 +30,12 @@ std::vector<LinkId> links_of_switch(const Field& field, PartNames& names) {
 LinkId link_of_nic(const Field& field, PartNames& names) {
   if (const auto cable = names.find_nic(field.text())) return forward(*cable);
   const auto& last = names.cluster().nodes.back();
-  field.refuse(fmt::format("no NIC is called {}", in_quotes(field.text())),
-               last.nics.empty() ? "this cluster has no NICs; name a cable by its ends with 'link'"
-                                 : fmt::format("the NICs run from node0.nic0 to {}.nic{}",
-                                               last.name, last.nics.size() - 1));
+  field.refuse(
+      fmt::format("no NIC is called {}", in_quotes(field.text())),
+      last.nics.empty()
+          ? "only a generated network of switches names its NICs; name a cable's ends with 'link'"
+          : fmt::format("name one NIC, from node0.nic0 to {}.nic{}", last.name,
+                        last.nics.size() - 1));
 }
 
 /// From the first end to the second. An end that is a NIC leaves only that NIC's cable.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <charconv>
+#include <numeric>
 #include <utility>
 
 #include "configs/values/name_ranges.hpp"
@@ -27,6 +28,12 @@ std::vector<VertexId> PartNames::vertices(const Field& field) {
   std::vector<VertexId> found;
   for (const auto& name : names_in(field)) found.push_back(vertex_named(field, name));
   return found;
+}
+
+std::vector<VertexId> PartNames::all_gpus() const {
+  std::vector<VertexId> all(cluster_->gpus());
+  std::iota(all.begin(), all.end(), 0);
+  return all;
 }
 
 std::vector<VertexId> PartNames::gpus(const Field& field) {
@@ -123,6 +130,7 @@ std::vector<VertexId> PartNames::gpus_named(const Field& field, const std::strin
 }
 
 std::vector<VertexId> PartNames::distinct_gpus(const Field& field, Numbered numbered) {
+  if (field.is_scalar() && lower_case(field.text()) == "all") return all_gpus();
   std::vector<VertexId> found;
   std::vector<bool> taken(cluster_->gpus());
   for (const auto& item : field.items()) {

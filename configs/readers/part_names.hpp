@@ -21,6 +21,7 @@ class PartNames {
 
   /// GPUs and switches, from a name or a range.
   std::vector<VertexId> vertices(const Field& field);
+  [[nodiscard]] std::vector<VertexId> all_gpus() const;
   /// From a number, a name, a node's name, a range or a list of these. Refuses repeats.
   std::vector<VertexId> gpus(const Field& field);
   /// The same, but a number is a node's.

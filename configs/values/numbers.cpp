@@ -27,6 +27,8 @@ std::optional<Real> whole_text_as(const std::string& digits) {
 
 WideNumber read_bare_number(const Field& field, std::string_view wanted) {
   const auto [number, unit] = read_number_with_unit(field, wanted, "8");
+  if (number != 0 && unit.starts_with('x'))
+    field.must_be(wanted, "write dimensions as a list: [4, 8]");
   if (!unit.empty()) field.must_be(wanted, "it takes no unit");
   return number;
 }

@@ -85,6 +85,14 @@ TEST(GeneratedCluster, TakesTheNetworksKeys) {
   EXPECT_TRUE(cluster.vertices.back().reduces);
 }
 
+TEST(GeneratedCluster, WarnsOfSwitchKeysWhereThereIsNoSwitch) {
+  Reading reading;
+  read_cluster(document_of("cluster: {nodes: 2, network: {type: torus, bandwidth: 1 GB/s, "
+                           "sharp: true, switch_ports: 8}}"),
+               reading);
+  EXPECT_EQ(reading.warnings.size(), 2);
+}
+
 TEST(GeneratedCluster, WarnsOfAKeyThatItsTypeIgnores) {
   Reading reading;
   read_cluster(

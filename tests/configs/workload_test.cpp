@@ -66,6 +66,16 @@ TEST(CollectiveReader, RanksGoByNumberNameNodeOrRange) {
   EXPECT_EQ(collective_of("{op: bcast, size: 8, ranks: all}").rank_count(), 8);
 }
 
+TEST(CollectiveReader, WarnsOfRanksThatLookLikeACount) {
+  EXPECT_THAT(warnings_of({"collective.ranks=4"}), HasSubstr("0-3 for the first 4"));
+  EXPECT_EQ(warnings_of({"collective.ranks=[4]"}), "");
+}
+
+TEST(CollectiveReader, AShapeWrittenAsAProductIsShownTheList) {
+  EXPECT_THAT(complaint_of([] { collective_of("{op: all_reduce, shape: 32x128}"); }),
+              HasSubstr("as a list"));
+}
+
 TEST(CollectiveReader, NestedDataGivesTheShape) {
   const auto collective = collective_of(
       "{op: gather, ranks: 0-1, dim: 1, data: [[[1, 2], [3, 4]], [[0.5, -6], [1e3, .inf]]]}");
@@ -120,6 +130,13 @@ faults:
   EXPECT_EQ(std::tuple(window.start, window.duration, window.every), std::tuple(1ms, 2ms, 5ms));
   EXPECT_THAT(faults[1].gpus, ElementsAre(8, 9, 10, 11, 12, 13, 14, 15));
   EXPECT_EQ(faults[1].slowdown, 1.5);
+}
+
+TEST(FaultsReader, AllIsEveryGpu) {
+  for (const std::string subject : {"rank", "node"}) {
+    const auto scenario = scenario_of(ring_of_1_gb, {"faults={" + subject + ": all, delay: 1 ms}"});
+    EXPECT_EQ(scenario.faults.ranks.at(0).gpus.size(), 8);
+  }
 }
 
 TEST(FaultsReader, LinksDirectionsAndParallelCables) {
