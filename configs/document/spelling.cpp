@@ -78,7 +78,7 @@ std::string plain_key(std::string_view key) {
       {"operation", "op"},
       {"redop", "reduction"},
   });
-  const auto plain = plain_spelling(key);
+  auto plain = plain_spelling(key);
   for (const auto& [form, meaning] : other_forms) {
     if (plain == form) return std::string{meaning};
   }

@@ -19,7 +19,7 @@ Refusal no_switch_reduces(const Cluster& cluster) {
   return {"collective.algorithm",
           any ? "sharp needs a reducing switch that reaches all the ranks of a rail, and none does"
               : "sharp needs a switch that reduces, and this cluster has none",
-          "give the network, or the switches between the ranks, 'sharp: true'"};
+          "the ranks need switches between them, and those or their network 'sharp: true'"};
 }
 
 }  // namespace

@@ -89,6 +89,7 @@ class IdealLibrary {
     const Operation op = collective_.op;
     std::vector<Member> members = from_root();
     std::vector<Range> blocks;
+    blocks.reserve(ranks_);
     for (const Member& member : members) blocks.push_back(collective_.block(member.who));
     const CargoId cargo = channel_.cargo(std::move(blocks));
     if (has_root(op)) {
@@ -125,6 +126,7 @@ class IdealLibrary {
     builder_.expect_streams(2 * std::int64_t{ranks_} * rails);
     for (std::uint32_t rail = 0; rail < rails; ++rail) {
       Tree tree = sharp_tree(builder_, planner, islands, rail);
+      if (ranks_ == 1) return naive();  // nothing has to move
       const std::int64_t hops_to_fill = 2 * std::int64_t{height(tree.parents)} - 1;
       if (has_root(collective_.op)) {
         const auto root = std::ranges::find(tree.members, collective_.root, &Member::who);

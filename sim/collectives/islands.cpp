@@ -34,7 +34,7 @@ RailMap rails_of(const Cluster& cluster, std::span<const VertexId> gpus, const I
     const std::size_t count =
         std::min(node.gpus.size(), node.nics.empty() ? ~0UL : node.nics.size());
     const std::size_t nodes_before = cluster.node_of[gpus[rank]] - first_node;
-    rails.try_emplace(nodes_before * count + slot * count / node.gpus.size(), rank);
+    rails.try_emplace(nodes_before * count + ((slot + 1) * count - 1) / node.gpus.size(), rank);
   }
   return rails;
 }

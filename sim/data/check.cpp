@@ -43,7 +43,7 @@ std::int64_t probe_start(const Collective& collective, std::uint64_t seed, std::
 template <class Check>
 void sample(const Collective& collective, std::uint64_t seed, const Check& check) {
   const std::int64_t length =
-      std::clamp<std::int64_t>(sample_work / (8 * collective.rank_count()), 1, longest_probe);
+      std::clamp<std::int64_t>(sample_work / 8 / collective.rank_count(), 1, longest_probe);
   std::map<std::int64_t, std::int64_t> begin_by_end{{Slicing::whole, collective.count}};
   std::int64_t work = 0;
   for (std::int64_t probe = 0; probe < most_probes; ++probe) {

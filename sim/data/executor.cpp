@@ -34,6 +34,7 @@ Executor::Executor(const Collective& collective, Scaling mean_scaling, std::uint
                                                                                  : Scaling::none},
       seed_{seed},
       backend_{backend},
+      witness_{backend.name() == "cpu" ? nullptr : make_backend(BackendChoice::cpu)},
       result_{result},
       width_(width_of(collective.type)) {}
 
@@ -91,19 +92,24 @@ void Executor::stage(const Recipe& recipe, Range elements) {
   before_.resize(portion.place(slots));
 }
 
-void Executor::finish() {
-  if (portions_.empty()) return;
-  backend_.reserve(before_.size());
-  backend_.write(0, before_);
+void Executor::run_jobs(Backend& backend, std::vector<std::byte>& memory_after) const {
+  backend.reserve(before_.size());
+  backend.write(0, before_);
   for (std::size_t depth = 0; depth < jobs_.size(); ++depth) {
     if (jobs_[depth].empty()) continue;
-    backend_.run({collective_.type, operator_of(collective_.reduction), collective_.rank_count(),
-                  jobs_[depth], operands_[depth]});
-    jobs_[depth].clear();
-    operands_[depth].clear();
+    backend.run({collective_.type, operator_of(collective_.reduction), collective_.rank_count(),
+                 jobs_[depth], operands_[depth]});
   }
-  after_.resize(before_.size());
-  backend_.read(0, after_);
+  memory_after.resize(before_.size());
+  backend.read(0, memory_after);
+}
+
+void Executor::finish() {
+  if (portions_.empty()) return;
+  run_jobs(backend_, after_);
+  if (witness_) run_jobs(*witness_, witnessed_);
+  for (auto& jobs : jobs_) jobs.clear();
+  for (auto& operands : operands_) operands.clear();
   for (const Portion& portion : portions_) judge(portion);
   portions_.clear();
   before_.clear();
@@ -126,7 +132,7 @@ void Executor::judge(const Portion& portion) {
     const bool right = output.origin
                            ? std::memcmp(&after_[place], &before_[place], length * width_) == 0
                            : reference.admits(&after_[place]);
-    if (!right) {
+    if (!right || (witness_ && !reference.alike(&after_[place], &witnessed_[place]))) {
       throw WrongSchedule{fmt::format("{}: the {} backend gave a wrong value",
                                       name_chunk(collective_, output.rank, portion.elements),
                                       backend_.name())};

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <utility>
 #include <vector>
@@ -20,7 +21,8 @@ class Executor {
   Executor(const Collective& collective, Scaling mean_scaling, std::uint64_t seed, Backend& backend,
            CheckResult& result);
 
-  /// Both throw WrongSchedule if a result that cannot have rounded is wrong.
+  /// Both throw WrongSchedule if a result that cannot have rounded is wrong, or if another
+  /// backend differs from the CPU.
   void add(const Recipe& recipe);
   void finish();
 
@@ -39,6 +41,7 @@ class Executor {
   void stage(const Recipe& recipe, Range elements);
   void add_job(std::size_t depth, const Portion& portion, Slot result,
                std::span<const Slot> operands, Job job);
+  void run_jobs(Backend& backend, std::vector<std::byte>& memory_after) const;
   void judge(const Portion& portion);
   void keep(const Portion& portion, const Recipe::Output& output);
 
@@ -46,12 +49,14 @@ class Executor {
   Scaling scaling_;
   std::uint64_t seed_;
   Backend& backend_;
+  std::unique_ptr<Backend> witness_;  // the CPU, whose bits any other backend must match
   CheckResult& result_;
   std::size_t width_;
 
   std::vector<Portion> portions_;
   std::vector<std::byte> before_;  // the backend's memory
   std::vector<std::byte> after_;
+  std::vector<std::byte> witnessed_;
   std::vector<std::vector<Job>> jobs_;  // by depth
   std::vector<std::vector<std::size_t>> operands_;
 };

@@ -79,6 +79,10 @@ bool Reference::admits(const std::byte* result) const {
   return !picks_one || std::ranges::equal(decoded(result), reals_, same_real);
 }
 
+bool Reference::alike(const std::byte* a, const std::byte* b) const {
+  return std::ranges::equal(decoded(a), decoded(b), same_real);
+}
+
 double Reference::relative_error(const std::byte* result) const {
   const std::vector<double> values = decoded(result);
   double largest = 0;

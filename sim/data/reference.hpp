@@ -18,6 +18,9 @@ class Reference {
   /// Whether `result` is right, for the reductions that do not round: those of integers, and
   /// minima and maxima. Any result of the others is admitted.
   [[nodiscard]] bool admits(const std::byte* result) const;
+  /// Whether two results have the same values, counting all NaNs as one.
+  [[nodiscard]] bool alike(const std::byte* a, const std::byte* b) const;
+
   /// The largest, against float64.
   [[nodiscard]] double relative_error(const std::byte* result) const;
 

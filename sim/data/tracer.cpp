@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <boost/container/small_vector.hpp>
+#include <ranges>
 #include <utility>
 
 namespace collsim {
@@ -103,7 +104,8 @@ bool Tracer::holds(Value value) {
   const auto operands = schedule_.combinations[value.index];
   if (value.kind == Value::Kind::any_of) return first_held(operands).has_value();
   // The last operand is the newest, and the likeliest to be missing.
-  return std::all_of(operands.rbegin(), operands.rend(), [&](Value part) { return holds(part); });
+  return std::ranges::all_of(operands | std::views::reverse,
+                             [&](Value part) { return holds(part); });
 }
 
 std::optional<Value> Tracer::first_held(std::span<const Value> options) {

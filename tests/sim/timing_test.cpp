@@ -139,6 +139,18 @@ TEST(Timing, NodesUseNvlinkInsideAndTheirRailsBetween) {
   EXPECT_THAT(seconds("op: all_reduce, algorithm: hierarchical"), about(18 / 100.0 + 4 / 10.0));
 }
 
+TEST(Timing, EachNicCarriesOneRailWhateverTheirCount) {
+  for (int nics = 1; nics <= 8; ++nics) {
+    const auto result = run_ideal(fmt::format(R"(cluster:
+  nodes: 2
+  node: {{gpus: 8, nics: {}, nvlink: {{bandwidth: 1000 GB/s}}}}
+  network: {{type: rail_optimized, bandwidth: 10 GB/s, sharp: true}}
+collective: {{op: all_reduce, algorithm: sharp, size: 840 MB}})",
+                                              nics));
+    EXPECT_EQ(result.busiest_link.value().bytes.count, 840'000'000 / nics);
+  }
+}
+
 TEST(Timing, WithoutASwitchTrafficPassesThroughGpus) {
   EXPECT_THAT(ideal_seconds(R"(cluster:
   gpus: [a, b, c]

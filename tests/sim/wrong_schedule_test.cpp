@@ -1,5 +1,7 @@
 #include "sim/collectives/ideal.hpp"
 #include "sim/data/check.hpp"
+#include "sim/data/executor.hpp"
+#include "sim/data/tracer.hpp"
 #include "sim/schedule/channel.hpp"
 #include "sim/studies/simulation.hpp"
 #include "tests/sim/support.hpp"
@@ -85,6 +87,28 @@ TEST_F(HandMade, AChunkForwardedBeforeItArrivesIsCaught) {
 
   for (Wait& wait : schedule.waits[relayed.index]) wait.until = Until::left;
   EXPECT_EQ(failure_of(schedule), "rank 1, chunk [4, 8): it is sent before it has arrived");
+}
+
+/// Moves memory, and does no arithmetic.
+class IdleBackend : public Backend {
+ public:
+  [[nodiscard]] std::string_view name() const override { return "idle"; }
+  void reserve(std::size_t bytes) override { cpu_->reserve(bytes); }
+  void write(std::size_t at, std::span<const std::byte> bytes) override { cpu_->write(at, bytes); }
+  void read(std::size_t at, std::span<std::byte> bytes) override { cpu_->read(at, bytes); }
+  void run(const Batch& /*batch*/) override {}
+
+ private:
+  std::unique_ptr<Backend> cpu_ = make_backend(BackendChoice::cpu);
+};
+
+TEST_F(HandMade, ABackendThatSumsFloatsWronglyIsCaught) {
+  const Schedule schedule = ideal_schedule(*scenario.cluster, collective, Algorithm::tree);
+  IdleBackend backend;
+  CheckResult result;
+  Executor executor{collective, Scaling::divide, 1, backend, result};
+  executor.add(Tracer{schedule, collective}.trace(collective.elements()));
+  EXPECT_THROW(executor.finish(), WrongSchedule);
 }
 
 TEST_F(HandMade, ADeadlockSaysWhoWaitsForWhom) {

@@ -17,6 +17,7 @@ std::vector<std::uint64_t> cable_labels(const Cluster& cluster, const Jagged<Lin
                                         std::span<const LinkId> distinct) {
   std::map<LinkSpec, std::size_t> specs;
   std::vector<std::uint64_t> own;
+  own.reserve(cluster.cables.size());
   for (const Cable& cable : cluster.cables) {
     own.push_back(hash_of(specs.try_emplace(cable.spec, specs.size()).first->second, cable.medium));
   }
