@@ -20,11 +20,23 @@ struct Flag {
   std::string_view value;  // "N"; empty for a flag that takes none
   std::string_view help;
   bool repeats = false;
+  std::string_view short_name;  // "-o"
 };
+
+/// A word that follows a command's name and is no flag: a file, mostly.
+struct Operand {
+  enum class Count : std::uint8_t { one, at_most_one, at_least_one };
+
+  std::string_view name;  // "FILE"
+  std::string_view help;
+  Count count = Count::one;  // only the last operand may have another
+};
+
+inline constexpr Operand scenario_operand{"FILE", "A scenario, in YAML or JSON"};
 
 /// What the user typed after a command's name.
 struct Arguments {
-  std::string file;
+  std::vector<std::string> operands;
   std::map<std::string, std::vector<std::string>, std::less<>> flags;
 
   [[nodiscard]] bool has(const Flag& flag) const { return flags.contains(flag.name); }
@@ -45,6 +57,7 @@ struct Command {
   std::string_view name;
   std::string_view summary;
   std::string_view example;
+  std::vector<Operand> operands{scenario_operand};
   std::vector<Flag> flags;
   ExitStatus (*run)(const Arguments&, const Console&) = nullptr;
 };

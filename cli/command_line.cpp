@@ -16,7 +16,7 @@ namespace {
 std::string overview(const std::vector<Command>& commands) {
   std::string text =
       "collsim simulates collective communication between GPUs.\n\n"
-      "Usage: collsim COMMAND [OPTIONS] FILE\n\nCommands:\n";
+      "Usage: collsim COMMAND [OPTIONS] [FILE...]\n\nCommands:\n";
   for (const auto& command : commands) {
     text += fmt::format("  {:<10}{}\n  {:<10}  {}\n", command.name, command.summary, "",
                         command.example);
@@ -43,7 +43,8 @@ const Command& find_command(const std::string& word, const std::vector<Command>&
 
 /// Values stay text: the scenario's readers know units and ranges, and give the better errors.
 void declare_flag(CLI::App& app, const Flag& flag) {
-  const std::string name{flag.name};
+  const auto name = flag.short_name.empty() ? std::string{flag.name}
+                                            : fmt::format("{},{}", flag.short_name, flag.name);
   const std::string help{flag.help};
   if (flag.value.empty()) {
     app.add_flag(name)->description(help)->disable_flag_override();
@@ -51,6 +52,25 @@ void declare_flag(CLI::App& app, const Flag& flag) {
   }
   auto* option = app.add_option(name)->description(help)->type_name(std::string{flag.value});
   if (flag.repeats) option->take_all();
+}
+
+void declare_operand(CLI::App& app, const Operand& operand) {
+  auto* option = app.add_option(std::string{operand.name})->description(std::string{operand.help});
+  if (operand.count == Operand::Count::at_least_one) option->allow_extra_args()->take_all();
+}
+
+std::vector<std::string> operands_given(const CLI::App& app, const Command& command) {
+  std::vector<std::string> words;
+  for (const auto& operand : command.operands) {
+    const auto& given = app.get_option(std::string{operand.name})->results();
+    if (given.empty() && operand.count != Operand::Count::at_most_one) {
+      throw BadInput{{},
+                     fmt::format("no {} is given", lower_case(operand.name)),
+                     fmt::format("for example: {}", command.example)};
+    }
+    words.insert(words.end(), given.begin(), given.end());
+  }
+  return words;
 }
 
 void refuse_extra_words(const std::vector<std::string>& extras, const Command& command) {
@@ -67,7 +87,7 @@ void refuse_extra_words(const std::vector<std::string>& extras, const Command& c
     if (word == "--") continue;
     throw BadInput{{},
                    fmt::format("unexpected argument {}", in_quotes(word)),
-                   "give one file, and quote a value with a space: --set 'collective.size=1 GiB'"};
+                   "quote a value with a space, as in --set 'collective.size=1 GiB'"};
   }
 }
 
@@ -76,7 +96,7 @@ std::variant<Invocation, std::string> parse_arguments(const Command& command,
   const auto name = fmt::format("collsim {}", command.name);
   CLI::App app{std::string{command.summary}, name};
   app.footer(fmt::format("Example:\n  {}", command.example))->allow_extras();
-  const auto* file = app.add_option("FILE")->description("A scenario, in YAML or JSON");
+  for (const auto& operand : command.operands) declare_operand(app, operand);
   for (const auto& flag : command.flags) declare_flag(app, flag);
   try {
     app.parse(std::move(last_first));
@@ -86,11 +106,8 @@ std::variant<Invocation, std::string> parse_arguments(const Command& command,
     throw BadInput{{}, error.what(), fmt::format("'{} --help' lists the options", name)};
   }
   refuse_extra_words(app.remaining(), command);
-  if (file->empty()) {
-    throw BadInput{{}, "no file is given", fmt::format("for example: {}", command.example)};
-  }
 
-  Invocation invocation{&command, {.file = file->results().front()}};
+  Invocation invocation{&command, {.operands = operands_given(app, command)}};
   for (const auto& flag : command.flags) {
     const auto* option = app.get_option(std::string{flag.name});
     if (!option->empty()) invocation.arguments.flags.emplace(flag.name, option->results());

@@ -1,13 +1,16 @@
 #include "cli/common_flags.hpp"
 
+#include <algorithm>
 #include <cstdint>
+#include <limits>
+#include <thread>
 
 #include "configs/values/numbers.hpp"
 
 namespace collsim {
 
 Document load_document(const Arguments& arguments) {
-  auto document = Document::load(arguments.file);
+  auto document = Document::load(arguments.operands.front());
   for (const auto& change : arguments.all(set_flag)) {
     document = document.with(Override::parse(change));
   }
@@ -26,12 +29,27 @@ InputLimits read_limits(const Arguments& arguments) {
   return limits;
 }
 
+RunOptions read_engine_options(const Arguments& arguments) {
+  constexpr int most_threads = 4096;
+  RunOptions options{.exact = arguments.has(exact_flag),
+                     .threads = std::max(1, static_cast<int>(std::thread::hardware_concurrency()))};
+  if (const auto field = arguments.find(threads_flag)) {
+    options.threads = read_count(*field, most_threads);
+  }
+  if (const auto field = arguments.find(max_messages_flag)) {
+    options.max_messages = read_integer(*field, 1, std::numeric_limits<std::int64_t>::max());
+  }
+  return options;
+}
+
 std::optional<OutputFile> open_output(const Arguments& arguments, const Flag& flag,
                                       const Document& document) {
   const auto field = arguments.find(flag);
   if (!field) return std::nullopt;
+  auto inputs = document.files();
+  inputs.insert(inputs.end(), arguments.operands.begin(), arguments.operands.end());
   try {
-    return OutputFile{field->tree()->text, document.files()};
+    return OutputFile{field->tree()->text, inputs};
   } catch (const WriteFailure& failure) {
     field->refuse(failure.what(), "choose another path");
   }

@@ -6,19 +6,26 @@
 #include "configs/document/document.hpp"
 #include "configs/readers/reading.hpp"
 #include "reports/output_file.hpp"
+#include "sim/studies/run.hpp"
 
 namespace collsim {
 
 inline constexpr Flag json_flag{"--json", "", "Print JSON alone"};
 inline constexpr Flag set_flag{"--set", "KEY=VALUE", "Change any key; may be repeated", true};
+inline constexpr Flag threads_flag{"--threads", "N", "Threads to use; by default all cores"};
+inline constexpr Flag exact_flag{"--exact", "", "Simulate every message, without short cuts"};
+inline constexpr Flag max_messages_flag{"--max-messages", "N",
+                                        "Lift the limit on a trial's messages"};
 inline constexpr Flag max_gpus_flag{"--max-gpus", "N", "Lift the limit on GPUs"};
 inline constexpr Flag max_links_flag{"--max-links", "N", "Lift the limit on cables"};
 inline constexpr Flag max_trials_flag{"--max-trials", "N", "Lift the limit on trials"};
 
-/// The file, with each `--set` applied in turn.
+/// The first operand, with each `--set` applied in turn.
 Document load_document(const Arguments& arguments);
 InputLimits read_limits(const Arguments& arguments);
-/// The file that `flag` names, if it is given. Refuses one that cannot or must not be written.
+/// From `--threads`, `--exact` and `--max-messages`.
+RunOptions read_engine_options(const Arguments& arguments);
+/// The file that `flag` names, if it is given. Refuses one that cannot be written, and an input.
 std::optional<OutputFile> open_output(const Arguments& arguments, const Flag& flag,
                                       const Document& document);
 void report_warnings(const Reading& reading, const Console& console);

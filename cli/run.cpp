@@ -2,38 +2,21 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <limits>
-#include <thread>
-
 #include "cli/common_flags.hpp"
 #include "configs/scenario_reader.hpp"
-#include "configs/values/numbers.hpp"
 #include "reports/run_report.hpp"
 
 namespace collsim {
 namespace {
 
-constexpr Flag threads_flag{"--threads", "N", "Threads to use; by default all cores"};
 constexpr Flag check_flag{"--check", "MODE", "Check the data: auto, full, sample or off"};
 constexpr Flag backend_flag{"--backend", "NAME", "Where the check's sums run: auto, cpu or cuda"};
 constexpr Flag show_data_flag{"--show-data", "", "Print each rank's result"};
-constexpr Flag exact_flag{"--exact", "", "Simulate every message, without short cuts"};
 constexpr Flag timings_flag{"--timings", "OUT.csv", "Write when each rank joined and finished"};
-constexpr Flag max_messages_flag{"--max-messages", "N", "Lift the limit on a trial's messages"};
-
-constexpr int most_threads = 4096;
 
 RunOptions read_run_options(const Arguments& arguments) {
-  RunOptions options{.check = {.keep_outputs = arguments.has(show_data_flag)},
-                     .exact = arguments.has(exact_flag),
-                     .threads = std::max(1, static_cast<int>(std::thread::hardware_concurrency()))};
-  if (const auto field = arguments.find(threads_flag)) {
-    options.threads = read_count(*field, most_threads);
-  }
-  if (const auto field = arguments.find(max_messages_flag)) {
-    options.max_messages = read_integer(*field, 1, std::numeric_limits<std::int64_t>::max());
-  }
+  auto options = read_engine_options(arguments);
+  options.check.keep_outputs = arguments.has(show_data_flag);
   if (const auto field = arguments.find(backend_flag)) {
     options.check.backend =
         read_choice<BackendChoice>(*field, Words{"auto", "cpu", "cuda"}, {{"gpu", "cuda"}});
