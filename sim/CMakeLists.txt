@@ -1,1 +1,3 @@
 collsim_layer(sim PUBLIC collsim_topologies collsim_kernels Threads::Threads)
+# Vectorised whatever the build's own level.
+set_source_files_properties(shortcuts/round.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fopenmp-simd")

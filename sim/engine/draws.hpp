@@ -37,21 +37,24 @@ class Sampler {
   static constexpr unsigned cell_bits = 11;
   static constexpr std::uint64_t last_cell = (1U << cell_bits) - 1;
 
+  /// Makes any sum of ordinary delays negative, so that a loop need not branch on each.
+  static constexpr Duration in_the_tail = -std::chrono::hours{1};
+
   explicit Sampler(const Distribution& distribution) : distribution_{distribution} {
     for (std::uint64_t cell = 0; cell < last_cell; ++cell) {
       cells_[cell] = distribution.quantile((static_cast<double>(cell) + 0.5) / (last_cell + 1));
     }
+    cells_[last_cell] = in_the_tail;
   }
 
   static constexpr std::uint64_t cell_of(std::uint64_t draw) { return draw >> (64 - cell_bits); }
-  /// Zero for the last cell.
+  /// `in_the_tail` for the last cell.
   [[nodiscard]] const Duration* cells() const { return cells_.data(); }
-  [[nodiscard]] Duration tail(std::uint64_t draw) const {
-    return distribution_.quantile(unit_interval(draw));
-  }
+  [[nodiscard]] Duration longest_in_table() const { return cells_[last_cell - 1]; }
 
   Duration operator()(std::uint64_t draw) const {
-    return cell_of(draw) == last_cell ? tail(draw) : cells_[cell_of(draw)];
+    if (cell_of(draw) == last_cell) return distribution_.quantile(unit_interval(draw));
+    return cells_[cell_of(draw)];
   }
 
  private:

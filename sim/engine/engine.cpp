@@ -13,10 +13,9 @@ constexpr std::int64_t most_idle_changes = 10'000;
 
 }  // namespace
 
-Engine::Engine(Network& network, std::span<const RankFault> faults, Draws draws)
+Engine::Engine(Network& network, std::span<const RankFault> faults)
     : network_{network},
       faults_{faults},
-      draws_{draws},
       next_change_{network.next_change(now_)},
       sharing_{network.capacities()},
       reducing_until_(network.cluster().gpus()),
@@ -24,8 +23,9 @@ Engine::Engine(Network& network, std::span<const RankFault> faults, Draws draws)
   network.move_to(now_);
 }
 
-TaskId Engine::add(const Schedule& schedule, std::uint64_t series) {
+TaskId Engine::add(const Schedule& schedule, LayWire lay, std::int64_t series) {
   tasks_.emplace_back(Task{.progress = Progress{schedule},
+                           .lay = std::move(lay),
                            .series = series,
                            .transfers = std::vector(schedule.streams.size(), no_transfer),
                            .open = std::int64_t{schedule.ranks} + schedule.stream_count()});
@@ -86,7 +86,9 @@ void Engine::depart(FlowId id) {
   const std::int32_t message = progress.counts(stream).left;
   transfer.sending = false;
   transfer.bytes_left = 0;
-  transfer.last_arrival = std::max(transfer.last_arrival, now_ + transfer.wire.flight(message));
+  const Duration flight = flight_time(transfer.wire.latency, transfer.wire.noise_span(),
+                                      draw_number(tasks_[task]->series, message));
+  transfer.last_arrival = std::max(transfer.last_arrival, now_ + flight);
   --sending_;
   idle_changes_ = 0;
   ended_.push_back(id);
@@ -152,7 +154,7 @@ void Engine::begin(TaskId task, StreamId stream) {
     opened.stream = stream;
     opened.last_arrival = now_;
     opened.open = true;
-    network_.lay(opened.wire, schedule, stream, draws_, state.series);
+    state.lay(opened.wire, stream);
   }
   Transfer& transfer = transfers_[id];
   const Progress::Counts& counts = state.progress.counts(stream);
@@ -226,8 +228,7 @@ void Engine::change_network() {
       sharing_.stop(id);
     }
     count_carried(transfer);
-    const Task& task = *tasks_[transfer.task];
-    network_.lay(transfer.wire, task.progress.schedule(), transfer.stream, draws_, task.series);
+    tasks_[transfer.task]->lay(transfer.wire, transfer.stream);
     transfer.since = now_;
     transfer.fresh = transfer.sending;
     if (transfer.sending) begun_.push_back(id);

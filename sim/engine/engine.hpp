@@ -25,10 +25,13 @@ class Engine {
   /// Called as a rank has sent and received all of a task. It may add tasks and joins.
   using OnFinish = std::function<void(TaskId task, Participant rank, Duration time)>;
 
-  Engine(Network& network, std::span<const RankFault> faults, Draws draws);
+  /// Gives a stream its wire, as the network is now.
+  using LayWire = std::function<void(Wire& wire, StreamId stream)>;
+
+  Engine(Network& network, std::span<const RankFault> faults);
 
   /// `series` tells this run's jitter from that of the schedule's other runs.
-  TaskId add(const Schedule& schedule, std::uint64_t series);
+  TaskId add(const Schedule& schedule, LayWire lay, std::int64_t series);
   void join(TaskId task, Participant rank, Duration time);
 
   /// Runs until all tasks are done, or until `deadline`, when it returns false.
@@ -43,7 +46,8 @@ class Engine {
 
   struct Task {
     Progress progress;
-    std::uint64_t series = 0;
+    LayWire lay;
+    std::int64_t series = 0;
     std::vector<FlowId> transfers;  // by stream
     std::int64_t open = 0;          // ranks yet to finish and streams yet to arrive
   };
@@ -93,7 +97,6 @@ class Engine {
 
   Network& network_;
   std::span<const RankFault> faults_;
-  Draws draws_;
   const OnFinish* on_finish_ = nullptr;
 
   Duration now_{};

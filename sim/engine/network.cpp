@@ -111,8 +111,7 @@ bool Network::add_leg(const Connection& connection) {
   return current_->extend(route_, connection, reach) || healthy_.extend(route_, connection, reach);
 }
 
-void Network::lay(Wire& wire, const Schedule& schedule, StreamId id, const Draws& draws,
-                  std::uint64_t series) {
+void Network::lay(Wire& wire, const Schedule& schedule, StreamId id, const Draws& draws) {
   const Stream& stream = schedule.streams[id];
   const Carrier& carrier = schedule.carriers[stream.carrier];
   const VertexId from = schedule.participants[stream.from];
@@ -143,14 +142,14 @@ void Network::lay(Wire& wire, const Schedule& schedule, StreamId id, const Draws
     const Delay& delay = delays_[link / 2];
     wire.latency = extended(wire.latency, delay.latency);
     if (delay.jitter != nullptr) {
-      wire.noise.push_back({delay.jitter, draws.of(Drawn::link_jitter, series, id, hop)});
+      wire.noise.push_back({delay.jitter, draws.of(Drawn::link_jitter, id, hop)});
     }
     for (auto [entry, end] = faults_now_.equal_range(link); entry != end; ++entry) {
       const LinkFault& fault = faults_[entry->second];
       wire.latency = extended(wire.latency, fault.latency);
       if (const Sampler* jitter = sampler_for(fault.jitter)) {
         wire.noise.push_back(
-            {jitter, draws.of(Drawn::fault_jitter, series, id, link, entry->second)});
+            {jitter, draws.of(Drawn::fault_jitter, id, link, entry->second)});
       }
     }
   }

@@ -31,9 +31,7 @@ class Network {
   [[nodiscard]] std::span<const Bandwidth> capacities() const { return capacities_; }
   [[nodiscard]] bool has_jitter() const { return !samplers_.empty(); }
 
-  /// `series` tells apart the runs of one schedule, which draw different jitter.
-  void lay(Wire& wire, const Schedule& schedule, StreamId id, const Draws& draws,
-           std::uint64_t series);
+  void lay(Wire& wire, const Schedule& schedule, StreamId id, const Draws& draws);
   /// A link of the wire that is down.
   [[nodiscard]] LinkId broken_link(const Wire& wire) const;
 

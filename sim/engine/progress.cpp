@@ -85,11 +85,4 @@ void Progress::arrive(StreamId id) {
   wake(state.parked[static_cast<std::size_t>(Until::arrived)]);
 }
 
-void Progress::skip(StreamId id, std::int32_t messages) {
-  Counts& moved = streams_[id].counts;
-  moved.begun += messages;
-  moved.left += messages;
-  moved.arrived += messages;
-}
-
 }  // namespace collsim

@@ -32,8 +32,6 @@ class Progress {
   void join(Participant rank);
   void leave(StreamId id);
   void arrive(StreamId id);
-  /// Moves a stream on by whole messages, as though they had been sent.
-  void skip(StreamId id, std::int32_t messages);
 
   /// Streams whose next message has just begun, for the caller to take.
   std::vector<StreamId>& begun() { return begun_; }

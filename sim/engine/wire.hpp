@@ -14,6 +14,19 @@ struct Noise {
   std::uint64_t key = 0;
 };
 
+/// Numbers a stream's messages through all runs of its schedule, so that each draws its own jitter.
+constexpr std::int64_t draw_number(std::int64_t series, std::int64_t message) {
+  return (series << 31) + message;
+}
+
+/// From the leaving of a message's last byte to its arrival.
+inline Duration flight_time(Duration latency, std::span<const Noise> noise, std::int64_t draw) {
+  for (const Noise& source : noise) {
+    latency = extended(latency, (*source.sampler)(nth_draw(source.key, draw)));
+  }
+  return latency;
+}
+
 /// What a stream meets on its way, until a fault begins or ends.
 struct Wire {
   /// Bytes on each link for a byte of payload.
@@ -24,14 +37,7 @@ struct Wire {
 
   [[nodiscard]] std::span<const Load> load_span() const { return {loads.data(), loads.size()}; }
 
-  /// From the leaving of a message's last byte to its arrival.
-  [[nodiscard]] Duration flight(std::int64_t message) const {
-    Duration time = latency;
-    for (const Noise& source : noise) {
-      time = extended(time, (*source.sampler)(nth_draw(source.key, message)));
-    }
-    return time;
-  }
+  [[nodiscard]] std::span<const Noise> noise_span() const { return {noise.data(), noise.size()}; }
 };
 
 }  // namespace collsim

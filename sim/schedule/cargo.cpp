@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "topologies/hash.hpp"
+
 namespace collsim {
 
 Cargo::Cargo(std::vector<Range> parts, Slicing slicing) : parts_{std::move(parts)} {
@@ -15,10 +17,13 @@ Cargo::Cargo(std::vector<Range> parts, Slicing slicing) : parts_{std::move(parts
   const std::int64_t slices = ceil_div(room, slice_length_);
   per_step_ = std::min(slicing.per_step, slices);
   loops_ = ceil_div(slices, per_step_);
+  if (slicing.padded && longest_ > 0) longest_ = loops_ * per_step_ * slice_length_;
 
   length_before_.push_back(0);
   for (std::uint32_t index = 0; index < parts_.size(); ++index) {
     length_before_.push_back(length_before_.back() + wire_length(index));
+    const bool as_before = index > 0 && wire_length(index - 1) == wire_length(index);
+    equal_below_.push_back(as_before ? equal_below_.back() + 1 : 0);
     if (parts_[index].size() > 0) in_order_.push_back(index);
   }
   std::ranges::sort(in_order_, {}, [&](std::uint32_t index) { return parts_[index].begin; });
@@ -42,7 +47,7 @@ Range Cargo::elements(const Walk& walk, std::int64_t message) const {
 }
 
 std::int64_t Cargo::wire_elements(const Walk& walk, std::int64_t message) const {
-  if (even_ && per_step_ * loops_ * slice_length_ == longest_) return slice_length_;
+  if (all_slices_are_full()) return slice_length_;
   const Position at = position(walk, message);
   return wire_elements(at.part, at.slice);
 }
@@ -53,6 +58,20 @@ std::int64_t Cargo::total_wire_elements(const Walk& walk) const {
   };
   const std::uint32_t end = 2 * parts() + walk.first + 1;
   return before(end) - before(end - walk.steps);
+}
+
+std::int64_t Cargo::next_resize(const Walk& walk, std::int64_t message) const {
+  if (all_slices_are_full() || longest_ == 0) return messages(walk);
+  const Position at = position(walk, message);
+  if (loops_ * per_step_ == 1) return message + equal_below_[at.part] + 1;
+  const std::int64_t full_ahead = wire_length(at.part) / slice_length_ - at.slice;
+  return message + std::clamp<std::int64_t>(full_ahead, 1, per_step_ - at.slice % per_step_);
+}
+
+std::uint64_t Cargo::rhythm(const Walk& walk) const {
+  const std::uint64_t cuts = hash_of(slice_length_, per_step_, loops_, walk.steps);
+  if (even_ || walk.steps == 1) return hash_of(cuts, wire_length(walk.first));
+  return hash_of(cuts, walk.cargo, walk.first);
 }
 
 Cargo::Place Cargo::place_of(std::int64_t element) const {

@@ -15,7 +15,7 @@ struct Slicing {
 
   std::int64_t elements = whole;  // in a slice
   std::int64_t per_step = whole;  // slices sent before a stream turns to its next part
-  bool padded = false;            // every part takes as long on the wire as the longest
+  bool padded = false;            // every message takes as long on the wire as a full slice
 };
 
 using CargoId = std::uint32_t;
@@ -56,8 +56,6 @@ class Cargo {
   [[nodiscard]] std::int64_t slice_length() const { return slice_length_; }
   [[nodiscard]] std::int64_t per_step() const { return per_step_; }
   [[nodiscard]] std::int64_t loops() const { return loops_; }
-  /// Whether all parts are equally long on the wire.
-  [[nodiscard]] bool even() const { return even_; }
   [[nodiscard]] std::int64_t wire_length(std::uint32_t part) const {
     return even_ ? longest_ : parts_[part].size();
   }
@@ -72,6 +70,10 @@ class Cargo {
   }
   [[nodiscard]] std::int64_t wire_elements(const Walk& walk, std::int64_t message) const;
   [[nodiscard]] std::int64_t total_wire_elements(const Walk& walk) const;
+  /// The first message after this one that may have another size on the wire.
+  [[nodiscard]] std::int64_t next_resize(const Walk& walk, std::int64_t message) const;
+  /// Equal only for walks whose messages have the same sizes, in any cargo of one schedule.
+  [[nodiscard]] std::uint64_t rhythm(const Walk& walk) const;
 
   [[nodiscard]] Place place_of(std::int64_t element) const;
   /// The message that carries `slice` at `step` of the walk.
@@ -81,14 +83,19 @@ class Cargo {
   }
 
  private:
+  [[nodiscard]] bool all_slices_are_full() const {
+    return even_ && per_step_ * loops_ * slice_length_ == longest_;
+  }
+
   std::vector<Range> parts_;
   std::vector<std::uint32_t> in_order_;      // the parts that are not empty, by their beginnings
   std::vector<std::int64_t> length_before_;  // on the wire, of the parts before each index
-  std::int64_t longest_ = 0;
+  std::vector<std::uint32_t> equal_below_;   // by part: how many in a row below it are as long
+  std::int64_t longest_ = 0;                 // on the wire
   std::int64_t slice_length_ = 1;
   std::int64_t per_step_ = 1;
   std::int64_t loops_ = 1;
-  bool even_ = true;
+  bool even_ = true;  // on the wire
 };
 
 }  // namespace collsim

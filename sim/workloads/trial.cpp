@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "sim/engine/engine.hpp"
+#include "sim/engine/stall.hpp"
+#include "sim/shortcuts/short_cut.hpp"
 
 namespace collsim {
 namespace {
@@ -60,17 +62,41 @@ class Roster {
   Duration last_{};
 };
 
-}  // namespace
+/// Nothing where a short cut cannot tell, as when a fault begins or ends on the way.
+std::optional<Trial> trial_by_short_cuts(const Scenario& scenario, const Schedule& schedule,
+                                         Network& network, const Draws& draws, Duration deadline) {
+  const std::int64_t iterations = iterations_of(scenario.workload);
+  const Duration next_change = network.next_change(Duration{});
+  const Duration horizon = std::min({deadline, next_change, longest_run});
+  Roster roster{scenario, schedule, draws};
+  ShortCut short_cut{network, schedule, draws};
+  std::vector<Duration> joins(schedule.ranks);
+  for (std::int64_t iteration = 0; iteration < iterations; ++iteration) {
+    for (Participant rank = 0; rank < schedule.ranks; ++rank) {
+      joins[rank] = roster.join(iteration, rank);
+    }
+    const auto finishes = short_cut.finishes(joins, horizon);
+    if (!finishes) return std::nullopt;
+    if (std::ranges::max(*finishes) > horizon) {
+      return horizon == next_change ? std::nullopt : std::optional{Trial{too_long}};
+    }
+    for (Participant rank = 0; rank < schedule.ranks; ++rank) {
+      roster.finish(iteration, rank, (*finishes)[rank]);
+    }
+  }
+  std::vector<double> carried = short_cut.carried();
+  for (double& bytes : carried) bytes *= iterations;
+  return std::move(roster).into_trial(std::move(carried));
+}
 
-std::optional<Trial> run_trial(const Scenario& scenario, const Schedule& schedule, Network& network,
-                               const TrialOptions& options) {
-  const Draws draws{scenario.seed, options.number};
+Trial trial_by_events(const Scenario& scenario, const Schedule& schedule, Network& network,
+                      const Draws& draws, Duration deadline) {
   const std::int64_t iterations = iterations_of(scenario.workload);
   Roster roster{scenario, schedule, draws};
-  Engine engine{network, scenario.faults.ranks, draws};
-
+  Engine engine{network, scenario.faults.ranks};
+  const auto lay = [&](Wire& wire, StreamId id) { network.lay(wire, schedule, id, draws); };
   // Iteration i is task i, added when the first rank is ready for it.
-  TaskId newest = engine.add(schedule, 0);
+  TaskId newest = engine.add(schedule, lay, 0);
   for (Participant rank = 0; rank < schedule.ranks; ++rank) {
     engine.join(newest, rank, roster.join(newest, rank));
   }
@@ -78,11 +104,27 @@ std::optional<Trial> run_trial(const Scenario& scenario, const Schedule& schedul
     roster.finish(iteration, rank, time);
     const TaskId next = iteration + 1;
     if (next == iterations) return;
-    if (next > newest) newest = engine.add(schedule, next);
+    if (next > newest) newest = engine.add(schedule, lay, next);
     engine.join(next, rank, roster.join(next, rank));
   };
-  if (!engine.run(go_on, options.deadline)) return std::nullopt;
+  if (!engine.run(go_on, deadline)) return {too_long};
   return std::move(roster).into_trial(engine.carried());
+}
+
+}  // namespace
+
+std::optional<Trial> run_trial(const Scenario& scenario, const Schedule& schedule, Network& network,
+                               const TrialOptions& options) {
+  const Draws draws{scenario.seed, options.number};
+  std::optional<Trial> trial;
+  if (!options.exact &&
+      ShortCut::suits(*scenario.cluster, schedule, iterations_of(scenario.workload))) {
+    trial = trial_by_short_cuts(scenario, schedule, network, draws, options.deadline);
+  }
+  if (!trial) trial = trial_by_events(scenario, schedule, network, draws, options.deadline);
+  if (trial->time > options.deadline) return std::nullopt;
+  if (trial->time > longest_run) throw lasts_too_long();
+  return trial;
 }
 
 }  // namespace collsim

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "sim/engine/network.hpp"
+#include "sim/engine/wire.hpp"
+#include "sim/schedule/schedule.hpp"
+#include "topologies/jagged.hpp"
+
+namespace collsim {
+
+/// A stream, or several that are known to have the same times.
+struct Line {
+  Walk walk;
+  Bandwidth top_rate;
+  Duration latency{};
+};
+
+/// All that decides a schedule's times on a network that does not change.
+struct Circuit {
+  const Schedule* schedule = nullptr;  // for its cargoes
+  std::vector<Line> lines;
+  Jagged<Wait> waits;
+  Jagged<Load> loads;  // only on links that can be full
+  Jagged<Noise> noise;
+
+  [[nodiscard]] StreamId size() const { return static_cast<StreamId>(lines.size()); }
+  [[nodiscard]] const Cargo& cargo(StreamId id) const {
+    return schedule->cargoes[lines[id].walk.cargo];
+  }
+  [[nodiscard]] std::int64_t messages(StreamId id) const {
+    return cargo(id).messages(lines[id].walk);
+  }
+  [[nodiscard]] bool shares_links() const { return !loads.items().empty(); }
+};
+
+/// A line's times in one run.
+struct Passage {
+  Duration began{};  // or earlier
+  Duration left{};   // of its last message
+  Duration arrived{};
+};
+
+/// A line for each stream. Adds the bytes of one run to `carried`, by link.
+Circuit lay_circuit(Network& network, const Schedule& schedule, const Draws& draws,
+                    std::vector<double>& carried);
+
+/// Forgets the links that their lines cannot fill even all together.
+void drop_roomy_links(Circuit& circuit, std::span<const Bandwidth> capacities);
+
+}  // namespace collsim

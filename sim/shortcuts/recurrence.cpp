@@ -1,0 +1,200 @@
+#include "sim/shortcuts/recurrence.hpp"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+#include "sim/shortcuts/round.hpp"
+
+namespace collsim {
+namespace {
+
+bool tail_shows_in_sums(const Circuit& circuit, StreamId id) {
+  Duration longest = circuit.lines[id].latency;
+  for (const Noise& noise : circuit.noise[id]) {
+    longest = extended(longest, noise.sampler->longest_in_table());
+  }
+  return circuit.noise[id].empty() || longest < -Sampler::in_the_tail;
+}
+
+}  // namespace
+
+std::optional<Recurrence> Recurrence::of(const Circuit& circuit) {
+  if (circuit.shares_links()) return std::nullopt;
+  for (StreamId id = 0; id < circuit.size(); ++id) {
+    if (!tail_shows_in_sums(circuit, id)) return std::nullopt;
+  }
+  auto bands = bands_of(circuit);
+  if (!bands) return std::nullopt;
+  return Recurrence{circuit, std::move(*bands)};
+}
+
+Recurrence::Recurrence(const Circuit& circuit, Bands bands)
+    : circuit_{&circuit},
+      bands_{std::move(bands)},
+      on_wire_(circuit.size()),
+      next_resize_(circuit.size()),
+      began_(circuit.size()),
+      left_(circuit.size()),
+      arrived_(circuit.size()) {
+  latency_.reserve(circuit.size());
+  for (const StreamId id : bands_.line_at) latency_.push_back(circuit.lines[id].latency);
+}
+
+std::vector<Passage> Recurrence::run(std::span<const Duration> starts, std::int64_t series) {
+  series_ = series;
+  bands_.history.clear();
+  auto waiting = bands_.by_lag.begin();
+  for (std::int64_t round = 0; waiting != bands_.by_lag.end() || !active_.empty();) {
+    for (; waiting != bands_.by_lag.end() && waiting->lag == round; ++waiting) {
+      open(*waiting, starts);
+    }
+    // Until `end`, the same lines send the same sizes.
+    std::int64_t end =
+        waiting == bands_.by_lag.end() ? std::numeric_limits<std::int64_t>::max() : waiting->lag;
+    for (ActiveBand& active : active_) {
+      if (active.band->lag + active.next_resize == round) resize(active, active.next_resize);
+      end = std::min(end, active.band->lag + active.next_resize);
+    }
+    run_stretch(round, end);
+    round = end;
+    std::erase_if(active_, [&](const ActiveBand& active) {
+      return active.band->lag + active.band->messages == round;
+    });
+  }
+  std::vector<Passage> passages;
+  passages.reserve(circuit_->size());
+  for (const std::uint32_t at : bands_.place_of) {
+    passages.push_back({began_[at], left_[at], arrived_[at]});
+  }
+  return passages;
+}
+
+void Recurrence::open(const Band& band, std::span<const Duration> starts) {
+  for (std::uint32_t at = band.first; at < band.first + band.size; ++at) {
+    const StreamId id = bands_.line_at[at];
+    left_[at] = starts[id];
+    arrived_[at] = {};
+    next_resize_[at] = 0;
+    for (const Wait& wait : circuit_->waits[id]) {
+      if (!is_gate(*circuit_, wait)) continue;
+      const auto& finals = wait.until == Until::left ? left_ : arrived_;
+      left_[at] = std::max(left_[at], finals[bands_.place_of[wait.on]]);
+    }
+  }
+  active_.push_back({&band});
+}
+
+void Recurrence::resize(ActiveBand& active, std::int64_t message) {
+  const Band& band = *active.band;
+  auto soonest = static_cast<std::int32_t>(band.messages);
+  for (std::uint32_t at = band.first; at < band.first + band.size; ++at) {
+    if (next_resize_[at] == message) {
+      const Line& line = circuit_->lines[bands_.line_at[at]];
+      const Cargo& cargo = circuit_->cargo(bands_.line_at[at]);
+      const Bytes size = circuit_->schedule->element_size * cargo.wire_elements(line.walk, message);
+      on_wire_[at] = size / line.top_rate;
+      next_resize_[at] = static_cast<std::int32_t>(cargo.next_resize(line.walk, message));
+    }
+    soonest = std::min(soonest, next_resize_[at]);
+  }
+  active.next_resize = soonest;
+}
+
+void Recurrence::run_stretch(std::int64_t round, std::int64_t end) {
+  const std::int64_t depth = bands_.history.depth();
+  if (circuit_->noise.items().empty() && end - round > 16 * depth) {
+    // Waits on lines that have just begun or ended read them for this long.
+    for (const std::int64_t settled = round + depth; round < settled; ++round) run_round(round);
+    PeriodFinder finder{bands_.history, active_places()};
+    while (round < end) {
+      run_round(round++);
+      const std::optional<std::int64_t> period = finder.observe();
+      if (!period || !skip(finder, (end - round) / *period)) continue;
+      round = end - (end - round) % *period;
+      break;
+    }
+  }
+  for (; round < end; ++round) run_round(round);
+}
+
+void Recurrence::run_round(std::int64_t round) {
+  bands_.history.next_round();
+  for (const ActiveBand& active : active_) {
+    for (std::uint32_t column = 0; column < active.band->size; column += longest_row) {
+      advance(*active.band, column, round - active.band->lag);
+    }
+    work_ += active.band->size;
+  }
+}
+
+// A wait for a message before the first reads zero, and one past the last reads an older message,
+// which has been waited for already. So neither needs a test.
+void Recurrence::advance(const Band& band, std::uint32_t column, std::int64_t message) {
+  History& history = bands_.history;
+  const std::uint32_t first = band.first + column;
+  const std::size_t lines = std::min<std::size_t>(longest_row, band.size - column);
+  const std::span ready{&left_[first], lines};
+  for (std::size_t row = 0; row < band.waits; ++row) {
+    await_cells(ready, &bands_.taps[band.first_tap + row * band.size + column], history.origin(),
+                history.cells());
+  }
+  if (message == 0) std::ranges::copy(ready, &began_[first]);
+
+  std::array<Duration, longest_row> jittered;
+  const auto noises = circuit_->noise[bands_.line_at[first]];
+  if (!noises.empty()) std::copy_n(&latency_[first], lines, jittered.begin());
+  const std::int64_t draw = draw_number(series_, message);
+  bool any_in_the_tail = false;
+  for (std::size_t row = 0; row < noises.size(); ++row) {
+    any_in_the_tail =
+        add_jitter({jittered.data(), lines}, &bands_.keys[band.first_key + row * band.size + column],
+                   draw, *noises[row].sampler);
+  }
+  for (std::size_t at = 0; any_in_the_tail && at < lines; ++at) {
+    if (jittered[at] >= Duration{}) continue;
+    jittered[at] =
+        flight_time(latency_[first + at], circuit_->noise[bands_.line_at[first + at]], draw);
+  }
+
+  send_messages(lines, {.on_wire = &on_wire_[first],
+                        .flights = noises.empty() ? &latency_[first] : jittered.data(),
+                        .left = &left_[first],
+                        .arrived = &arrived_[first],
+                        .record_left = history.current(first, Until::left),
+                        .record_arrived = history.current(first, Until::arrived)});
+}
+
+std::vector<std::uint32_t> Recurrence::active_places() const {
+  std::vector<std::uint32_t> places;
+  for (const ActiveBand& active : active_) {
+    for (std::uint32_t column = 0; column < active.band->size; ++column) {
+      places.push_back(active.band->first + column);
+    }
+  }
+  return places;
+}
+
+// A period's outcome is convex in the number of periods gone by. If no line gains less than one
+// that it waits for, two equal gains are the steepest slope there is, and so hold for ever.
+bool Recurrence::skip(const PeriodFinder& finder, std::int64_t periods) {
+  if (periods == 0) return true;
+  std::vector<Duration> gain_at(circuit_->size());
+  for (std::size_t index = 0; index < finder.lines().size(); ++index) {
+    gain_at[finder.lines()[index]] = finder.gains()[index];
+  }
+  for (const std::uint32_t at : finder.lines()) {
+    for (const Wait& wait : circuit_->waits[bands_.line_at[at]]) {
+      if (gain_at[bands_.place_of[wait.on]] > gain_at[at]) return false;
+    }
+  }
+  for (const std::uint32_t at : finder.lines()) {
+    const Duration gain = gain_at[at] < too_long / periods ? gain_at[at] * periods : too_long;
+    bands_.history.delay(at, gain);
+    left_[at] = extended(left_[at], gain);
+    arrived_[at] = extended(arrived_[at], gain);
+  }
+  return true;
+}
+
+}  // namespace collsim

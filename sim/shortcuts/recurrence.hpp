@@ -1,0 +1,60 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "sim/shortcuts/bands.hpp"
+#include "sim/shortcuts/circuit.hpp"
+#include "sim/shortcuts/period.hpp"
+
+namespace collsim {
+
+/// Where no link is shared, message k of a line follows a max-plus recurrence:
+///   left(k)    = max(left(k-1), what it waits for) + size(k) / top rate
+///   arrived(k) = max(arrived(k-1), left(k) + flight(k))
+/// See Baccelli, Cohen, Olsder and Quadrat, "Synchronization and Linearity", 1992.
+/// It is worked out round by round over arrays, and periodic stretches are skipped.
+class Recurrence {
+ public:
+  /// Nothing for a circuit that only events can time. The circuit must outlive the result.
+  static std::optional<Recurrence> of(const Circuit& circuit);
+
+  /// By line, as are `starts`.
+  std::vector<Passage> run(std::span<const Duration> starts, std::int64_t series);
+
+  /// How many messages it has worked out one by one.
+  [[nodiscard]] std::int64_t work() const { return work_; }
+
+ private:
+  struct ActiveBand {
+    const Band* band = nullptr;
+    std::int64_t next_resize = 0;  // as a message's number
+  };
+
+  Recurrence(const Circuit& circuit, Bands bands);
+
+  void open(const Band& band, std::span<const Duration> starts);
+  void resize(ActiveBand& active, std::int64_t message);
+  void run_stretch(std::int64_t round, std::int64_t end);
+  void run_round(std::int64_t round);
+  void advance(const Band& band, std::uint32_t column, std::int64_t message);
+  [[nodiscard]] std::vector<std::uint32_t> active_places() const;
+  bool skip(const PeriodFinder& finder, std::int64_t periods);
+
+  const Circuit* circuit_;
+  Bands bands_;
+  std::vector<ActiveBand> active_;
+  std::int64_t series_ = 0;
+  std::int64_t work_ = 0;
+
+  // By place.
+  std::vector<Duration> latency_;
+  std::vector<Duration> on_wire_;
+  std::vector<std::int32_t> next_resize_;
+  std::vector<Duration> began_;
+  std::vector<Duration> left_;
+  std::vector<Duration> arrived_;
+};
+
+}  // namespace collsim
