@@ -55,7 +55,7 @@ Cluster read_cluster(const Document& document, Reading& reading) {
 Scenario read_scenario(const Document& document, Reading& reading) {
   const auto top = top_section(document);
   Scenario scenario{.cluster = std::make_shared<const Cluster>(read_cluster(document, reading))};
-  if (const auto library = top.find("library")) read_library(*library);
+  scenario.nccl = read_library(top.find("library"), *scenario.cluster, reading);
   top.read("seed", scenario.seed, read_whole_number, 0, std::numeric_limits<std::uint64_t>::max());
   top.read("trials", scenario.trials, read_trials, reading.limits.trials);
 

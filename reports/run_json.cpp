@@ -49,10 +49,15 @@ Json trials_json(const TrialSummary& trials) {
                       {"max_s", trials.max.count()}};
 }
 
+Json protocol_json(std::optional<Protocol> protocol) {
+  return protocol ? Json{name_of(*protocol)} : Json{};
+}
+
 Json candidates_json(const std::vector<Candidate>& candidates) {
   Json::Array all;
-  for (const auto& [algorithm, time] : candidates) {
+  for (const auto& [algorithm, time, protocol] : candidates) {
     all.emplace_back(Json::Object{{"algorithm", name_of(algorithm)},
+                                  {"protocol", protocol_json(protocol)},
                                   {"time_s", time ? Json{time->count()} : Json{}}});
   }
   return all;
@@ -83,7 +88,9 @@ Json::Object run_json(const Scenario& scenario, const RunResult& result) {
       std::visit([](const auto& workload) { return workload_json(workload); }, scenario.workload);
   members.insert(members.end(),
                  {{"algorithm", result.algorithm ? Json{name_of(*result.algorithm)} : Json{}},
-                  {"library", ideal_library},
+                  {"library", library_name(scenario)},
+                  {"protocol", protocol_json(result.protocol)},
+                  {"channels", result.protocol ? Json{result.channels} : Json{}},
                   {"seed", scenario.seed},
                   {"time_s", result.time.count()},
                   {"algbw_bytes_per_s", result.algbw.bytes_per_second},

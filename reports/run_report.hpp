@@ -8,9 +8,6 @@
 
 namespace collsim {
 
-/// The one library there is, which every result names.
-inline constexpr std::string_view ideal_library = "ideal";
-
 std::string run_text(const Scenario& scenario, const RunResult& result);
 Json::Object run_json(const Scenario& scenario, const RunResult& result);
 /// `iteration,rank,start_s,end_s`, where a rank is the GPU's number in the cluster.

@@ -61,12 +61,22 @@ std::string check_lines(const CheckResult& check) {
          summary_line("rounding", rounding);
 }
 
+std::string library_line(const Scenario& scenario, const RunResult& result) {
+  std::string text{library_name(scenario)};
+  if (result.protocol) {
+    text += fmt::format(", {} protocol on {}", name_of(*result.protocol),
+                        counted(result.channels, "channel"));
+  }
+  return summary_line("library", text);
+}
+
 std::string candidate_lines(const std::vector<Candidate>& candidates) {
   std::string lines;
-  for (const auto& [algorithm, time] : candidates) {
-    lines +=
-        summary_line(lines.empty() ? "auto weighed" : "",
-                     fmt::format("{:<18}{}", name_of(algorithm), time ? to_text(*time) : "slower"));
+  for (const auto& [algorithm, time, protocol] : candidates) {
+    const std::string_view label = protocol ? "tuner expected" : "auto weighed";
+    const auto name = fmt::format("{} {}", name_of(algorithm), protocol ? name_of(*protocol) : "");
+    lines += summary_line(lines.empty() ? label : "",
+                          fmt::format("{:<18}{}", name, time ? to_text(*time) : "slower"));
   }
   return lines;
 }
@@ -108,7 +118,7 @@ std::string run_text(const Scenario& scenario, const RunResult& result) {
 
   auto text = collective ? collective_headline(*collective, result) : flows_headline(*flows);
   text += "\n\n" + summary_line("cluster", cluster_in_brief(cluster));
-  text += summary_line("library", ideal_library);
+  text += library_line(scenario, result);
   text += time_lines(result);
   if (collective && result.algbw != Bandwidth{}) {
     text += summary_line("bandwidth", fmt::format("algbw {}, busbw {}", to_text(result.algbw),

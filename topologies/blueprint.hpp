@@ -50,7 +50,7 @@ struct NetworkSpec {
   UplinkSpec above_leaves;
   UplinkSpec above_spines;
   UplinkSpec above_cores;
-  bool sharp = false;
+  std::optional<SharpSpec> sharp;
   std::optional<int> nodes_per_leaf;    // leaf_spine and dragonfly
   std::optional<int> leaves_per_group;  // dragonfly
   std::vector<int> dimensions;          // torus; when empty, as near a cube as the nodes allow

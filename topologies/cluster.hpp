@@ -1,7 +1,10 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <limits>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "topologies/distribution.hpp"
@@ -61,8 +64,20 @@ struct Node {
   std::uint32_t domain = 0;  // GPUs of one NVLink domain use NVLink alone
 };
 
+/// What the switches that reduce can do.
+struct SharpSpec {
+  Bandwidth bandwidth = unlimited;  // at which one takes in each child's data
+  Duration latency{};
+  int trees = std::numeric_limits<int>::max();  // that one holds at once
+  /// By name. Where none are listed, the library decides.
+  std::vector<std::string> types;
+  std::vector<std::string> reductions;
+};
+
 enum class Routing : std::uint8_t { ecmp, adaptive };
 enum class Transport : std::uint8_t { infiniband, roce, efa, slingshot };
+inline constexpr auto transport_names =
+    std::to_array<std::string_view>({"infiniband", "roce", "efa", "slingshot"});
 
 /// The hardware, immutable once built and shared between runs.
 struct Cluster {
@@ -72,6 +87,7 @@ struct Cluster {
   std::vector<std::uint32_t> node_of;  // by GPU
   Routing routing = Routing::ecmp;
   Transport transport = Transport::infiniband;
+  SharpSpec sharp;
   std::string gpu_model;  // empty for a plain GPU
   /// How fast a GPU adds a message that it receives to what it holds.
   Bandwidth reduce_bandwidth = unlimited;

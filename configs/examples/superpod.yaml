@@ -9,7 +9,7 @@ cluster:
     bandwidth: 400 Gb/s
     latency: 1 us
   routing: adaptive
-library: ideal
+library: nccl
 collective:
   op: all_reduce
   algorithm: auto

@@ -8,6 +8,7 @@
 
 #include "configs/readers/link_spec.hpp"
 #include "configs/readers/presets.hpp"
+#include "configs/readers/sharp_reader.hpp"
 #include "configs/values/numbers.hpp"
 
 namespace collsim {
@@ -34,9 +35,7 @@ NetworkType read_network_type(const Field& field) {
 }
 
 Transport read_transport(const Field& field) {
-  static constexpr auto names =
-      std::to_array<std::string_view>({"infiniband", "roce", "efa", "slingshot"});
-  return read_choice<Transport>(field, names, {{"ib", "infiniband"}, {"rocev2", "roce"}});
+  return read_choice<Transport>(field, transport_names, {{"ib", "infiniband"}, {"rocev2", "roce"}});
 }
 
 Section node_section(const Field& field) {
@@ -140,7 +139,7 @@ NetworkSpec read_network(const Field& field, Reading& reading) {
   spec.link = read_link_spec(network);
   network.read("transport", spec.transport, read_transport);
   network.read("switch_ports", spec.switch_ports, read_count, most_parts);
-  network.read("sharp", spec.sharp, read_boolean);
+  network.read("sharp", spec.sharp, read_sharp);
   network.read("nodes_per_leaf", spec.nodes_per_leaf, read_count, most_parts);
   network.read("leaves_per_group", spec.leaves_per_group, read_count, most_parts);
   network.read("dimensions", spec.dimensions, read_dimensions);

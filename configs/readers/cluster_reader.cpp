@@ -4,6 +4,7 @@
 
 #include "configs/readers/blueprint_reader.hpp"
 #include "configs/readers/drawn_cluster.hpp"
+#include "configs/readers/sharp_reader.hpp"
 
 namespace collsim {
 namespace {
@@ -18,13 +19,14 @@ Routing read_routing(const Field& field) {
 Cluster read_cluster(const Field& field, Reading& reading) {
   const Section section{field,
                         {"gpus", "switches", "links", "nodes", "node", "nodes_per_nvlink_domain",
-                         "network", "routing"}};
+                         "network", "sharp", "routing"}};
   auto routing = Routing::ecmp;
   section.read("routing", routing, read_routing);
 
   if (section.has("nodes") || !(section.has("gpus") || section.has("links"))) {
     section.forbid({"gpus", "switches", "links"}, "a generated cluster",
                    "draw a cluster with gpus, switches and links, or generate one with nodes");
+    section.forbid({"sharp"}, "a generated cluster", "put it under 'network'");
     auto blueprint = read_blueprint(section, reading);
     blueprint.routing = routing;
     return build_cluster(blueprint, reading.limits.cluster);
@@ -33,6 +35,7 @@ Cluster read_cluster(const Field& field, Reading& reading) {
                  "draw a cluster with gpus, switches and links, or generate one with nodes");
   auto cluster = read_drawn_cluster(section, reading.limits.cluster);
   cluster.routing = routing;
+  section.read("sharp", cluster.sharp, read_sharp_spec);
   return cluster;
 }
 

@@ -1,10 +1,16 @@
 #pragma once
 
+#include <memory>
+#include <optional>
+
+#include "configs/readers/reading.hpp"
 #include "configs/values/field.hpp"
+#include "sim/nccl/settings.hpp"
 
 namespace collsim {
 
-/// Refuses anything but `ideal`, which is the only library and has no settings.
-void read_library(const Field& field);
+/// Null for `ideal`, which is also the default where the cluster names no GPU model.
+std::shared_ptr<const NcclSettings> read_library(const std::optional<Field>& field,
+                                                 const Cluster& cluster, Reading& reading);
 
 }  // namespace collsim

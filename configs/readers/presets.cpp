@@ -34,6 +34,16 @@ Preset find_preset(std::string_view folder, const Field& name) {
   return {std::string{names[position]}, parse_yaml(texts[position], {origin, 1, 1})};
 }
 
+/// With what it leaves out taken from the preset that it is `like`.
+YamlTree inherited(std::string_view folder, const Field& name) {
+  YamlNode keys = *find_preset(folder, name).keys;
+  const YamlEntry* like = keys.find("like");
+  if (like == nullptr) return as_tree(std::move(keys));
+  const YamlTree base = inherited(folder, {"like", like->value, like->where});
+  keys.entries.erase(keys.entries.begin() + (like - keys.entries.data()));
+  return overlaid(base, as_tree(std::move(keys)));
+}
+
 }  // namespace
 
 YamlTree gpu_preset(const Field& name) {
@@ -43,6 +53,30 @@ YamlTree gpu_preset(const Field& name) {
   return as_tree(std::move(keys));
 }
 
-YamlTree node_preset(const Field& name) { return find_preset("presets/nodes/", name).keys; }
+YamlTree node_preset(const Field& name) {
+  try {
+    return find_preset("presets/nodes/", name).keys;
+  } catch (BadInput& error) {
+    error.diagnostic.hint += "; a GPU model is written as {gpu: h100, gpus: 8}";
+    throw;
+  }
+}
+
+YamlTree nccl_gpu_preset(const Field& name) { return inherited("presets/nccl/gpus/", name); }
+
+YamlTree nccl_transport_preset(const Field& name) {
+  return inherited("presets/nccl/transports/", name);
+}
+
+YamlTree nccl_preset(const Cluster& cluster) {
+  const auto named = [](std::string_view name) {
+    return Field{"like", scalar_tree(std::string{name}, {}), {}};
+  };
+  YamlNode keys{.kind = YamlNode::Kind::mapping};
+  if (!cluster.gpu_model.empty()) keys.put({"gpu", {}, nccl_gpu_preset(named(cluster.gpu_model))});
+  const auto transport = transport_names.at(static_cast<std::size_t>(cluster.transport));
+  keys.put({"network", {}, nccl_transport_preset(named(transport))});
+  return as_tree(std::move(keys));
+}
 
 }  // namespace collsim

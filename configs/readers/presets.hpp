@@ -1,6 +1,7 @@
 #pragma once
 
 #include "configs/values/field.hpp"
+#include "topologies/cluster.hpp"
 
 namespace collsim {
 
@@ -8,5 +9,14 @@ namespace collsim {
 YamlTree gpu_preset(const Field& name);
 /// Keys of `cluster:`, for the machine that `name` names.
 YamlTree node_preset(const Field& name);
+
+/// Keys of `library.gpu`, for the GPU model that `name` names.
+YamlTree nccl_gpu_preset(const Field& name);
+
+/// Keys of `library.network`, for the transport that `name` names.
+YamlTree nccl_transport_preset(const Field& name);
+
+/// The defaults of `library:` on a cluster: `network`, and `gpu` if it has a GPU model.
+YamlTree nccl_preset(const Cluster& cluster);
 
 }  // namespace collsim

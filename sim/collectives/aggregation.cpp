@@ -7,25 +7,15 @@
 #include <tuple>
 #include <unordered_map>
 
-#include "topologies/refusal.hpp"
-
 namespace collsim {
 namespace {
 
 constexpr std::uint32_t out_of_reach = std::numeric_limits<std::uint32_t>::max();
 
-Refusal no_switch_reduces(const Cluster& cluster) {
-  const bool any = std::ranges::any_of(cluster.vertices, &Vertex::reduces);
-  return {"collective.algorithm",
-          any ? "sharp needs a reducing switch that reaches all the ranks of a rail, and none does"
-              : "sharp needs a switch that reduces, and this cluster has none",
-          "the ranks need switches between them, and those or their network 'sharp: true'"};
-}
-
 }  // namespace
 
 AggregationPlanner::AggregationPlanner(const Cluster& cluster, std::span<const LinkId> down)
-    : cluster_{cluster} {
+    : cluster_{cluster}, trees_at_(cluster.vertices.size()) {
   std::vector<bool> broken(cluster.cables.size());
   for (const LinkId link : down) broken[link / 2] = true;
   neighbours_ = Jagged<VertexId>::filed(cluster.vertices.size(), [&](const auto& file) {
@@ -34,6 +24,18 @@ AggregationPlanner::AggregationPlanner(const Cluster& cluster, std::span<const L
       file(cluster.source(link), cluster.target(link));
     }
   });
+}
+
+Refusal AggregationPlanner::no_switch_reduces() const {
+  if (std::ranges::max(trees_at_) == cluster_.sharp.trees) {
+    return {"collective.algorithm", "sharp needs a tree for each rail, and the switches are full",
+            "raise the switches' 'trees', or use fewer rails"};
+  }
+  const bool any = std::ranges::any_of(cluster_.vertices, &Vertex::reduces);
+  return {"collective.algorithm",
+          any ? "sharp needs a reducing switch that reaches all the ranks of a rail, and none does"
+              : "sharp needs a switch that reduces, and this cluster has none",
+          "the ranks need switches between them, and those or their network 'sharp: true'"};
 }
 
 AggregationPlanner::Distances AggregationPlanner::distances_from(VertexId start) const {
@@ -59,7 +61,7 @@ std::optional<VertexId> AggregationPlanner::centre(std::span<const VertexId> gpu
     std::ranges::transform(radius, distances_from(far), radius.begin(), std::ranges::max);
     std::vector<VertexId> best;
     for (VertexId at = cluster_.gpus(); at < radius.size(); ++at) {
-      if (!cluster_.vertices[at].reduces || radius[at] == out_of_reach) continue;
+      if (!can_reduce(at) || radius[at] == out_of_reach) continue;
       if (!best.empty() && radius[at] < radius[best.front()]) best.clear();
       if (best.empty() || radius[at] == radius[best.front()]) best.push_back(at);
     }
@@ -73,11 +75,11 @@ std::optional<VertexId> AggregationPlanner::centre(std::span<const VertexId> gpu
 }
 
 Tree AggregationPlanner::plan(ScheduleBuilder& builder, std::span<const Member> leaves,
-                              std::uint32_t rail) const {
+                              std::uint32_t rail) {
   std::vector<VertexId> gpus;
   for (const Member& leaf : leaves) gpus.push_back(builder.vertex_of(leaf.who));
   const std::optional<VertexId> root = centre(gpus, rail);
-  if (!root) throw no_switch_reduces(cluster_);
+  if (!root) throw no_switch_reduces();
   const Distances distances = distances_from(*root);
 
   Tree tree{.members = {leaves.begin(), leaves.end()},
@@ -86,7 +88,7 @@ Tree AggregationPlanner::plan(ScheduleBuilder& builder, std::span<const Member> 
   const auto step_up = [&](VertexId from) {
     return std::ranges::min(neighbours_[from], {}, [&](VertexId to) {
       const bool nearer = !cluster_.is_gpu(to) && distances[to] + 1 == distances[from];
-      return std::tuple{!nearer, !position_of.contains(to), !cluster_.vertices[to].reduces,
+      return std::tuple{!nearer, !position_of.contains(to), !can_reduce(to),
                         (to + rail) % neighbours_[from].size()};
     });
   };
@@ -94,13 +96,14 @@ Tree AggregationPlanner::plan(ScheduleBuilder& builder, std::span<const Member> 
     std::uint32_t child = leaf;
     for (VertexId at = gpus[leaf]; at != *root;) {
       at = step_up(at);
-      if (!cluster_.vertices[at].reduces) continue;
+      if (!can_reduce(at)) continue;
       const auto [entry, is_new] = position_of.try_emplace(at, tree.members.size());
       tree.parents[child] = entry->second;
       if (!is_new) break;
       child = tree.add({.who = builder.enlist(at)}, no_parent);
     }
   }
+  for (const auto& [at, position] : position_of) ++trees_at_[at];
   return tree;
 }
 

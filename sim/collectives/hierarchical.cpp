@@ -12,15 +12,6 @@
 namespace collsim {
 namespace {
 
-Tree around_head(const Island& island, Rank head) {
-  Tree tree;
-  tree.add({head, ScheduleBuilder::input(head)}, no_parent);
-  for (const Rank rank : island.ranks) {
-    if (rank != head) tree.add({rank, ScheduleBuilder::input(rank)}, 0);
-  }
-  return tree;
-}
-
 void along_rail(Channel& channel, const Collective& collective, std::span<const Island> islands,
                 std::size_t rail) {
   const Operation op = collective.op;
@@ -42,14 +33,11 @@ void along_rail(Channel& channel, const Collective& collective, std::span<const 
   std::vector<Tree> trees;
   std::vector<Member> ring;
   for (std::uint32_t at = 0; at < count; ++at) {
-    Tree& tree = trees.emplace_back(around_head(islands[at], islands[at].heads[rail]));
+    Tree& tree = trees.emplace_back(around_head(islands[at].ranks, islands[at].heads[rail]));
     if (reduces(op)) tree_reduce(channel, tree, inside(at));
     ring.push_back(tree.root());
   }
-  if (op == Operation::all_reduce) ring_all_reduce(channel, ring, cargo);
-  if (op == Operation::reduce_scatter) ring_reduce_scatter(channel, ring, cargo);
-  if (op == Operation::all_gather) ring_all_gather(channel, ring, cargo);
-
+  go_round(channel, ring, op, cargo);
   for (std::uint32_t at = 0; at < count; ++at) {
     Tree& tree = trees[at];
     tree.members.front() = ring[at];
@@ -58,7 +46,7 @@ void along_rail(Channel& channel, const Collective& collective, std::span<const 
     } else {
       tree_broadcast(channel, tree, inside(at));
     }
-    for (const Member& member : tree.members) channel.builder().deliver(member.who, member.holds);
+    channel.deliver(tree.members);
   }
 }
 

@@ -38,8 +38,10 @@ class IdealLibrary {
     }
     switch (algorithm) {
       case Algorithm::ring: ring(); break;
-      case Algorithm::tree: on_tree({from_root(), binary_heap(ranks_)}); break;
-      case Algorithm::binomial_tree: on_tree({from_root(), binomial(ranks_), true}); break;
+      case Algorithm::tree: on_tree({from_root(collective_), binary_heap(ranks_)}); break;
+      case Algorithm::binomial_tree:
+        on_tree({from_root(collective_), binomial(ranks_), true});
+        break;
       case Algorithm::naive: naive(); break;
       case Algorithm::double_tree: double_tree(); break;
       case Algorithm::sharp: sharp(); break;
@@ -66,20 +68,13 @@ class IdealLibrary {
     return {std::max(ceil_div(elements.size(), chunks), elements_in(smallest_default_chunk))};
   }
 
-  /// The ranks with their inputs, counted from the root.
-  [[nodiscard]] std::vector<Member> from_root() const {
-    std::vector<Rank> order(ranks_);
-    for (Rank at = 0; at < ranks_; ++at) order[at] = (collective_.root + at) % ranks_;
-    return with_inputs(order);
-  }
-
   void on_tree(Tree tree) {
     run_on_tree(channel_, std::move(tree), collective_, channel_.walk_over(collective_.elements()));
   }
 
   void naive() {
     if (has_root(collective_.op) || collective_.op == Operation::all_reduce) {
-      on_tree({from_root(), star(ranks_)});
+      on_tree({from_root(collective_), star(ranks_)});
     } else {
       to_all_at_once(channel_, collective_);
     }
@@ -87,26 +82,20 @@ class IdealLibrary {
 
   void ring() {
     const Operation op = collective_.op;
-    std::vector<Member> members = from_root();
+    std::vector<Member> members = from_root(collective_);
     std::vector<Range> blocks;
     blocks.reserve(ranks_);
     for (const Member& member : members) blocks.push_back(collective_.block(member.who));
     const CargoId cargo = channel_.cargo(std::move(blocks));
-    if (has_root(op)) {
-      // Data moves to the next rank also on its way to the root.
-      if (reduces(op) || joins_blocks(op)) std::reverse(members.begin() + 1, members.end());
-      run_on_tree(channel_, {members, chain(ranks_)}, collective_, {cargo, ranks_ - 1, ranks_});
-      return;
-    }
-    if (op == Operation::all_reduce) ring_all_reduce(channel_, members, cargo);
-    if (op == Operation::reduce_scatter) ring_reduce_scatter(channel_, members, cargo);
-    if (op == Operation::all_gather) ring_all_gather(channel_, members, cargo);
-    for (const Member& member : members) builder_.deliver(member.who, member.holds);
+    if (has_root(op))
+      return run_on_chain(channel_, members, collective_, {cargo, ranks_ - 1, ranks_});
+    go_round(channel_, members, op, cargo);
+    channel_.deliver(members);
   }
 
   void double_tree() {
     for (const std::uint32_t half : {0U, 1U}) {
-      Tree tree{from_root(), double_binary(ranks_, half == 1)};
+      Tree tree{from_root(collective_), double_binary(ranks_, half == 1)};
       if (has_root(collective_.op)) {
         // The root stands above two trees of the other ranks.
         const Parents others = double_binary(ranks_ - 1, half == 1);
@@ -121,7 +110,11 @@ class IdealLibrary {
 
   void sharp() {
     const std::vector<Island> islands = nvlink_islands(cluster_, collective_.ranks);
-    const AggregationPlanner planner{cluster_, down_};
+    if (const auto reason = beyond_the_switches(cluster_.sharp, collective_)) {
+      throw Refusal{"collective.algorithm", "sharp cannot run: " + *reason,
+                    "use another algorithm, or change what the switches' 'sharp' lists"};
+    }
+    AggregationPlanner planner{cluster_, down_};
     const std::size_t rails = islands.front().heads.size();
     builder_.expect_streams(2 * std::int64_t{ranks_} * rails);
     for (std::uint32_t rail = 0; rail < rails; ++rail) {
@@ -184,7 +177,9 @@ std::vector<Algorithm> ideal_algorithms(Operation op) {
 Schedule ideal_schedule(const Cluster& cluster, const Collective& collective, Algorithm algorithm,
                         std::span<const LinkId> down) {
   require_one_of(ideal_algorithms(collective.op), algorithm, collective.op, "ideal");
-  return IdealLibrary{cluster, collective, down}.build(algorithm);
+  Schedule schedule = IdealLibrary{cluster, collective, down}.build(algorithm);
+  charge_for_switches(schedule, cluster);
+  return schedule;
 }
 
 }  // namespace collsim

@@ -23,7 +23,7 @@ std::vector<Island> grouped(std::span<const VertexId> ranks, const Key& key_of) 
 }
 
 /// GPUs that share a NIC are on one rail. A domain's later nodes go on counting.
-RailMap rails_of(const Cluster& cluster, std::span<const VertexId> gpus, const Island& island) {
+RailMap find_rails(const Cluster& cluster, std::span<const VertexId> gpus, Island& island) {
   std::uint32_t first_node = cluster.node_of[gpus[island.ranks.front()]];
   for (const Rank rank : island.ranks)
     first_node = std::min(first_node, cluster.node_of[gpus[rank]]);
@@ -34,7 +34,8 @@ RailMap rails_of(const Cluster& cluster, std::span<const VertexId> gpus, const I
     const std::size_t count =
         std::min(node.gpus.size(), node.nics.empty() ? ~0UL : node.nics.size());
     const std::size_t nodes_before = cluster.node_of[gpus[rank]] - first_node;
-    rails.try_emplace(nodes_before * count + ((slot + 1) * count - 1) / node.gpus.size(), rank);
+    island.rails.push_back(nodes_before * count + ((slot + 1) * count - 1) / node.gpus.size());
+    rails.try_emplace(island.rails.back(), rank);
   }
   return rails;
 }
@@ -45,8 +46,8 @@ void choose_heads(const Cluster& cluster, std::span<const VertexId> gpus,
   std::vector<RailMap> rails;
   std::map<std::uint32_t, std::size_t> islands_on;
   std::size_t fewest = gpus.size();
-  for (const Island& island : islands) {
-    rails.push_back(rails_of(cluster, gpus, island));
+  for (Island& island : islands) {
+    rails.push_back(find_rails(cluster, gpus, island));
     fewest = std::min(fewest, rails.back().size());
     for (const auto& [rail, rank] : rails.back()) ++islands_on[rail];
   }

@@ -10,6 +10,8 @@ namespace collsim {
 /// Ranks that are close to each other: as a rule, those of one NVLink domain.
 struct Island {
   std::vector<Rank> ranks;
+  /// For each of `ranks`, a number that is equal for the GPUs whose NICs are on one rail.
+  std::vector<std::uint32_t> rails;
   /// The ranks that speak for it, one on each rail. Every island has equally many.
   std::vector<Rank> heads;
 };

@@ -57,4 +57,10 @@ void ring_all_reduce(Channel& channel, std::span<Member> ring, CargoId parts) {
   });
 }
 
+void go_round(Channel& channel, std::span<Member> ring, Operation op, CargoId parts) {
+  if (op == Operation::all_reduce) ring_all_reduce(channel, ring, parts);
+  if (op == Operation::reduce_scatter) ring_reduce_scatter(channel, ring, parts);
+  if (op == Operation::all_gather) ring_all_gather(channel, ring, parts);
+}
+
 }  // namespace collsim

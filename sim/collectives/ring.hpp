@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "sim/collectives/collective.hpp"
 #include "sim/schedule/channel.hpp"
 
 namespace collsim {
@@ -15,5 +16,8 @@ void ring_reduce_scatter(Channel& channel, std::span<Member> ring, CargoId parts
 void ring_all_gather(Channel& channel, std::span<Member> ring, CargoId parts);
 /// A lap of reduce-scatter, then a lap of all-gather.
 void ring_all_reduce(Channel& channel, std::span<Member> ring, CargoId parts);
+
+/// Carries out whichever of the three `op` is.
+void go_round(Channel& channel, std::span<Member> ring, Operation op, CargoId parts);
 
 }  // namespace collsim

@@ -2,9 +2,13 @@
 
 #include <vector>
 
+#include <algorithm>
+
+#include "sim/schedule/carriers.hpp"
+
 namespace collsim {
 
-Tree sharp_tree(ScheduleBuilder& builder, const AggregationPlanner& planner,
+Tree sharp_tree(ScheduleBuilder& builder, AggregationPlanner& planner,
                 std::span<const Island> islands, std::uint32_t rail) {
   std::vector<Rank> heads;
   for (const Island& island : islands) heads.push_back(island.heads[rail]);
@@ -15,6 +19,31 @@ Tree sharp_tree(ScheduleBuilder& builder, const AggregationPlanner& planner,
     }
   }
   return tree;
+}
+
+std::optional<std::string> beyond_the_switches(const SharpSpec& sharp,
+                                               const Collective& collective) {
+  const auto lacks = [&](const std::vector<std::string>& listed, std::string_view name) {
+    return reduces(collective.op) && !listed.empty() && std::ranges::count(listed, name) == 0;
+  };
+  const std::string_view type = name_of(collective.type);
+  const std::string_view reduction = name_of(collective.reduction);
+  if (lacks(sharp.types, type)) return "the switches do not reduce " + std::string{type};
+  if (lacks(sharp.reductions, reduction)) return "the switches have no " + std::string{reduction};
+  return std::nullopt;
+}
+
+void charge_for_switches(Schedule& schedule, const Cluster& cluster) {
+  const SharpSpec& sharp = cluster.sharp;
+  if (sharp.bandwidth == unlimited && sharp.latency == Duration{}) return;
+  set_carriers(schedule, [&](const Stream& stream) {
+    Carrier carrier = schedule.carriers[stream.carrier];
+    if (stream.reduced_on_arrival && cluster.vertices[schedule.participants[stream.to]].reduces) {
+      carrier.ceiling = std::min(carrier.ceiling, sharp.bandwidth);
+      carrier.latency = extended(carrier.latency, sharp.latency);
+    }
+    return carrier;
+  });
 }
 
 }  // namespace collsim

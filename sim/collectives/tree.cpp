@@ -81,25 +81,43 @@ void send_down(Channel& channel, Tree& tree, const Descent& descent, const WalkO
   }
 }
 
-/// For each position, a walk over the blocks of its subtree.
-std::vector<Walk> subtree_walks(Channel& channel, const Tree& tree, const Descent& descent,
-                                const Collective& collective) {
+}  // namespace
+
+std::size_t Tree::root_position() const {
+  return std::ranges::find(parents, no_parent) - parents.begin();
+}
+
+std::vector<Member> from_root(const Collective& collective) {
+  const Rank ranks = collective.rank_count();
+  std::vector<Rank> order(ranks);
+  for (Rank at = 0; at < ranks; ++at) order[at] = (collective.root + at) % ranks;
+  return with_inputs(order);
+}
+
+Tree around_head(std::span<const Rank> ranks, Rank head) {
+  Tree tree;
+  tree.add({head, ScheduleBuilder::input(head)}, no_parent);
+  for (const Rank rank : ranks) {
+    if (rank != head) tree.add({rank, ScheduleBuilder::input(rank)}, 0);
+  }
+  return tree;
+}
+
+std::vector<Walk> subtree_walks(Channel& channel, const Tree& tree, const Collective& collective) {
+  const Descent descent{tree.parents};
   std::vector<Range> blocks;
-  std::vector<Walk> walks(tree.members.size());
+  std::vector<Walk> walks(tree.members.size(), {.steps = 0});
   for (const std::uint32_t at : descent.order | std::views::reverse) {
-    walks[at].first = static_cast<std::uint32_t>(blocks.size());
+    if (channel.builder().is_rank(tree.members[at].who)) {
+      blocks.push_back(collective.block(tree.members[at].who));
+      ++walks[at].steps;
+    }
+    walks[at].first = static_cast<std::uint32_t>(blocks.size() - 1);
     if (tree.parents[at] != no_parent) walks[tree.parents[at]].steps += walks[at].steps;
-    blocks.push_back(collective.block(tree.members[at].who));
   }
   const CargoId cargo = channel.cargo(std::move(blocks));
   for (Walk& walk : walks) walk.cargo = cargo;
   return walks;
-}
-
-}  // namespace
-
-const Member& Tree::root() const {
-  return members[std::ranges::find(parents, no_parent) - parents.begin()];
 }
 
 void tree_reduce(Channel& channel, Tree& tree, Walk walk) {
@@ -115,36 +133,37 @@ void tree_broadcast(Channel& channel, Tree& tree, Walk walk) {
   send_down(channel, tree, Descent{tree.parents}, [&](std::uint32_t /*at*/) { return walk; });
 }
 
-void tree_gather(Channel& channel, Tree& tree, const Collective& collective) {
-  const Descent descent{tree.parents};
-  const std::vector<Walk> walks = subtree_walks(channel, tree, descent, collective);
+void tree_gather(Channel& channel, Tree& tree, std::span<const Walk> subtrees) {
   send_up(
-      channel, tree, descent, [&](std::uint32_t at) { return walks[at]; },
+      channel, tree, Descent{tree.parents}, [&](std::uint32_t at) { return subtrees[at]; },
       [&](std::span<const Value> blocks) { return channel.any_of(blocks); });
 }
 
-void tree_scatter(Channel& channel, Tree& tree, const Collective& collective) {
-  const Descent descent{tree.parents};
-  const std::vector<Walk> walks = subtree_walks(channel, tree, descent, collective);
-  send_down(channel, tree, descent, [&](std::uint32_t at) { return walks[at]; });
+void tree_scatter(Channel& channel, Tree& tree, std::span<const Walk> subtrees) {
+  send_down(channel, tree, Descent{tree.parents}, [&](std::uint32_t at) { return subtrees[at]; });
 }
 
 void run_on_tree(Channel& channel, Tree tree, const Collective& collective, Walk walk) {
   const Operation op = collective.op;
   if (reduces(op)) tree_reduce(channel, tree, walk);
-  if (joins_blocks(op)) tree_gather(channel, tree, collective);
+  if (joins_blocks(op)) tree_gather(channel, tree, subtree_walks(channel, tree, collective));
   if (op == Operation::reduce || op == Operation::gather) {
     channel.builder().deliver(tree.root().who, tree.root().holds);
     return;
   }
   if (splits_input(op)) {
-    tree_scatter(channel, tree, collective);
+    tree_scatter(channel, tree, subtree_walks(channel, tree, collective));
   } else {
     tree_broadcast(channel, tree, walk);
   }
-  for (const Member& member : tree.members) {
-    if (member.who < collective.rank_count()) channel.builder().deliver(member.who, member.holds);
-  }
+  channel.deliver(tree.members);
+}
+
+void run_on_chain(Channel& channel, std::vector<Member> ring, const Collective& collective,
+                  Walk walk) {
+  const bool to_the_root = reduces(collective.op) || joins_blocks(collective.op);
+  if (to_the_root) std::reverse(ring.begin() + 1, ring.end());
+  run_on_tree(channel, {std::move(ring), chain(collective.rank_count())}, collective, walk);
 }
 
 }  // namespace collsim

@@ -23,20 +23,36 @@ struct Tree {
     parents.push_back(parent);
     return static_cast<std::uint32_t>(members.size() - 1);
   }
-  [[nodiscard]] const Member& root() const;
+  [[nodiscard]] std::size_t root_position() const;
+  [[nodiscard]] const Member& root() const { return members[root_position()]; }
 };
+
+/// All ranks with their inputs, counted from the root.
+std::vector<Member> from_root(const Collective& collective);
+
+/// `head` above the other ranks, all with their inputs.
+Tree around_head(std::span<const Rank> ranks, Rank head);
 
 /// The root ends with the reduction of what all hold.
 void tree_reduce(Channel& channel, Tree& tree, Walk walk);
 /// All end with what the root holds.
 void tree_broadcast(Channel& channel, Tree& tree, Walk walk);
+/// For each position, a walk over the blocks of the ranks in its subtree.
+std::vector<Walk> subtree_walks(Channel& channel, const Tree& tree, const Collective& collective);
+
 /// The root ends with every rank's block.
-void tree_gather(Channel& channel, Tree& tree, const Collective& collective);
+void tree_gather(Channel& channel, Tree& tree, std::span<const Walk> subtrees);
+
 /// Every rank ends with its block of what the root holds.
-void tree_scatter(Channel& channel, Tree& tree, const Collective& collective);
+void tree_scatter(Channel& channel, Tree& tree, std::span<const Walk> subtrees);
 
 /// Carries out any operation but all-to-all and send-receive on a tree of ranks holding their
 /// inputs, and delivers the results. Where the operation has a root, it is the tree's.
 void run_on_tree(Channel& channel, Tree tree, const Collective& collective, Walk walk);
+
+/// The same for an operation with a root, along a ring that starts there. Data moves to the next
+/// member, also on its way to the root.
+void run_on_chain(Channel& channel, std::vector<Member> ring, const Collective& collective,
+                  Walk walk);
 
 }  // namespace collsim

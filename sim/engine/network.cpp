@@ -148,8 +148,7 @@ void Network::lay(Wire& wire, const Schedule& schedule, StreamId id, const Draws
       const LinkFault& fault = faults_[entry->second];
       wire.latency = extended(wire.latency, fault.latency);
       if (const Sampler* jitter = sampler_for(fault.jitter)) {
-        wire.noise.push_back(
-            {jitter, draws.of(Drawn::fault_jitter, id, link, entry->second)});
+        wire.noise.push_back({jitter, draws.of(Drawn::fault_jitter, id, link, entry->second)});
       }
     }
   }

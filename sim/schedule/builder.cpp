@@ -48,7 +48,6 @@ std::optional<std::int64_t> data_offset(const Schedule& schedule, const Stream& 
 ScheduleBuilder::ScheduleBuilder(std::vector<VertexId> ranks, Bytes element_size)
     : schedule_{.participants = std::move(ranks), .element_size = element_size} {
   schedule_.ranks = static_cast<Participant>(schedule_.participants.size());
-  carrier({});
 }
 
 void ScheduleBuilder::expect_streams(std::int64_t more) {
@@ -66,12 +65,6 @@ void ScheduleBuilder::expect_streams(std::int64_t more) {
 Participant ScheduleBuilder::enlist(VertexId a_switch) {
   const auto [entry, is_new] = switches_.try_emplace(a_switch, schedule_.participants.size());
   if (is_new) schedule_.participants.push_back(a_switch);
-  return entry->second;
-}
-
-CarrierId ScheduleBuilder::carrier(const Carrier& costs) {
-  const auto [entry, is_new] = carriers_.try_emplace(costs, schedule_.carriers.size());
-  if (is_new) schedule_.carriers.push_back(costs);
   return entry->second;
 }
 

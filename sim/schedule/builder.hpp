@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <span>
 #include <unordered_map>
 #include <utility>
@@ -22,8 +21,8 @@ class ScheduleBuilder {
   /// Refuses, before anything is allocated, a schedule that needs too many more streams.
   void expect_streams(std::int64_t more);
   Participant enlist(VertexId a_switch);
+  [[nodiscard]] bool is_rank(Participant who) const { return who < schedule_.ranks; }
   [[nodiscard]] VertexId vertex_of(Participant who) const { return schedule_.participants[who]; }
-  CarrierId carrier(const Carrier& costs);
   CargoId cargo(std::vector<Range> parts, Slicing slicing);
 
   static Value input(Participant rank) { return {rank, Value::Kind::input}; }
@@ -53,7 +52,6 @@ class ScheduleBuilder {
   std::vector<std::pair<StreamId, Wait>> waits_;
   std::vector<std::pair<Participant, Value>> outputs_;
   std::unordered_map<VertexId, Participant> switches_;
-  std::map<Carrier, CarrierId> carriers_;
   std::vector<StreamId> sources_;
 };
 

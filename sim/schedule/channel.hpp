@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -10,19 +9,12 @@
 
 namespace collsim {
 
-/// How a library carries one stream.
-struct Hop {
-  CarrierId carrier = 0;
-  Participant via = 0;
-};
-
 /// What a library decides about a channel, and an algorithm need not know.
 struct ChannelSettings {
   std::uint32_t number = 0;
   Slicing slicing;
   /// Messages that a receiver has room for; 0 for any number.
   std::int32_t window = 0;
-  std::function<Hop(Participant from, Participant to)> hop;
 };
 
 /// A participant and what it holds. Algorithms replace the holding with its result.
@@ -46,13 +38,8 @@ class Channel {
 
   /// A stream whose payload comes later, as in a ring, where it depends on the stream itself.
   StreamId open(Participant from, Participant to, Walk walk) {
-    const Hop hop = settings_.hop && from != to ? settings_.hop(from, to) : Hop{.via = from};
-    return builder_.open({.from = from,
-                          .to = to,
-                          .via = hop.via,
-                          .channel = settings_.number,
-                          .walk = walk,
-                          .carrier = hop.carrier});
+    return builder_.open(
+        {.from = from, .to = to, .via = from, .channel = settings_.number, .walk = walk});
   }
   void load(StreamId stream, Value first_lap, Value second_lap = {}) {
     builder_.load(stream, {first_lap, second_lap}, settings_.window);
@@ -76,6 +63,13 @@ class Channel {
   }
   Value any_of(Value preferred, Value otherwise) {
     return any_of(std::array{preferred, otherwise});
+  }
+
+  /// What each rank among them holds is a part of its result.
+  void deliver(std::span<const Member> members) {
+    for (const Member& member : members) {
+      if (builder_.is_rank(member.who)) builder_.deliver(member.who, member.holds);
+    }
   }
 
  private:

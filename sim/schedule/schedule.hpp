@@ -14,7 +14,7 @@ namespace collsim {
 /// A rank, or after the ranks a switch that takes part.
 using Participant = std::uint32_t;
 using StreamId = std::uint32_t;
-using CarrierId = std::uint16_t;
+using CarrierId = std::uint32_t;
 
 enum class Until : std::uint8_t { left, arrived };
 
@@ -101,7 +101,7 @@ struct Schedule {
   std::vector<Stream> streams;
   Jagged<Wait> waits;  // by stream, sorted
   std::vector<Cargo> cargoes;
-  std::vector<Carrier> carriers;
+  std::vector<Carrier> carriers{Carrier{}};
   Efficiency efficiency;
   Launch launch;
 

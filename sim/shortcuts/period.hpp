@@ -32,7 +32,7 @@ class PeriodFinder {
   std::int64_t patience_ = 4;
   std::size_t last_uneven_ = 0;
   std::int64_t allowance_ = 0;  // lines that may still be looked at
-  std::int64_t period_ = 0;  // that ended at the snapshot
+  std::int64_t period_ = 0;     // that ended at the snapshot
   std::vector<Duration> gains_;
 };
 

@@ -147,9 +147,9 @@ void Recurrence::advance(const Band& band, std::uint32_t column, std::int64_t me
   const std::int64_t draw = draw_number(series_, message);
   bool any_in_the_tail = false;
   for (std::size_t row = 0; row < noises.size(); ++row) {
-    any_in_the_tail =
-        add_jitter({jittered.data(), lines}, &bands_.keys[band.first_key + row * band.size + column],
-                   draw, *noises[row].sampler);
+    any_in_the_tail = add_jitter({jittered.data(), lines},
+                                 &bands_.keys[band.first_key + row * band.size + column], draw,
+                                 *noises[row].sampler);
   }
   for (std::size_t at = 0; any_in_the_tail && at < lines; ++at) {
     if (jittered[at] >= Duration{}) continue;

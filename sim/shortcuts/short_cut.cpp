@@ -82,7 +82,9 @@ std::vector<Passage> ShortCut::pass(std::span<const Duration> joins, Duration de
     return passages;
   }
 
-  const auto join_of = [&](Participant who) { return who < joins.size() ? joins[who] : Duration{}; };
+  const auto join_of = [&](Participant who) {
+    return who < joins.size() ? joins[who] : Duration{};
+  };
   std::vector<Duration> starts;
   starts.reserve(schedule_.streams.size());
   for (const Stream& stream : schedule_.streams) {

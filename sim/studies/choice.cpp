@@ -8,6 +8,7 @@
 
 #include "sim/collectives/ideal.hpp"
 #include "sim/engine/unfinished.hpp"
+#include "sim/nccl/nccl.hpp"
 #include "sim/workloads/flows.hpp"
 #include "topologies/refusal.hpp"
 
@@ -68,12 +69,27 @@ Choice fastest_ideal(const Scenario& scenario, Operation op, const RunOptions& o
   return best;
 }
 
+Choice nccl_choice(const Scenario& scenario, const RunOptions& options) {
+  NcclRun run = Nccl{*scenario.cluster, *scenario.nccl}.plan(
+      std::get<Collective>(scenario.workload), down_from_the_start(scenario.faults));
+  Choice choice{within_limits(scenario, std::move(run.schedule), options), run.algorithm,
+                run.protocol, static_cast<int>(run.channels)};
+  if (run.options.size() == 1) return choice;
+  for (const auto& [algorithm, protocol, estimate] : run.options) {
+    choice.candidates.push_back({algorithm, estimate, protocol});
+  }
+  return choice;
+}
+
 }  // namespace
 
 Choice choose_schedule(const Scenario& scenario, const RunOptions& options) {
   if (const auto* flows = std::get_if<std::vector<Flow>>(&scenario.workload)) {
-    return {within_limits(scenario, flow_schedule(*flows), options)};
+    Schedule schedule = flow_schedule(*flows);
+    if (scenario.nccl) schedule.efficiency = Nccl{*scenario.cluster, *scenario.nccl}.efficiency();
+    return {within_limits(scenario, std::move(schedule), options)};
   }
+  if (scenario.nccl) return nccl_choice(scenario, options);
   const auto& collective = std::get<Collective>(scenario.workload);
   return collective.algorithm == Algorithm::automatic
              ? fastest_ideal(scenario, collective.op, options)

@@ -69,6 +69,8 @@ RunResult run_scenario(const Scenario& scenario, const RunOptions& options) {
   const Simulation& simulation = *choice.simulation;
   const auto* collective = std::get_if<Collective>(&scenario.workload);
   RunResult result{.algorithm = choice.algorithm,
+                   .protocol = choice.protocol,
+                   .channels = choice.channels,
                    .candidates = std::move(choice.candidates),
                    .messages = simulation.schedule().messages() * iterations_of(scenario.workload)};
   if (collective != nullptr) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sim/data/check_result.hpp"
+#include "sim/nccl/protocol.hpp"
 #include "sim/workloads/scenario.hpp"
 #include "sim/workloads/trial.hpp"
 
@@ -22,7 +23,9 @@ struct RunOptions {
 /// An algorithm that `auto` weighed.
 struct Candidate {
   Algorithm algorithm = Algorithm::ring;
-  std::optional<Seconds> time;  // none where it was given up, as slower than another
+  /// Under `nccl`, its tuner's estimate. None where it was given up, as slower than another.
+  std::optional<Seconds> time;
+  std::optional<Protocol> protocol;
 };
 
 struct BusiestLink {
@@ -43,7 +46,9 @@ struct TrialSummary {
 struct RunResult {
   Seconds time{};                      // of all iterations
   std::optional<Algorithm> algorithm;  // what ran; none for flows
-  std::vector<Candidate> candidates;   // fastest first; empty unless `auto` chose
+  std::optional<Protocol> protocol;    // under `nccl`, as are the channels
+  int channels = 0;
+  std::vector<Candidate> candidates;  // fastest first; empty unless there was a choice
   std::int64_t messages = 0;
   Bandwidth algbw;  // zero where no time passes
   Bandwidth busbw;

@@ -26,13 +26,20 @@ inline std::int64_t iterations_of(const Workload& workload) {
   return collective == nullptr ? 1 : collective->iterations;
 }
 
+struct NcclSettings;
+
 /// Everything that decides a result.
 struct Scenario {
   std::shared_ptr<const Cluster> cluster;
+  std::shared_ptr<const NcclSettings> nccl;  // none under `library: ideal`
   Workload workload;
   Faults faults;
   std::uint64_t seed = 1;
   std::int64_t trials = 1;
 };
+
+inline std::string_view library_name(const Scenario& scenario) {
+  return scenario.nccl ? "nccl" : "ideal";
+}
 
 }  // namespace collsim

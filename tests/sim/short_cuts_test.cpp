@@ -68,10 +68,10 @@ TEST(ShortCuts, GiveTheTimesOfEventsUnderTheIdealLibrary) {
     const int size = dice.one_in(2) ? 1'920'000 : 4 * dice.between(1000, 500'000);
     const int chunk = size / 4 / dice.one_of(std::array{1, 8, 25, 64, 400}) * 4;
     const int iterations = dice.one_of(std::array{1, 1, 2, 5});
-    expect_same_as_events(
-        some_cluster(dice, dice.between(2, 6)) + "library: ideal\n" +
-        collective_line(fmt::format("op: {}, algorithm: {}, size: {}, chunk_size: {}, iterations: {}",
-                                    name_of(op), name_of(algorithm), size, chunk, iterations)));
+    expect_same_as_events(some_cluster(dice, dice.between(2, 6)) + "library: ideal\n" +
+                          collective_line(fmt::format(
+                              "op: {}, algorithm: {}, size: {}, chunk_size: {}, iterations: {}",
+                              name_of(op), name_of(algorithm), size, chunk, iterations)));
   }
 }
 

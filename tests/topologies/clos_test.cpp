@@ -100,7 +100,7 @@ TEST(Clos, UpperTiersTakeTheirOwnSpeedAndRatio) {
 
 TEST(Clos, SharpMarksTheNetworksSwitchesAlone) {
   Blueprint blueprint = dgx(NetworkType::rail_optimized, 2);
-  blueprint.network->sharp = true;
+  blueprint.network->sharp.emplace();
   for (const Vertex& vertex : build_cluster(blueprint).vertices) {
     EXPECT_EQ(vertex.reduces, vertex.role >= Role::leaf) << vertex.name;
   }

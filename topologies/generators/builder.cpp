@@ -52,7 +52,10 @@ ClusterBuilder::ClusterBuilder(const Blueprint& blueprint, const ClusterLimits& 
   cluster_.routing = blueprint.routing;
   cluster_.gpu_model = blueprint.node.gpu_model;
   cluster_.reduce_bandwidth = blueprint.node.reduce_bandwidth;
-  if (blueprint.network) cluster_.transport = blueprint.network->transport;
+  if (blueprint.network) {
+    cluster_.transport = blueprint.network->transport;
+    cluster_.sharp = blueprint.network->sharp.value_or(SharpSpec{});
+  }
 
   add_nodes();
   if (shares_nics(blueprint)) add_shared_nics();
@@ -117,7 +120,7 @@ VertexId ClusterBuilder::add_switch(Role role) {
   const std::int64_t number = switches_by_role_.at(static_cast<std::size_t>(role))++;
   return add_vertex({.name = fmt::format("{}{}", switch_prefix(role), number),
                      .role = role,
-                     .reduces = role != Role::nvswitch && blueprint_.network->sharp});
+                     .reduces = role != Role::nvswitch && blueprint_.network->sharp.has_value()});
 }
 
 std::vector<VertexId> ClusterBuilder::add_switches(Role role, std::int64_t count) {

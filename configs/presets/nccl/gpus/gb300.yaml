@@ -1,0 +1,2 @@
+# The same NVLink as GB200.
+like: gb200

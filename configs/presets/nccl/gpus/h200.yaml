@@ -1,0 +1,2 @@
+# The same chip as H100, with more memory.
+like: h100

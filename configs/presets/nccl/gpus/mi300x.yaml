@@ -1,0 +1,22 @@
+# RCCL on MI300X. It has no NVLS, and its tuner's figures are stood in for by Ampere's.
+like: a100
+launch_per_gpu: 4.9 us  # fitted
+mesh_efficiency: 0.71  # fitted
+copy_bandwidth: 2600 GB/s  # guessed: half of the memory's rate
+ll:
+  hop_latency: 1 us  # fitted
+  channel_bandwidth: 3 GB/s  # fitted
+ll128:
+  channel_bandwidth: 25 GB/s  # guessed: as Hopper's
+simple:
+  hop_latency: 3 us  # fitted
+  channel_bandwidth: 28 GB/s  # guessed: as Hopper's
+  drift: 1.5 us  # fitted
+tree:
+  two_nodes: 13 GB/s  # guessed: as Hopper's
+  more_nodes: 9 GB/s  # guessed: as Hopper's
+send_recv:
+  channel_bandwidth: 21 GB/s  # guessed: as Hopper's
+tuner:  # guessed
+  path_bandwidth: 12.8 GB/s
+  ll128_in_node: false

@@ -1,0 +1,125 @@
+#include "configs/readers/nccl_costs.hpp"
+
+#include "configs/values/numbers.hpp"
+#include "configs/values/quantities.hpp"
+
+namespace collsim {
+namespace {
+
+double read_efficiency(const Field& field) { return read_real(field, 0.001, 1); }
+
+ProtocolCosts read_protocol_costs(const Field& field, const Words& keys) {
+  const Section section{field, keys};
+  ProtocolCosts costs;
+  section.read("hop_latency", costs.hop_latency, read_time);
+  section.read("channel_bandwidth", costs.channel_bandwidth, read_bandwidth);
+  section.read("startup", costs.startup, read_time);
+  section.read("drift", costs.drift, read_time);
+  return costs;
+}
+
+ByProtocol<ProtocolCosts> read_protocols(const Section& section, const Words& keys) {
+  ByProtocol<ProtocolCosts> costs;
+  section.read("ll", costs.ll, read_protocol_costs, keys);
+  section.read("ll128", costs.ll128, read_protocol_costs, keys);
+  section.read("simple", costs.simple, read_protocol_costs, keys);
+  return costs;
+}
+
+ByNodeCount ceilings_in(const Section& section) {
+  ByNodeCount ceilings;
+  section.read("one_node", ceilings.one_node, read_bandwidth);
+  section.read("two_nodes", ceilings.two_nodes, read_bandwidth);
+  section.read("more_nodes", ceilings.more_nodes, read_bandwidth);
+  return ceilings;
+}
+
+ByNodeCount read_ceilings(const Field& field) {
+  return ceilings_in({field, {"one_node", "two_nodes", "more_nodes"}});
+}
+
+NvlsCosts read_nvls_costs(const Field& field) {
+  const Section section{field,
+                        {"channels", "efficiency", "bandwidth", "chunk_overhead", "startup",
+                         "drift", "two_nodes", "more_nodes"}};
+  NvlsCosts costs{.tree = ceilings_in(section)};
+  section.read("channels", costs.channels, read_count, most_nccl_channels);
+  section.read("efficiency", costs.efficiency, read_efficiency);
+  section.read("bandwidth", costs.bandwidth, read_bandwidth);
+  section.read("chunk_overhead", costs.chunk_overhead, read_time);
+  section.read("startup", costs.startup, read_time);
+  section.read("drift", costs.drift, read_time);
+  return costs;
+}
+
+TunerTable read_tuner_table(const Field& field) {
+  const Section section{field,
+                        {"path_bandwidth", "least_hop", "ll", "ring_ll128", "tree", "tree_ll128",
+                         "nvls_tree", "nvls_path_bandwidth", "nvls_efficiency", "hopper_or_later",
+                         "corrects_nvls_tree", "ll128_in_node", "ll128_across_nodes"}};
+  TunerTable table;
+  section.read("path_bandwidth", table.path_bandwidth, read_bandwidth);
+  section.read("least_hop", table.least_hop, read_time);
+  section.read("ll", table.ll, read_ceilings);
+  section.read("ring_ll128", table.ring_ll128, read_bandwidth);
+  section.read("tree", table.tree, read_ceilings);
+  section.read("tree_ll128", table.tree_ll128, read_ceilings);
+  section.read("nvls_tree", table.nvls_tree, read_ceilings);
+  section.read("nvls_path_bandwidth", table.nvls_path_bandwidth, read_bandwidth);
+  section.read("nvls_efficiency", table.nvls_efficiency, read_efficiency);
+  section.read("hopper_or_later", table.hopper_or_later, read_boolean);
+  section.read("corrects_nvls_tree", table.corrects_nvls_tree, read_boolean);
+  section.read("ll128_in_node", table.ll128_in_node, read_boolean);
+  section.read("ll128_across_nodes", table.ll128_across_nodes, read_boolean);
+  return table;
+}
+
+}  // namespace
+
+GpuCosts read_gpu_costs(const Field& field) {
+  const Section section{field,
+                        {"like", "kernel_latency", "launch_per_gpu", "launch_per_peer",
+                         "nvlink_efficiency", "mesh_efficiency", "copy_bandwidth", "ll", "ll128",
+                         "simple", "tree", "nvls", "sharp", "send_recv", "tuner"}};
+  GpuCosts costs;
+  section.read("kernel_latency", costs.kernel_latency, read_time);
+  section.read("launch_per_gpu", costs.launch_per_gpu, read_time);
+  section.read("launch_per_peer", costs.launch_per_peer, read_time);
+  section.read("nvlink_efficiency", costs.nvlink_efficiency, read_efficiency);
+  section.read("mesh_efficiency", costs.mesh_efficiency, read_efficiency);
+  section.read("copy_bandwidth", costs.copy_bandwidth, read_bandwidth);
+  costs.protocols =
+      read_protocols(section, {"hop_latency", "channel_bandwidth", "startup", "drift"});
+  if (const auto tree = section.find("tree")) {
+    costs.tree = ceilings_in({*tree, {"two_nodes", "more_nodes"}});
+  }
+  section.read("nvls", costs.nvls, read_nvls_costs);
+  if (const auto found = section.find("sharp")) {
+    const Section sharp{*found, {"channel_bandwidth", "chunk_overhead"}};
+    sharp.read("channel_bandwidth", costs.sharp_channel_bandwidth, read_bandwidth);
+    sharp.read("chunk_overhead", costs.sharp_chunk_overhead, read_time);
+  }
+  section.read("send_recv", costs.send_recv, read_protocol_costs,
+               Words{"startup", "channel_bandwidth"});
+  section.read("tuner", costs.tuner, read_tuner_table);
+  return costs;
+}
+
+NetworkCosts read_network_costs(const Field& field) {
+  const Section section{
+      field,
+      {"like", "efficiency", "ll", "ll128", "simple", "rendezvous", "send_recv", "sharp_latency"}};
+  NetworkCosts costs;
+  section.read("efficiency", costs.efficiency, read_efficiency);
+  costs.protocols = read_protocols(section, {"hop_latency", "channel_bandwidth"});
+  if (const auto found = section.find("rendezvous")) {
+    const Section rendezvous{*found, {"from", "latency"}};
+    rendezvous.read("from", costs.rendezvous_from, read_size);
+    rendezvous.read("latency", costs.rendezvous_latency, read_time);
+  }
+  section.read("send_recv", costs.send_recv, read_protocol_costs, Words{"channel_bandwidth"});
+  section.read("sharp_latency", costs.sharp_latency, read_time);
+  return costs;
+}
+
+}  // namespace collsim

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "configs/values/field.hpp"
+#include "sim/nccl/settings.hpp"
+
+namespace collsim {
+
+GpuCosts read_gpu_costs(const Field& field);
+NetworkCosts read_network_costs(const Field& field);
+
+}  // namespace collsim

@@ -1,0 +1,115 @@
+#include "sim/nccl/tariff.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "sim/nccl/rails.hpp"
+
+namespace collsim {
+namespace {
+
+// Send and receive, after enqueue.cc and graph/paths.cc in NCCL 2.30.
+constexpr Bytes largest_ll_message = 16_KiB;
+constexpr Bytes smallest_part = 64_KiB;
+constexpr Bytes largest_part = 16_MiB;
+constexpr std::int64_t most_peer_channels = 32;
+constexpr Bandwidth nic_rate_a_channel = 14_GBps;
+
+Tariff protocol_tariff(Protocol protocol, const NcclSettings& settings) {
+  const ProtocolCosts& gpu = settings.gpu.protocols[protocol];
+  const ProtocolCosts& network = settings.network.protocols[protocol];
+  return {.protocol = protocol,
+          .startup = gpu.startup,
+          .nvlink = {.latency = gpu.hop_latency,
+                     .ceiling = gpu.channel_bandwidth,
+                     .wire_bytes_per_byte = wire_bytes_per_byte[protocol],
+                     .drift = gpu.drift},
+          .network = {.latency = network.hop_latency,
+                      .ceiling = std::min(gpu.channel_bandwidth, network.channel_bandwidth),
+                      .wire_bytes_per_byte = wire_bytes_per_byte[protocol]}};
+}
+
+/// A ring's last step only copies a block out, and a gather's first also copies one in.
+Seconds time_copying_blocks(const Call& call) {
+  const Collective& collective = call.collective;
+  if (has_root(collective.op) || collective.op == Operation::send_recv) return {};
+  const int copies = reduces(collective.op) ? 1 : 2;
+  return collective.size() / collective.rank_count() * copies / call.settings.gpu.copy_bandwidth;
+}
+
+Tariff rail_tariff(Algorithm algorithm, Chunking chunking, const Call& call) {
+  const GpuCosts& gpu = call.settings.gpu;
+  const double heads = call.layout.heads();
+  Tariff tariff = protocol_tariff(Protocol::simple, call.settings);
+  if (algorithm == Algorithm::sharp) {
+    tariff.nvlink.ceiling = unlimited;
+  } else {
+    const double shards = algorithm == Algorithm::nvls_tree ? 2 * heads : heads;
+    tariff.startup = gpu.nvls.startup;
+    tariff.nvlink = {
+        .ceiling = gpu.nvls.bandwidth / shards,
+        .per_message = gpu.nvls.chunk_overhead / slices_on_a_rail,
+        .wire_bytes_per_byte = std::max(1.0, gpu.nvlink_efficiency / gpu.nvls.efficiency),
+        .drift = gpu.nvls.drift};
+    tariff.network.ceiling = gpu.nvls.tree.on(call.layout.nodes()) / shards;
+  }
+  if (algorithm != Algorithm::nvls_tree) {
+    const Bandwidth reducing = gpu.sharp_channel_bandwidth * call.layout.channels / heads;
+    tariff.network = {.latency = call.settings.network.sharp_latency / 2,  // up, and again down
+                      .ceiling = reduces(call.collective.op) ? reducing : unlimited,
+                      .per_message = gpu.sharp_chunk_overhead / slices_on_a_rail};
+  }
+  tariff.channels = chunking.channels;
+  return tariff;
+}
+
+/// Enough to keep parts small, from what each peer has when all are served at once, up to `most`.
+std::int64_t peer_channels(Bytes size, std::int64_t when_all_are_served, std::int64_t most) {
+  std::int64_t channels = std::clamp<std::int64_t>(ceil_div(size.count, smallest_part.count), 1,
+                                                   std::clamp(when_all_are_served, 1L, most));
+  while (size / channels > largest_part && 2 * channels <= most) channels *= 2;
+  return channels;
+}
+
+}  // namespace
+
+Tariff collective_tariff(Algorithm algorithm, Protocol protocol, Chunking chunking,
+                         const Call& call) {
+  if (algorithm != Algorithm::ring && algorithm != Algorithm::tree) {
+    return rail_tariff(algorithm, chunking, call);
+  }
+  Tariff tariff = protocol_tariff(protocol, call.settings);
+  tariff.channels = chunking.channels;
+  if (algorithm == Algorithm::ring) {
+    tariff.nvlink.copying = time_copying_blocks(call);
+  } else {
+    tariff.network.ceiling =
+        std::min(tariff.network.ceiling, call.settings.gpu.tree.on(call.layout.nodes()));
+  }
+  return tariff;
+}
+
+Tariff send_recv_tariff(const Call& call) {
+  const auto& [cluster, settings, layout, collective] = call;
+  const std::int64_t ranks = collective.rank_count();
+  const Bytes size = collective.size() / (collective.op == Operation::send_recv ? 1 : ranks);
+  Tariff tariff =
+      protocol_tariff(size > largest_ll_message ? Protocol::simple : Protocol::ll, settings);
+
+  const std::int64_t all =
+      std::min<std::int64_t>(std::bit_ceil(layout.channels), most_peer_channels);
+  const std::int64_t inside = peer_channels(size, all / ranks, all);
+  auto between = static_cast<std::int64_t>(std::bit_ceil(
+      static_cast<std::uint64_t>(std::min(layout.rail / nic_rate_a_channel, 1e3)) + 1));
+  while (between > 1 && between * ranks > 4 * all) between /= 2;
+  between = peer_channels(size, between, between);
+
+  tariff.channels = layout.nodes() == 1 ? inside : between;
+  tariff.startup = settings.gpu.send_recv.startup;
+  tariff.nvlink.ceiling = settings.gpu.send_recv.channel_bandwidth * inside;
+  tariff.nvlink.copying = time_copying_blocks(call);
+  tariff.network.ceiling = settings.network.send_recv.channel_bandwidth * between;
+  return tariff;
+}
+
+}  // namespace collsim
