@@ -63,6 +63,8 @@ struct Command {
 };
 
 Command run_command();
+Command bench_command();
+Command calibrate_command();
 Command topology_command();
 
 }  // namespace collsim

@@ -53,8 +53,14 @@ Cluster read_cluster(const Document& document, Reading& reading) {
 }
 
 Scenario read_scenario(const Document& document, Reading& reading) {
+  auto cluster = std::make_shared<const Cluster>(read_cluster(document, reading));
+  return read_scenario(document, std::move(cluster), reading);
+}
+
+Scenario read_scenario(const Document& document, std::shared_ptr<const Cluster> cluster,
+                       Reading& reading) {
   const auto top = top_section(document);
-  Scenario scenario{.cluster = std::make_shared<const Cluster>(read_cluster(document, reading))};
+  Scenario scenario{.cluster = std::move(cluster)};
   scenario.nccl = read_library(top.find("library"), *scenario.cluster, reading);
   top.read("seed", scenario.seed, read_whole_number, 0, std::numeric_limits<std::uint64_t>::max());
   top.read("trials", scenario.trials, read_trials, reading.limits.trials);

@@ -5,7 +5,7 @@ packages_for() {
   case $1 in
     build)
       echo g++ cmake ninja-build libboost-dev libfmt-dev libyaml-cpp-dev libcli11-dev \
-        nlohmann-json3-dev
+        nlohmann-json3-dev libnlopt-dev
       ;;
     test) echo libgtest-dev libgmock-dev ;;
     format) echo clang-format-19 ;;

@@ -1,3 +1,7 @@
-collsim_layer(sim PUBLIC collsim_topologies collsim_kernels Threads::Threads)
+find_package(NLopt REQUIRED)
+
+collsim_layer(sim
+  PUBLIC collsim_topologies collsim_kernels Threads::Threads
+  PRIVATE NLopt::nlopt)
 # Vectorised whatever the build's own level.
 set_source_files_properties(shortcuts/round.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fopenmp-simd")

@@ -34,6 +34,15 @@ YamlTree scalar_tree(std::string text, Location where) {
       {.kind = YamlNode::Kind::scalar, .where = std::move(where), .text = std::move(text)});
 }
 
+YamlTree descendant(YamlTree tree, std::string_view key) {
+  for (const auto step : split_at(key, '.')) {
+    const auto* entry = tree->find(step);
+    if (entry == nullptr) return nullptr;
+    tree = entry->value;
+  }
+  return tree;
+}
+
 YamlTree overlaid(const YamlTree& base, const YamlTree& top) {
   if (base->kind != YamlNode::Kind::mapping || top->kind != YamlNode::Kind::mapping) return top;
   YamlNode both = *top;

@@ -41,6 +41,9 @@ struct YamlNode {
 YamlTree as_tree(YamlNode node);
 YamlTree scalar_tree(std::string text, Location where);
 
+/// What stands at a key such as "gpu.ll.startup" in nested mappings, or null.
+YamlTree descendant(YamlTree tree, std::string_view key);
+
 /// `top`, with whatever it leaves out taken from `base`, at every depth of mappings.
 YamlTree overlaid(const YamlTree& base, const YamlTree& top);
 

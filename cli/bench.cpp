@@ -1,0 +1,117 @@
+#include <fmt/core.h>
+
+#include <limits>
+
+#include "cli/bench_rows.hpp"
+#include "cli/common_flags.hpp"
+#include "cli/log_flags.hpp"
+#include "configs/values/numbers.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr Flag against_flag{"--against", "LOG", "Set a log of nccl-tests beside the prediction"};
+constexpr Flag gpus_per_thread_flag{"--ngpus", "N", "GPUs that one thread drives", false, "-g"};
+constexpr Flag check_rows_flag{
+    "--check", "MODE", "Check the data: auto, full, sample (or 1) or off (or 0)", false, "-c"};
+
+/// To nccl-tests it is a count of checked iterations, which would all be alike here.
+CheckMode read_bench_check(const Field& field) {
+  if (!all_digits(field.text())) {
+    return read_choice<CheckMode>(field, Words{"auto", "full", "sample", "off"});
+  }
+  return read_float(field) > 0 ? CheckMode::sample : CheckMode::off;
+}
+
+std::vector<Bench> benches_from_log(const BenchSource& own, const Arguments& arguments,
+                                    const Console& console) {
+  for (const auto& flag : row_flags()) {
+    if (const auto field = arguments.find(flag)) {
+      field->refuse(fmt::format("{} cannot go with --against", flag.name),
+                    "the log gives the rows");
+    }
+  }
+  std::vector<Bench> benches;
+  for (auto& replay : replay_logs(arguments.all(against_flag), own, arguments, console)) {
+    benches.push_back(std::move(replay.bench));
+  }
+  return benches;
+}
+
+ExitStatus report_findings(const std::vector<BenchResult>& results, const Console& console) {
+  auto status = ExitStatus::done;
+  for (const BenchResult& result : results) {
+    for (const auto& warning : result.warnings) console.report({{}, warning}, "warning");
+    for (const BenchRow& row : result.rows) {
+      if (row.check.status != CheckResult::Status::fail) continue;
+      console.report({{},
+                      fmt::format("the data check failed at {} bytes: {}", row.asked.size.count,
+                                  row.check.failure)},
+                     "error");
+      status = ExitStatus::failed;
+    }
+  }
+  return status;
+}
+
+ExitStatus bench_file(const Arguments& arguments, const Console& console) {
+  auto options = read_engine_options(arguments);
+  if (const auto field = arguments.find(check_rows_flag)) {
+    options.check.mode = read_bench_check(*field);
+  }
+  Reading reading{read_limits(arguments)};
+  auto own = read_bench(load_document(arguments), reading);
+  if (const auto field = arguments.find(gpus_per_thread_flag)) {
+    read_count(*field, std::numeric_limits<int>::max());
+    set_gpus_per_thread(own, field->tree(), reading.limits);
+  }
+  report_warnings(reading, console);
+
+  std::vector<Bench> benches;
+  std::optional<BenchHeading> heading;
+  if (arguments.has(against_flag)) {
+    benches = benches_from_log(own, arguments, console);
+  } else {
+    if (const auto field = arguments.find(table_flag)) {
+      field->refuse("--table needs a log", "give one with --against");
+    }
+    if (const auto op = chosen_collective(arguments)) {
+      std::get<Collective>(own.bench.scenario.workload).op = *op;
+    }
+    heading = read_rows(arguments, benches.emplace_back(own.bench));
+  }
+
+  std::vector<BenchResult> results;
+  try {
+    results = run_benches(benches, options);
+  } catch (const Refusal& refusal) {
+    throw own.document.located(refusal);
+  }
+  if (arguments.has(json_flag)) {
+    console.print(json_document(bench_json(benches, results)));
+  } else if (heading) {
+    console.print(bench_text(benches.front(), results.front(), *heading));
+  } else {
+    for (std::size_t table = 0; table < benches.size(); ++table) {
+      console.print((table > 0 ? "\n" : "") + comparison_text(benches[table], results[table]));
+    }
+  }
+  return report_findings(results, console);
+}
+
+}  // namespace
+
+Command bench_command() {
+  auto flags = row_flags();
+  flags.insert(flags.begin(), collective_flag);
+  flags.insert(flags.end(), {gpus_per_thread_flag, check_rows_flag, against_flag, table_flag,
+                             json_flag, set_flag, threads_flag, exact_flag, max_gpus_flag,
+                             max_links_flag, max_messages_flag, max_trials_flag});
+  return {.name = "bench",
+          .summary = "Print the table that nccl-tests would on this cluster",
+          .example = "collsim bench configs/examples/superpod.yaml -b 8 -e 8G -f 2",
+          .flags = std::move(flags),
+          .run = bench_file};
+}
+
+}  // namespace collsim

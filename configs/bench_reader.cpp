@@ -1,0 +1,147 @@
+#include "configs/bench_reader.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "configs/scenario_reader.hpp"
+
+namespace collsim {
+namespace {
+
+bool is_written(const Document& document, std::string_view key) {
+  return descendant(document.root(), key) != nullptr;
+}
+
+Document without_key(const Document& document, const std::string& key) {
+  return is_written(document, key) ? document.with({key, as_tree({})}) : document;
+}
+
+Document with_collective(Document document) {
+  const auto where = document.root()->where;
+  const auto set = [&](const char* key, const char* value) {
+    document = document.with({key, scalar_tree(value, where)});
+  };
+  document = without_key(document, "flows");
+  if (!is_written(document, "collective.op")) set("collective.op", "all_reduce");
+  const auto data = descendant(document.root(), "collective.data");
+  const bool is_listed = data != nullptr && data->kind == YamlNode::Kind::list;
+  if (!is_listed && !is_written(document, "collective.size") &&
+      !is_written(document, "collective.shape")) {
+    set("collective.size", "32M");
+  }
+  return document;
+}
+
+/// The log's own count, or else the scenario's if the log allows it.
+std::int64_t ranks_of(const LoggedRun& run, const Collective& own) {
+  const auto [fewest, most] = run.ranks;
+  if (fewest == most) return most;
+  if (run.ranks.allows(own.rank_count())) return own.rank_count();
+  throw BadInput{run.where,
+                 fmt::format("this table does not list its ranks, and had {} rather than the "
+                             "scenario's {}",
+                             most == RankCounts{}.most ? fmt::format("{} or more", fewest)
+                                                       : fmt::format("{} to {}", fewest, most),
+                             own.rank_count()),
+                 "give the scenario the run's size, with --set cluster.nodes="};
+}
+
+std::int64_t nodes_of(const LoggedRun& run, std::int64_t ranks, const Cluster& own,
+                      Reading& reading) {
+  if (run.nodes) return *run.nodes;
+  const auto gpus = std::min(ranks, std::ssize(own.nodes.front().gpus));
+  const std::string hint = "--set cluster.node.gpus= says how many GPUs of each node took part";
+  if (ranks % gpus != 0) {
+    throw BadInput{run.where,
+                   fmt::format("this table does not list its hosts, and its {} ranks do not fill "
+                               "nodes of {} GPUs",
+                               ranks, gpus),
+                   hint};
+  }
+  reading.warn(run.where,
+               fmt::format("this table does not list its hosts, so it is taken as {} x {} GPUs",
+                           ranks / gpus, gpus),
+               hint);
+  return ranks / gpus;
+}
+
+void warn_of_another_gpu(const LoggedRun& run, const Cluster& own, Reading& reading) {
+  if (run.gpu.empty() || lower_case(run.gpu).find(own.gpu_model) != std::string::npos) return;
+  reading.warn(run.where,
+               fmt::format("this table was measured on {}, and the scenario has {}",
+                           in_quotes(run.gpu), own.gpu_model),
+               "--set cluster.node.gpu= changes the model");
+}
+
+/// A generated cluster takes the run's shape. Of a drawn one, the first GPUs take part. The
+/// scenario's own `ranks` hold where they are as many, and the log does not place them.
+void give_shape(BenchSource& source, const LoggedRun& run, Reading& reading) {
+  auto& [document, bench] = source;
+  auto cluster = bench.scenario.cluster;
+  const auto ranks = ranks_of(run, bench.collective());
+  const auto set = [&](const char* key, const auto& value) {
+    source.document = source.document.with({key, scalar_tree(fmt::format("{}", value), run.where)});
+  };
+  const bool generated = is_written(document, "cluster.nodes");
+  const bool own_ranks_serve = !generated || (!run.nodes && ranks < cluster->gpus());
+  if (ranks == bench.collective().rank_count() && own_ranks_serve) return;
+
+  document = with_collective(without_key(document, "collective"));
+  set("collective.algorithm", name_of(bench.collective().algorithm));
+  if (const auto chunk = bench.collective().chunk_size) set("collective.chunk_size", chunk->count);
+
+  Reading again{reading.limits};
+  if (!generated) {
+    set("collective.ranks", fmt::format("0-{}", ranks - 1));
+  } else if (const auto nodes = nodes_of(run, ranks, *cluster, reading);
+             nodes != std::ssize(cluster->nodes) || ranks != cluster->gpus()) {
+    set("cluster.nodes", nodes);
+    set("cluster.node.gpus", ranks / nodes);
+    cluster = std::make_shared<const Cluster>(read_cluster(document, again));
+  }
+  bench.scenario = read_scenario(document, cluster, again);
+}
+
+}  // namespace
+
+BenchSource read_bench(const Document& document, Reading& reading) {
+  BenchSource source{with_collective(document)};
+  source.bench.scenario = read_scenario(source.document, reading);
+  return source;
+}
+
+void set_gpus_per_thread(BenchSource& source, const YamlTree& count, const InputLimits& limits) {
+  auto& [document, bench] = source;
+  if (!bench.scenario.nccl) return;
+  document = document.with({"library.gpus_per_thread", count});
+  Reading again{limits};
+  bench.scenario.nccl = read_scenario(document, bench.scenario.cluster, again).nccl;
+}
+
+BenchSource replay_of(const LoggedRun& run, const BenchSource& own, Reading& reading) {
+  warn_of_another_gpu(run, *own.bench.scenario.cluster, reading);
+  BenchSource source = own;
+  give_shape(source, run, reading);
+  if (const auto count = run.gpus_per_thread) {
+    set_gpus_per_thread(source, scalar_tree(std::to_string(*count), run.where), reading.limits);
+  }
+  Bench& bench = source.bench;
+  std::get<Collective>(bench.scenario.workload).op = run.op;
+  bench.cases = run.cases;
+  bench.iterations = run.iterations;
+  bench.log = fmt::format("{}:{}", *run.where.origin, run.where.line);
+  for (BenchCase& one : bench.cases) {
+    if (!run.typed) one.type = own.bench.collective().type;
+    if (one.root < bench.collective().rank_count()) continue;
+    throw BadInput{run.where,
+                   fmt::format("this table has root {} and only {} ranks", one.root,
+                               bench.collective().rank_count()),
+                   "give the scenario the run's size, with --set cluster.nodes="};
+  }
+  return source;
+}
+
+}  // namespace collsim

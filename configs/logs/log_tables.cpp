@@ -1,0 +1,217 @@
+#include "configs/logs/log_tables.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <set>
+#include <utility>
+
+#include "configs/document/spelling.hpp"
+
+namespace collsim {
+namespace {
+
+bool mentions(std::string_view line, std::string_view text) {
+  return line.find(text) != std::string_view::npos;
+}
+
+/// Without mpirun's "[1,0]<stdout>:", which may also stand within a line, and terminal colours.
+std::string without_tags(std::string line) {
+  for (const std::string_view tag : {"]<stdout>:", "]<stderr>:"}) {
+    for (auto end = line.find(tag); end != std::string::npos; end = line.find(tag, end)) {
+      const auto begin = line.find_last_not_of("0123456789,", end - 1);
+      const auto from = begin < end && line[begin] == '[' ? begin : end;
+      line.erase(from, end + tag.size() - from);
+      end = from;
+    }
+  }
+  for (auto at = line.find("\x1B["); at != std::string::npos; at = line.find("\x1B[", at)) {
+    line.erase(at, std::min(line.find_first_not_of("0123456789;", at + 2), line.size()) + 1 - at);
+  }
+  return line;
+}
+
+/// "all_reduce_perf" from "/opt/build/all_reduce_perf_mpi -b 8", or nothing.
+std::string program_in(std::string_view line) {
+  constexpr std::string_view ending = "_perf";
+  const auto end = line.rfind(ending);
+  if (end == std::string_view::npos) return {};
+  const auto begin = line.find_last_not_of("abcdefghijklmnopqrstuvwxyz_", end) + 1;
+  return std::string{line.substr(begin, end + ending.size() - begin)};
+}
+
+std::optional<std::int64_t> whole_number_after(Cells::const_iterator word, const Cells& words) {
+  constexpr std::size_t most_digits = 9;
+  if (words.end() - word < 2 || !all_digits(word[1]) || word[1].size() > most_digits) return {};
+  return std::stoll(word[1]);
+}
+
+std::optional<std::int64_t> whole_number_after(std::string_view word, const Cells& words) {
+  return whole_number_after(std::ranges::find(words, word), words);
+}
+
+class TableScanner {
+ public:
+  TableScanner(Location file, Reading& reading) : file_{std::move(file)}, reading_{reading} {}
+
+  void scan(std::string_view raw) {
+    ++line_;
+    const auto line = without_nccl_message(without_tags(std::string{raw}));
+    if (trimmed(line).empty() || scan_row(line) || scan_job_line(line)) return;
+    if (const auto layout = LogLayout::of_header(line)) {
+      // Jobs that run side by side print their headers among each other's rows.
+      if (ended_ || table_.hosts.empty()) begin_job();
+      finish_row();
+      layout_ = layout;
+    } else if (const auto program = program_in(line); !program.empty()) {
+      mentioned_ = program;
+    } else if (layout_ && !ended_ && layout_->resembles_row(line)) {
+      reading_.warn(at_line(line_), "this line is no row that can be read, so it is left out",
+                    "a row has the cells that the table's header names");
+    }
+  }
+
+  std::vector<LogTable> finish() && {
+    begin_job();
+    return std::move(tables_);
+  }
+
+ private:
+  [[nodiscard]] Location at_line(int line) const { return {file_.origin, line, 1}; }
+
+  /// NCCL writes "host:pid:tid [device] NCCL INFO ..." wherever the cursor is, also within a row.
+  [[nodiscard]] std::string without_nccl_message(std::string line) const {
+    const auto marker = std::min(line.find("] NCCL INFO"), line.find("] NCCL WARN"));
+    if (marker == std::string::npos) return line;
+    line.erase(std::min(line.rfind(" [", marker), marker));
+    for (int field = 0; field < 2; ++field) line.erase(std::min(line.rfind(':'), line.size()));
+    const auto word = line.find_last_of(" \t") + 1;
+    for (auto at = word; at < line.size(); ++at) {
+      if (hosts_.contains(line.substr(at))) return line.erase(at);
+    }
+    // Of an unknown host, a name that touches a cell is taken to begin with a letter.
+    return line.erase(std::min(line.find_first_not_of("-0123456789", word), line.size()));
+  }
+
+  bool scan_row(std::string_view line) {
+    auto row = layout_ ? layout_->row_in(line) : std::nullopt;
+    if (!row && !layout_ && (layout_ = LogLayout::of_row(line))) row = layout_->row_in(line);
+    if (!row) return !row_.empty() && layout_->mend(row_, line);
+    finish_row();
+    row_ = *std::move(row);
+    row_line_ = line_;
+    return true;
+  }
+
+  bool scan_job_line(std::string_view line) {
+    if (mentions(line, "Collective test starting")) {
+      begin_job();
+      table_.program = program_in(line);
+    } else if (mentions(line, "Collective test concluded")) {
+      if (table_.program.empty()) table_.program = program_in(line);
+    } else if (mentions(line, "nThread") && mentions(line, "nGpus")) {
+      begin_job();
+      scan_settings(blank_separated(line));
+    } else if (mentions(line, "Rank") && mentions(line, " Pid ") && mentions(line, " device ")) {
+      scan_rank(blank_separated(line));
+    } else if (mentions(line, "Out of bounds values") || mentions(line, "Avg bus bandwidth")) {
+      finish_row();
+      ended_ = true;
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  /// "nThread 1 nGpus 8 ... warmup iters: 5 iters: 20 agg iters: 1"
+  void scan_settings(const Cells& words) {
+    table_.hosts.clear();
+    table_.gpus_per_thread = whole_number_after("nGpus", words);
+    for (auto word = words.begin() + 1; word != words.end(); ++word) {
+      if (*word == "iters:" && all_digits(word[-1])) {
+        table_.iterations = whole_number_after(word, words);
+        return;
+      }
+    }
+  }
+
+  /// "Rank 3 Group 0 Pid 912 on node1 device 3 [0x1b] NVIDIA H100"
+  void scan_rank(const Cells& words) {
+    const auto rank = whole_number_after("Rank", words);
+    const auto on = std::ranges::find(words, "on");
+    if (!rank || words.end() - on < 4) return;
+    begin_job();
+    if (*rank == 0) table_.hosts.clear();
+    hosts_.insert(table_.hosts[*rank] = on[1]);
+    table_.split = table_.split || whole_number_after("Group", words).value_or(0) > 0;
+    table_.gpu.clear();
+    for (auto word = on + 4; word != words.end(); ++word) {
+      if (!word->starts_with('[')) table_.gpu += (table_.gpu.empty() ? "" : " ") + *word;
+    }
+  }
+
+  /// Closes the table, if it has rows.
+  void begin_job() {
+    finish_row();
+    ended_ = false;
+    if (table_.rows.empty()) return;
+    tables_.push_back(std::exchange(table_, {}));
+  }
+
+  void finish_row() {
+    if (row_.empty()) return;
+    auto row = layout_->read(std::exchange(row_, {}));
+    if (!row) {
+      reading_.warn(at_line(row_line_), "this row is cut short or damaged, so it is left out",
+                    "a row needs its out-of-place time and bandwidths");
+      return;
+    }
+    row->line = row_line_;
+    check_time(*row);
+    if (table_.rows.empty()) {
+      table_.where = at_line(row_line_);
+      table_.mentioned = mentioned_;
+    }
+    table_.rows.push_back(*row);
+  }
+
+  /// A row says its time twice, which shows a wrong unit or column.
+  void check_time(const LogRow& row) const {
+    const auto refuse = [&](std::string problem) {
+      throw BadInput{
+          at_line(row.line), std::move(problem),
+          "sizes are in bytes, times in us and bandwidths in GB/s; repair or remove the row"};
+    };
+    if (row.size.count == 0) return;
+    if (row.time < Seconds{1e-9}) refuse("this row's time is zero");
+    const double implied = (row.size / row.time).bytes_per_second / 1e9;
+    // Early versions left a rank's own shard, up to half the size, out of algbw.
+    if (row.algbw && (*row.algbw > 1.05 * implied + 0.01 || *row.algbw < 0.45 * implied - 0.01)) {
+      refuse(fmt::format("{} in {} is {:.2f} GB/s, but this row's algbw is {}", to_text(row.size),
+                         to_text(row.time), implied, *row.algbw));
+    }
+  }
+
+  Location file_;
+  Reading& reading_;
+  int line_ = 0;
+  std::vector<LogTable> tables_;
+  LogTable table_;
+  bool ended_ = false;  // the table's footer has come
+  std::optional<LogLayout> layout_;
+  Cells row_;  // held until the next begins, as the rest of it may yet come
+  int row_line_ = 0;
+  std::string mentioned_;
+  std::set<std::string> hosts_;
+};
+
+}  // namespace
+
+std::vector<LogTable> find_tables(std::string_view text, const Location& file, Reading& reading) {
+  TableScanner scanner{file, reading};
+  for (const auto line : split_at(text, '\n')) scanner.scan(line);
+  return std::move(scanner).finish();
+}
+
+}  // namespace collsim

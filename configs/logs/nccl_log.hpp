@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "configs/readers/reading.hpp"
+#include "sim/studies/bench.hpp"
+
+namespace collsim {
+
+/// How many ranks a table may have had. Without a list of them, its bandwidths narrow it down.
+struct RankCounts {
+  std::int64_t fewest = 1;
+  std::int64_t most = std::int64_t{1} << 30;
+
+  [[nodiscard]] bool allows(std::int64_t ranks) const { return fewest <= ranks && ranks <= most; }
+};
+
+/// One table of a log, understood.
+struct LoggedRun {
+  Location where;
+  Operation op = Operation::all_reduce;
+  RankCounts ranks;
+  std::optional<std::int64_t> nodes;  // where the log lists every rank's host
+  std::optional<std::int64_t> gpus_per_thread;
+  std::int64_t iterations = nccl_tests::default_iterations;
+  std::string gpu;               // as the driver names it; may be empty
+  bool typed = true;             // false where the table has no column of types
+  std::vector<BenchCase> cases;  // every row, with its out-of-place time
+};
+
+/// Which of a log's tables are wanted; by default all.
+struct LogSelection {
+  std::optional<Operation> op;        // also names the collective of a table that does not
+  std::optional<std::int64_t> table;  // from 1
+};
+
+/// At least one run, or else throws BadInput. Whatever it leaves out unasked, it warns of.
+std::vector<LoggedRun> read_nccl_log(const std::filesystem::path& file,
+                                     const LogSelection& selection, Reading& reading);
+
+}  // namespace collsim

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "reports/json.hpp"
+#include "sim/studies/calibration.hpp"
+
+namespace collsim {
+
+std::string calibration_text(std::span<const Bench> benches, const Calibration& calibration);
+Json::Object calibration_json(std::span<const Bench> benches, const Calibration& calibration);
+
+}  // namespace collsim
