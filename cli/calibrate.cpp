@@ -53,6 +53,7 @@ ExitStatus calibrate_file(const Arguments& arguments, const Console& console) {
   const auto replays =
       replay_logs(std::span{arguments.operands}.subspan(1), own, arguments, console);
   std::vector<Bench> benches;
+  benches.reserve(replays.size());
   for (const auto& replay : replays) benches.push_back(replay.bench);
   require_something_to_fit(document, benches);
 

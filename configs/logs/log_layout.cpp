@@ -44,6 +44,9 @@ bool groups_digits(char mark, std::string_view text) {
 std::optional<double> number_in(std::string_view cell, bool whole = false) {
   std::string text{cell};
   std::erase(text, ' ');
+  if (constexpr std::string_view minus = "\u2212"; text.starts_with(minus)) {
+    text.erase(0, minus.size() - 1).front() = '-';
+  }
   if (groups_digits(',', text)) {
     std::erase(text, ',');
   } else if (groups_digits('.', text) && (whole || text.find(',') != std::string::npos)) {
@@ -164,7 +167,8 @@ std::optional<LogLayout> LogLayout::of_row(std::string_view line) {
   LogLayout layout;
   layout.prefix_ = cell - cells.begin() - 2;
   layout.columns_ = {size, count, type};
-  if (++cell != cells.end() && suits(redop, *cell)) {
+  ++cell;
+  if (cell != cells.end() && suits(redop, *cell)) {
     layout.columns_.push_back(redop);
     ++cell;
   }
@@ -173,6 +177,12 @@ std::optional<LogLayout> LogLayout::of_row(std::string_view line) {
   layout.columns_.insert(layout.columns_.end(), {time, algbw, busbw});
   const auto row = layout.row_in(line);
   return row && layout.read(*row) ? std::optional{layout} : std::nullopt;
+}
+
+bool LogLayout::begins_row(std::string_view line) {
+  LogLayout layout;
+  layout.columns_ = {Column::size, Column::count, Column::type};
+  return layout.row_in(line).has_value();
 }
 
 std::size_t LogLayout::position(Column column) const {
@@ -219,6 +229,7 @@ bool LogLayout::resembles_row(std::string_view line) const {
   cells.erase(cells.begin(), cells.begin() + std::ptrdiff_t(std::min(prefix_, cells.size())));
   std::erase(cells, "");
   const auto numbers = std::ranges::count_if(cells, [](auto& one) { return bool{number_in(one)}; });
+  if (numbers == std::ssize(cells)) return numbers > 0;
   return numbers >= std::min<std::ptrdiff_t>(3, std::ssize(columns_) - 1) &&
          2 * numbers >= std::ssize(cells);
 }

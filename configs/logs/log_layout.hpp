@@ -35,6 +35,8 @@ class LogLayout {
   static std::optional<LogLayout> of_header(std::string_view line);
   /// For rows that were pasted without their header.
   static std::optional<LogLayout> of_row(std::string_view line);
+  /// Whether the line has a size, a count and a type, whatever follows.
+  static bool begins_row(std::string_view line);
 
   /// The cells of the row that begins on this line, if one does, up to any foreign text.
   [[nodiscard]] std::optional<Cells> row_in(std::string_view line) const;

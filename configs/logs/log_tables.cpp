@@ -66,7 +66,7 @@ class TableScanner {
       layout_ = layout;
     } else if (const auto program = program_in(line); !program.empty()) {
       mentioned_ = program;
-    } else if (layout_ && !ended_ && layout_->resembles_row(line)) {
+    } else if (layout_ ? !ended_ && layout_->resembles_row(line) : LogLayout::begins_row(line)) {
       reading_.warn(at_line(line_), "this line is no row that can be read, so it is left out",
                     "a row has the cells that the table's header names");
     }
@@ -95,8 +95,8 @@ class TableScanner {
   }
 
   bool scan_row(std::string_view line) {
+    if (!layout_) layout_ = LogLayout::of_row(line);
     auto row = layout_ ? layout_->row_in(line) : std::nullopt;
-    if (!row && !layout_ && (layout_ = LogLayout::of_row(line))) row = layout_->row_in(line);
     if (!row) return !row_.empty() && layout_->mend(row_, line);
     finish_row();
     row_ = *std::move(row);

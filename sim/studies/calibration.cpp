@@ -154,7 +154,7 @@ std::vector<double> fit_knobs(std::vector<FittedKnob>& knobs, Predictor& predict
     return fit_cost(predictor.errors(logs), logs);
   };
   const Search search{.start = std::vector<double>(chosen.size()),
-                      .bound = std::log(widest_factor),
+                      .bound = std::log(widest_factor),  // NOLINT(modernize-use-std-numbers)
                       .first_step = probe_step,
                       .tolerance = 0.005,
                       .most_evaluations = 40 * static_cast<int>(chosen.size())};

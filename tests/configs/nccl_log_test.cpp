@@ -85,6 +85,7 @@ TEST(NcclLog, ReadsTablesHoweverTheyWereLaunchedOrPasted) {
 
 TEST(NcclLog, ReadsSpreadsheets) {
   const LogSelection named{.op = Operation::all_reduce};
+  expect_the_two_rows("size,root,time\n1024,\u22121,20.48\n1000000000,-1,10000\n", named);
   expect_the_two_rows("size,time\n1024,20.48\n1000000000,10000\n", named);
   expect_the_two_rows("Pod 3\n\nTime (us);Size (B)\n20,48;1.024\n;\n10000;1.000.000.000\n", named);
   expect_the_two_rows("run,size,time\na,\"1,024\",20.48\nb,1E+09,\"10,000\"\n", named);
@@ -104,13 +105,14 @@ TEST(NcclLog, MendsRowsThatOtherOutputCuts) {
 }
 
 TEST(NcclLog, NamesEveryRowThatItLeavesOut) {
-  for (const auto* damaged : {"2048 512 float sum -1\n", "2048 512 float sum -1 21\n",
+  for (const auto* damaged : {"20\n", "2048 512 float sum -1\n", "2048 512 float sum -1 21\n",
                               "2048 512 fl@at sum -1 21.0 0.10 0.15 0 21.0 0.10 0.15 0\n",
                               "2048 512 float sum -1 nan 0.10 0.15 0 21.0 0.10 0.15 0\n"}) {
     const auto [runs, warnings] = read_log(log_header + two_rows + damaged);
     EXPECT_EQ(runs.at(0).cases.size(), 2);
     EXPECT_THAT(warnings, AllOf(HasSubstr("t.log:5:"), HasSubstr("left out"))) << damaged;
   }
+  EXPECT_THAT(read_log("8 2 float sum\n" + two_rows).warnings, HasSubstr("t.log:1:"));
   EXPECT_THAT(log_error(log_header + "1000000 250000 float sum -1 0.1 10.00 15.00 0\n"),
               AllOf(HasSubstr("t.log:3:"), HasSubstr("algbw is 10")));
   EXPECT_THAT(log_error("size,time\n8,0\n"), HasSubstr("time is zero"));
