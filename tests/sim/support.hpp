@@ -37,6 +37,17 @@ inline std::string on_two_leaves(int spines, const std::string& routing) {
                      spines - 1, routing);
 }
 
+/// Nodes on rails of 400 Gb/s, with adaptive routing.
+inline std::string pod(const std::string& node, int nodes, const std::string& more_network = "") {
+  return fmt::format(R"(cluster:
+  nodes: {}
+  node: {}
+  network: {{type: rail_optimized, bandwidth: 400 Gb/s, {}}}
+  routing: adaptive
+)",
+                     nodes, node, more_network);
+}
+
 /// 1 GB from each GPU on the left of `on_two_leaves` to one on the right.
 inline const std::string four_flows_across = R"(flows:
   - {from: g0, to: g4, size: 1 GB}

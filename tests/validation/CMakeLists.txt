@@ -1,0 +1,5 @@
+# The sanitizers would make its 2,300 runs slow, and the other tests take the same paths.
+if(NOT CMAKE_BUILD_TYPE STREQUAL Sanitize)
+  add_test(NAME accuracy
+    COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/score.py --collsim $<TARGET_FILE:collsim>)
+endif()

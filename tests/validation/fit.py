@@ -1,0 +1,118 @@
+"""Fits the presets' constants to the published runs, by reweighted Gauss-Newton steps on logarithms."""
+
+import argparse
+import math
+import os
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from presets import Constant, constants_of
+from runs import BANDS, Point, Run, band_of, predict, read_runs, typical_error
+
+Vector = NDArray[np.float64]
+
+# About what two sites with the same hardware differ by. Errors far past it count less and less.
+SPREAD = {"small": 0.10, "medium": 0.06, "large": 0.03}
+# The pull toward the starting values, which holds what the runs do not determine.
+PULL = 0.15
+LONGEST_STEP = 0.7
+NUDGE = -0.02
+
+
+class Problem:
+    """Unknowns are the logarithms of factors on the constants; residuals those of time ratios."""
+
+    def __init__(self, collsim: Path) -> None:
+        self.collsim = collsim
+        self.runs = read_runs()
+        self.own = {run: constants_of(run) for run in self.runs}
+        self.constants = list(dict.fromkeys(one for own in self.own.values() for one in own))
+        self.column = {constant: index for index, constant in enumerate(self.constants)}
+        places = [(run, size) for run in self.runs for size in sorted(run.seconds)]
+        self.row = {place: index for index, place in enumerate(places)}
+        self.systems = np.array([run.system for run, _ in places])
+        self.spread = np.array([SPREAD[band_of(size)] for _, size in places])
+        counts = Counter((run.system, band_of(size)) for run, size in places)
+        self.weight = np.array([1 / (5 + counts[run.system, band_of(size)]) for run, size in places])
+        self.highest = np.array([math.log(one.most / one.value) for one in self.constants])
+        self.moved = {(run, one): sorted(run.seconds) for run in self.runs for one in self.own[run]}
+        self.pool = ThreadPoolExecutor(os.cpu_count())
+
+    def value(self, constant: Constant, x: Vector) -> float:
+        return constant.value * math.exp(x[self.column[constant]])
+
+    def points(self, run: Run, x: Vector, sizes: list[int]) -> list[Point]:
+        sets = [one.setting(self.value(one, x)) for one in self.own[run]]
+        return predict(self.collsim, run, sets, sizes)
+
+    def all_points(self, x: Vector) -> list[Point]:
+        by_run = self.pool.map(lambda run: self.points(run, x, []), self.runs)
+        return [point for points in by_run for point in points]
+
+    def slopes(self, x: Vector, residuals: Vector) -> Vector:
+        """A size that a constant does not move is not tried again."""
+        jacobian = np.zeros((len(self.row), len(self.constants)))
+
+        def measure(pair: tuple[Run, Constant]) -> None:
+            run, column = pair[0], self.column[pair[1]]
+            nudged = x.copy()
+            nudged[column] += NUDGE
+            for point in self.points(run, nudged, self.moved[pair]):
+                row = self.row[run, point.size]
+                jacobian[row, column] = (math.log(point.ratio) - residuals[row]) / NUDGE
+                if jacobian[row, column] == 0:
+                    self.moved[pair].remove(point.size)
+
+        list(self.pool.map(measure, [pair for pair, sizes in self.moved.items() if sizes]))
+        return jacobian
+
+    def step(self, x: Vector, residuals: Vector, jacobian: Vector, weight: Vector) -> Vector:
+        """The best point under a Cauchy loss, were the model linear."""
+        move = np.zeros_like(x)
+        for _ in range(30):
+            trust = weight / (self.spread**2 + (residuals + jacobian @ move) ** 2)
+            normal = jacobian.T @ (jacobian * trust[:, None]) + PULL * np.eye(len(x))
+            move = -np.linalg.solve(normal, jacobian.T @ (trust * residuals) + PULL * x)
+        return np.minimum(x + np.clip(move, -LONGEST_STEP, LONGEST_STEP), self.highest)
+
+
+def report(title: str, points: list[Point]) -> Vector:
+    print(f"{title:24}", *(f"{band} {typical_error(points, band):.1%}" for band in BANDS), flush=True)
+    return np.log([point.ratio for point in points])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--collsim", type=Path, default=Path("build/collsim"))
+    parser.add_argument("--steps", type=int, default=4)
+    parser.add_argument("--write", action="store_true", help="put the result in the presets")
+    arguments = parser.parse_args()
+    problem = Problem(arguments.collsim)
+    x = np.zeros(len(problem.constants))
+    residuals = report("presets", problem.all_points(x))
+    jacobian = problem.slopes(x, residuals)
+    for step in range(arguments.steps):
+        x = problem.step(x, residuals, jacobian, problem.weight)
+        residuals = report(f"step {step + 1}", problem.all_points(x))
+        jacobian = problem.slopes(x, residuals)
+
+    unseen: list[Point] = []
+    for system in dict.fromkeys(problem.systems):
+        refitted = problem.step(x, residuals, jacobian, problem.weight * (problem.systems != system))
+        for run in problem.runs:
+            unseen += problem.points(run, refitted, []) if run.system == system else []
+    report("each system left out", unseen)
+
+    for constant in problem.constants:
+        value = problem.value(constant, x)
+        print(f"{constant.file.stem:12}{constant.key:48}{constant.value:8g} -> {value:.3g}")
+        if arguments.write:
+            constant.rewrite(value)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,121 @@
+"""The published nccl-tests runs, and what collsim predicts for them."""
+
+import csv
+import json
+import statistics
+import subprocess
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+BANDS = ("small", "medium", "large")
+
+
+def band_of(size: int) -> str:
+    return BANDS[(size >= 2**20) + (size >= 2**27)]
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    facts: Mapping[str, str]
+    """A row of runs.csv."""
+    seconds: Mapping[int, float]
+    """By size in bytes."""
+
+    @property
+    def name(self) -> str:
+        return self.facts["run"]
+
+    @property
+    def system(self) -> str:
+        return self.facts["system"]
+
+    def cluster(self) -> dict[str, object]:
+        facts = self.facts
+        node = {key: facts[key] for key in ("gpu", "gpus", "interconnect", "nics") if facts[key]}
+        cluster: dict[str, object] = {key: facts[key] for key in ("nodes", "nodes_per_nvlink_domain")}
+        if not facts["nics"]:
+            return cluster | {"node": node}
+        # The sources do not describe their fabrics, so each gets one that does not block.
+        has_rails = facts["transport"] in ("infiniband", "roce")
+        network = {
+            "type": "rail_optimized" if has_rails else "fat_tree",
+            "transport": facts["transport"],
+            "bandwidth": facts["nic_gbit_s"] + " Gb/s",
+            "sharp": facts["sharp"],
+        }
+        return cluster | {"node": node, "network": network, "routing": "adaptive"}
+
+    def scenario(self) -> dict[str, object]:
+        library = {key: self.facts[key] for key in ("protocol", "nvls", "gpus_per_thread")}
+        collective = {key: self.facts[key] for key in ("op", "algorithm", "dtype")}
+        return {
+            "cluster": self.cluster(),
+            "library": {"name": "nccl", **library},
+            "collective": {**collective, "size": max(self.seconds)},
+        }
+
+
+@dataclass(frozen=True)
+class Point:
+    run: Run
+    size: int
+    predicted_s: float
+    chosen: str
+
+    @property
+    def ratio(self) -> float:
+        return self.predicted_s / self.run.seconds[self.size]
+
+    @property
+    def error(self) -> float:
+        return abs(self.ratio - 1)
+
+
+def read_runs() -> list[Run]:
+    seconds: dict[str, dict[int, float]] = defaultdict(dict)
+    with (HERE / "points.csv").open() as file:
+        for row in csv.DictReader(file):
+            seconds[row["run"]][int(row["size_bytes"])] = float(row["time_us"]) / 1e6
+    with (HERE / "runs.csv").open() as file:
+        return [Run(row, seconds[row["run"]]) for row in csv.DictReader(file)]
+
+
+def predict(
+    collsim: Path, run: Run, sets: Iterable[str] = (), sizes: Sequence[int] = ()
+) -> list[Point]:
+    """For all the run's sizes, unless some are given."""
+    sizes = sizes or sorted(run.seconds)
+    with tempfile.NamedTemporaryFile("w", suffix=".json") as file:
+        json.dump(run.scenario(), file)
+        file.flush()
+        command = [str(collsim), "bench", file.name, "--json", "--check", "off", "--threads", "1"]
+        command += ["--sizes", ",".join(map(str, sizes)), *(f"--set={one}" for one in sets)]
+        output = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
+    return [
+        Point(run, size, row["time_s"], f"{row['algorithm']} {row['protocol']}")
+        for size, row in zip(sizes, json.loads(output)["rows"], strict=True)
+    ]
+
+
+def errors_by_system(points: Iterable[Point], band: str) -> dict[str, float]:
+    """Each system's median error in a band of sizes."""
+    errors = defaultdict(list)
+    for point in points:
+        if band_of(point.size) == band:
+            errors[point.run.system].append(point.error)
+    return {system: statistics.median(some) for system, some in errors.items()}
+
+
+def typical_error(points: Iterable[Point], band: str) -> float:
+    """Systems count equally, however many runs they have."""
+    return statistics.mean(errors_by_system(points, band).values())
+
+
+def tail_error(points: Iterable[Point], band: str) -> float:
+    """The 90th percentile over all points."""
+    errors = [point.error for point in points if band_of(point.size) == band]
+    return statistics.quantiles(errors, n=10)[-1]
