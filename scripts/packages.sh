@@ -7,10 +7,11 @@ packages_for() {
       echo g++ cmake ninja-build libboost-dev libfmt-dev libyaml-cpp-dev libcli11-dev \
         nlohmann-json3-dev libnlopt-dev
       ;;
-    test) echo libgtest-dev libgmock-dev ;;
+    test) echo libgtest-dev libgmock-dev python3 ;;
     format) echo clang-format-19 ;;
-    lint) echo clang-tidy-19 shellcheck mypy ;;
-    bench) echo libsimgrid-dev python3 ;;
+    lint) echo clang-tidy-19 shellcheck mypy python3-numpy ;;
+    bench) echo libsimgrid-dev ;;
+    accuracy) echo python3-numpy python3-matplotlib ;;
   esac
 }
 

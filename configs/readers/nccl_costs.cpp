@@ -41,12 +41,13 @@ ByNodeCount read_ceilings(const Field& field) {
 NvlsCosts read_nvls_costs(const Field& field) {
   const Section section{field,
                         {"channels", "efficiency", "bandwidth", "chunk_overhead", "startup",
-                         "drift", "two_nodes", "more_nodes"}};
+                         "startup_per_gpu", "drift", "two_nodes", "more_nodes"}};
   NvlsCosts costs{.tree = ceilings_in(section)};
   section.read("channels", costs.channels, read_count, most_nccl_channels);
   section.read("efficiency", costs.efficiency, read_efficiency);
   section.read("bandwidth", costs.bandwidth, read_bandwidth);
   section.read("chunk_overhead", costs.chunk_overhead, read_time);
+  section.read("startup_per_gpu", costs.startup_per_gpu, read_time);
   section.read("startup", costs.startup, read_time);
   section.read("drift", costs.drift, read_time);
   return costs;
@@ -77,19 +78,21 @@ TunerTable read_tuner_table(const Field& field) {
 }  // namespace
 
 GpuCosts read_gpu_costs(const Field& field) {
-  const Section section{field,
-                        {"like", "kernel_latency", "launch_per_gpu", "launch_per_peer",
-                         "nvlink_efficiency", "mesh_efficiency", "copy_bandwidth", "ll", "ll128",
-                         "simple", "tree", "nvls", "sharp", "send_recv", "tuner"}};
+  const Section section{
+      field,
+      {"like", "kernel_latency", "launch_per_gpu", "launch_per_peer", "nvlink_efficiency",
+       "mesh_efficiency", "mesh_hop_latency", "copy_bandwidth", "ll", "ll128", "simple", "tree",
+       "nvls", "sharp", "send_recv", "tuner"}};
   GpuCosts costs;
   section.read("kernel_latency", costs.kernel_latency, read_time);
   section.read("launch_per_gpu", costs.launch_per_gpu, read_time);
   section.read("launch_per_peer", costs.launch_per_peer, read_time);
   section.read("nvlink_efficiency", costs.nvlink_efficiency, read_efficiency);
   section.read("mesh_efficiency", costs.mesh_efficiency, read_efficiency);
+  section.read("mesh_hop_latency", costs.mesh_hop_latency, read_time);
   section.read("copy_bandwidth", costs.copy_bandwidth, read_bandwidth);
-  costs.protocols =
-      read_protocols(section, {"hop_latency", "channel_bandwidth", "startup", "drift"});
+  const Words protocol_keys{"hop_latency", "channel_bandwidth", "startup", "drift"};
+  costs.protocols = read_protocols(section, protocol_keys);
   if (const auto tree = section.find("tree")) {
     costs.tree = ceilings_in({*tree, {"two_nodes", "more_nodes"}});
   }
@@ -99,19 +102,19 @@ GpuCosts read_gpu_costs(const Field& field) {
     sharp.read("channel_bandwidth", costs.sharp_channel_bandwidth, read_bandwidth);
     sharp.read("chunk_overhead", costs.sharp_chunk_overhead, read_time);
   }
-  section.read("send_recv", costs.send_recv, read_protocol_costs,
-               Words{"startup", "channel_bandwidth"});
+  section.read("send_recv", costs.send_recv, read_protocol_costs, protocol_keys);
   section.read("tuner", costs.tuner, read_tuner_table);
   return costs;
 }
 
 NetworkCosts read_network_costs(const Field& field) {
-  const Section section{
-      field,
-      {"like", "efficiency", "ll", "ll128", "simple", "rendezvous", "send_recv", "sharp_latency"}};
+  const Section section{field,
+                        {"like", "efficiency", "ll", "ll128", "simple", "proxy_per_channel",
+                         "rendezvous", "send_recv", "sharp_latency"}};
   NetworkCosts costs;
   section.read("efficiency", costs.efficiency, read_efficiency);
   costs.protocols = read_protocols(section, {"hop_latency", "channel_bandwidth"});
+  section.read("proxy_per_channel", costs.proxy_per_channel, read_time);
   if (const auto found = section.find("rendezvous")) {
     const Section rendezvous{*found, {"from", "latency"}};
     rendezvous.read("from", costs.rendezvous_from, read_size);

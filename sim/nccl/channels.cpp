@@ -10,14 +10,26 @@ namespace {
 
 constexpr Bytes smallest_slice = 32_KiB;
 
-void rooted_ring(ScheduleBuilder& builder, std::uint32_t number, Chunking chunking,
-                 const Call& call) {
+/// A GPU passes data on while it still receives it. Long pipelines hide that; in one of few
+/// chunks, finer messages stand for it.
+ChannelSettings pipeline(std::uint32_t number, Range share, Protocol protocol, Chunking chunking,
+                         const Collective& collective) {
+  constexpr std::int64_t fewest_messages = 4;
+  const Bytes size = Bytes{width_of(collective.type)} * share.size();
+  const Bytes finest = protocol == Protocol::simple ? smallest_slice : 8_KiB;
+  const Bytes message = std::min(chunking.chunk, std::max(size / fewest_messages, finest));
+  const auto window =
+      connection_slots * std::min(chunking.chunk.count / message.count, fewest_messages);
+  return {number, in_chunks(share, message, 1, collective), static_cast<std::int32_t>(window)};
+}
+
+void rooted_ring(ScheduleBuilder& builder, std::uint32_t number, Protocol protocol,
+                 Chunking chunking, const Call& call) {
   const Collective& collective = call.collective;
   const Range share = collective.elements().share(number, chunking.channels);
   std::vector<Rank> order = call.layout.ring(number);
   std::ranges::rotate(order, std::ranges::find(order, collective.root));
-  Channel channel{builder,
-                  {number, in_chunks(share, chunking.chunk, 1, collective), connection_slots}};
+  Channel channel{builder, pipeline(number, share, protocol, chunking, collective)};
   run_on_chain(channel, with_inputs(order), collective, channel.walk_over(share));
 }
 
@@ -63,21 +75,21 @@ void ring_channels(ScheduleBuilder& builder, Protocol protocol, Chunking chunkin
   builder.expect_streams(std::int64_t{call.collective.rank_count()} * chunking.channels);
   for (std::uint32_t number = 0; number < chunking.channels; ++number) {
     if (has_root(call.collective.op)) {
-      rooted_ring(builder, number, chunking, call);
+      rooted_ring(builder, number, protocol, chunking, call);
     } else {
       whole_ring(builder, number, protocol, chunking, call);
     }
   }
 }
 
-void tree_channels(ScheduleBuilder& builder, Chunking chunking, const Call& call) {
+void tree_channels(ScheduleBuilder& builder, Protocol protocol, Chunking chunking,
+                   const Call& call) {
   const auto& [cluster, settings, layout, collective] = call;
   builder.expect_streams(2 * std::int64_t{collective.rank_count()} * chunking.channels);
   for (std::uint32_t number = 0; number < chunking.channels; ++number) {
     const bool second = 2 * number >= layout.channels;
     const Range share = collective.elements().share(number, chunking.channels);
-    Channel channel{builder,
-                    {number, in_chunks(share, chunking.chunk, 1, collective), connection_slots}};
+    Channel channel{builder, pipeline(number, share, protocol, chunking, collective)};
     run_on_tree(channel, chains_under(double_binary(layout.nodes(), second), number, layout),
                 collective, channel.walk_over(share));
   }

@@ -12,6 +12,7 @@ void ring_channels(ScheduleBuilder& builder, Protocol protocol, Chunking chunkin
                    const Call& call);
 
 /// A chain inside each node, whose first GPUs form one of two binary trees.
-void tree_channels(ScheduleBuilder& builder, Chunking chunking, const Call& call);
+void tree_channels(ScheduleBuilder& builder, Protocol protocol, Chunking chunking,
+                   const Call& call);
 
 }  // namespace collsim

@@ -101,7 +101,7 @@ NcclRun by_option(const NcclOption& option, const Call& call, std::span<const Li
   if (algorithm == Algorithm::ring) {
     ring_channels(builder, protocol, chunking, call);
   } else if (algorithm == Algorithm::tree) {
-    tree_channels(builder, chunking, call);
+    tree_channels(builder, protocol, chunking, call);
   } else {
     on_rails(builder, algorithm, chunking, call, down);
   }

@@ -35,6 +35,7 @@ struct NvlsCosts {
   Bandwidth bandwidth = unlimited;
   Duration chunk_overhead{};
   Duration startup{};
+  Duration startup_per_gpu{};
   Duration drift{};
   ByNodeCount tree;
 };
@@ -62,6 +63,7 @@ struct GpuCosts {
   Duration launch_per_peer{};
   double nvlink_efficiency = 1;
   double mesh_efficiency = 1;
+  Duration mesh_hop_latency{};
   Bandwidth copy_bandwidth = unlimited;
   ByProtocol<ProtocolCosts> protocols;
   ByNodeCount tree;
@@ -75,6 +77,7 @@ struct GpuCosts {
 struct NetworkCosts {
   double efficiency = 1;
   ByProtocol<ProtocolCosts> protocols;
+  Duration proxy_per_channel{};
   Bytes rendezvous_from;
   Duration rendezvous_latency{};
   ProtocolCosts send_recv;

@@ -15,12 +15,14 @@ constexpr Bytes largest_part = 16_MiB;
 constexpr std::int64_t most_peer_channels = 32;
 constexpr Bandwidth nic_rate_a_channel = 14_GBps;
 
-Tariff protocol_tariff(Protocol protocol, const NcclSettings& settings) {
+Tariff protocol_tariff(Protocol protocol, const Call& call) {
+  const NcclSettings& settings = call.settings;
+  const Duration in_mesh = call.layout.switched ? Duration{} : settings.gpu.mesh_hop_latency;
   const ProtocolCosts& gpu = settings.gpu.protocols[protocol];
   const ProtocolCosts& network = settings.network.protocols[protocol];
   return {.protocol = protocol,
           .startup = gpu.startup,
-          .nvlink = {.latency = gpu.hop_latency,
+          .nvlink = {.latency = extended(gpu.hop_latency, in_mesh),
                      .ceiling = gpu.channel_bandwidth,
                      .wire_bytes_per_byte = wire_bytes_per_byte[protocol],
                      .drift = gpu.drift},
@@ -40,12 +42,13 @@ Seconds time_copying_blocks(const Call& call) {
 Tariff rail_tariff(Algorithm algorithm, Chunking chunking, const Call& call) {
   const GpuCosts& gpu = call.settings.gpu;
   const double heads = call.layout.heads();
-  Tariff tariff = protocol_tariff(Protocol::simple, call.settings);
+  Tariff tariff = protocol_tariff(Protocol::simple, call);
   if (algorithm == Algorithm::sharp) {
     tariff.nvlink.ceiling = unlimited;
   } else {
     const double shards = algorithm == Algorithm::nvls_tree ? 2 * heads : heads;
-    tariff.startup = gpu.nvls.startup;
+    tariff.startup =
+        on_clock(gpu.nvls.startup + Seconds{gpu.nvls.startup_per_gpu} * call.layout.gpus_per_node);
     tariff.nvlink = {
         .ceiling = gpu.nvls.bandwidth / shards,
         .per_message = gpu.nvls.chunk_overhead / slices_on_a_rail,
@@ -78,8 +81,12 @@ Tariff collective_tariff(Algorithm algorithm, Protocol protocol, Chunking chunki
   if (algorithm != Algorithm::ring && algorithm != Algorithm::tree) {
     return rail_tariff(algorithm, chunking, call);
   }
-  Tariff tariff = protocol_tariff(protocol, call.settings);
+  Tariff tariff = protocol_tariff(protocol, call);
   tariff.channels = chunking.channels;
+  // One proxy thread serves the channels in turn.
+  const Seconds queueing =
+      Seconds{call.settings.network.proxy_per_channel} * (chunking.channels - 1);
+  tariff.network.latency = on_clock(tariff.network.latency + queueing);
   if (algorithm == Algorithm::ring) {
     tariff.nvlink.copying = time_copying_blocks(call);
   } else {
@@ -94,7 +101,7 @@ Tariff send_recv_tariff(const Call& call) {
   const std::int64_t ranks = collective.rank_count();
   const Bytes size = collective.size() / (collective.op == Operation::send_recv ? 1 : ranks);
   Tariff tariff =
-      protocol_tariff(size > largest_ll_message ? Protocol::simple : Protocol::ll, settings);
+      protocol_tariff(size > largest_ll_message ? Protocol::simple : Protocol::ll, call);
 
   const std::int64_t all =
       std::min<std::int64_t>(std::bit_ceil(layout.channels), most_peer_channels);
@@ -106,6 +113,10 @@ Tariff send_recv_tariff(const Call& call) {
 
   tariff.channels = layout.nodes() == 1 ? inside : between;
   tariff.startup = settings.gpu.send_recv.startup;
+  if (tariff.protocol == Protocol::simple) {
+    tariff.nvlink.latency = settings.gpu.send_recv.hop_latency;
+    tariff.nvlink.drift = settings.gpu.send_recv.drift;
+  }
   tariff.nvlink.ceiling = settings.gpu.send_recv.channel_bandwidth * inside;
   tariff.nvlink.copying = time_copying_blocks(call);
   tariff.network.ceiling = settings.network.send_recv.channel_bandwidth * between;

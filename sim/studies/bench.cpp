@@ -58,6 +58,8 @@ BenchRow row_from(const BenchCase& asked, const Collective& collective, const Ru
       .check = run.check};
   for (const Interval& last : run.timings.back()) row.time += last.end;
   row.time /= 1.0 * collective.rank_count() * collective.iterations;
+  // Without a root, the next iteration holds every rank to the pace of the last.
+  if (!has_root(collective.op)) row.time = run.time / collective.iterations;
   if (row.time > Seconds{}) row.algbw = asked.size / row.time;
   row.busbw = row.algbw * bus_factor(collective.op, collective.rank_count());
   return row;

@@ -36,7 +36,7 @@ struct Bench {
 struct BenchRow {
   BenchCase asked;
   std::int64_t count = 0;  // elements, of one shard where there are shards
-  Seconds time{};          // of one iteration: the mean over ranks
+  Seconds time{};          // of one iteration
   Bandwidth algbw;         // zero where no time passes
   Bandwidth busbw;
   Algorithm algorithm = Algorithm::ring;

@@ -15,10 +15,10 @@ from runs import BANDS, Point, Run, band_of, predict, read_runs, typical_error
 
 Vector = NDArray[np.float64]
 
-# About what two sites with the same hardware differ by. Errors far past it count less and less.
-SPREAD = {"small": 0.10, "medium": 0.06, "large": 0.03}
+# Half of what two sites with the same hardware differ by. Errors far past it count less and less.
+SPREAD = {"small": 0.05, "medium": 0.04, "large": 0.018}
 # The pull toward the starting values, which holds what the runs do not determine.
-PULL = 0.15
+PULL = 1.0
 LONGEST_STEP = 0.7
 NUDGE = -0.02
 
@@ -88,7 +88,7 @@ def report(title: str, points: list[Point]) -> Vector:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--collsim", type=Path, default=Path("build/collsim"))
-    parser.add_argument("--steps", type=int, default=4)
+    parser.add_argument("--steps", type=int, default=3)
     parser.add_argument("--write", action="store_true", help="put the result in the presets")
     arguments = parser.parse_args()
     problem = Problem(arguments.collsim)

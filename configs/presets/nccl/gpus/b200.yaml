@@ -1,41 +1,44 @@
 # Blackwell, with x86 CPUs.
-kernel_latency: 8.3 us  # fitted
-launch_per_gpu: 4.2 us  # fitted
-launch_per_peer: 0.2 us  # fitted
-nvlink_efficiency: 0.785  # fitted
+kernel_latency: 8.6 us  # fitted
+launch_per_gpu: 4.71 us  # fitted
+launch_per_peer: 0.232 us  # fitted
+nvlink_efficiency: 0.773  # fitted
 mesh_efficiency: 0.77  # guessed: as Hopper's
-copy_bandwidth: 3800 GB/s  # fitted
+copy_bandwidth: 3350 GB/s  # fitted
 ll:
-  hop_latency: 0.35 us  # fitted
-  channel_bandwidth: 20 GB/s  # fitted
+  hop_latency: 0.403 us  # fitted
+  channel_bandwidth: 17.2 GB/s  # fitted
 ll128:
-  startup: 3 us  # fitted
-  hop_latency: 1.5 us  # fitted
-  channel_bandwidth: 28 GB/s  # fitted
-  drift: 0.5 us  # fitted
+  startup: 2.97 us  # fitted
+  hop_latency: 1.48 us  # fitted
+  channel_bandwidth: 17.5 GB/s  # fitted
+  drift: 0.498 us  # fitted
 simple:
-  startup: 6 us  # fitted
-  hop_latency: 6 us  # fitted
+  startup: 5.3 us  # fitted
+  hop_latency: 7.82 us  # fitted
   channel_bandwidth: 30 GB/s  # guessed
-  drift: 1.5 us  # fitted
+  drift: 1.48 us  # fitted
 tree:
-  two_nodes: 11.2 GB/s  # fitted
-  more_nodes: 6.1 GB/s  # fitted
+  two_nodes: 11.3 GB/s  # fitted
+  more_nodes: 6.17 GB/s  # fitted
 nvls:
   channels: 24  # published
-  efficiency: 0.68  # fitted
-  bandwidth: 540 GB/s  # fitted
-  chunk_overhead: 6 us  # fitted
-  startup: 12 us  # fitted
-  drift: 0.1 us  # fitted
-  two_nodes: 385 GB/s  # fitted
-  more_nodes: 148 GB/s  # fitted
+  efficiency: 0.679  # fitted
+  bandwidth: 469 GB/s  # fitted
+  chunk_overhead: 4.73 us  # fitted
+  startup: 11.6 us  # fitted
+  startup_per_gpu: 0.425 us  # fitted
+  drift: 0.101 us  # fitted
+  two_nodes: 379 GB/s  # fitted
+  more_nodes: 141 GB/s  # fitted
 sharp:
-  channel_bandwidth: 18.5 GB/s  # fitted
-  chunk_overhead: 10 us  # fitted
+  channel_bandwidth: 18.8 GB/s  # fitted
+  chunk_overhead: 9.85 us  # fitted
 send_recv:
-  startup: 1.3 us  # fitted
-  channel_bandwidth: 21.5 GB/s  # fitted
+  hop_latency: 1.79 us  # fitted
+  drift: 3.23 us  # fitted
+  startup: 1.14 us  # fitted
+  channel_bandwidth: 24.5 GB/s  # fitted
 tuner:  # published
   path_bandwidth: 45 GB/s
   least_hop: 1 us
