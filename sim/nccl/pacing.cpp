@@ -51,13 +51,19 @@ class Pacer {
     if (stream.is_local()) return {};
     const HopTariff& hop = tariff_of(stream);
     Carrier carrier{.latency = hop.latency, .wire_bytes_per_byte = hop.wire_bytes_per_byte};
-    if (crosses_network(stream)) add_network_costs(carrier, stream);
+    Duration per_message = hop.per_message;
+    if (crosses_network(stream)) {
+      add_network_costs(carrier, stream);
+      // Under LL the proxy handles the data itself, so no transfer overlaps its work.
+      Duration& delayed = tariff_.protocol == Protocol::ll ? per_message : carrier.latency;
+      delayed = extended(delayed, proxy_time(stream));
+    }
     const double bytes = schedule_.total_size(stream).count;
     Seconds time{bytes / hop.ceiling.bytes_per_second};
     for (const Port& port : ports_of(stream)) {
       time = std::max(time, Seconds{bytes_[port.index] / port.rate.bytes_per_second});
     }
-    time += Seconds{hop.per_message} * schedule_.messages(stream) + hop.copying;
+    time += Seconds{per_message} * schedule_.messages(stream) + hop.copying;
     time += Seconds{std::sqrt(time.count() * Seconds{hop.drift}.count())};
     if (bytes > 0) carrier.ceiling = {bytes / time.count()};
     return carrier;
@@ -105,6 +111,14 @@ class Pacer {
     return ports;
   }
 
+  [[nodiscard]] Duration proxy_time(const Stream& stream) const {
+    if (!is_rank(stream.from)) return {};
+    const NetworkCosts& costs = call_.settings.network;
+    const double on_wire = schedule_.size(stream, 0).count * tariff_.network.wire_bytes_per_byte;
+    const bool shakes_hands = on_wire >= costs.rendezvous_from.count;
+    return extended(tariff_.proxy_queueing, shakes_hands ? costs.rendezvous_latency : Duration{});
+  }
+
   void add_network_costs(Carrier& carrier, const Stream& stream) const {
     const Participant end = std::min(stream.via, stream.to);
     if (!is_rank(end)) {
@@ -115,11 +129,6 @@ class Pacer {
     const int cables = is_rank(std::max(stream.via, stream.to)) ? 2 : 1;
     const Duration counted_twice = std::min(ports.network_latency, cable_in_fitted_hop) * cables;
     carrier.latency = std::max(carrier.latency - counted_twice, Duration{});
-    const NetworkCosts& costs = call_.settings.network;
-    if (schedule_.size(stream, 0).count * carrier.wire_bytes_per_byte >=
-        costs.rendezvous_from.count) {
-      carrier.latency = extended(carrier.latency, costs.rendezvous_latency);
-    }
     carrier.paths = call_.settings.queue_pairs * std::max(ports.nics, 1U);
   }
 

@@ -84,9 +84,8 @@ Tariff collective_tariff(Algorithm algorithm, Protocol protocol, Chunking chunki
   Tariff tariff = protocol_tariff(protocol, call);
   tariff.channels = chunking.channels;
   // One proxy thread serves the channels in turn.
-  const Seconds queueing =
-      Seconds{call.settings.network.proxy_per_channel} * (chunking.channels - 1);
-  tariff.network.latency = on_clock(tariff.network.latency + queueing);
+  tariff.proxy_queueing =
+      on_clock(Seconds{call.settings.network.proxy_per_channel} * (chunking.channels - 1));
   if (algorithm == Algorithm::ring) {
     tariff.nvlink.copying = time_copying_blocks(call);
   } else {

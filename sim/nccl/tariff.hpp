@@ -18,6 +18,7 @@ struct Tariff {
   Protocol protocol = Protocol::simple;
   std::uint32_t channels = 1;
   Duration startup{};
+  Duration proxy_queueing{};  // of each message between nodes
   HopTariff nvlink;
   HopTariff network;
 };
