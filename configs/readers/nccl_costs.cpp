@@ -53,6 +53,14 @@ NvlsCosts read_nvls_costs(const Field& field) {
   return costs;
 }
 
+SizeStep read_size_step(const Field& field) {
+  const Section section{field, {"from", "latency"}};
+  SizeStep step;
+  section.read("from", step.from, read_size);
+  section.read("latency", step.latency, read_time);
+  return step;
+}
+
 TunerTable read_tuner_table(const Field& field) {
   const Section section{field,
                         {"path_bandwidth", "least_hop", "ll", "ring_ll128", "tree", "tree_ll128",
@@ -110,16 +118,13 @@ GpuCosts read_gpu_costs(const Field& field) {
 NetworkCosts read_network_costs(const Field& field) {
   const Section section{field,
                         {"like", "efficiency", "ll", "ll128", "simple", "proxy_per_channel",
-                         "rendezvous", "send_recv", "sharp_latency"}};
+                         "fetch", "rendezvous", "send_recv", "sharp_latency"}};
   NetworkCosts costs;
   section.read("efficiency", costs.efficiency, read_efficiency);
   costs.protocols = read_protocols(section, {"hop_latency", "channel_bandwidth"});
   section.read("proxy_per_channel", costs.proxy_per_channel, read_time);
-  if (const auto found = section.find("rendezvous")) {
-    const Section rendezvous{*found, {"from", "latency"}};
-    rendezvous.read("from", costs.rendezvous_from, read_size);
-    rendezvous.read("latency", costs.rendezvous_latency, read_time);
-  }
+  section.read("fetch", costs.fetch, read_size_step);
+  section.read("rendezvous", costs.rendezvous, read_size_step);
   section.read("send_recv", costs.send_recv, read_protocol_costs, Words{"channel_bandwidth"});
   section.read("sharp_latency", costs.sharp_latency, read_time);
   return costs;

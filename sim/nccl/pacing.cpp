@@ -115,8 +115,7 @@ class Pacer {
     if (!is_rank(stream.from)) return {};
     const NetworkCosts& costs = call_.settings.network;
     const double on_wire = schedule_.size(stream, 0).count * tariff_.network.wire_bytes_per_byte;
-    const bool shakes_hands = on_wire >= costs.rendezvous_from.count;
-    return extended(tariff_.proxy_queueing, shakes_hands ? costs.rendezvous_latency : Duration{});
+    return extended(tariff_.proxy_queueing, costs.fetch.at(on_wire) + costs.rendezvous.at(on_wire));
   }
 
   void add_network_costs(Carrier& carrier, const Stream& stream) const {

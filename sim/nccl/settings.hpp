@@ -74,12 +74,22 @@ struct GpuCosts {
   TunerTable tuner;
 };
 
+/// What a message pays from some size on the wire up.
+struct SizeStep {
+  Bytes from;
+  Duration latency{};
+
+  [[nodiscard]] Duration at(double bytes) const {
+    return bytes < from.count ? Duration{} : latency;
+  }
+};
+
 struct NetworkCosts {
   double efficiency = 1;
   ByProtocol<ProtocolCosts> protocols;
   Duration proxy_per_channel{};
-  Bytes rendezvous_from;
-  Duration rendezvous_latency{};
+  SizeStep fetch;
+  SizeStep rendezvous;
   ProtocolCosts send_recv;
   Duration sharp_latency{};
 };

@@ -23,6 +23,10 @@ LONGEST_STEP = 0.7
 NUDGE = -0.02
 
 
+def log_ratios(points: list[Point]) -> Vector:
+    return np.log([point.ratio for point in points])
+
+
 class Problem:
     """Unknowns are the logarithms of factors on the constants; residuals those of time ratios."""
 
@@ -70,6 +74,18 @@ class Problem:
         list(self.pool.map(measure, [pair for pair, sizes in self.moved.items() if sizes]))
         return jacobian
 
+    def loss(self, x: Vector, residuals: Vector) -> float:
+        return float(self.weight @ np.log(self.spread**2 + residuals**2) + PULL * x @ x)
+
+    def descend(self, x: Vector, residuals: Vector, jacobian: Vector) -> Vector:
+        """Ceilings put kinks in the model, so a step is halved until it helps."""
+        move = self.step(x, residuals, jacobian, self.weight) - x
+        for share in (1, 0.5, 0.25):
+            tried = x + share * move
+            if self.loss(tried, log_ratios(self.all_points(tried))) < self.loss(x, residuals):
+                return tried
+        return x
+
     def step(self, x: Vector, residuals: Vector, jacobian: Vector, weight: Vector) -> Vector:
         """The best point under a Cauchy loss, were the model linear."""
         move = np.zeros_like(x)
@@ -82,7 +98,7 @@ class Problem:
 
 def report(title: str, points: list[Point]) -> Vector:
     print(f"{title:24}", *(f"{band} {typical_error(points, band):.1%}" for band in BANDS), flush=True)
-    return np.log([point.ratio for point in points])
+    return log_ratios(points)
 
 
 def main() -> None:
@@ -96,7 +112,7 @@ def main() -> None:
     residuals = report("presets", problem.all_points(x))
     jacobian = problem.slopes(x, residuals)
     for step in range(arguments.steps):
-        x = problem.step(x, residuals, jacobian, problem.weight)
+        x = problem.descend(x, residuals, jacobian)
         residuals = report(f"step {step + 1}", problem.all_points(x))
         jacobian = problem.slopes(x, residuals)
 

@@ -51,7 +51,7 @@ class Run:
 
     def scenario(self) -> dict[str, object]:
         library = {key: self.facts[key] for key in ("protocol", "nvls", "gpus_per_thread")}
-        collective = {key: self.facts[key] for key in ("op", "algorithm", "dtype")}
+        collective: dict[str, object] = {key: self.facts[key] for key in ("op", "algorithm", "dtype")}
         return {
             "cluster": self.cluster(),
             "library": {"name": "nccl", **library},

@@ -1,44 +1,44 @@
 # Blackwell, with x86 CPUs.
-kernel_latency: 8.6 us  # fitted
-launch_per_gpu: 4.71 us  # fitted
-launch_per_peer: 0.232 us  # fitted
-nvlink_efficiency: 0.773  # fitted
+kernel_latency: 8.5 us  # fitted
+launch_per_gpu: 4.7 us  # fitted
+launch_per_peer: 0.434 us  # fitted
+nvlink_efficiency: 0.77  # fitted
 mesh_efficiency: 0.77  # guessed: as Hopper's
-copy_bandwidth: 3350 GB/s  # fitted
+copy_bandwidth: 3280 GB/s  # fitted
 ll:
-  hop_latency: 0.403 us  # fitted
-  channel_bandwidth: 17.2 GB/s  # fitted
+  hop_latency: 0.416 us  # fitted
+  channel_bandwidth: 13.7 GB/s  # fitted
 ll128:
-  startup: 2.97 us  # fitted
-  hop_latency: 1.48 us  # fitted
+  startup: 2.88 us  # fitted
+  hop_latency: 1.42 us  # fitted
   channel_bandwidth: 17.5 GB/s  # fitted
-  drift: 0.498 us  # fitted
+  drift: 0.491 us  # fitted
 simple:
-  startup: 5.3 us  # fitted
-  hop_latency: 7.82 us  # fitted
+  startup: 3.4 us  # fitted
+  hop_latency: 8.84 us  # fitted
   channel_bandwidth: 30 GB/s  # guessed
-  drift: 1.48 us  # fitted
+  drift: 1.28 us  # fitted
 tree:
   two_nodes: 11.3 GB/s  # fitted
   more_nodes: 6.17 GB/s  # fitted
 nvls:
   channels: 24  # published
-  efficiency: 0.679  # fitted
-  bandwidth: 469 GB/s  # fitted
-  chunk_overhead: 4.73 us  # fitted
-  startup: 11.6 us  # fitted
-  startup_per_gpu: 0.425 us  # fitted
-  drift: 0.101 us  # fitted
+  efficiency: 0.702  # fitted
+  bandwidth: 558 GB/s  # fitted
+  chunk_overhead: 7.18 us  # fitted
+  startup: 12.1 us  # fitted
+  startup_per_gpu: 0.327 us  # fitted
+  drift: 0.105 us  # fitted
   two_nodes: 379 GB/s  # fitted
   more_nodes: 141 GB/s  # fitted
 sharp:
-  channel_bandwidth: 18.8 GB/s  # fitted
-  chunk_overhead: 9.85 us  # fitted
+  channel_bandwidth: 18.7 GB/s  # fitted
+  chunk_overhead: 9.4 us  # fitted
 send_recv:
-  hop_latency: 1.79 us  # fitted
-  drift: 3.23 us  # fitted
-  startup: 1.14 us  # fitted
-  channel_bandwidth: 24.5 GB/s  # fitted
+  hop_latency: 1.52 us  # fitted
+  drift: 4.12 us  # fitted
+  startup: 0.981 us  # fitted
+  channel_bandwidth: 24.8 GB/s  # fitted
 tuner:  # published
   path_bandwidth: 45 GB/s
   least_hop: 1 us

@@ -1,3 +1,3 @@
 # RDMA over Converged Ethernet.
 like: infiniband
-efficiency: 0.911  # fitted
+efficiency: 0.904  # fitted
