@@ -84,10 +84,15 @@ std::vector<Rank> Layout::chain(std::size_t island, std::uint32_t channel) const
   const auto& [ranks, rails, its_heads] = islands[island];
   if (nodes() == 1) return switched || ranks.size() < 3 ? ranks : ring_in_mesh(ranks, channel);
   const std::size_t path = channel % paths;
-  const Rank head = its_heads[paths > heads() ? path % heads() : path * heads() / paths];
+  const std::size_t first = paths > heads() ? path % heads() : path * heads() / paths;
   std::vector<Rank> order(ranks.size());
   for (std::size_t step = 0; step < order.size(); ++step) {
-    order[step] = ranks[zigzag(seats[head].position, step, order.size())];
+    order[step] = ranks[zigzag(seats[its_heads[first]].position, step, order.size())];
+  }
+  // It ends at a head too, so that channels leave by as many NICs as they enter by.
+  if (heads() > 1) {
+    const Rank last = its_heads[(first + (heads() + 1) / 2) % heads()];
+    std::swap(*std::ranges::find(order, last), order.back());
   }
   return order;
 }

@@ -17,7 +17,7 @@ class Layout {
   Layout(const Cluster& cluster, std::span<const GpuPorts> ports, std::span<const VertexId> gpus,
          const NcclSettings& settings);
 
-  /// The order in which a channel visits one island. It starts beside the channel's NIC.
+  /// The order in which a channel visits one island. It starts and ends beside NICs.
   [[nodiscard]] std::vector<Rank> chain(std::size_t island, std::uint32_t channel) const;
   /// Every other island is passed backwards, so that each hop between two stays on its rail.
   [[nodiscard]] std::vector<Rank> ring(std::uint32_t channel) const;

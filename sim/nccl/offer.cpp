@@ -38,8 +38,9 @@ Obstacle obstacle_to_nvls(const Call& call) {
   const Collective& collective = call.collective;
   if (!call.settings.nvls) return "'library.nvls' is off";
   if (call.settings.gpu.nvls.channels == 0) return "it needs Hopper GPUs or later";
-  if (!call.layout.switched || call.layout.gpus_per_node < 3) {
-    return "it needs three or more ranks on an NVSwitch";
+  const auto too_few = [](const Island& island) { return island.ranks.size() < 3; };
+  if (!call.layout.switched || std::ranges::any_of(call.layout.islands, too_few)) {
+    return "it needs three or more ranks on an NVSwitch in every node";
   }
   if (!reduces(collective.op) || nvls_can_reduce(collective)) return std::nullopt;
   return fmt::format("an NVSwitch has no {} of {}", name_of(collective.reduction),

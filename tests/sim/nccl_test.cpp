@@ -37,6 +37,25 @@ TEST(Nccl, TheTunerGivesThePublishedEstimatesForEightH100s) {
   EXPECT_EQ(result.algorithm, Algorithm::nvls);
 }
 
+TEST(Nccl, ARingFillsEveryNicHoweverTheGpusShareThem) {
+  for (int nics = 1; nics <= 7; ++nics) {
+    const auto node = fmt::format("{{preset: dgx-h100, nics: {}}}", nics);
+    const auto result = run_nccl(pod(node, 2), "op: all_reduce, algorithm: ring, size: 4 GiB",
+                                 {"library.protocol=simple"});
+    // 97% of 50 GB/s each.
+    EXPECT_NEAR(bus_gigabytes(result) / nics, 48.5, 2) << nics << " NICs";
+  }
+}
+
+TEST(Nccl, NvlsNeedsThreeRanksInEveryNode) {
+  const auto offers_nvls = [](const std::string& ranks) {
+    const auto result = run_nccl(pod("dgx-h100", 2), "op: all_reduce, size: 1 MB, ranks: " + ranks);
+    return std::ranges::count(result.candidates, Algorithm::nvls_tree, &Candidate::algorithm) > 0;
+  };
+  EXPECT_FALSE(offers_nvls("0-9"));
+  EXPECT_TRUE(offers_nvls("0-10"));
+}
+
 TEST(Nccl, ChannelsAreAsNcclsSearchFindsThem) {
   const auto channels = [](const std::string& node, int nodes) {
     return run_nccl(pod(node, nodes), "op: all_gather, algorithm: ring, size: 1 GiB").channels;
