@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <limits>
 #include <string>
 #include <utility>
 
 #include "configs/scenario_reader.hpp"
+#include "configs/values/numbers.hpp"
 
 namespace collsim {
 namespace {
@@ -76,6 +78,16 @@ void warn_of_another_gpu(const LoggedRun& run, const Cluster& own, Reading& read
                "--set cluster.node.gpu= changes the model");
 }
 
+/// Fewer GPUs than a node has take only their own share of its NICs along.
+std::optional<std::int64_t> nics_of_first(std::int64_t gpus, const Document& document,
+                                          const Cluster& own) {
+  const auto nics = descendant(document.root(), "cluster.node.nics");
+  const auto all = std::ssize(own.nodes.front().gpus);
+  if (nics == nullptr || gpus >= all) return std::nullopt;
+  return ceil_div(gpus * read_count({"nics", nics, nics->where}, std::numeric_limits<int>::max()),
+                  all);
+}
+
 /// A generated cluster takes the run's shape. Of a drawn one, the first GPUs take part. The
 /// scenario's own `ranks` hold where they are as many, and the log does not place them.
 void give_shape(BenchSource& source, const LoggedRun& run, Reading& reading) {
@@ -100,6 +112,9 @@ void give_shape(BenchSource& source, const LoggedRun& run, Reading& reading) {
              nodes != std::ssize(cluster->nodes) || ranks != cluster->gpus()) {
     set("cluster.nodes", nodes);
     set("cluster.node.gpus", ranks / nodes);
+    if (const auto nics = nics_of_first(ranks / nodes, document, *cluster)) {
+      set("cluster.node.nics", *nics);
+    }
     cluster = std::make_shared<const Cluster>(read_cluster(document, again));
   }
   bench.scenario = read_scenario(document, cluster, again);
@@ -124,7 +139,15 @@ void set_gpus_per_thread(BenchSource& source, const YamlTree& count, const Input
 BenchSource replay_of(const LoggedRun& run, const BenchSource& own, Reading& reading) {
   warn_of_another_gpu(run, *own.bench.scenario.cluster, reading);
   BenchSource source = own;
-  give_shape(source, run, reading);
+  try {
+    give_shape(source, run, reading);
+  } catch (const BadInput& error) {
+    // The scenario was sound as written, so an error that points at it must name the log too.
+    const auto& [where, problem, hint] = error.diagnostic;
+    if (where.origin == run.where.origin) throw;
+    throw BadInput{
+        where, fmt::format("in the shape of the run at {}, {}", to_text(run.where), problem), hint};
+  }
   if (const auto count = run.gpus_per_thread) {
     set_gpus_per_thread(source, scalar_tree(std::to_string(*count), run.where), reading.limits);
   }

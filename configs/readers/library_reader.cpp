@@ -34,7 +34,8 @@ Field costs_field(const Section& library, std::string_view key, const YamlTree& 
                    "{like: h100}}");
   }
   const YamlTree base =
-      like ? preset({"like", like->value, like->value_location()}) : by_default->value;
+      like ? preset({fmt::format("{} preset", key), like->value, like->value_location()})
+           : by_default->value;
   return {std::string{key}, own ? overlaid(base, own->tree()) : base,
           own ? own->where() : library.where()};
 }
