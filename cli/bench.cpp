@@ -55,7 +55,7 @@ ExitStatus report_findings(const std::vector<BenchResult>& results, const Consol
 }
 
 ExitStatus bench_file(const Arguments& arguments, const Console& console) {
-  auto options = read_engine_options(arguments);
+  auto options = read_engine_options(arguments, console);
   if (const auto field = arguments.find(check_rows_flag)) {
     options.check.mode = read_bench_check(*field);
   }

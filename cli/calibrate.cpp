@@ -44,7 +44,7 @@ void warn_of_poor_fits(const std::vector<Bench>& benches, const Calibration& cal
 }
 
 ExitStatus calibrate_file(const Arguments& arguments, const Console& console) {
-  const auto options = read_engine_options(arguments);
+  const auto options = read_engine_options(arguments, console);
   Reading reading{read_limits(arguments)};
   const auto document = load_document(arguments);
   const auto output = open_output(arguments, fitted_flag, document);

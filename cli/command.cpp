@@ -2,6 +2,7 @@
 
 #include <ostream>
 
+#include "cli/progress_line.hpp"
 #include "reports/output_file.hpp"
 
 namespace collsim {
@@ -19,10 +20,12 @@ std::optional<Field> Arguments::find(const Flag& flag) const {
 }
 
 void Console::print(std::string_view text) const {
+  const auto lock = progress ? progress->make_way() : std::unique_lock<std::mutex>{};
   if (!(*out << text).flush()) throw WriteFailure{"cannot write to standard output"};
 }
 
 void Console::report(const Diagnostic& diagnostic, std::string_view severity) const {
+  const auto lock = progress ? progress->make_way() : std::unique_lock<std::mutex>{};
   *err << to_text(diagnostic, severity);
 }
 

@@ -10,10 +10,11 @@
 #include <vector>
 
 #include "configs/values/field.hpp"
+#include "sim/engine/meter.hpp"
 
 namespace collsim {
 
-enum class ExitStatus : std::uint8_t { done = 0, failed = 1, bad_input = 2 };
+enum class ExitStatus : std::uint8_t { done = 0, failed = 1, bad_input = 2, interrupted = 130 };
 
 struct Flag {
   std::string_view name;   // "--threads"
@@ -45,9 +46,13 @@ struct Arguments {
   [[nodiscard]] std::optional<Field> find(const Flag& flag) const;
 };
 
+class ProgressLine;
+
 struct Console {
   std::ostream* out = nullptr;
   std::ostream* err = nullptr;
+  Meter meter;
+  ProgressLine* progress = nullptr;  // on a terminal
 
   void print(std::string_view text) const;
   void report(const Diagnostic& diagnostic, std::string_view severity) const;

@@ -29,10 +29,11 @@ InputLimits read_limits(const Arguments& arguments) {
   return limits;
 }
 
-RunOptions read_engine_options(const Arguments& arguments) {
+RunOptions read_engine_options(const Arguments& arguments, const Console& console) {
   constexpr int most_threads = 4096;
   RunOptions options{.exact = arguments.has(exact_flag),
-                     .threads = std::max(1, static_cast<int>(std::thread::hardware_concurrency()))};
+                     .threads = std::max(1, static_cast<int>(std::thread::hardware_concurrency())),
+                     .meter = console.meter};
   if (const auto field = arguments.find(threads_flag)) {
     options.threads = read_count(*field, most_threads);
   }

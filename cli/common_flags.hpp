@@ -24,7 +24,7 @@ inline constexpr Flag max_trials_flag{"--max-trials", "N", "Lift the limit on tr
 Document load_document(const Arguments& arguments);
 InputLimits read_limits(const Arguments& arguments);
 /// From `--threads`, `--exact` and `--max-messages`.
-RunOptions read_engine_options(const Arguments& arguments);
+RunOptions read_engine_options(const Arguments& arguments, const Console& console);
 /// The file that `flag` names, if it is given. Refuses one that cannot be written, and an input.
 std::optional<OutputFile> open_output(const Arguments& arguments, const Flag& flag,
                                       const Document& document);

@@ -1,7 +1,28 @@
+#include <unistd.h>
+
+#include <csignal>
 #include <iostream>
+#include <optional>
 
 #include "cli/program.hpp"
+#include "cli/progress_line.hpp"
+
+namespace {
+
+collsim::Watch watch;
+
+/// The first Ctrl-C stops the work at its next step. The second ends the program at once.
+void ask_to_stop(int signal) {
+  watch.stop = true;
+  std::signal(signal, SIG_DFL);
+}
+
+}  // namespace
 
 int main(int argc, char** argv) {
-  return collsim::run_program({argv + 1, argv + argc}, std::cout, std::cerr);
+  if (std::signal(SIGINT, ask_to_stop) == SIG_IGN) std::signal(SIGINT, SIG_IGN);
+  collsim::Console console{&std::cout, &std::cerr, collsim::Meter{watch}};
+  std::optional<collsim::ProgressLine> progress;
+  if (isatty(STDERR_FILENO) != 0) console.progress = &progress.emplace(watch, std::cerr);
+  return collsim::run_program({argv + 1, argv + argc}, console);
 }

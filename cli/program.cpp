@@ -24,8 +24,7 @@ ExitStatus dispatch(const std::vector<std::string>& words, const Console& consol
 
 }  // namespace
 
-int run_program(const std::vector<std::string>& words, std::ostream& out, std::ostream& err) {
-  const Console console{&out, &err};
+int run_program(const std::vector<std::string>& words, const Console& console) {
   const auto fail = [&](ExitStatus status, const Diagnostic& diagnostic) {
     console.report(diagnostic, "error");
     return static_cast<int>(status);
@@ -36,6 +35,8 @@ int run_program(const std::vector<std::string>& words, std::ostream& out, std::o
     return fail(ExitStatus::bad_input, error.diagnostic);
   } catch (const BackendUnavailable& error) {
     return fail(ExitStatus::bad_input, {{}, error.what(), "--backend cpu gives the same bits"});
+  } catch (const Interrupted& error) {
+    return fail(ExitStatus::interrupted, {{}, error.what()});
   } catch (const Unfinished& error) {
     return fail(ExitStatus::failed, {{}, error.what()});
   } catch (const WriteFailure& error) {

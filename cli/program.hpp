@@ -1,12 +1,13 @@
 #pragma once
 
-#include <iosfwd>
 #include <string>
 #include <vector>
+
+#include "cli/command.hpp"
 
 namespace collsim {
 
 /// All of `collsim`, given the words after its name. Returns the exit status.
-int run_program(const std::vector<std::string>& words, std::ostream& out, std::ostream& err);
+int run_program(const std::vector<std::string>& words, const Console& console);
 
 }  // namespace collsim

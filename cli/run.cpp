@@ -14,8 +14,8 @@ constexpr Flag backend_flag{"--backend", "NAME", "Where the check's sums run: au
 constexpr Flag show_data_flag{"--show-data", "", "Print each rank's result"};
 constexpr Flag timings_flag{"--timings", "OUT.csv", "Write when each rank joined and finished"};
 
-RunOptions read_run_options(const Arguments& arguments) {
-  auto options = read_engine_options(arguments);
+RunOptions read_run_options(const Arguments& arguments, const Console& console) {
+  auto options = read_engine_options(arguments, console);
   options.check.keep_outputs = arguments.has(show_data_flag);
   if (const auto field = arguments.find(backend_flag)) {
     options.check.backend =
@@ -42,7 +42,7 @@ void check_flags_suit(const Arguments& arguments, const Workload& workload) {
 }
 
 ExitStatus simulate_file(const Arguments& arguments, const Console& console) {
-  const auto options = read_run_options(arguments);
+  const auto options = read_run_options(arguments, console);
   Reading reading{read_limits(arguments)};
   const auto document = load_document(arguments);
   const auto timings = open_output(arguments, timings_flag, document);

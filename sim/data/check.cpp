@@ -81,7 +81,7 @@ void make_room_for_outputs(const Collective& collective, CheckResult& result) {
 }  // namespace
 
 CheckResult check_data(const Schedule& schedule, const Collective& collective,
-                       const CheckOptions& options, std::uint64_t seed) {
+                       const CheckOptions& options, std::uint64_t seed, Meter meter) {
   if (options.mode == CheckMode::off && !options.keep_outputs) return {};
   const auto backend = make_backend(options.backend);
   CheckResult result{.status = CheckResult::Status::pass,
@@ -95,6 +95,7 @@ CheckResult check_data(const Schedule& schedule, const Collective& collective,
     Recipe recipe = tracer.trace(elements);
     prove(recipe, collective);
     executor.add(recipe);
+    meter.advance(1.0 * recipe.elements.size() / collective.count);
     return recipe;
   };
   const bool full = options.keep_outputs || options.mode == CheckMode::full ||

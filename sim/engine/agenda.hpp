@@ -61,8 +61,16 @@ class Agenda {
   void sink(std::size_t place, Entry entry) {
     for (std::size_t first = ways * place + 1; first < heap_.size(); first = ways * place + 1) {
       std::size_t least = first;
-      for (std::size_t child = first + 1; child < std::min(first + ways, heap_.size()); ++child) {
-        least = heap_[child].time < heap_[least].time ? child : least;
+      if (first + ways <= heap_.size()) {
+        // By arithmetic, as a branch here would be mispredicted half the time.
+        const auto earlier = [&](std::size_t a, std::size_t b) {
+          return a + (b - a) * static_cast<std::size_t>(heap_[b].time < heap_[a].time);
+        };
+        least = earlier(earlier(first, first + 1), earlier(first + 2, first + 3));
+      } else {
+        for (std::size_t child = first + 1; child < heap_.size(); ++child) {
+          if (heap_[child].time < heap_[least].time) least = child;
+        }
       }
       if (entry.time <= heap_[least].time) break;
       put(place, heap_[least]);

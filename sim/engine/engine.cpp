@@ -13,9 +13,10 @@ constexpr std::int64_t most_idle_changes = 10'000;
 
 }  // namespace
 
-Engine::Engine(Network& network, std::span<const RankFault> faults)
+Engine::Engine(Network& network, std::span<const RankFault> faults, StepCounter messages)
     : network_{network},
       faults_{faults},
+      messages_{messages},
       next_change_{network.next_change(now_)},
       sharing_{network.capacities()},
       reducing_until_(network.cluster().gpus()),
@@ -56,6 +57,7 @@ bool Engine::run(const OnFinish& on_finish, Duration deadline) {
     }
   }
   if (std::ranges::any_of(tasks_, &std::optional<Task>::has_value)) report_stall();
+  messages_.tell();
   return true;
 }
 
@@ -90,6 +92,7 @@ void Engine::depart(FlowId id) {
                                       draw_number(tasks_[task]->series, message));
   transfer.last_arrival = std::max(transfer.last_arrival, now_ + flight);
   --sending_;
+  messages_.count(1);
   idle_changes_ = 0;
   ended_.push_back(id);
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "sim/engine/agenda.hpp"
+#include "sim/engine/meter.hpp"
 #include "sim/engine/network.hpp"
 #include "sim/engine/progress.hpp"
 #include "sim/engine/sharing.hpp"
@@ -28,7 +29,7 @@ class Engine {
   /// Gives a stream its wire, as the network is now.
   using LayWire = std::function<void(Wire& wire, StreamId stream)>;
 
-  Engine(Network& network, std::span<const RankFault> faults);
+  Engine(Network& network, std::span<const RankFault> faults, StepCounter messages = {});
 
   /// `series` tells this run's jitter from that of the schedule's other runs.
   TaskId add(const Schedule& schedule, LayWire lay, std::int64_t series);
@@ -97,6 +98,7 @@ class Engine {
 
   Network& network_;
   std::span<const RankFault> faults_;
+  StepCounter messages_;
   const OnFinish* on_finish_ = nullptr;
 
   Duration now_{};

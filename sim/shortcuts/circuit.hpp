@@ -32,6 +32,11 @@ struct Circuit {
   [[nodiscard]] std::int64_t messages(StreamId id) const {
     return cargo(id).messages(lines[id].walk);
   }
+  [[nodiscard]] double messages() const {
+    double total = 0;
+    for (StreamId id = 0; id < size(); ++id) total += messages(id);
+    return total;
+  }
   [[nodiscard]] bool shares_links() const { return !loads.items().empty(); }
 };
 

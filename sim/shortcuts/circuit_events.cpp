@@ -23,7 +23,7 @@ Schedule schedule_of(const Circuit& circuit) {
 
 std::vector<Passage> run_as_events(const Circuit& circuit, Network& network,
                                    std::span<const Duration> starts, std::int64_t series,
-                                   Duration deadline) {
+                                   Duration deadline, Meter meter) {
   const Schedule schedule = schedule_of(circuit);
   const auto lay = [&](Wire& wire, StreamId id) {
     wire.loads.assign(circuit.loads[id].begin(), circuit.loads[id].end());
@@ -31,7 +31,7 @@ std::vector<Passage> run_as_events(const Circuit& circuit, Network& network,
     wire.top_rate = circuit.lines[id].top_rate;
     wire.latency = circuit.lines[id].latency;
   };
-  Engine engine{network, {}};
+  Engine engine{network, {}, {meter, circuit.messages()}};
   const TaskId task = engine.add(schedule, lay, series);
   std::vector<Passage> passages;
   passages.reserve(circuit.size());

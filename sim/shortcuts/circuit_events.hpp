@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "sim/engine/meter.hpp"
 #include "sim/shortcuts/circuit.hpp"
 
 namespace collsim {
@@ -11,6 +12,6 @@ namespace collsim {
 /// Throws Unfinished as the engine does, but in words that name no real rank.
 std::vector<Passage> run_as_events(const Circuit& circuit, Network& network,
                                    std::span<const Duration> starts, std::int64_t series,
-                                   Duration deadline);
+                                   Duration deadline, Meter meter);
 
 }  // namespace collsim

@@ -41,8 +41,10 @@ Recurrence::Recurrence(const Circuit& circuit, Bands bands)
   for (const StreamId id : bands_.line_at) latency_.push_back(circuit.lines[id].latency);
 }
 
-std::vector<Passage> Recurrence::run(std::span<const Duration> starts, std::int64_t series) {
+std::vector<Passage> Recurrence::run(std::span<const Duration> starts, std::int64_t series,
+                                     Meter meter) {
   series_ = series;
+  messages_ = {meter, circuit_->messages()};
   bands_.history.clear();
   auto waiting = bands_.by_lag.begin();
   for (std::int64_t round = 0; waiting != bands_.by_lag.end() || !active_.empty();) {
@@ -62,6 +64,7 @@ std::vector<Passage> Recurrence::run(std::span<const Duration> starts, std::int6
       return active.band->lag + active.band->messages == round;
     });
   }
+  messages_.tell();
   std::vector<Passage> passages;
   passages.reserve(circuit_->size());
   for (const std::uint32_t at : bands_.place_of) {
@@ -111,6 +114,7 @@ void Recurrence::run_stretch(std::int64_t round, std::int64_t end) {
       run_round(round++);
       const std::optional<std::int64_t> period = finder.observe();
       if (!period || !skip(finder, (end - round) / *period)) continue;
+      messages_.count((end - round) / *period * *period * std::ssize(finder.lines()));
       round = end - (end - round) % *period;
       break;
     }
@@ -125,6 +129,7 @@ void Recurrence::run_round(std::int64_t round) {
       advance(*active.band, column, round - active.band->lag);
     }
     work_ += active.band->size;
+    messages_.count(active.band->size);
   }
 }
 

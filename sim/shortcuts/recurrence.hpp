@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "sim/engine/meter.hpp"
 #include "sim/shortcuts/bands.hpp"
 #include "sim/shortcuts/circuit.hpp"
 #include "sim/shortcuts/period.hpp"
@@ -21,7 +22,7 @@ class Recurrence {
   static std::optional<Recurrence> of(const Circuit& circuit);
 
   /// By line, as are `starts`.
-  std::vector<Passage> run(std::span<const Duration> starts, std::int64_t series);
+  std::vector<Passage> run(std::span<const Duration> starts, std::int64_t series, Meter meter = {});
 
   /// How many messages it has worked out one by one.
   [[nodiscard]] std::int64_t work() const { return work_; }
@@ -46,6 +47,7 @@ class Recurrence {
   Bands bands_;
   std::vector<ActiveBand> active_;
   std::int64_t series_ = 0;
+  StepCounter messages_;
   std::int64_t work_ = 0;
 
   // By place.

@@ -32,8 +32,8 @@ bool ShortCut::suits(const Cluster& cluster, const Schedule& schedule, std::int6
          messages > 1.0 * fewest_messages_a_stream * schedule.stream_count();
 }
 
-ShortCut::ShortCut(Network& network, const Schedule& schedule, const Draws& draws)
-    : network_{network}, schedule_{schedule}, carried_(network.cluster().links()) {
+ShortCut::ShortCut(Network& network, const Schedule& schedule, const Draws& draws, Meter meter)
+    : network_{network}, schedule_{schedule}, meter_{meter}, carried_(network.cluster().links()) {
   network.move_to(Duration{});
   whole_ = lay_circuit(network, schedule, draws, carried_);
 }
@@ -75,6 +75,7 @@ std::optional<Duration> ShortCut::shift_since_last(std::span<const Duration> joi
 
 std::vector<Passage> ShortCut::pass(std::span<const Duration> joins, Duration deadline) {
   if (const auto shift = shift_since_last(joins)) {
+    meter_.advance(1);
     std::vector<Passage> passages = last_passages_;
     for (auto& [began, left, arrived] : passages) {
       for (Duration* time : {&began, &left, &arrived}) *time = extended(*time, *shift);
@@ -95,8 +96,8 @@ std::vector<Passage> ShortCut::pass(std::span<const Duration> joins, Duration de
     recurrence_ = Recurrence::of(folded_ ? folded_->circuit : whole_);
   }
   const auto time_lines = [&](const Circuit& circuit, std::span<const Duration> from) {
-    return recurrence_ ? recurrence_->run(from, runs_)
-                       : run_as_events(circuit, network_, from, runs_, deadline);
+    return recurrence_ ? recurrence_->run(from, runs_, meter_)
+                       : run_as_events(circuit, network_, from, runs_, deadline, meter_);
   };
   if (!folded_) return time_lines(whole_, starts);
 

@@ -16,7 +16,8 @@ class ShortCut {
   /// Whether the short cuts model all that happens, and have messages enough to repay their set-up.
   static bool suits(const Cluster& cluster, const Schedule& schedule, std::int64_t runs);
 
-  ShortCut(Network& network, const Schedule& schedule, const Draws& draws);
+  /// `meter` is for one run.
+  ShortCut(Network& network, const Schedule& schedule, const Draws& draws, Meter meter);
   ShortCut(const ShortCut&) = delete;
   ShortCut& operator=(const ShortCut&) = delete;
 
@@ -34,6 +35,7 @@ class ShortCut {
 
   Network& network_;
   const Schedule& schedule_;
+  Meter meter_;
   std::vector<double> carried_;
   Circuit whole_;
   std::optional<Folded> folded_;

@@ -118,6 +118,7 @@ std::vector<BenchResult> run_benches(std::span<const Bench> benches, const RunOp
       BenchJob& job = jobs[jobs.size() - 1 - index];
       const Bench& bench = benches[job.bench];
       RunOptions own = options;
+      own.meter = options.meter.part(1.0 / jobs.size());
       own.threads = std::max<int>(1, options.threads / std::ssize(jobs));
       own.check.mode = check_for(bench, job.row, options.check.mode);
       const BenchCase& asked = bench.cases[job.row];

@@ -195,6 +195,8 @@ std::optional<FitError> fit_error(std::span<const std::vector<CalibratedPoint>> 
 Calibration calibrate(std::span<const Bench> benches, const std::vector<Knob>& knobs,
                       const TunedScenario& tuned, RunOptions options) {
   options.check.mode = CheckMode::off;
+  // The search takes about this many predictions.
+  options.meter = options.meter.part(1.0 / 25 / knobs.size());
   std::vector<std::set<Bytes>> fitted;
   for (const Bench& bench : benches) fitted.push_back(sizes_to_fit(bench, fitted.size()));
   Predictor some{benches, tuned, options,

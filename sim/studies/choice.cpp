@@ -46,12 +46,14 @@ Choice fastest_ideal(const Scenario& scenario, Operation op, const RunOptions& o
   Choice best;
   std::vector<Candidate> candidates;
   std::exception_ptr first_failure;
-  for (const Algorithm algorithm : ideal_algorithms(op)) {
+  const std::vector<Algorithm> algorithms = ideal_algorithms(op);
+  const Meter meter = options.meter.part(scenario.trials > 1 ? 0 : 1.0 / algorithms.size());
+  for (const Algorithm algorithm : algorithms) {
     try {
       Choice choice = ideal_choice(scenario, algorithm, options);
       const Duration record = best.first_trial ? best.first_trial->time : never;
       choice.first_trial =
-          choice.simulation->runner()({.exact = options.exact, .deadline = record});
+          choice.simulation->runner()({.exact = options.exact, .deadline = record, .meter = meter});
       Candidate& candidate = candidates.emplace_back(Candidate{algorithm});
       if (!choice.first_trial) continue;
       candidate.time = choice.first_trial->time;

@@ -20,9 +20,11 @@ std::size_t percentile_position(std::size_t count, double fraction) {
 std::int64_t summarise_trials(const Scenario& scenario, const Simulation& simulation,
                               const RunOptions& options, TrialSummary& summary) {
   std::vector<std::pair<Duration, std::int64_t>> times(scenario.trials);
+  const Meter meter = options.meter.part(1.0 / scenario.trials);
   for_each_in_parallel(scenario.trials, options.threads, [&] {
     return [&, run = simulation.runner()](std::int64_t number) {
-      times[number] = {run({.number = number, .exact = options.exact})->time, number};
+      times[number] = {run({.number = number, .exact = options.exact, .meter = meter})->time,
+                       number};
     };
   });
   std::ranges::sort(times);
@@ -74,15 +76,19 @@ RunResult run_scenario(const Scenario& scenario, const RunOptions& options) {
                    .candidates = std::move(choice.candidates),
                    .messages = simulation.schedule().messages() * iterations_of(scenario.workload)};
   if (collective != nullptr) {
-    result.check = check_data(simulation.schedule(), *collective, options.check, scenario.seed);
+    result.check = check_data(simulation.schedule(), *collective, options.check, scenario.seed,
+                              options.meter.part(0));
   }
 
   const std::int64_t shown =
       scenario.trials > 1 ? summarise_trials(scenario, simulation, options, result.trials.emplace())
                           : 0;
-  Trial trial = shown == 0 && choice.first_trial
-                    ? std::move(*choice.first_trial)
-                    : *simulation.runner()({.number = shown, .exact = options.exact});
+  Trial trial =
+      shown == 0 && choice.first_trial
+          ? std::move(*choice.first_trial)
+          : *simulation.runner()({.number = shown,
+                                  .exact = options.exact,
+                                  .meter = options.meter.part(scenario.trials > 1 ? 0 : 1)});
   result.time = trial.time;
   result.busiest_link = busiest_link(*scenario.cluster, trial);
   result.timings = std::move(trial.timings);

@@ -18,6 +18,7 @@ struct RunOptions {
   int threads = 1;
   /// In one trial. Past it the run is refused, with a hint that names `--max-messages`.
   std::int64_t max_messages = 100'000'000'000;
+  Meter meter;
 };
 
 /// An algorithm that `auto` weighed.

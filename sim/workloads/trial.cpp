@@ -64,12 +64,13 @@ class Roster {
 
 /// Nothing where a short cut cannot tell, as when a fault begins or ends on the way.
 std::optional<Trial> trial_by_short_cuts(const Scenario& scenario, const Schedule& schedule,
-                                         Network& network, const Draws& draws, Duration deadline) {
+                                         Network& network, const TrialOptions& options) {
+  const Draws draws{scenario.seed, options.number};
   const std::int64_t iterations = iterations_of(scenario.workload);
   const Duration next_change = network.next_change(Duration{});
-  const Duration horizon = std::min({deadline, next_change, longest_run});
+  const Duration horizon = std::min({options.deadline, next_change, longest_run});
   Roster roster{scenario, schedule, draws};
-  ShortCut short_cut{network, schedule, draws};
+  ShortCut short_cut{network, schedule, draws, options.meter.part(1.0 / iterations)};
   std::vector<Duration> joins(schedule.ranks);
   for (std::int64_t iteration = 0; iteration < iterations; ++iteration) {
     for (Participant rank = 0; rank < schedule.ranks; ++rank) {
@@ -90,10 +91,12 @@ std::optional<Trial> trial_by_short_cuts(const Scenario& scenario, const Schedul
 }
 
 Trial trial_by_events(const Scenario& scenario, const Schedule& schedule, Network& network,
-                      const Draws& draws, Duration deadline) {
+                      const TrialOptions& options) {
+  const Draws draws{scenario.seed, options.number};
   const std::int64_t iterations = iterations_of(scenario.workload);
   Roster roster{scenario, schedule, draws};
-  Engine engine{network, scenario.faults.ranks};
+  Engine engine{
+      network, scenario.faults.ranks, {options.meter, 1.0 * schedule.messages() * iterations}};
   const auto lay = [&](Wire& wire, StreamId id) { network.lay(wire, schedule, id, draws); };
   // Iteration i is task i, added when the first rank is ready for it.
   TaskId newest = engine.add(schedule, lay, 0);
@@ -107,7 +110,7 @@ Trial trial_by_events(const Scenario& scenario, const Schedule& schedule, Networ
     if (next > newest) newest = engine.add(schedule, lay, next);
     engine.join(next, rank, roster.join(next, rank));
   };
-  if (!engine.run(go_on, deadline)) return {too_long};
+  if (!engine.run(go_on, options.deadline)) return {too_long};
   return std::move(roster).into_trial(engine.carried());
 }
 
@@ -115,13 +118,12 @@ Trial trial_by_events(const Scenario& scenario, const Schedule& schedule, Networ
 
 std::optional<Trial> run_trial(const Scenario& scenario, const Schedule& schedule, Network& network,
                                const TrialOptions& options) {
-  const Draws draws{scenario.seed, options.number};
   std::optional<Trial> trial;
   if (!options.exact &&
       ShortCut::suits(*scenario.cluster, schedule, iterations_of(scenario.workload))) {
-    trial = trial_by_short_cuts(scenario, schedule, network, draws, options.deadline);
+    trial = trial_by_short_cuts(scenario, schedule, network, options);
   }
-  if (!trial) trial = trial_by_events(scenario, schedule, network, draws, options.deadline);
+  if (!trial) trial = trial_by_events(scenario, schedule, network, options);
   if (trial->time > options.deadline) return std::nullopt;
   if (trial->time > longest_run) throw lasts_too_long();
   return trial;

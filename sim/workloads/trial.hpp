@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "sim/engine/meter.hpp"
 #include "sim/engine/network.hpp"
 #include "sim/workloads/scenario.hpp"
 
@@ -26,6 +27,7 @@ struct TrialOptions {
   std::int64_t number = 0;
   bool exact = false;
   Duration deadline = never;
+  Meter meter;
 };
 
 /// Times the scenario's iterations of a schedule. Gives nothing if they outlast the deadline.

@@ -1,62 +1,119 @@
-"""What `./dev bench` measures. To add a row, add it to CASES."""
+"""The rows of `./dev bench`: what each runs, and the targets that it is held to."""
 
-import random
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
-GIB = 2**30
-NIC_BYTES_PER_S = 50_000_000_000
+import scenarios
+from measure import Measurement, Programs
+from scenarios import ALL_TO_ALL, RING, OneSwitch, Scenario
+
+# SimGrid merges events that are under a nanosecond apart, and rates within 1e-5 of each other.
+AGREEMENT = 1e-5
 
 
 @dataclass(frozen=True)
-class OneSwitch:
-    """A collective that both simulators can run, with every rank on one switch."""
+class Verdict:
+    text: str
+    met: bool
 
-    algorithm: str
-    op: str
-    size_bytes: int
-    link_bytes_per_s: tuple[int, ...]
-    latency_s: float = 1e-6
 
-    def simgrid_arguments(self) -> list[str]:
-        figures = [self.size_bytes, self.latency_s, *self.link_bytes_per_s]
-        return [f"{self.algorithm}_{self.op}", *map(str, figures)]
+def at_least(figure: float, target: float, what: str) -> Verdict:
+    return Verdict(f"{figure:.3g} {what} (at least {target:g})", figure >= target)
 
-    def scenario(self) -> dict[str, object]:
-        gpus = [f"g{rank}" for rank in range(len(self.link_bytes_per_s))]
-        latency = f"{self.latency_s * 1e6} us"
-        links = [
-            {"between": [gpu, "switch"], "bandwidth": f"{rate} B/s", "latency": latency}
-            for gpu, rate in zip(gpus, self.link_bytes_per_s)
-        ]
-        return {
-            "cluster": {"gpus": gpus, "switches": ["switch"], "links": links},
-            "library": "ideal",
-            "collective": {"op": self.op, "algorithm": self.algorithm, "size": self.size_bytes},
-        }
+
+def at_most(figure: float, target: float, what: str) -> Verdict:
+    return Verdict(f"{figure:.3g} {what} (at most {target:g})", figure <= target)
+
+
+Target = Callable[[Programs, Measurement], Verdict]
 
 
 @dataclass(frozen=True)
 class Case:
-    name: str
-    reference: OneSwitch
-    """What SimGrid runs, once for all the cases that share it."""
-    scenario: dict[str, object] | None = None
-    """What collsim runs. By default the same as SimGrid, and then their answers must agree."""
-    flags: tuple[str, ...] = ()
-    least_speedup: float | None = None
+    scenario: Scenario
+    targets: tuple[Target, ...]
+    words: str = "run"
 
 
-def uneven_links(ranks: int) -> tuple[int, ...]:
-    """Each 0 to 10% slow, so that few messages end at the same instant."""
-    draws = random.Random(1)
-    return tuple(round(NIC_BYTES_PER_S * (1 - 0.1 * draws.random())) for _ in range(ranks))
+def yardstick_s(programs: Programs) -> float:
+    return programs.simgrid(RING).wall_s
 
 
-RING = OneSwitch("ring", "all_reduce", GIB, (NIC_BYTES_PER_S,) * 1024)
-# No latency, to be fair: it makes SimGrid many times slower on this case.
-ALL_TO_ALL = OneSwitch("naive", "all_to_all", GIB, uneven_links(256), latency_s=0)
+def seconds_a_message(run: Measurement) -> float:
+    return run.wall_s / int(run.answer["messages"])
 
-CASES = [
-    Case("ring-events", RING, flags=("--exact",), least_speedup=10),
-    Case("all-to-all", ALL_TO_ALL),
-]
+
+def faster_than(reference: OneSwitch, times: float) -> Target:
+    return lambda programs, run: at_least(
+        programs.simgrid(reference).wall_s / run.wall_s, times, "times SimGrid's speed"
+    )
+
+
+def same_answer_as(reference: OneSwitch) -> Target:
+    def compare(programs: Programs, run: Measurement) -> Verdict:
+        ours, theirs = run.answer["time_s"], programs.simgrid(reference).answer["time_s"]
+        text = f"simulates {ours * 1e3:.6f} ms (SimGrid {theirs * 1e3:.6f})"
+        return Verdict(text, math.isclose(ours, theirs, rel_tol=AGREEMENT))
+
+    return compare
+
+
+def yardsticks(most: float) -> Target:
+    return lambda programs, run: at_most(run.wall_s / yardstick_s(programs), most, "yardsticks")
+
+
+def gigabytes(most: float) -> Target:
+    return lambda _, run: at_most(run.peak_bytes / 1e9, most, "GB")
+
+
+def bare_loops(loop: str, size: int, most: float) -> Target:
+    return lambda programs, run: at_most(
+        seconds_a_message(run) / programs.bare_loop_s(loop, size), most, f"bare {loop} steps a message"
+    )
+
+
+def a_message_costs(most: float, smaller: Scenario) -> Target:
+    return lambda programs, run: at_most(
+        seconds_a_message(run) / seconds_a_message(programs.collsim(smaller)),
+        most,
+        "times the smaller case's cost a message",
+    )
+
+
+def two_threads_gain(least: float, scenario: Scenario) -> Target:
+    return lambda programs, run: at_least(
+        run.wall_s / programs.collsim(scenario, threads=2).wall_s, least, "times on two threads"
+    )
+
+
+def check_cost(programs: Programs, case: Case, unchecked: Measurement) -> Verdict:
+    """The default check may add half, or a twentieth of the yardstick where that is more."""
+    added_s = programs.collsim(case.scenario, case.words, check="auto").wall_s - unchecked.wall_s
+    allowed_s = max(unchecked.wall_s / 2, yardstick_s(programs) / 20)
+    return at_most(max(added_s, 0), round(allowed_s, 2), "s more with the data check")
+
+
+LATE_RING = scenarios.jittery_ring(1024, faults=[{"rank": 3, "delay": "2 ms"}])
+TRIALS = scenarios.jittery_ring(1024, trials=1000)
+ECMP_RING = scenarios.dgx_h100(128, "ring", routing="ecmp", oversubscription="2:1", jitter="50 ns")
+
+CASES = {
+    "ring-events": Case(RING.scenario(), (faster_than(RING, 10), same_answer_as(RING)), "run --exact"),
+    "ring-late": Case(LATE_RING, (faster_than(RING, 200),)),
+    "all-to-all": Case(
+        ALL_TO_ALL.scenario(), (faster_than(ALL_TO_ALL, 100), same_answer_as(ALL_TO_ALL))
+    ),
+    "pairwise-1k": Case(scenarios.pairwise(1024), (bare_loops("queue", 1024, 20),)),
+    "pairwise-4k": Case(scenarios.pairwise(4096), (a_message_costs(1.7, scenarios.pairwise(1024)),)),
+    "ring-16k": Case(
+        scenarios.jittery_ring(16384), (bare_loops("recurrence", 16384, 2), gigabytes(0.3))
+    ),
+    "nccl-bench": Case(scenarios.dgx_h100(32, "auto"), (yardsticks(0.25),), "bench -b 8 -e 8G -f 2"),
+    "slow-nic-ring": Case(scenarios.with_slow_nic("ring"), (yardsticks(2), gigabytes(1))),
+    "slow-nic-sharp": Case(scenarios.with_slow_nic("sharp"), (yardsticks(2), gigabytes(1))),
+    "slow-nic-tree": Case(scenarios.with_slow_nic("tree"), (yardsticks(4), gigabytes(1))),
+    "nccl-ecmp": Case(ECMP_RING, (yardsticks(3),)),
+    "nccl-131k": Case(scenarios.dgx_h100(16384, "tree", "64 MiB"), (yardsticks(2), gigabytes(4))),
+    "trials": Case(TRIALS, (two_threads_gain(1.8, TRIALS),)),
+}

@@ -14,7 +14,7 @@ struct ProgramOutcome {
 inline ProgramOutcome call_program(const std::vector<std::string>& words) {
   std::ostringstream out;
   std::ostringstream err;
-  const int status = run_program(words, out, err);
+  const int status = run_program(words, {&out, &err});
   return {status, out.str(), err.str()};
 }
 

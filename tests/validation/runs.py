@@ -51,11 +51,11 @@ class Run:
 
     def scenario(self) -> dict[str, object]:
         library = {key: self.facts[key] for key in ("protocol", "nvls", "gpus_per_thread")}
-        collective: dict[str, object] = {key: self.facts[key] for key in ("op", "algorithm", "dtype")}
+        collective = {key: self.facts[key] for key in ("op", "algorithm", "dtype")}
         return {
             "cluster": self.cluster(),
             "library": {"name": "nccl", **library},
-            "collective": {**collective, "size": max(self.seconds)},
+            "collective": {**collective, "size": str(max(self.seconds))},
         }
 
 

@@ -49,14 +49,19 @@ Router::Access Router::access(VertexId vertex, Reach reach) const {
 
 const Corridor& Router::corridor(VertexId from, VertexId to, Reach reach) {
   const std::uint64_t key = (std::uint64_t{from} << 31U | to) << 2U | static_cast<unsigned>(reach);
-  if (const auto known = corridors_.find(key); known != corridors_.end()) return known->second;
+  if (latest_ != nullptr && latest_->first == key) return latest_->second;
+  if (const auto known = corridors_.find(key); known != corridors_.end()) {
+    latest_ = &*known;
+    return known->second;
+  }
   if (remembered_steps_ > most_remembered_steps) {
     corridors_.clear();
     remembered_steps_ = 0;
   }
   Corridor found = finder_.find(fabric_.group_of(from), fabric_.group_of(to), reach);
   remembered_steps_ += found.steps.items().size() + 2;
-  return corridors_.emplace(key, std::move(found)).first->second;
+  latest_ = &*corridors_.emplace(key, std::move(found)).first;
+  return latest_->second;
 }
 
 Reach Router::reach_between(VertexId from, VertexId to) {

@@ -59,6 +59,7 @@ class Router {
   CorridorFinder finder_;
   std::vector<std::array<Access, 2>> access_;  // by GPU: over NVLink, and over the network
   std::unordered_map<std::uint64_t, Corridor> corridors_;
+  const std::pair<const std::uint64_t, Corridor>* latest_ = nullptr;  // each is asked for twice
   std::size_t remembered_steps_ = 0;
 };
 

@@ -1,0 +1,80 @@
+"""What the benchmarks simulate."""
+
+import random
+from dataclasses import dataclass
+
+Scenario = dict[str, object]
+
+GIB = 2**30
+NIC_BYTES_PER_S = 50_000_000_000
+
+
+@dataclass(frozen=True)
+class OneSwitch:
+    """A collective that both simulators can run, with every rank on one switch."""
+
+    algorithm: str
+    op: str
+    size_bytes: int
+    link_bytes_per_s: tuple[int, ...]
+    latency_s: float = 1e-6
+
+    def simgrid_arguments(self) -> list[str]:
+        figures = [self.size_bytes, self.latency_s, *self.link_bytes_per_s]
+        return [f"{self.algorithm}_{self.op}", *map(str, figures)]
+
+    def scenario(self) -> Scenario:
+        gpus = [f"g{rank}" for rank in range(len(self.link_bytes_per_s))]
+        latency = f"{self.latency_s * 1e6} us"
+        links = [
+            {"between": [gpu, "switch"], "bandwidth": f"{rate} B/s", "latency": latency}
+            for gpu, rate in zip(gpus, self.link_bytes_per_s)
+        ]
+        return {
+            "cluster": {"gpus": gpus, "switches": ["switch"], "links": links},
+            "library": "ideal",
+            "collective": {"op": self.op, "algorithm": self.algorithm, "size": self.size_bytes},
+        }
+
+
+def uneven_links(ranks: int) -> tuple[int, ...]:
+    """Each 0 to 10% slow, so that few messages end at the same instant."""
+    draws = random.Random(1)
+    return tuple(round(NIC_BYTES_PER_S * (1 - 0.1 * draws.random())) for _ in range(ranks))
+
+
+RING = OneSwitch("ring", "all_reduce", GIB, (NIC_BYTES_PER_S,) * 1024)
+# No latency, to be fair: it makes SimGrid many times slower on this case.
+ALL_TO_ALL = OneSwitch("naive", "all_to_all", GIB, uneven_links(256), latency_s=0)
+
+
+def plain_gpus(count: int, network: dict[str, str], **keys: object) -> Scenario:
+    link = {"bandwidth": "400 Gb/s", "latency": "1 us"}
+    return {"cluster": {"nodes": count, "network": link | network}, "library": "ideal", **keys}
+
+
+def jittery_ring(ranks: int, **keys: object) -> Scenario:
+    ring = {"op": "all_reduce", "algorithm": "ring", "size": "1 GiB"}
+    return plain_gpus(ranks, {"type": "single_switch", "jitter": "50 ns"}, collective=ring, **keys)
+
+
+def pairwise(ranks: int) -> Scenario:
+    network = {"type": "leaf_spine", "oversubscription": "2:1", "switch_ports": "96"}
+    collective = {"op": "all_to_all", "algorithm": "pairwise", "size": "1 GiB"}
+    return plain_gpus(ranks, network, collective=collective)
+
+
+def dgx_h100(
+    nodes: int, algorithm: str, size: str = "1 GiB", routing: str = "adaptive", **network: str
+) -> Scenario:
+    rails = {"type": "rail_optimized", "bandwidth": "400 Gb/s", "latency": "0.5 us"} | network
+    return {
+        "cluster": {"nodes": nodes, "node": "dgx-h100", "network": rails, "routing": routing},
+        "library": "nccl",
+        "collective": {"op": "all_reduce", "algorithm": algorithm, "size": size},
+    }
+
+
+def with_slow_nic(algorithm: str) -> Scenario:
+    faults = [{"nic": "node700.nic3", "bandwidth": "50%"}]
+    return {**dgx_h100(2048, algorithm, sharp=str(algorithm == "sharp")), "faults": faults}
