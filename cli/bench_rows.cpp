@@ -23,6 +23,8 @@ constexpr Flag root_flag{"--root", "RANK", "The root, or all", false, "-r"};
 constexpr Flag iterations_flag{"--iters", "N", "Iterations to time; by default 20", false, "-n"};
 constexpr Flag warmup_flag{"--warmup_iters", "N", "Untimed iterations, which change nothing", false,
                            "-w"};
+constexpr Flag host_threads_flag{"--nthreads", "N", "Host threads, which change nothing", false,
+                                 "-t"};
 constexpr Flag sizes_flag{"--sizes", "A,B,...", "List the sizes instead"};
 
 constexpr std::size_t most_bench_rows = 100'000;
@@ -130,8 +132,8 @@ Bytes size_to_run(Bytes size, bool listed, const Collective& collective, DataTyp
 }  // namespace
 
 std::vector<Flag> row_flags() {
-  return {first_flag,     last_flag, step_flag,       factor_flag, type_flag,
-          reduction_flag, root_flag, iterations_flag, warmup_flag, sizes_flag};
+  return {first_flag, last_flag,       step_flag,   factor_flag,       type_flag, reduction_flag,
+          root_flag,  iterations_flag, warmup_flag, host_threads_flag, sizes_flag};
 }
 
 BenchHeading read_rows(const Arguments& arguments, Bench& bench) {
@@ -144,6 +146,7 @@ BenchHeading read_rows(const Arguments& arguments, Bench& bench) {
   if (const auto field = arguments.find(warmup_flag)) {
     heading.warmup = read_integer(*field, 0, most_bench_iterations);
   }
+  if (const auto field = arguments.find(host_threads_flag)) read_count(*field, 1024);
   const auto listed = arguments.find(sizes_flag);
   const auto sizes = listed ? listed_sizes(*listed, arguments, heading)
                             : stepped_sizes(arguments, collective.size(), heading);

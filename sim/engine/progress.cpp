@@ -57,6 +57,12 @@ void Progress::try_next(StreamId id) {
   state.waits_met = 0;
   ++state.counts.begun;
   begun_.push_back(id);
+  // Of millions of streams, the one that this will wake is not in the cache yet.
+  if (const StreamId next = state.parked.front(); next != nobody) {
+    __builtin_prefetch(&streams_[next]);
+    __builtin_prefetch(&schedule_->streams[next]);
+    __builtin_prefetch(schedule_->waits[next].data());
+  }
 }
 
 void Progress::close_end(Participant who) {

@@ -72,6 +72,10 @@ NcclRun priced(ScheduleBuilder&& builder, Algorithm algorithm, const Tariff& tar
   charge_for_switches(schedule, call.cluster);
   schedule.launch = {.startup = extended(call.settings.gpu.kernel_latency, tariff.startup),
                      .shortest = time_launching(call)};
+  if (call.collective.rank_count() == 1) {  // the input is only copied to the output
+    const Duration copying = call.collective.size() / call.settings.gpu.copy_bandwidth;
+    schedule.launch.startup = extended(schedule.launch.startup, copying);
+  }
   if (!is_integer(call.collective.type)) schedule.mean_scaling = Scaling::reciprocal;
   return {std::move(schedule), algorithm, tariff.protocol, tariff.channels};
 }

@@ -92,7 +92,7 @@ TEST(Program, NeverWritesOverAnIncludedFile) {
 TEST(Program, FailsWhenStandardOutputDoes) {
   std::ostream closed{nullptr};
   std::ostringstream err;
-  EXPECT_EQ(run_program({"--version"}, closed, err), 1);
+  EXPECT_EQ(run_program({"--version"}, {&closed, &err}), 1);
   EXPECT_THAT(err.str(), HasSubstr("standard output"));
 }
 

@@ -132,6 +132,15 @@ TEST(Nccl, OneThreadLaunchingManyGpusIsAFloor) {
   EXPECT_EQ(seconds("1 GiB", 8), seconds("1 GiB", 1));
 }
 
+TEST(Nccl, OneRankCopiesItsInput) {
+  const auto seconds = [](const std::string& size) {
+    return run_nccl(pod("{gpu: h100}", 1), "op: all_to_all, size: " + size,
+                    {"library.gpu.copy_bandwidth=1000 GB/s"})
+        .time.count();
+  };
+  EXPECT_THAT(seconds("3 GB") - seconds("1 GB"), about(2e-3));
+}
+
 TEST(Nccl, ARingRoundsAtEachHopAndNvlsOnlyOnce) {
   // 256 + 1 is 256 in bf16, and 256 + 7 lies halfway between 262 and 264, which is the even one.
   const auto sum_by = [](const std::string& algorithm) {
