@@ -72,7 +72,7 @@ Scenario read_scenario(const Document& document, std::shared_ptr<const Cluster> 
     scenario.workload = read_collective(workload, names, reading);
   }
   if (const auto faults = top.find("faults")) {
-    scenario.faults = read_faults(*faults, scenario.workload, names, reading);
+    scenario.faults = read_faults(*faults, scenario, names, reading);
   }
   return scenario;
 }

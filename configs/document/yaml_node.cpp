@@ -62,6 +62,7 @@ YamlTree in_long_form(std::string_view key, const YamlTree& value) {
       {"switches", "name"},
       {"jitter", "mean"},
       {"delay", "mean"},
+      {"pause", "mean"},
   });
   if (value->kind != YamlNode::Kind::scalar) return value;
   for (const auto& [outer, inner] : short_forms) {

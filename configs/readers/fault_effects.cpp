@@ -4,10 +4,13 @@
 
 namespace collsim {
 
-FaultEffects::FaultEffects(const Cluster& cluster, const Workload& workload)
-    : cluster_{&cluster},
-      takes_part_(cluster.vertices.size()),
-      cables_at_(cluster.vertices.size()) {
+FaultEffects::FaultEffects(const Scenario& scenario)
+    : cluster_{scenario.cluster.get()},
+      takes_part_(cluster_->vertices.size()),
+      cables_at_(cluster_->vertices.size()) {
+  const Cluster& cluster = *cluster_;
+  const Workload& workload = scenario.workload;
+  reducing_takes_time_ = scenario.nccl || cluster.reduce_bandwidth != unlimited;
   for (LinkId link = 0; link < cluster.links(); ++link) ++cables_at_[cluster.source(link)];
   if (const auto* collective = std::get_if<Collective>(&workload)) {
     reduces_ = reduces(collective->op);
@@ -22,13 +25,15 @@ FaultEffects::FaultEffects(const Cluster& cluster, const Workload& workload)
 
 std::optional<std::string_view> FaultEffects::why_none(const RankFault& fault) const {
   if (fault.window.duration == Duration{}) return "its duration is zero";
-  if (std::ranges::none_of(fault.gpus, [&](VertexId gpu) { return takes_part_[gpu]; })) {
+  if (fault.picks == 0 &&
+      std::ranges::none_of(fault.gpus, [&](VertexId gpu) { return takes_part_[gpu]; })) {
     return "none of its GPUs takes part in the workload";
   }
-  if (!fault.delay.is_zero()) return std::nullopt;
-  if (fault.slowdown == 1) return "it has no delay and no slowdown";
+  if (fault.never_joins || !fault.delay.is_zero() || !fault.pauses.length.is_zero())
+    return std::nullopt;
+  if (fault.slowdown == 1 && fault.slowdowns.is_zero()) return "it has no delay, pause or slowdown";
   if (!reduces_) return "a slowdown lengthens reductions, and this workload has none";
-  if (cluster_->reduce_bandwidth == unlimited) {
+  if (!reducing_takes_time_) {
     return "reductions take no time unless the node has a 'reduce_bandwidth'";
   }
   return std::nullopt;

@@ -11,7 +11,10 @@ namespace collsim {
 /// Tells, where that shows without a run, why a fault can have no effect on a workload.
 class FaultEffects {
  public:
-  FaultEffects(const Cluster& cluster, const Workload& workload);
+  explicit FaultEffects(const Scenario& scenario);
+
+  /// By vertex.
+  [[nodiscard]] const std::vector<bool>& takes_part() const { return takes_part_; }
 
   [[nodiscard]] std::optional<std::string_view> why_none(const RankFault& fault) const;
   [[nodiscard]] std::optional<std::string_view> why_none(const LinkFault& fault) const;
@@ -22,6 +25,7 @@ class FaultEffects {
 
   const Cluster* cluster_;
   bool reduces_ = false;
+  bool reducing_takes_time_ = false;
   std::vector<bool> takes_part_;  // by vertex
   std::vector<int> cables_at_;    // by vertex
 };

@@ -8,40 +8,14 @@
 
 #include "configs/readers/fault_effects.hpp"
 #include "configs/readers/fault_links.hpp"
+#include "configs/readers/fault_window.hpp"
+#include "configs/readers/rank_faults.hpp"
 #include "configs/values/distributions.hpp"
 #include "configs/values/numbers.hpp"
 #include "configs/values/quantities.hpp"
 
 namespace collsim {
 namespace {
-
-/// Each edge of a window is an event, so a shorter period would all but stop the clock.
-constexpr Duration shortest_period = std::chrono::microseconds{1};
-
-Window read_window(const Section& fault) {
-  Window window;
-  fault.read("start", window.start, read_time);
-  fault.read("duration", window.duration, read_time);
-  if (const auto every = fault.find("every")) {
-    window.every = read_time(*every);
-    if (window.every <= read_time(fault.need("duration", "1 ms"))) {
-      every->must_be("longer than 'duration'", "a fault ends before it comes again");
-    }
-    if (window.every < shortest_period) every->must_be("at least 1 us", "use 'jitter' for noise");
-  }
-  return window;
-}
-
-RankFault read_rank_fault(const Section& section, const Field& subject, PartNames& names) {
-  section.forbid({"bandwidth", "latency", "jitter", "down", "one_way", "cables", "reroute_delay"},
-                 "a " + subject.name(), "it belongs to a fault on a link, nic or switch");
-  RankFault fault{
-      .gpus = subject.name() == "node" ? names.gpus_of_nodes(subject) : names.gpus(subject),
-      .window = read_window(section)};
-  section.read("delay", fault.delay, read_delay);
-  section.read("slowdown", fault.slowdown, read_real, 1, 1e6);
-  return fault;
-}
 
 /// What is left of `nominal`, from a percentage or a rate.
 double read_share(const Field& field, Bandwidth nominal) {
@@ -62,7 +36,7 @@ double read_share(const Field& field, Bandwidth nominal) {
 /// One fault for each share: a rate is a different share of cables of different speeds.
 std::vector<LinkFault> read_link_faults(const Section& section, const Field& subject,
                                         PartNames& names) {
-  section.forbid({"delay", "slowdown"}, "a " + subject.name(),
+  section.forbid({"delay", "slowdown", "pause", "at_random"}, "a " + subject.name(),
                  "a link is slowed by 'bandwidth', 'latency' and 'jitter'");
   const auto links = read_fault_links(section, subject, names);
   LinkFault common{.window = read_window(section)};
@@ -89,22 +63,50 @@ std::vector<LinkFault> read_link_faults(const Section& section, const Field& sub
   return faults;
 }
 
+/// From each GPU of one list to the one at its position in the other, or between one and many.
+Traffic read_traffic(const Section& section, const Field& subject, PartNames& names) {
+  section.forbid({"delay", "slowdown", "pause", "at_random", "latency", "jitter", "down", "one_way",
+                  "cables", "reroute_delay"},
+                 "traffic", "traffic takes 'bandwidth', 'start', 'duration' and 'every'");
+  const Section ends{subject, {"from", "to"}};
+  const auto from = names.gpus(ends.need("from", "0-7"));
+  const auto to = names.gpus(ends.need("to", "8-15"));
+  if (from.size() != to.size() && std::min(from.size(), to.size()) != 1) {
+    subject.refuse(fmt::format("traffic goes from {} GPUs to {}", from.size(), to.size()),
+                   "name equally many on each side, or one on either");
+  }
+  Traffic traffic{.window = read_window(section)};
+  section.read("bandwidth", traffic.rate, read_bandwidth);
+  for (std::size_t at = 0; at < std::max(from.size(), to.size()); ++at) {
+    const auto& [sender, receiver] =
+        traffic.pairs.emplace_back(from[at % from.size()], to[at % to.size()]);
+    if (sender != receiver) continue;
+    subject.refuse(fmt::format("traffic goes from {} to itself", names.cluster().name(sender)),
+                   "pair each GPU with another");
+  }
+  return traffic;
+}
+
 }  // namespace
 
-Faults read_faults(const Field& field, const Workload& workload, PartNames& names,
+Faults read_faults(const Field& field, const Scenario& scenario, PartNames& names,
                    Reading& reading) {
-  const FaultEffects effects{names.cluster(), workload};
+  const FaultEffects effects{scenario};
   Faults faults;
   for (const auto& item : field.items()) {
     const Section section{
-        item,
-        {"rank", "node", "link", "nic", "switch", "delay", "slowdown", "bandwidth", "latency",
-         "jitter", "down", "one_way", "cables", "reroute_delay", "start", "duration", "every"}};
-    const auto subject = section.one_of({"rank", "node", "link", "nic", "switch"});
+        item, {"rank",     "node",   "link",          "nic",       "switch",   "traffic", "delay",
+               "slowdown", "pause",  "at_random",     "bandwidth", "latency",  "jitter",  "down",
+               "one_way",  "cables", "reroute_delay", "start",     "duration", "every"}};
+    const auto subject = section.one_of({"rank", "node", "link", "nic", "switch", "traffic"});
     std::optional<std::string_view> why_none;
     if (subject.name() == "rank" || subject.name() == "node") {
-      faults.ranks.push_back(read_rank_fault(section, subject, names));
+      faults.ranks.push_back(read_rank_fault(section, subject, names, effects.takes_part()));
+      faults.ranks.back().number = faults.ranks.size() - 1;
       why_none = effects.why_none(faults.ranks.back());
+    } else if (subject.name() == "traffic") {
+      faults.traffic.push_back(read_traffic(section, subject, names));
+      faults.traffic.back().number = faults.traffic.size() - 1;
     } else {
       const auto parts = read_link_faults(section, subject, names);
       faults.links.insert(faults.links.end(), parts.begin(), parts.end());

@@ -7,7 +7,7 @@
 namespace collsim {
 
 /// Warns of each fault that can have no effect on `workload`.
-Faults read_faults(const Field& field, const Workload& workload, PartNames& names,
+Faults read_faults(const Field& field, const Scenario& scenario, PartNames& names,
                    Reading& reading);
 
 }  // namespace collsim

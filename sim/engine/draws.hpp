@@ -8,7 +8,18 @@
 
 namespace collsim {
 
-enum class Drawn : std::uint8_t { route, link_jitter, fault_jitter, delay, input, sample };
+enum class Drawn : std::uint8_t {
+  route,
+  link_jitter,
+  fault_jitter,
+  delay,
+  input,
+  sample,
+  victim,
+  slowdown,
+  pause,
+  traffic
+};
 
 /// A draw is a pure function of the seed, the trial and what is drawn, so results depend on neither
 /// the order of events nor the thread count, and a what-if leaves all other draws as they were.

@@ -13,15 +13,18 @@ constexpr std::int64_t most_idle_changes = 10'000;
 
 }  // namespace
 
-Engine::Engine(Network& network, std::span<const RankFault> faults, StepCounter messages)
+Engine::Engine(Network& network, const Stragglers& stragglers, const Draws& draws,
+               StepCounter messages)
     : network_{network},
-      faults_{faults},
+      stragglers_{stragglers},
+      draws_{draws},
       messages_{messages},
       next_change_{network.next_change(now_)},
       sharing_{network.capacities()},
       reducing_until_(network.cluster().gpus()),
       carried_(network.cluster().links()) {
   network.move_to(now_);
+  lay_traffic();
 }
 
 TaskId Engine::add(const Schedule& schedule, LayWire lay, std::int64_t series) {
@@ -36,6 +39,7 @@ TaskId Engine::add(const Schedule& schedule, LayWire lay, std::int64_t series) {
 }
 
 void Engine::join(TaskId task, Participant rank, Duration time) {
+  if (time == never) return;
   timers_.push({.time = std::max(time, now_), .task = task, .subject = rank});
 }
 
@@ -74,6 +78,7 @@ Duration Engine::next_time() {
 void Engine::handle(const Timer& timer) {
   switch (timer.kind) {
     case Timer::Kind::join: tasks_[timer.task]->progress.join(timer.subject); break;
+    case Timer::Kind::waking: begin(timer.task, timer.subject); break;
     case Timer::Kind::landing: land(timer.task, timer.subject, timer.message); break;
     case Timer::Kind::arrival: arrive(timer.task, timer.subject); break;
   }
@@ -95,6 +100,7 @@ void Engine::depart(FlowId id) {
   messages_.count(1);
   idle_changes_ = 0;
   ended_.push_back(id);
+  if (log_) log_->note(task, stream, message, &MessageRecord::left, now_);
 
   progress.leave(stream);
   if (transfer.last_arrival == now_) {
@@ -107,6 +113,7 @@ void Engine::depart(FlowId id) {
 
 // A GPU adds up the messages that it receives one after another.
 void Engine::land(TaskId task, StreamId stream, std::int32_t message) {
+  if (log_) log_->note(task, stream, message, &MessageRecord::landed, now_);
   const Cluster& cluster = network_.cluster();
   if (cluster.reduce_bandwidth == unlimited) return arrive(task, stream);
   const Schedule& schedule = tasks_[task]->progress.schedule();
@@ -117,21 +124,22 @@ void Engine::land(TaskId task, StreamId stream, std::int32_t message) {
   Duration& done = reducing_until_[gpu];
   done = std::max(done, now_);
   if (schedule.cargo(landed).position(landed.walk, message).step < landed.lap_steps()) {
-    const Bandwidth rate = cluster.reduce_bandwidth / slowdown_of(faults_, gpu, done);
-    done = extended(done, schedule.size(landed, message) / rate);
+    done = stragglers_.finish(gpu, done, schedule.size(landed, message) / cluster.reduce_bandwidth);
   }
   timers_.push({done, task, stream, message, Timer::Kind::arrival});
 }
 
 void Engine::arrive(TaskId task, StreamId stream) {
   Progress& progress = tasks_[task]->progress;
+  if (log_)
+    log_->note(task, stream, progress.counts(stream).arrived, &MessageRecord::arrived, now_);
   progress.arrive(stream);
   if (progress.counts(stream).arrived == progress.counts(stream).total) --tasks_[task]->open;
 }
 
 void Engine::follow_up(TaskId task) {
   std::optional<Task>& state = tasks_[task];
-  for (const StreamId stream : state->progress.begun()) begin(task, stream);
+  for (const StreamId stream : state->progress.begun()) begin_unless_paused(task, stream);
   state->progress.begun().clear();
   for (const Participant rank : state->progress.finished()) {
     --state->open;
@@ -141,17 +149,42 @@ void Engine::follow_up(TaskId task) {
   if (state->open == 0) state.reset();
 }
 
+FlowId Engine::take_transfer() {
+  if (spare_transfers_.empty()) {
+    transfers_.emplace_back();
+    return static_cast<FlowId>(transfers_.size() - 1);
+  }
+  const FlowId id = spare_transfers_.back();
+  spare_transfers_.pop_back();
+  return id;
+}
+
+void Engine::lay_traffic() {
+  for (const FlowId id : std::exchange(traffic_, {})) spare_transfers_.push_back(id);
+  for (const Wire& wire : network_.lay_traffic(draws_)) {
+    sharing_.start(traffic_.emplace_back(take_transfer()), wire.load_span(), wire.top_rate);
+  }
+}
+
+// What a paused GPU has on the wire goes on, but it starts nothing new.
+void Engine::begin_unless_paused(TaskId task, StreamId stream) {
+  const Progress& progress = tasks_[task]->progress;
+  if (log_) log_->note(task, stream, progress.counts(stream).left, &MessageRecord::ready, now_);
+  if (stragglers_.any_pause()) {
+    const VertexId from =
+        progress.schedule().participants[progress.schedule().streams[stream].from];
+    const Duration awake = network_.cluster().is_gpu(from) ? stragglers_.awake(from, now_) : now_;
+    if (awake > now_) return timers_.push({awake, task, stream, 0, Timer::Kind::waking});
+  }
+  begin(task, stream);
+}
+
 void Engine::begin(TaskId task, StreamId stream) {
   Task& state = *tasks_[task];
   const Schedule& schedule = state.progress.schedule();
   FlowId& id = state.transfers[stream];
   if (id == no_transfer) {
-    if (spare_transfers_.empty()) {
-      spare_transfers_.push_back(static_cast<FlowId>(transfers_.size()));
-      transfers_.emplace_back();
-    }
-    id = spare_transfers_.back();
-    spare_transfers_.pop_back();
+    id = take_transfer();
     Transfer& opened = transfers_[id];
     opened.task = task;
     opened.stream = stream;
@@ -161,6 +194,7 @@ void Engine::begin(TaskId task, StreamId stream) {
   }
   Transfer& transfer = transfers_[id];
   const Progress::Counts& counts = state.progress.counts(stream);
+  if (log_) log_->note(task, stream, counts.left, &MessageRecord::began, now_);
   transfer.sending = transfer.fresh = true;
   transfer.is_last = counts.begun == counts.total;
   transfer.bytes_left = schedule.size(schedule.streams[stream], counts.begun - 1).count;
@@ -187,7 +221,9 @@ void Engine::share_links() {
     transfer.flowing = true;
     sharing_.start(id, transfer.wire.load_span(), transfer.wire.top_rate);
   }
-  for (const FlowId id : sharing_.settle()) retime(id);
+  for (const FlowId id : sharing_.settle()) {
+    if (transfers_[id].open) retime(id);
+  }
   for (const FlowId id : begun_) {
     if (transfers_[id].fresh && transfers_[id].flowing) retime(id);
   }
@@ -219,6 +255,7 @@ void Engine::count_carried(Transfer& transfer) {
 
 // Every stream takes a new route, and the bytes that it has sent stay sent.
 void Engine::change_network() {
+  for (const FlowId id : traffic_) sharing_.stop(id);
   network_.move_to(now_);
   next_change_ = network_.next_change(now_);
   departures_ = {};
@@ -236,6 +273,7 @@ void Engine::change_network() {
     transfer.fresh = transfer.sending;
     if (transfer.sending) begun_.push_back(id);
   }
+  lay_traffic();
 }
 
 void Engine::report_stall() const {

@@ -9,15 +9,14 @@
 #include <vector>
 
 #include "sim/engine/agenda.hpp"
+#include "sim/engine/message_log.hpp"
 #include "sim/engine/meter.hpp"
 #include "sim/engine/network.hpp"
 #include "sim/engine/progress.hpp"
 #include "sim/engine/sharing.hpp"
+#include "sim/engine/stragglers.hpp"
 
 namespace collsim {
-
-/// One run of a schedule.
-using TaskId = std::uint32_t;
 
 /// Times messages as discrete events. Any number of tasks share the network, and each rank joins
 /// and finishes a task on its own.
@@ -29,10 +28,16 @@ class Engine {
   /// Gives a stream its wire, as the network is now.
   using LayWire = std::function<void(Wire& wire, StreamId stream)>;
 
-  Engine(Network& network, std::span<const RankFault> faults, StepCounter messages = {});
+  /// The network must have started the same trial.
+  Engine(Network& network, const Stragglers& stragglers, const Draws& draws,
+         StepCounter messages = {});
+
+  /// Reports every message from now on, as it arrives.
+  void record(OnMessage on_message) { log_.emplace(std::move(on_message)); }
 
   /// `series` tells this run's jitter from that of the schedule's other runs.
   TaskId add(const Schedule& schedule, LayWire lay, std::int64_t series);
+  /// At `never`, the rank stays away.
   void join(TaskId task, Participant rank, Duration time);
 
   /// Runs until all tasks are done, or until `deadline`, when it returns false.
@@ -71,7 +76,7 @@ class Engine {
   };
 
   struct Timer {
-    enum class Kind : std::uint8_t { join, landing, arrival };
+    enum class Kind : std::uint8_t { join, waking, landing, arrival };
 
     Duration time{};
     TaskId task = 0;
@@ -87,7 +92,10 @@ class Engine {
   void land(TaskId task, StreamId stream, std::int32_t message);
   void arrive(TaskId task, StreamId stream);
   void follow_up(TaskId task);
+  void begin_unless_paused(TaskId task, StreamId stream);
   void begin(TaskId task, StreamId stream);
+  FlowId take_transfer();
+  void lay_traffic();
   void share_links();
   void retime(FlowId id);
   void catch_up(Transfer& transfer);
@@ -97,7 +105,9 @@ class Engine {
   [[noreturn]] void report_stall() const;
 
   Network& network_;
-  std::span<const RankFault> faults_;
+  const Stragglers& stragglers_;
+  Draws draws_;
+  std::optional<MessageLog> log_;
   StepCounter messages_;
   const OnFinish* on_finish_ = nullptr;
 
@@ -110,6 +120,7 @@ class Engine {
   std::deque<std::optional<Task>> tasks_;
   std::vector<Transfer> transfers_;
   std::vector<FlowId> spare_transfers_;
+  std::vector<FlowId> traffic_;  // transfers that never end
   std::int64_t sending_ = 0;
   std::vector<FlowId> begun_;  // at this instant
   std::vector<FlowId> ended_;

@@ -15,15 +15,30 @@ Duration Window::edge_after(Duration time) const {
   return next == never ? never : time - into + next;
 }
 
-double slowdown_of(std::span<const RankFault> faults, VertexId gpu, Duration time) {
-  double slowdown = 1;
-  for (const RankFault& fault : faults) {
-    if (fault.slowdown != 1 && fault.window.holds_at(time) &&
-        std::ranges::count(fault.gpus, gpu) > 0) {
-      slowdown *= fault.slowdown;
+std::vector<RankFault> drawn_for_trial(std::span<const RankFault> faults, const Draws& draws) {
+  std::vector<RankFault> drawn;
+  for (RankFault fault : faults) {
+    auto candidates = std::exchange(fault.candidates, {});
+    const std::uint32_t picks = std::exchange(fault.picks, 0);
+    for (std::uint32_t taken = 0; taken < picks; ++taken) {
+      const auto left = static_cast<std::uint32_t>(candidates.size() - taken);
+      const std::uint32_t at = taken + pick(draws.of(Drawn::victim, fault.number, taken), left);
+      std::swap(candidates[taken], candidates[at]);
+      fault.gpus.insert(fault.gpus.end(), candidates[taken].begin(), candidates[taken].end());
+    }
+    const Distribution slowdowns = std::exchange(fault.slowdowns, {});
+    if (slowdowns.is_zero()) {
+      drawn.push_back(std::move(fault));
+      continue;
+    }
+    for (const VertexId gpu : std::exchange(fault.gpus, {})) {
+      const double luck = unit_interval(draws.of(Drawn::slowdown, fault.number, gpu));
+      RankFault& own = drawn.emplace_back(fault);
+      own.gpus = {gpu};
+      own.slowdown = std::max(1.0, Seconds{slowdowns.quantile(luck)}.count());
     }
   }
-  return slowdown;
+  return drawn;
 }
 
 }  // namespace collsim

@@ -2,8 +2,10 @@
 
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
+#include "sim/engine/draws.hpp"
 #include "topologies/cluster.hpp"
 
 namespace collsim {
@@ -19,11 +21,27 @@ struct Window {
   [[nodiscard]] Duration edge_after(Duration time) const;
 };
 
+/// Stops in which a GPU does nothing: one at the start of its fault's window, or one each period.
+struct Pauses {
+  Distribution length;
+  Duration every = never;
+  bool at_random = false;  // each GPU's, anywhere in its period
+};
+
 struct RankFault {
   std::vector<VertexId> gpus;  // one for `rank:`, all of a node's for `node:`
   Distribution delay;          // joins each iteration this late
-  double slowdown = 1;         // of its reductions
+  double slowdown = 1;         // of its compute and its reductions
   Window window;
+  bool never_joins = false;
+  Pauses pauses;
+  /// Keys its draws, which so stay the same when another fault is taken away.
+  std::uint32_t number = 0;
+
+  // What each trial draws anew.
+  std::vector<std::vector<VertexId>> candidates;  // of which `picks` replace `gpus`
+  std::uint32_t picks = 0;
+  Distribution slowdowns;  // replace `slowdown` for each GPU: how long a second's work takes
 };
 
 struct LinkFault {
@@ -36,13 +54,24 @@ struct LinkFault {
   Window window;
 };
 
+/// Other users' flows, which take their fair share of each link for as long as the window holds.
+struct Traffic {
+  std::vector<std::pair<VertexId, VertexId>> pairs;
+  Bandwidth rate = unlimited;  // the most that each wants
+  Window window;
+  std::uint32_t number = 0;  // keys its routes
+};
+
 /// Where faults overlap, factors multiply and delays add.
 struct Faults {
   std::vector<RankFault> ranks;
   std::vector<LinkFault> links;
+  std::vector<Traffic> traffic;
+
+  [[nodiscard]] bool empty() const { return ranks.empty() && links.empty() && traffic.empty(); }
 };
 
-/// How many times as long a GPU's arithmetic takes at some moment.
-double slowdown_of(std::span<const RankFault> faults, VertexId gpu, Duration time);
+/// The faults of one trial, with their GPUs and slowdowns drawn.
+std::vector<RankFault> drawn_for_trial(std::span<const RankFault> faults, const Draws& draws);
 
 }  // namespace collsim

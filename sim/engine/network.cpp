@@ -57,7 +57,27 @@ Bandwidth Network::healthy_capacity(LinkId link) const {
          (cable.medium == Medium::nvlink ? efficiency_.nvlink : efficiency_.network);
 }
 
+void Network::start_trial(std::span<const RankFault> faults, std::span<const Traffic> traffic) {
+  slow_gpus_.clear();
+  for (const RankFault& fault : faults) {
+    if (fault.slowdown != 1) slow_gpus_.push_back(fault);
+  }
+  traffic_.assign(traffic.begin(), traffic.end());
+  move_to(Duration{});
+}
+
+double Network::slowdown_now(VertexId vertex) const {
+  const auto found = slowdowns_now_.find(vertex);
+  return found == slowdowns_now_.end() ? 1 : found->second;
+}
+
 void Network::move_to(Duration time) {
+  now_ = time;
+  slowdowns_now_.clear();
+  for (const RankFault& fault : slow_gpus_) {
+    if (!fault.window.holds_at(time)) continue;
+    for (const VertexId gpu : fault.gpus) slowdowns_now_[gpu] = slowdown_now(gpu) * fault.slowdown;
+  }
   for (const auto& [link, fault] : faults_now_) capacities_[link] = healthy_capacity(link);
   faults_now_.clear();
   known_.clear();
@@ -85,6 +105,8 @@ void Network::move_to(Duration time) {
 Duration Network::next_change(Duration after) const {
   Duration next = never;
   for (const LinkFault& fault : faults_) next = std::min(next, edge_of(fault, after));
+  for (const RankFault& fault : slow_gpus_) next = std::min(next, fault.window.edge_after(after));
+  for (const Traffic& flows : traffic_) next = std::min(next, flows.window.edge_after(after));
   return next;
 }
 
@@ -111,6 +133,32 @@ bool Network::add_leg(const Connection& connection) {
   return current_->extend(route_, connection, reach) || healthy_.extend(route_, connection, reach);
 }
 
+void Network::take_loads(Wire& wire, double wire_bytes_per_byte, bool may_repeat) const {
+  wire.loads.clear();
+  for (const auto [link, fraction] : route_.loads) {
+    const auto same =
+        may_repeat ? std::ranges::find(wire.loads, link, &Load::link) : wire.loads.end();
+    Load& total = same == wire.loads.end() ? wire.loads.emplace_back(Load{link, 0}) : *same;
+    total.fraction += fraction * wire_bytes_per_byte;
+    wire.top_rate = std::min(wire.top_rate, capacities_[link] / total.fraction);
+  }
+}
+
+std::vector<Wire> Network::lay_traffic(const Draws& draws) {
+  std::vector<Wire> wires;
+  for (const Traffic& flows : traffic_) {
+    if (!flows.window.holds_at(now_)) continue;
+    for (const auto& [from, to] : flows.pairs) {
+      route_.clear();
+      add_leg({from, to, draws.of(Drawn::traffic, flows.number, from, to)});
+      Wire wire{.top_rate = flows.rate};
+      take_loads(wire, 1, false);
+      if (wire.top_rate > Bandwidth{}) wires.push_back(std::move(wire));
+    }
+  }
+  return wires;
+}
+
 void Network::lay(Wire& wire, const Schedule& schedule, StreamId id, const Draws& draws) {
   const Stream& stream = schedule.streams[id];
   const Carrier& carrier = schedule.carriers[stream.carrier];
@@ -123,17 +171,12 @@ void Network::lay(Wire& wire, const Schedule& schedule, StreamId id, const Draws
                       (via == to || add_leg({via, to, hash, carrier.paths}));
   if (!routed) throw std::logic_error{"a stream joins parts that the cluster does not"};
 
-  wire.loads.clear();
   wire.top_rate = carrier.ceiling;
-  for (const auto [link, fraction] : route_.loads) {
-    const Load load{link, fraction * carrier.wire_bytes_per_byte};
-    // Only a route through a neighbour can cross a link twice.
-    const auto same =
-        from == via ? wire.loads.end() : std::ranges::find(wire.loads, link, &Load::link);
-    Load& total = same == wire.loads.end() ? wire.loads.emplace_back(Load{link, 0}) : *same;
-    total.fraction += load.fraction;
-    wire.top_rate = std::min(wire.top_rate, capacities_[link] / total.fraction);
+  if (stream.reduced_on_arrival) {
+    wire.top_rate = wire.top_rate / std::max(slowdown_now(from), slowdown_now(to));
   }
+  // Only a route through a neighbour can cross a link twice.
+  take_loads(wire, carrier.wire_bytes_per_byte, from != via);
 
   wire.noise.clear();
   wire.latency = carrier.latency;

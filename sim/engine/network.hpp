@@ -21,6 +21,8 @@ class Network {
 
   [[nodiscard]] const Cluster& cluster() const { return fabric_.cluster(); }
 
+  /// Slow GPUs lower the ceilings of the streams that they reduce.
+  void start_trial(std::span<const RankFault> faults, std::span<const Traffic> traffic);
   void move_to(Duration time);
   /// When a link or a route next changes, or `never`.
   [[nodiscard]] Duration next_change(Duration after) const;
@@ -32,6 +34,8 @@ class Network {
   [[nodiscard]] bool has_jitter() const { return !samplers_.empty(); }
 
   void lay(Wire& wire, const Schedule& schedule, StreamId id, const Draws& draws);
+  /// The wires of the background traffic that now flows.
+  std::vector<Wire> lay_traffic(const Draws& draws);
   /// A link of the wire that is down.
   [[nodiscard]] LinkId broken_link(const Wire& wire) const;
 
@@ -44,6 +48,8 @@ class Network {
   const Sampler* sampler_for(const Distribution& jitter);
   [[nodiscard]] Bandwidth healthy_capacity(LinkId link) const;
   bool add_leg(const Connection& connection);
+  void take_loads(Wire& wire, double wire_bytes_per_byte, bool may_repeat) const;
+  [[nodiscard]] double slowdown_now(VertexId vertex) const;
 
   const Fabric& fabric_;
   std::vector<LinkFault> faults_;
@@ -53,6 +59,10 @@ class Network {
   std::vector<Bandwidth> capacities_;
   std::multimap<LinkId, std::size_t> faults_now_;  // that hold, by link
 
+  std::vector<RankFault> slow_gpus_;
+  std::map<VertexId, double> slowdowns_now_;
+  std::vector<Traffic> traffic_;
+  Duration now_{};
   Router healthy_;
   std::map<DamageMap, Router> damaged_;
   Router* current_ = &healthy_;

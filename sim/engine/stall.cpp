@@ -35,10 +35,9 @@ std::vector<StreamId> cycle_of_waits(const Progress& progress) {
 
 }  // namespace
 
-Unfinished cut_off(const Cluster& cluster, const Schedule& schedule, StreamId stream,
-                   LinkId broken) {
+CutOff cut_off(const Cluster& cluster, const Schedule& schedule, StreamId stream, LinkId broken) {
   const auto name = [&](Participant who) { return cluster.name(schedule.participants[who]); };
-  return Unfinished{
+  return CutOff{
       fmt::format("{} cannot reach {}: the link from {} to {} is down, and no other route opens",
                   name(schedule.streams[stream].from), name(schedule.streams[stream].to),
                   cluster.name(cluster.source(broken)), cluster.name(cluster.target(broken)))};

@@ -9,4 +9,9 @@ struct Unfinished : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// A link is down, and there is no other way.
+struct CutOff : Unfinished {
+  using Unfinished::Unfinished;
+};
+
 }  // namespace collsim

@@ -31,7 +31,8 @@ std::vector<Passage> run_as_events(const Circuit& circuit, Network& network,
     wire.top_rate = circuit.lines[id].top_rate;
     wire.latency = circuit.lines[id].latency;
   };
-  Engine engine{network, {}, {meter, circuit.messages()}};
+  const Stragglers none;
+  Engine engine{network, none, {0, 0}, {meter, circuit.messages()}};
   const TaskId task = engine.add(schedule, lay, series);
   std::vector<Passage> passages;
   passages.reserve(circuit.size());

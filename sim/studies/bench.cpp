@@ -16,8 +16,7 @@ constexpr std::int64_t most_timed_intervals = 50'000'000;
 
 /// Elsewhere every rank ends an iteration in step, and the next takes just as long.
 bool iterations_differ(const Bench& bench) {
-  const auto& [ranks, links] = bench.scenario.faults;
-  return has_root(bench.collective().op) || !ranks.empty() || !links.empty() ||
+  return has_root(bench.collective().op) || !bench.scenario.faults.empty() ||
          std::ranges::any_of(bench.scenario.cluster->cables,
                              [](const Cable& cable) { return !cable.spec.jitter.is_zero(); });
 }

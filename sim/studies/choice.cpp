@@ -10,13 +10,15 @@
 #include "sim/engine/unfinished.hpp"
 #include "sim/nccl/nccl.hpp"
 #include "sim/workloads/flows.hpp"
+#include "sim/workloads/restarts.hpp"
 #include "topologies/refusal.hpp"
 
 namespace collsim {
 namespace {
 
 std::unique_ptr<Simulation> within_limits(const Scenario& scenario, Schedule schedule,
-                                          const RunOptions& options) {
+                                          const RunOptions& options,
+                                          std::vector<Restart> restarts = {}) {
   const double messages = 1.0 * schedule.messages() * iterations_of(scenario.workload);
   if (messages > options.max_messages) {
     throw Refusal{"collective",
@@ -24,22 +26,17 @@ std::unique_ptr<Simulation> within_limits(const Scenario& scenario, Schedule sch
                               options.max_messages),
                   "use larger chunks or fewer iterations, or lift the limit with --max-messages"};
   }
-  return std::make_unique<Simulation>(scenario, std::move(schedule));
-}
-
-std::vector<LinkId> down_from_the_start(const Faults& faults) {
-  std::vector<LinkId> down;
-  for (const LinkFault& fault : faults.links) {
-    if (fault.share > 0 || !fault.window.holds_at(Duration{})) continue;
-    down.insert(down.end(), fault.links.begin(), fault.links.end());
-  }
-  return down;
+  return std::make_unique<Simulation>(scenario, std::move(schedule), std::move(restarts));
 }
 
 Choice ideal_choice(const Scenario& scenario, Algorithm algorithm, const RunOptions& options) {
-  Schedule schedule = ideal_schedule(*scenario.cluster, std::get<Collective>(scenario.workload),
-                                     algorithm, down_from_the_start(scenario.faults));
-  return {within_limits(scenario, std::move(schedule), options), algorithm};
+  const auto plan = [&](std::span<const LinkId> down) {
+    return ideal_schedule(*scenario.cluster, std::get<Collective>(scenario.workload), algorithm,
+                          down);
+  };
+  Schedule schedule = plan(down_from_the_start(scenario.faults.links));
+  auto restarts = plan_restarts(schedule, scenario.faults.links, plan);
+  return {within_limits(scenario, std::move(schedule), options, std::move(restarts)), algorithm};
 }
 
 Choice fastest_ideal(const Scenario& scenario, Operation op, const RunOptions& options) {
@@ -72,10 +69,15 @@ Choice fastest_ideal(const Scenario& scenario, Operation op, const RunOptions& o
 }
 
 Choice nccl_choice(const Scenario& scenario, const RunOptions& options) {
-  NcclRun run = Nccl{*scenario.cluster, *scenario.nccl}.plan(
-      std::get<Collective>(scenario.workload), down_from_the_start(scenario.faults));
-  Choice choice{within_limits(scenario, std::move(run.schedule), options), run.algorithm,
-                run.protocol, static_cast<int>(run.channels)};
+  const Nccl nccl{*scenario.cluster, *scenario.nccl};
+  Collective collective = std::get<Collective>(scenario.workload);
+  NcclRun run = nccl.plan(collective, down_from_the_start(scenario.faults.links));
+  collective.algorithm = run.algorithm;
+  auto restarts = plan_restarts(
+      run.schedule, scenario.faults.links,
+      [&](std::span<const LinkId> down) { return nccl.plan(collective, down).schedule; });
+  Choice choice{within_limits(scenario, std::move(run.schedule), options, std::move(restarts)),
+                run.algorithm, run.protocol, static_cast<int>(run.channels)};
   if (run.options.size() == 1) return choice;
   for (const auto& [algorithm, protocol, estimate] : run.options) {
     choice.candidates.push_back({algorithm, estimate, protocol});

@@ -2,8 +2,10 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
+#include "sim/engine/message_log.hpp"
 #include "sim/engine/meter.hpp"
 #include "sim/engine/network.hpp"
 #include "sim/workloads/scenario.hpp"
@@ -28,10 +30,19 @@ struct TrialOptions {
   bool exact = false;
   Duration deadline = never;
   Meter meter;
+  OnMessage on_message;  // turns the short cuts off
+};
+
+/// A schedule that takes over when the one before has lost a switch. Ranks start their iteration
+/// anew.
+struct Restart {
+  Duration at{};
+  Schedule schedule;
 };
 
 /// Times the scenario's iterations of a schedule. Gives nothing if they outlast the deadline.
-std::optional<Trial> run_trial(const Scenario& scenario, const Schedule& schedule, Network& network,
+std::optional<Trial> run_trial(const Scenario& scenario, const Schedule& schedule,
+                               std::span<const Restart> restarts, Network& network,
                                const TrialOptions& options);
 
 }  // namespace collsim

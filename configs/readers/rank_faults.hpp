@@ -1,0 +1,15 @@
+#pragma once
+
+#include <vector>
+
+#include "configs/readers/part_names.hpp"
+#include "sim/engine/faults.hpp"
+
+namespace collsim {
+
+/// A fault whose `subject` is a `rank` or a `node`. Those chosen at random are among the GPUs
+/// that take part.
+RankFault read_rank_fault(const Section& fault, const Field& subject, PartNames& names,
+                          const std::vector<bool>& takes_part);
+
+}  // namespace collsim

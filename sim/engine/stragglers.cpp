@@ -1,0 +1,91 @@
+#include "sim/engine/stragglers.hpp"
+
+#include <algorithm>
+
+namespace collsim {
+namespace {
+
+/// Pauses that follow each other this often without a gap never end.
+constexpr int most_pauses_in_a_row = 100'000;
+
+}  // namespace
+
+Stragglers::Stragglers(std::span<const RankFault> faults, VertexId gpus, Draws draws)
+    : draws_{draws}, faults_{drawn_for_trial(faults, draws)} {
+  if (faults_.empty()) return;
+  by_gpu_ = Jagged<std::uint32_t>::filed(gpus, [&](const auto& file) {
+    for (std::uint32_t index = 0; index < faults_.size(); ++index) {
+      for (const VertexId gpu : faults_[index].gpus) file(gpu, index);
+    }
+  });
+  any_pause_ = std::ranges::any_of(
+      faults_, [](const RankFault& fault) { return !fault.pauses.length.is_zero(); });
+}
+
+Duration Stragglers::join(VertexId gpu, Duration ready, std::int64_t iteration) const {
+  Duration start = ready;
+  for (const std::uint32_t index : faults_of(gpu)) {
+    const RankFault& fault = faults_[index];
+    if (!fault.window.holds_at(ready)) continue;
+    if (fault.never_joins) return never;
+    const double luck = unit_interval(draws_.of(Drawn::delay, fault.number, gpu, iteration));
+    start = extended(start, fault.delay.quantile(luck));
+  }
+  return awake(gpu, start);
+}
+
+// A pause lasts at most its period, so it reaches no further than into the next.
+Stragglers::Pause Stragglers::pause_in(const RankFault& fault, VertexId gpu,
+                                       std::int64_t period) const {
+  const auto& [length, every, at_random] = fault.pauses;
+  const auto luck = [&](int what) {
+    return unit_interval(draws_.of(Drawn::pause, fault.number, gpu, period, what));
+  };
+  if (every == never && period > 0) return {};
+  Duration into = every == never ? Duration{} : on_clock(Seconds{every} * period);
+  if (at_random) into = extended(into, on_clock(Seconds{every} * luck(0)));
+  if (into >= fault.window.duration) return {};
+  const Duration start = extended(fault.window.start, into);
+  return {start, extended(start, std::min(length.quantile(luck(1)), every))};
+}
+
+Stragglers::Pause Stragglers::next_pause(VertexId gpu, Duration time) const {
+  Pause first;
+  for (const std::uint32_t index : faults_of(gpu)) {
+    const RankFault& fault = faults_[index];
+    if (fault.pauses.length.is_zero()) continue;
+    const std::int64_t now = std::max(time - fault.window.start, Duration{}) / fault.pauses.every;
+    for (std::int64_t period = std::max<std::int64_t>(now - 1, 0); period <= now + 1; ++period) {
+      const Pause pause = pause_in(fault, gpu, period);
+      if (pause.end > time && pause.start < first.start) first = pause;
+    }
+  }
+  return first;
+}
+
+Duration Stragglers::awake(VertexId gpu, Duration time) const {
+  for (int in_a_row = 0; in_a_row < most_pauses_in_a_row; ++in_a_row) {
+    const Pause pause = any_pause_ ? next_pause(gpu, time) : Pause{};
+    if (pause.start > time) return time;
+    time = pause.end;
+  }
+  return too_long;
+}
+
+Duration Stragglers::finish(VertexId gpu, Duration start, Duration work) const {
+  double slowdown = 1;
+  for (const std::uint32_t index : faults_of(gpu)) {
+    if (faults_[index].window.holds_at(start)) slowdown *= faults_[index].slowdown;
+  }
+  if (slowdown != 1) work = on_clock(Seconds{work} * slowdown);
+  Duration time = awake(gpu, start);
+  while (any_pause_ && time < too_long) {
+    const Duration stop = next_pause(gpu, time).start;
+    if (stop - time >= work) break;
+    work -= stop - time;
+    time = awake(gpu, stop);
+  }
+  return extended(time, work);
+}
+
+}  // namespace collsim
