@@ -70,6 +70,7 @@ struct Command {
 Command run_command();
 Command bench_command();
 Command calibrate_command();
+Command diagnose_command();
 Command topology_command();
 
 }  // namespace collsim

@@ -1,8 +1,11 @@
 include(${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
 
+find_package(nlohmann_json 3 REQUIRED)
 find_package(yaml-cpp REQUIRED)
+find_package(ZLIB REQUIRED)
 # The target has a namespace only from yaml-cpp 0.8 on.
 collsim_layer(configs
   PUBLIC collsim_sim
-  PRIVATE $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
+  PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB
+    $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
 collsim_embed(collsim_configs preset_files presets/*.yaml)

@@ -5,7 +5,7 @@ packages_for() {
   case $1 in
     build)
       echo g++ cmake ninja-build libboost-dev libfmt-dev libyaml-cpp-dev libcli11-dev \
-        nlohmann-json3-dev libnlopt-dev
+        nlohmann-json3-dev libnlopt-dev zlib1g-dev
       ;;
     test) echo libgtest-dev libgmock-dev python3 ;;
     format) echo clang-format-19 ;;

@@ -12,6 +12,7 @@
 #include "configs/document/text_file.hpp"
 #include "configs/document/yaml_parser.hpp"
 #include "configs/document/yaml_screen.hpp"
+#include "configs/tables/sample_files.hpp"
 
 namespace collsim {
 namespace {
@@ -112,7 +113,8 @@ Document Document::with(const Override& change) const {
                    "join names with single dots, as in cluster.network.bandwidth"};
   }
   Document document = *this;
-  document.root_ = changed(root_, {}, path, change.value);
+  document.root_ =
+      with_samples_read_in(changed(root_, {}, path, change.value), {}, document.files_);
   document.include_cluster({});
   return document;
 }
@@ -147,7 +149,7 @@ YamlTree Document::read_in(std::string_view text, const std::filesystem::path& f
                                                       : "the file is not a mapping of keys",
                    "a scenario has 'cluster:' and a workload, such as 'collective:'"};
   }
-  return tree;
+  return with_samples_read_in(tree, file.parent_path(), files_);
 }
 
 void Document::include_cluster(std::filesystem::path directory) {

@@ -1,38 +1,10 @@
 #include "configs/document/text_file.hpp"
 
-#include <fmt/core.h>
-
-#include <array>
 #include <boost/locale/encoding_utf.hpp>
-#include <cerrno>
-#include <fstream>
 #include <string_view>
-#include <system_error>
 
 namespace collsim {
 namespace {
-
-std::string bytes_in(const std::filesystem::path& path, const Location& named_at) {
-  std::ifstream file{path, std::ios::binary};
-  std::string bytes;
-  std::array<char, 1 << 16> block{};
-  while (file && bytes.size() <= largest_text_file) {
-    file.read(block.data(), block.size());
-    bytes.append(block.data(), file.gcount());
-  }
-  if (bytes.size() > largest_text_file) {
-    throw BadInput{named_at,
-                   fmt::format("{} is larger than the limit of {} MiB", in_quotes(path.string()),
-                               largest_text_file >> 20),
-                   "ranges such as \"g[0-1023]\" and generated clusters keep a file short"};
-  }
-  if (!file.eof()) {
-    const auto cause = std::generic_category().message(errno);
-    throw BadInput{named_at, fmt::format("cannot read {}: {}", in_quotes(path.string()), cause),
-                   "a path within a file is relative to that file"};
-  }
-  return bytes;
-}
 
 std::string from_utf16(std::string_view bytes, bool big_endian) {
   std::u16string units;
@@ -63,8 +35,9 @@ std::string with_replaced(std::string_view text, std::string_view old, std::stri
 
 }  // namespace
 
-std::string read_text_file(const std::filesystem::path& path, const Location& named_at) {
-  auto text = as_utf8(bytes_in(path, named_at));
+std::string read_text_file(const std::filesystem::path& path, const Location& named_at,
+                           const FileLimit& limit) {
+  auto text = as_utf8(read_binary_file(path, named_at, limit));
   if (text.find('\0') != std::string::npos) {
     throw BadInput{Location::whole(path.string()), "this is not a text file",
                    "save it as plain text, in UTF-8 or UTF-16"};

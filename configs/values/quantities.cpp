@@ -56,6 +56,14 @@ std::optional<WideNumber> bytes_per_second_in_unit(std::string_view unit) {
   return std::nullopt;
 }
 
+[[noreturn]] void refuse_unit(const Field& field, std::string_view unit, std::string hint) {
+  field.refuse(fmt::format("{} {} has {}", field.name(), in_quotes(field.text()),
+                           unit.empty() ? "no unit" : "an unknown or ambiguous unit"),
+               std::move(hint));
+}
+
+}  // namespace
+
 std::optional<WideNumber> picoseconds_in_unit(std::string_view unit) {
   static const auto units = std::to_array<std::pair<WideNumber, Words>>({
       {1, {"ps", "picosecond", "picoseconds"}},
@@ -74,14 +82,6 @@ std::optional<WideNumber> picoseconds_in_unit(std::string_view unit) {
   }
   return std::nullopt;
 }
-
-[[noreturn]] void refuse_unit(const Field& field, std::string_view unit, std::string hint) {
-  field.refuse(fmt::format("{} {} has {}", field.name(), in_quotes(field.text()),
-                           unit.empty() ? "no unit" : "an unknown or ambiguous unit"),
-               std::move(hint));
-}
-
-}  // namespace
 
 Bytes read_size(const Field& field) {
   const auto [number, unit] = read_number_with_unit(field, "a size", "64 MiB");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "configs/values/field.hpp"
+#include "configs/values/numbers.hpp"
 #include "topologies/units.hpp"
 
 namespace collsim {
@@ -13,5 +14,7 @@ Bytes read_size(const Field& field);
 Bandwidth read_bandwidth(const Field& field);
 /// From 0, which alone needs no unit, to `longest_run`.
 Duration read_time(const Field& field);
+/// None where `unit` is no unit of time.
+std::optional<WideNumber> picoseconds_in_unit(std::string_view unit);
 
 }  // namespace collsim

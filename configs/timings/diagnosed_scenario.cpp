@@ -1,0 +1,62 @@
+#include "configs/timings/diagnosed_scenario.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+namespace collsim {
+namespace {
+
+YamlTree fault_entry(const Cluster& cluster, const Hunch& hunch) {
+  YamlNode entry{.kind = YamlNode::Kind::mapping};
+  const auto put = [&](std::string key, std::string text) {
+    entry.put({std::move(key), {}, scalar_tree(std::move(text), {})});
+  };
+  if (hunch.is_rank()) {
+    put("rank", std::to_string(hunch.part));
+  } else if (hunch.is_link()) {
+    entry.put({"link",
+               {},
+               as_tree({.kind = YamlNode::Kind::list,
+                        .items = {scalar_tree(cluster.name(cluster.source(hunch.part)), {}),
+                                  scalar_tree(cluster.name(cluster.target(hunch.part)), {})}})});
+  } else {
+    put("switch", cluster.name(hunch.part));
+  }
+  if (hunch.adds_time()) {
+    put(hunch.is_rank() ? "delay" : "latency", to_text(hunch.delay()));
+  } else if (hunch.is_rank()) {
+    put("slowdown", fmt::format("{:.4g}", hunch.slowdown()));
+  } else {
+    put("bandwidth", fmt::format("{:.4g}%", 100 * hunch.share()));
+  }
+  if (hunch.kind == Hunch::Kind::slow_one_way) put("one_way", "true");
+  return as_tree(std::move(entry));
+}
+
+}  // namespace
+
+Document diagnosed_scenario(Document document, const Scenario& scenario,
+                            const Diagnosis& diagnosis) {
+  const auto& written = std::get<Collective>(scenario.workload);
+  const auto& simulated = diagnosis.collective;
+  if (simulated.iterations != written.iterations) {
+    document = document.with(
+        {"collective.iterations", scalar_tree(std::to_string(simulated.iterations), {})});
+  }
+  if (diagnosis.faults.empty()) return document;
+  // Otherwise `auto` would choose again, to suit the faults.
+  if (simulated.algorithm != written.algorithm) {
+    document = document.with(
+        {"collective.algorithm", scalar_tree(std::string{name_of(simulated.algorithm)}, {})});
+  }
+  YamlNode faults{.kind = YamlNode::Kind::list};
+  if (const auto known = descendant(document.root(), "faults")) {
+    faults.items = known->kind == YamlNode::Kind::mapping ? std::vector{known} : known->items;
+  }
+  for (const Hunch& hunch : diagnosis.faults)
+    faults.items.push_back(fault_entry(*scenario.cluster, hunch));
+  return document.with({"faults", as_tree(std::move(faults))});
+}
+
+}  // namespace collsim

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "configs/readers/reading.hpp"
+#include "configs/values/numbers.hpp"
+#include "sim/collectives/collective.hpp"
+
+namespace collsim {
+
+/// A timing as a file has it. Times are picoseconds, wide enough for a time of day.
+struct TimingRow {
+  Location where;
+  std::int64_t gpu = 0;
+  std::optional<std::int64_t> iteration;  // without one, a GPU's rows count in order
+  std::optional<WideNumber> start;
+  WideNumber duration = 0;
+};
+
+std::vector<TimingRow> rows_of_table(std::string_view text, const Location& file, Reading& reading);
+
+/// The NCCL kernels of a PyTorch profiler trace that ran `collective`.
+std::vector<TimingRow> rows_of_trace(std::string_view text, const Location& file,
+                                     const Collective& collective, Reading& reading);
+
+}  // namespace collsim

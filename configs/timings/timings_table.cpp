@@ -1,0 +1,93 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "configs/tables/table.hpp"
+#include "configs/timings/timing_rows.hpp"
+
+namespace collsim {
+namespace {
+
+struct TimingColumns {
+  using Position = std::optional<std::size_t>;
+
+  explicit TimingColumns(std::span<const std::string> titles) {
+    const auto titled = [&](const Words& names) -> Position {
+      for (const auto name : names) {
+        for (std::size_t at = 0; at < titles.size(); ++at) {
+          if (ColumnTitle::of(titles[at]).name == name) return at;
+        }
+      }
+      return std::nullopt;
+    };
+    rank = titled({"globalrank", "worldrank", "rank", "rankid", "gpu", "gpuid"});
+    iteration = titled({"iteration", "iter", "it", "step"});
+    start = titled({"start", "starttime", "started", "begin", "begintime", "tstart", "ts"});
+    end = titled({"end", "endtime", "ended", "finish", "finishtime", "finished", "stop", "tend"});
+    if (!start || !end)
+      duration = titled({"duration", "dur", "elapsed", "elapsedtime", "time", "latency"});
+  }
+
+  [[nodiscard]] bool suffice() const { return rank && (duration || (start && end)); }
+
+  Position rank;
+  Position iteration;
+  Position start;
+  Position end;
+  Position duration;
+};
+
+std::int64_t count_in(const Table& table, const Table::Row& row, std::size_t column) {
+  const auto [number, unit] = table.number(row, column);
+  if (!unit.empty() || number < 0 || number > 1e15L || number != std::floor(number)) {
+    table.refuse(row, column, "is not a whole number from 0", "mend the cell");
+  }
+  return static_cast<std::int64_t>(number);
+}
+
+}  // namespace
+
+std::vector<TimingRow> rows_of_table(std::string_view text, const Location& file,
+                                     Reading& reading) {
+  const auto table =
+      Table::find(text, file, [](auto titles) { return TimingColumns{titles}.suffice(); });
+  if (!table) {
+    throw BadInput{file, "no header names a rank and its times",
+                   "write 'iteration,rank,start_s,end_s' or 'rank,duration_ms' above the rows"};
+  }
+  const TimingColumns columns{table->header().cells};
+  std::vector<std::string> units;
+  for (const auto& title : table->header().cells) units.push_back(ColumnTitle::of(title).time_unit);
+
+  std::vector<TimingRow> rows;
+  std::vector<Location> passed_over;
+  for (const auto& row : table->rows()) {
+    const auto time = [&](TimingColumns::Position column) -> std::optional<WideNumber> {
+      if (!column || Table::is_absent(row.cells[*column])) return std::nullopt;
+      return table->picoseconds(row, *column, units[*column]);
+    };
+    // A note or a total has no rank.
+    const bool has_rank = row.cells[*columns.rank].find_first_of("0123456789") != std::string::npos;
+    const auto start = has_rank ? time(columns.start) : std::nullopt;
+    const auto other =
+        has_rank ? time(columns.duration ? columns.duration : columns.end) : std::nullopt;
+    if (!other || (!columns.duration && !start)) {
+      passed_over.push_back(table->where(row));
+      continue;
+    }
+    rows.push_back({.where = table->where(row),
+                    .gpu = count_in(*table, row, *columns.rank),
+                    .start = start,
+                    .duration = columns.duration ? *other : *other - *start});
+    if (columns.iteration) rows.back().iteration = count_in(*table, row, *columns.iteration);
+  }
+  if (rows.empty()) throw BadInput{file, "the table has no timings", "give each rank a row"};
+  if (!passed_over.empty()) {
+    reading.warn(passed_over.front(), "this row has no rank or no time, and is left out",
+                 fmt::format("such rows in the file: {}", passed_over.size()));
+  }
+  return rows;
+}
+
+}  // namespace collsim

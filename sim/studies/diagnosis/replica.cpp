@@ -1,0 +1,105 @@
+#include "sim/studies/diagnosis/replica.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "sim/studies/choice.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr double worst_slowdown = 1e4;
+constexpr int most_fitting_steps = 10;
+
+template <class DurationOf>
+Profile mean_by_rank(const Observation& observation, Rank ranks, const DurationOf& duration_of) {
+  std::vector<std::vector<double>> durations(ranks);
+  for (const Timing& timing : observation) {
+    durations[timing.rank].push_back(Seconds{duration_of(timing)}.count());
+  }
+  Profile profile;
+  for (const auto& own : durations) {
+    profile.by_rank.push_back(own.empty() ? std::nullopt : std::optional{mean_of(own)});
+  }
+  return profile;
+}
+
+/// What a severity adds to the time.
+struct Probe {
+  double severity = 0;
+  double added = 0;
+};
+
+}  // namespace
+
+Replica::Replica(Scenario scenario, const Observation& observation, RunOptions options)
+    : scenario_{std::move(scenario)},
+      observation_{observation},
+      options_{options},
+      observed_{mean_by_rank(observation, std::get<Collective>(scenario_.workload).rank_count(),
+                             [](const Timing& timing) { return timing.duration; })} {}
+
+Profile Replica::simulate(std::span<const Hunch> hunches, std::int64_t trial) const {
+  ++runs_;
+  options_.meter.advance(0);
+  const Scenario faulty = with_faults(scenario_, hunches);
+  const Choice choice = choose_schedule(faulty, options_);
+  const auto timings =
+      choice.simulation
+          ->runner()({.number = trial, .exact = options_.exact, .meter = options_.meter})
+          ->timings;
+  return mean_by_rank(observation_, observed_.by_rank.size(), [&](const Timing& timing) {
+    const Interval& interval = timings[timing.iteration % timings.size()][timing.rank];
+    return interval.end - interval.start;
+  });
+}
+
+// The misfit is that of the pattern over ranks. The level counts only where it is plainly missed,
+// since it is fitted, and carries the jitter that all ranks share.
+Account Replica::account_of(std::vector<Hunch> hunches) const {
+  constexpr double level_slack = 0.015;
+  const Profile simulated = simulate(hunches);
+  Account account{std::move(hunches), observed_ - simulated, simulated.highest()};
+  const double target = observed_.highest();
+  const double missed = std::max(0.0, std::abs(target - account.time) - level_slack * target);
+  account.misfit = std::hypot(account.residual.scatter(), missed);
+  return account;
+}
+
+// Time is flat in severity until the part is the bottleneck, and nearly linear from there. So the
+// search grows until it feels the part, and then takes secant steps within what it has bracketed.
+Account Replica::fit(const Account& base, Hunch hunch, double precision) const {
+  const double target = observed_.highest();
+  const double wanted = target - base.time;
+  const double most = hunch.adds_time() ? 2 * target : worst_slowdown;
+  double low = 0;
+  double high = most;
+  std::optional<Probe> last;
+  std::optional<Account> best;
+  for (int step = 0; step < most_fitting_steps; ++step) {
+    auto hunches = base.hunches;
+    hunches.push_back(hunch);
+    Account account = account_of(std::move(hunches));
+    const Probe probe{hunch.severity, account.time - base.time};
+    if (!best || std::abs(account.time - target) < std::abs(best->time - target)) {
+      best = std::move(account);
+    }
+    if (std::abs(probe.added - wanted) <= precision * wanted) break;
+    (probe.added < wanted ? low : high) = probe.severity;
+    if (low >= most) break;
+
+    double next = 8 * probe.severity;
+    if (probe.added > wanted / 50) {
+      const Probe other = last.value_or(Probe{});
+      const double slope = (probe.added - other.added) / (probe.severity - other.severity);
+      if (slope > 0) next = probe.severity + (wanted - probe.added) / slope;
+      last = probe;
+    }
+    const bool strays = next <= low || (next >= high && high < most);
+    hunch.severity = strays ? (low + high) / 2 : std::min(next, most);
+  }
+  return std::move(*best);
+}
+
+}  // namespace collsim

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "sim/schedule/schedule.hpp"
+#include "sim/studies/diagnosis/hunch.hpp"
+#include "sim/studies/diagnosis/profile.hpp"
+
+namespace collsim {
+
+/// A part that could be at fault, and the streams that would feel it.
+struct Site {
+  Hunch hunch;
+  std::vector<std::pair<Participant, Participant>> streams;  // from and to
+};
+
+/// Sites of one kind and tier, where one severity has much the same effect.
+using Family = std::vector<Site>;
+
+/// Every rank, and every cable that carries traffic. Under adaptive routing one cable stands for
+/// those that are its equals.
+std::vector<Family> families_of(const Scenario& scenario, const Schedule& schedule);
+
+/// The cables that routing treats as the equals of a link's, such as a leaf's other uplinks.
+std::vector<LinkId> equals_of(const Cluster& cluster, LinkId link);
+
+/// A family's sites by position, the most promising first, given what is left to explain.
+std::vector<std::size_t> by_promise(const Family& family, const Profile& residual);
+
+}  // namespace collsim
