@@ -2,8 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <limits>
+
 #include "cli/common_flags.hpp"
 #include "configs/scenario_reader.hpp"
+#include "configs/values/numbers.hpp"
 #include "reports/run_report.hpp"
 
 namespace collsim {
@@ -13,9 +16,16 @@ constexpr Flag check_flag{"--check", "MODE", "Check the data: auto, full, sample
 constexpr Flag backend_flag{"--backend", "NAME", "Where the check's sums run: auto, cpu or cuda"};
 constexpr Flag show_data_flag{"--show-data", "", "Print each rank's result"};
 constexpr Flag timings_flag{"--timings", "OUT.csv", "Write when each rank joined and finished"};
+constexpr Flag explain_flag{"--explain", "", "Say where the time went, and what to mend first"};
+constexpr Flag trial_flag{"--trial", "N", "Replay this trial alone; the first is 0"};
 
 RunOptions read_run_options(const Arguments& arguments, const Console& console) {
   auto options = read_engine_options(arguments, console);
+  options.against_healthy = true;
+  options.explain = arguments.has(explain_flag);
+  if (const auto field = arguments.find(trial_flag)) {
+    options.only_trial = read_integer(*field, 0, std::numeric_limits<std::int32_t>::max());
+  }
   options.check.keep_outputs = arguments.has(show_data_flag);
   if (const auto field = arguments.find(backend_flag)) {
     options.check.backend =
@@ -71,9 +81,9 @@ Command run_command() {
   return {.name = "run",
           .summary = "Simulate a scenario, check its data, and say what limited it",
           .example = "collsim run configs/examples/superpod.yaml --set cluster.nodes=16",
-          .flags = {json_flag, set_flag, threads_flag, check_flag, backend_flag, show_data_flag,
-                    exact_flag, timings_flag, max_gpus_flag, max_links_flag, max_messages_flag,
-                    max_trials_flag},
+          .flags = {json_flag, set_flag, threads_flag, explain_flag, trial_flag, check_flag,
+                    backend_flag, show_data_flag, exact_flag, timings_flag, max_gpus_flag,
+                    max_links_flag, max_messages_flag, max_trials_flag},
           .run = simulate_file};
 }
 

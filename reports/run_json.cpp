@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "reports/element_values.hpp"
+#include "reports/run_explanation.hpp"
 #include "reports/run_report.hpp"
 
 namespace collsim {
@@ -41,12 +42,29 @@ Json check_json(const CheckResult& check) {
   return members;
 }
 
-Json trials_json(const TrialSummary& trials) {
-  return Json::Object{{"count", trials.count},
-                      {"mean_s", trials.mean.count()},
-                      {"p50_s", trials.p50.count()},
-                      {"p99_s", trials.p99.count()},
-                      {"max_s", trials.max.count()}};
+Json confidence_json(const Confidence& confidence) {
+  const auto end = [](std::optional<Seconds> time) { return time ? Json{time->count()} : Json{}; };
+  return Json::Array{end(confidence.low), end(confidence.high)};
+}
+
+Json distribution_json(const TimeSummary& times) {
+  return Json::Object{{"count", times.count},
+                      {"mean_s", times.mean.count()},
+                      {"p50_s", times.p50.count()},
+                      {"p90_s", times.p90.count()},
+                      {"p99_s", times.p99.count()},
+                      {"max_s", times.max.count()},
+                      {"mean_interval_s", confidence_json(times.of_mean)},
+                      {"p50_interval_s", confidence_json(times.of_p50)},
+                      {"p90_interval_s", confidence_json(times.of_p90)},
+                      {"p99_interval_s", confidence_json(times.of_p99)},
+                      {"median", times.median_number},
+                      {"worst", times.worst_number}};
+}
+
+Json healthy_json(const HealthyComparison& healthy) {
+  return Json::Object{
+      {"time_s", healthy.time.count()}, {"slowdown", healthy.slowdown}, {"trials", healthy.trials}};
 }
 
 Json protocol_json(std::optional<Protocol> protocol) {
@@ -92,13 +110,22 @@ Json::Object run_json(const Scenario& scenario, const RunResult& result) {
                   {"protocol", protocol_json(result.protocol)},
                   {"channels", result.protocol ? Json{result.channels} : Json{}},
                   {"seed", scenario.seed},
+                  {"trial", result.trial},
                   {"time_s", result.time.count()},
                   {"algbw_bytes_per_s", result.algbw.bytes_per_second},
                   {"busbw_bytes_per_s", result.busbw.bytes_per_second},
                   {"messages", result.messages},
                   {"busiest_link", busiest_link_json(*scenario.cluster, result.busiest_link)},
                   {"check", check_json(result.check)}});
-  if (result.trials) members.emplace_back("trials", trials_json(*result.trials));
+  if (result.trials) members.emplace_back("trials", distribution_json(*result.trials));
+  if (result.iterations) {
+    members.emplace_back("iteration_times", distribution_json(*result.iterations));
+  }
+  if (result.healthy) members.emplace_back("healthy", healthy_json(*result.healthy));
+  if (result.explanation) {
+    const Json::Object more = explanation_json(*scenario.cluster, *result.explanation);
+    members.insert(members.end(), more.begin(), more.end());
+  }
   if (!result.candidates.empty()) {
     members.emplace_back("candidates", candidates_json(result.candidates));
   }

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "reports/element_values.hpp"
+#include "reports/run_explanation.hpp"
 #include "reports/run_report.hpp"
 #include "reports/summary.hpp"
 
@@ -20,19 +21,50 @@ std::string flows_headline(const std::vector<Flow>& flows) {
   return counted(std::ssize(flows), "flow");
 }
 
+std::string estimate_line(std::string_view label, std::string_view name, Seconds time,
+                          const Confidence& confidence) {
+  const auto [low, high] = confidence;
+  std::string interval;
+  if (low && high) {
+    interval = fmt::format("{} to {}", to_text(*low), to_text(*high));
+  } else if (low) {
+    interval = "at least " + to_text(*low);
+  }
+  if (!interval.empty()) interval = fmt::format(" (95% confidence: {})", interval);
+  return summary_line(label, fmt::format("{:<5}{}{}", name, to_text(time), interval));
+}
+
+std::string distribution_lines(const std::string& of, const TimeSummary& times) {
+  return estimate_line(of + "s", "mean", times.mean, times.of_mean) +
+         estimate_line("", "p50", times.p50, times.of_p50) +
+         estimate_line("", "p90", times.p90, times.of_p90) +
+         estimate_line("", "p99", times.p99, times.of_p99) +
+         summary_line("",
+                      fmt::format("max  {}, in {} {}", to_text(times.max), of, times.worst_number));
+}
+
 std::string time_lines(const RunResult& result) {
   auto time = to_text(result.time);
   if (const auto iterations = std::ssize(result.timings); iterations > 1) {
     time += fmt::format(" for {}, {} each", counted(iterations, "iteration"),
                         to_text(result.time / iterations));
   }
-  if (!result.trials) return summary_line("time", time);
-  const auto& trials = *result.trials;
-  return summary_line("time",
-                      fmt::format("{} (median of {})", time, counted(trials.count, "trial"))) +
-         summary_line("trials",
-                      fmt::format("mean {}, p50 {}, p99 {}, max {}", to_text(trials.mean),
-                                  to_text(trials.p50), to_text(trials.p99), to_text(trials.max)));
+  if (result.trials) {
+    time += fmt::format(" (median of {}: trial {})", counted(result.trials->count, "trial"),
+                        result.trial);
+  } else if (result.trial > 0) {
+    time += fmt::format(" (trial {})", result.trial);
+  }
+  std::string lines = summary_line("time", time);
+  if (result.healthy) {
+    lines += summary_line(
+        "slowdown",
+        fmt::format("{:.2f} times the healthy cluster's {}{}", result.healthy->slowdown,
+                    to_text(result.healthy->time), result.trials ? ", on average" : ""));
+  }
+  if (result.trials) lines += distribution_lines("trial", *result.trials);
+  if (result.iterations) lines += distribution_lines("iteration", *result.iterations);
+  return lines;
 }
 
 std::string busiest_link_line(const Cluster& cluster, const BusiestLink& busiest) {
@@ -117,7 +149,9 @@ std::string run_text(const Scenario& scenario, const RunResult& result) {
   const auto* flows = std::get_if<std::vector<Flow>>(&scenario.workload);
 
   auto text = collective ? collective_headline(*collective, result) : flows_headline(*flows);
-  text += "\n\n" + summary_line("cluster", cluster_in_brief(cluster));
+  text += "\n\n";
+  if (result.explanation) text += verdict_text(cluster, *result.explanation, result.time) + "\n";
+  text += summary_line("cluster", cluster_in_brief(cluster));
   text += library_line(scenario, result);
   text += time_lines(result);
   if (collective && result.algbw != Bandwidth{}) {
@@ -126,9 +160,10 @@ std::string run_text(const Scenario& scenario, const RunResult& result) {
   }
   text += summary_line("messages", with_commas(result.messages));
   if (result.busiest_link) text += busiest_link_line(cluster, *result.busiest_link);
-  if (flows) return text + flow_lines(cluster, *flows, result.timings.back());
-  return text + check_lines(result.check) + candidate_lines(result.candidates) +
-         output_lines(collective->type, result.check);
+  text += flows ? flow_lines(cluster, *flows, result.timings.back())
+                : check_lines(result.check) + candidate_lines(result.candidates);
+  if (result.explanation) text += explanation_text(cluster, *result.explanation, result.time);
+  return flows ? text : text + output_lines(collective->type, result.check);
 }
 
 }  // namespace collsim

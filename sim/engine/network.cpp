@@ -40,6 +40,7 @@ Network::Network(const Fabric& fabric, std::vector<LinkFault> faults, Efficiency
   for (const Cable& cable : cluster().cables) {
     delays_.push_back({cable.spec.latency, sampler_for(cable.spec.jitter)});
   }
+  lanes_.assign(cluster().links(), 1);
   for (LinkId link = 0; link < cluster().links(); ++link) {
     capacities_.push_back(healthy_capacity(link));
   }
@@ -53,8 +54,16 @@ const Sampler* Network::sampler_for(const Distribution& jitter) {
 
 Bandwidth Network::healthy_capacity(LinkId link) const {
   const Cable& cable = cluster().cable_of(link);
-  return cable.spec.bandwidth *
+  return cable.spec.bandwidth * lanes_[link] *
          (cable.medium == Medium::nvlink ? efficiency_.nvlink : efficiency_.network);
+}
+
+void Network::unshare(std::span<const LinkId> links) {
+  constexpr float more_than_any_need = 1U << 30U;
+  for (const LinkId link : links) {
+    capacities_[link] = capacities_[link] * (more_than_any_need / lanes_[link]);
+    lanes_[link] = more_than_any_need;
+  }
 }
 
 void Network::start_trial(std::span<const RankFault> faults, std::span<const Traffic> traffic) {
@@ -140,7 +149,7 @@ void Network::take_loads(Wire& wire, double wire_bytes_per_byte, bool may_repeat
         may_repeat ? std::ranges::find(wire.loads, link, &Load::link) : wire.loads.end();
     Load& total = same == wire.loads.end() ? wire.loads.emplace_back(Load{link, 0}) : *same;
     total.fraction += fraction * wire_bytes_per_byte;
-    wire.top_rate = std::min(wire.top_rate, capacities_[link] / total.fraction);
+    wire.top_rate = std::min(wire.top_rate, capacity(link) / total.fraction);
   }
 }
 

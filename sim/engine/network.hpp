@@ -23,6 +23,8 @@ class Network {
 
   /// Slow GPUs lower the ceilings of the streams that they reduce.
   void start_trial(std::span<const RankFault> faults, std::span<const Traffic> traffic);
+  /// From now on each message crosses these links as if it were alone.
+  void unshare(std::span<const LinkId> links);
   void move_to(Duration time);
   /// When a link or a route next changes, or `never`.
   [[nodiscard]] Duration next_change(Duration after) const;
@@ -31,6 +33,8 @@ class Network {
 
   /// By link. Under adaptive routing only the links that stand for their bundles carry load.
   [[nodiscard]] std::span<const Bandwidth> capacities() const { return capacities_; }
+  /// The most that one message gets.
+  [[nodiscard]] Bandwidth capacity(LinkId link) const { return capacities_[link] / lanes_[link]; }
   [[nodiscard]] bool has_jitter() const { return !samplers_.empty(); }
 
   void lay(Wire& wire, const Schedule& schedule, StreamId id, const Draws& draws);
@@ -57,6 +61,7 @@ class Network {
   std::map<Distribution, Sampler> samplers_;
   std::vector<Delay> delays_;  // by cable
   std::vector<Bandwidth> capacities_;
+  std::vector<float> lanes_;                       // by link: one, unless it is unshared
   std::multimap<LinkId, std::size_t> faults_now_;  // that hold, by link
 
   std::vector<RankFault> slow_gpus_;

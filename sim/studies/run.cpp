@@ -1,42 +1,106 @@
 #include "sim/studies/run.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "sim/data/check.hpp"
 #include "sim/studies/choice.hpp"
-#include "sim/studies/parallel.hpp"
+#include "sim/studies/contention.hpp"
+#include "sim/studies/critical_path.hpp"
+#include "sim/studies/lower_bound.hpp"
+#include "sim/studies/suspects.hpp"
 
 namespace collsim {
 namespace {
 
-/// By nearest rank, so that every percentile is the time of a real trial.
-std::size_t percentile_position(std::size_t count, double fraction) {
-  return static_cast<std::size_t>(std::ceil(fraction * count - 1e-9)) - 1;
+/// Enough for a ratio of means under the same draws, and little beside a long study.
+constexpr std::int64_t most_healthy_trials = 64;
+
+/// How a run's progress divides among its stages.
+struct Stages {
+  Meter trials;
+  Meter healthy;
+  Meter explanation;
+};
+
+Stages divide_progress(const RunOptions& options, std::int64_t trials,
+                       std::int64_t healthy_trials) {
+  constexpr double trials_an_explanation = 10;
+  const double explaining = options.explain ? trials_an_explanation : 0;
+  const Meter one = options.meter.part(1 / (trials + healthy_trials + explaining));
+  return {one.part(trials), one.part(healthy_trials), one.part(explaining)};
 }
 
-/// Runs all trials, and returns the number of the median one.
-std::int64_t summarise_trials(const Scenario& scenario, const Simulation& simulation,
-                              const RunOptions& options, TrialSummary& summary) {
-  std::vector<std::pair<Duration, std::int64_t>> times(scenario.trials);
-  const Meter meter = options.meter.part(1.0 / scenario.trials);
-  for_each_in_parallel(scenario.trials, options.threads, [&] {
-    return [&, run = simulation.runner()](std::int64_t number) {
-      times[number] = {run({.number = number, .exact = options.exact, .meter = meter})->time,
-                       number};
+TrialTimer timer_of(std::shared_ptr<const Simulation> simulation, bool exact) {
+  auto run = simulation->runner();
+  return [simulation = std::move(simulation), run, exact](std::int64_t trial, Meter meter) {
+    return run({.number = trial, .exact = exact, .meter = meter})->time;
+  };
+}
+
+std::ptrdiff_t outages_in(const Scenario& scenario) {
+  return std::ranges::count(scenario.faults.links, 0, &LinkFault::share);
+}
+
+/// A what-if keeps the schedule, unless it mends an outage. Then the same algorithm is laid out
+/// anew, as the library would have done.
+Stopwatch stopwatch_of(const Scenario& scenario, const Simulation& simulation,
+                       std::optional<Algorithm> algorithm, const RunOptions& options) {
+  return [&, algorithm](const Scenario& what_if) {
+    const auto timer_like = [&](const Simulation& model) {
+      return timer_of(std::make_shared<Simulation>(what_if, model.schedule(), model.restarts()),
+                      options.exact);
     };
-  });
-  std::ranges::sort(times);
-  Seconds total{};
-  for (const auto& [time, number] : times) total += time;
-  const auto [median, median_trial] = times[percentile_position(times.size(), 0.5)];
-  summary = {.count = scenario.trials,
-             .mean = total / scenario.trials,
-             .p50 = median,
-             .p99 = times[percentile_position(times.size(), 0.99)].first,
-             .max = times.back().first};
-  return median_trial;
+    if (!algorithm || outages_in(what_if) == outages_in(scenario)) return timer_like(simulation);
+    Scenario pinned = what_if;
+    std::get<Collective>(pinned.workload).algorithm = *algorithm;
+    return timer_like(*choose_schedule(pinned, options).simulation);
+  };
+}
+
+Seconds mean_of(std::span<const Duration> times) {
+  return std::accumulate(times.begin(), times.end(), Seconds{}) / times.size();
+}
+
+/// `times` are those of the trials from `first`, with the faults.
+HealthyComparison compare_with_healthy(Scenario scenario, const Stopwatch& stopwatch,
+                                       std::int64_t first, std::span<const Duration> times,
+                                       int threads, Meter meter) {
+  scenario.faults = all_mended(std::move(scenario.faults));
+  const Seconds healthy = mean_of(
+      time_trials([&] { return stopwatch(scenario); }, first, std::ssize(times), threads, meter));
+  return {std::ssize(times), healthy, mean_of(times) == healthy ? 1 : mean_of(times) / healthy};
+}
+
+std::vector<Duration> iteration_times(const std::vector<std::vector<Interval>>& timings) {
+  std::vector<Duration> times;
+  Duration before{};
+  for (const std::vector<Interval>& ranks : timings) {
+    const Duration end = std::ranges::max(ranks, {}, &Interval::end).end;
+    times.push_back(end - std::exchange(before, end));
+  }
+  return times;
+}
+
+Explanation explain(const Scenario& scenario, const Simulation& simulation,
+                    const Stopwatch& stopwatch, Incident incident, int threads, Meter meter) {
+  Explanation explanation{.bound = lower_bound(*scenario.cluster, scenario.workload)};
+  if (simulation.schedule().messages() * iterations_of(scenario.workload) > most_traced_messages) {
+    explanation.why_no_path =
+        fmt::format("the trial has over {} million messages", most_traced_messages / 1'000'000);
+  } else if (!simulation.restarts().empty() && simulation.restarts().front().at < incident.time) {
+    explanation.why_no_path = "the collective started anew on another tree";
+  } else {
+    explanation.path = critical_path(scenario, simulation, incident.trial, meter.part(0.5));
+  }
+  incident.contention = find_contention(simulation, {scenario.seed, incident.trial});
+  explanation.blame =
+      assign_blame(scenario, incident, stopwatch, threads, meter.part(explanation.path ? 0.5 : 1));
+  return explanation;
 }
 
 std::optional<BusiestLink> busiest_link(const Cluster& cluster, const Trial& trial) {
@@ -67,28 +131,54 @@ std::vector<Interval> by_flow(const std::vector<Interval>& ends) {
 }  // namespace
 
 RunResult run_scenario(const Scenario& scenario, const RunOptions& options) {
-  Choice choice = choose_schedule(scenario, options);
-  const Simulation& simulation = *choice.simulation;
+  const std::int64_t trials = options.only_trial ? 1 : scenario.trials;
+  const bool compares = options.against_healthy && !scenario.faults.empty();
+  const std::int64_t healthy_trials = compares ? std::min(trials, most_healthy_trials) : 0;
+  const Stages stages = divide_progress(options, trials, healthy_trials);
+
+  RunOptions choosing = options;
+  choosing.meter = stages.trials.part(options.only_trial ? 0 : 1);
+  Choice choice = choose_schedule(scenario, choosing);
+  const std::shared_ptr<const Simulation> simulation = std::move(choice.simulation);
   const auto* collective = std::get_if<Collective>(&scenario.workload);
-  RunResult result{.algorithm = choice.algorithm,
-                   .protocol = choice.protocol,
-                   .channels = choice.channels,
-                   .candidates = std::move(choice.candidates),
-                   .messages = simulation.schedule().messages() * iterations_of(scenario.workload)};
+  RunResult result{
+      .algorithm = choice.algorithm,
+      .protocol = choice.protocol,
+      .channels = choice.channels,
+      .candidates = std::move(choice.candidates),
+      .messages = simulation->schedule().messages() * iterations_of(scenario.workload)};
   if (collective != nullptr) {
-    result.check = check_data(simulation.schedule(), *collective, options.check, scenario.seed,
+    result.check = check_data(simulation->schedule(), *collective, options.check, scenario.seed,
                               options.meter.part(0));
   }
 
-  const std::int64_t shown =
-      scenario.trials > 1 ? summarise_trials(scenario, simulation, options, result.trials.emplace())
-                          : 0;
-  Trial trial =
-      shown == 0 && choice.first_trial
-          ? std::move(*choice.first_trial)
-          : *simulation.runner()({.number = shown,
-                                  .exact = options.exact,
-                                  .meter = options.meter.part(scenario.trials > 1 ? 0 : 1)});
+  const std::int64_t first = options.only_trial.value_or(0);
+  std::vector<Duration> times;
+  result.trial = first;
+  if (trials > 1) {
+    times = time_trials([&] { return timer_of(simulation, options.exact); }, first, trials,
+                        options.threads, stages.trials);
+    result.trials = summarise(times);
+    result.trial = result.trials->median_number;
+  }
+  Trial trial = result.trial == 0 && choice.first_trial
+                    ? std::move(*choice.first_trial)
+                    : *simulation->runner()({.number = result.trial,
+                                             .exact = options.exact,
+                                             .meter = stages.trials.part(trials > 1 ? 0 : 1)});
+  if (times.empty()) times = {trial.time};
+
+  const Stopwatch stopwatch = stopwatch_of(scenario, *simulation, result.algorithm, options);
+  if (compares) {
+    result.healthy =
+        compare_with_healthy(scenario, stopwatch, first, std::span{times}.first(healthy_trials),
+                             options.threads, stages.healthy);
+  }
+  if (options.explain) {
+    result.explanation = explain(scenario, *simulation, stopwatch, {result.trial, trial.time},
+                                 options.threads, stages.explanation);
+  }
+  if (trial.timings.size() > 1) result.iterations = summarise(iteration_times(trial.timings));
   result.time = trial.time;
   result.busiest_link = busiest_link(*scenario.cluster, trial);
   result.timings = std::move(trial.timings);

@@ -7,6 +7,8 @@
 
 #include "sim/data/check_result.hpp"
 #include "sim/nccl/protocol.hpp"
+#include "sim/studies/explanation.hpp"
+#include "sim/studies/statistics.hpp"
 #include "sim/workloads/scenario.hpp"
 #include "sim/workloads/trial.hpp"
 
@@ -19,6 +21,9 @@ struct RunOptions {
   /// In one trial. Past it the run is refused, with a hint that names `--max-messages`.
   std::int64_t max_messages = 100'000'000'000;
   Meter meter;
+  std::optional<std::int64_t> only_trial;  // replayed alone
+  bool against_healthy = false;
+  bool explain = false;
 };
 
 /// An algorithm that `auto` weighed.
@@ -35,15 +40,14 @@ struct BusiestLink {
   double utilization = 0;  // of its nominal bandwidth, over the whole run
 };
 
-struct TrialSummary {
-  std::int64_t count = 0;
-  Seconds mean{};
-  Seconds p50{};
-  Seconds p99{};
-  Seconds max{};
+/// The first trials again, under the same draws and without the faults.
+struct HealthyComparison {
+  std::int64_t trials = 0;
+  Seconds time{};       // their mean
+  double slowdown = 1;  // the mean of the same trials with the faults, over `time`
 };
 
-/// Where there are several trials, everything but `trials` describes the median one.
+/// Where there are several trials, everything but `trials` and `healthy` describes the median one.
 struct RunResult {
   Seconds time{};                      // of all iterations
   std::optional<Algorithm> algorithm;  // what ran; none for flows
@@ -55,7 +59,11 @@ struct RunResult {
   Bandwidth busbw;
   std::vector<std::vector<Interval>> timings;  // by iteration, then by rank or flow
   std::optional<BusiestLink> busiest_link;     // none where nothing is sent
-  std::optional<TrialSummary> trials;
+  std::int64_t trial = 0;                      // its number
+  std::optional<TimeSummary> trials;
+  std::optional<TimeSummary> iterations;  // each from the end of the one before to its own
+  std::optional<HealthyComparison> healthy;
+  std::optional<Explanation> explanation;
   CheckResult check;
   std::vector<std::string> warnings;
 };

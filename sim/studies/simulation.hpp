@@ -20,11 +20,15 @@ class Simulation {
   [[nodiscard]] const Schedule& schedule() const { return schedule_; }
   [[nodiscard]] const std::vector<Restart>& restarts() const { return restarts_; }
 
+  [[nodiscard]] std::shared_ptr<Network> network() const {
+    auto network = std::make_shared<Network>(fabric_, scenario_.faults.links, schedule_.efficiency);
+    network->unshare(scenario_.unshared_links);
+    return network;
+  }
+
   /// A function from TrialOptions to an optional Trial, for one thread. It remembers its routes.
   [[nodiscard]] auto runner() const {
-    return [this, network = std::make_shared<Network>(fabric_, scenario_.faults.links,
-                                                      schedule_.efficiency)](
-               const TrialOptions& options) {
+    return [this, network = network()](const TrialOptions& options) {
       return run_trial(scenario_, schedule_, restarts_, *network, options);
     };
   }

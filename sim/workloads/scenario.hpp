@@ -36,6 +36,8 @@ struct Scenario {
   Faults faults;
   std::uint64_t seed = 1;
   std::int64_t trials = 1;
+  /// For what-ifs: each message crosses these as if it were alone.
+  std::vector<LinkId> unshared_links;
 };
 
 inline std::string_view library_name(const Scenario& scenario) {

@@ -31,27 +31,33 @@ TEST(Summary, CountsReadWell) {
 }
 
 TEST(RunText, TellsEveryPartOfAResult) {
-  const RunResult result{.time = 35ms,
-                         .algorithm = Algorithm::ring,
-                         .candidates = {{Algorithm::ring, 35ms}, {Algorithm::tree, {}}},
-                         .messages = 1120,
-                         .algbw = 20_GBps,
-                         .busbw = 35_GBps,
-                         .timings = {{}},
-                         .busiest_link = BusiestLink{.link = 7, .bytes = 2_GiB, .utilization = 0.5},
-                         .trials = TrialSummary{9, 36ms, 35ms, 40ms, 41ms},
-                         .check = {.status = CheckResult::Status::pass,
-                                   .backend = "cpu",
-                                   .elements = 64,
-                                   .total_elements = 2000,
-                                   .max_relative_error = 0.25}};
+  const RunResult result{
+      .time = 35ms,
+      .algorithm = Algorithm::ring,
+      .candidates = {{Algorithm::ring, 35ms}, {Algorithm::tree, {}}},
+      .messages = 1120,
+      .algbw = 20_GBps,
+      .busbw = 35_GBps,
+      .timings = {{}},
+      .busiest_link = BusiestLink{.link = 7, .bytes = 2_GiB, .utilization = 0.5},
+      .trial = 4,
+      .trials = TimeSummary{9, 36ms, 35ms, 38ms, 40ms, 41ms, {34ms, 38ms}, {}, {37ms}, {}, 4, 7},
+      .check = {.status = CheckResult::Status::pass,
+                .backend = "cpu",
+                .elements = 64,
+                .total_elements = 2000,
+                .max_relative_error = 0.25}};
   EXPECT_EQ(run_text(scenario_of(ring_of_1_gb), result),
             R"(all_reduce of 1 GB fp32 (sum) on 8 ranks, by ring
 
   cluster           8 GPUs, ecmp routing
   library           ideal
-  time              35 ms (median of 9 trials)
-  trials            mean 36 ms, p50 35 ms, p99 40 ms, max 41 ms
+  time              35 ms (median of 9 trials: trial 4)
+  trials            mean 36 ms (95% confidence: 34 ms to 38 ms)
+                    p50  35 ms
+                    p90  38 ms (95% confidence: at least 37 ms)
+                    p99  40 ms
+                    max  41 ms, in trial 7
   bandwidth         algbw 20 GB/s, busbw 35 GB/s
   messages          1,120
   busiest link      leaf -> g3: 2 GiB, 50.0% of its 50 GB/s

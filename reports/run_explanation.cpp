@@ -1,0 +1,201 @@
+#include "reports/run_explanation.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "reports/summary.hpp"
+
+namespace collsim {
+namespace {
+
+struct SpendingName {
+  std::string_view key;
+  std::string_view label;
+  std::string_view phrase;
+};
+
+constexpr std::array<SpendingName, kinds_of_spending> spending_names{
+    {{"late_rank", "late rank", "waiting for a late rank"},
+     {"wire", "wire time", "putting bytes on the wire"},
+     {"sharing", "sharing", "sharing links"},
+     {"latency", "latency", "latency"},
+     {"jitter", "jitter", "jitter"},
+     {"software", "software", "software overhead"},
+     {"reduction", "reduction", "reduction"}}};
+
+constexpr std::size_t most_blame_lines = 10;
+constexpr std::size_t most_listed_segments = 20'000;
+
+double percent_of(Seconds part, Seconds whole) {
+  return part == Seconds{} ? 0 : 100 * part / whole;
+}
+
+std::string signed_text(Seconds time) {
+  return time < Seconds{} ? "-" + to_text(-time) : to_text(time);
+}
+
+bool is_one_node(const Cluster& cluster, const std::vector<VertexId>& gpus) {
+  return gpus.size() > 1 && gpus == cluster.node(gpus.front()).gpus;
+}
+
+std::string subject_of(const Cluster& cluster, const Blame& blame) {
+  if (blame.whole_switch) return "switch " + cluster.name(*blame.whole_switch);
+  if (is_one_node(cluster, blame.gpus)) return cluster.node(blame.gpus.front()).name;
+  if (blame.gpus.size() == 1) return fmt::format("rank {}", blame.gpus.front());
+  if (!blame.gpus.empty()) return counted(std::ssize(blame.gpus), "rank");
+  std::set<CableId> cables;
+  for (const LinkId link : blame.links) cables.insert(link / 2);
+  const std::string first =
+      fmt::format("link {} - {}", cluster.name(cluster.source(blame.links[0])),
+                  cluster.name(cluster.target(blame.links[0])));
+  if (cables.size() == 1) return first;
+  return fmt::format("{} and {}", first, counted(std::ssize(cables) - 1, "other"));
+}
+
+std::string path_sentence(const CriticalPath& path, Seconds time) {
+  const auto* const most = std::ranges::max_element(path.totals);
+  return fmt::format("The largest part of the {} is {}: {:.0f}%.\n", to_text(time),
+                     spending_names.at(most - path.totals.begin()).phrase, percent_of(*most, time));
+}
+
+std::string blame_sentences(const Cluster& cluster, const BlameList& list, Seconds time) {
+  const auto first = std::ranges::find_if(list.entries, [](const Blame& blame) {
+    return blame.cost > Duration{} && !blame.unresolved;
+  });
+  std::string text = "No single fault or contended link costs time.\n";
+  if (first != list.entries.end()) {
+    text = fmt::format("Mend first: {} ({}). That saves {}, or {:.0f}%.\n",
+                       subject_of(cluster, *first), first->cause, to_text(first->cost),
+                       percent_of(first->cost, time));
+  } else if (std::ranges::any_of(list.entries, &Blame::unresolved)) {
+    text = fmt::format("No suspect stands out from the run's own spread of {}.\n",
+                       to_text(list.chaotic_spread));
+  }
+  if (std::ranges::any_of(list.entries, &Blame::masked)) {
+    text += fmt::format("Faults mask each other. Mending them all saves {}.\n",
+                        signed_text(*list.all_faults));
+  }
+  return text;
+}
+
+std::string path_table(const Explanation& explanation, Seconds time) {
+  std::string text = "\nCritical path\n";
+  if (!explanation.path) return text + fmt::format("  left out: {}\n", explanation.why_no_path);
+  for (std::size_t kind = 0; kind < kinds_of_spending; ++kind) {
+    const Seconds spent = explanation.path->totals.at(kind);
+    text += summary_line(spending_names.at(kind).label,
+                         fmt::format("{:<12}{:5.1f}%", to_text(spent), percent_of(spent, time)));
+  }
+  return text;
+}
+
+std::string blame_table(const Cluster& cluster, const BlameList& list) {
+  if (list.entries.empty()) return "";
+  std::string text = "\nTime saved by mending\n";
+  for (std::size_t index = 0; index < std::min(list.entries.size(), most_blame_lines); ++index) {
+    const Blame& blame = list.entries[index];
+    std::string line = fmt::format("{}: {}", subject_of(cluster, blame), blame.cause);
+    if (blame.masked) line += fmt::format(" (masked: {} on its own)", to_text(*blame.cost_alone));
+    if (blame.unresolved) line += " (unresolved)";
+    text += summary_line(signed_text(blame.cost), line);
+  }
+  if (list.entries.size() > most_blame_lines) {
+    text += summary_line("", "... and more, which --json lists");
+  }
+  if (list.chaotic_spread > Duration{}) {
+    text += fmt::format("  The run is chaotic: an imperceptible change moves its time by {}.\n",
+                        to_text(list.chaotic_spread));
+  }
+  return text;
+}
+
+double in_seconds(Seconds time) { return time.count(); }
+
+Json ends_json(const Cluster& cluster, LinkId link) {
+  return Json::Array{cluster.name(cluster.source(link)), cluster.name(cluster.target(link))};
+}
+
+Json::Object subject_json(const Cluster& cluster, const Blame& blame) {
+  if (blame.whole_switch) return {{"switch", cluster.name(*blame.whole_switch)}};
+  if (blame.gpus.empty()) {
+    Json::Array links;
+    for (const LinkId link : blame.links) links.push_back(ends_json(cluster, link));
+    return {{"link", links.front()}, {"links", links}};
+  }
+  Json::Object members{{"rank", blame.gpus.front()},
+                       {"ranks", Json::Array(blame.gpus.begin(), blame.gpus.end())}};
+  if (is_one_node(cluster, blame.gpus)) {
+    members.emplace_back("node", cluster.node(blame.gpus.front()).name);
+  }
+  return members;
+}
+
+Json blame_entry_json(const Cluster& cluster, const Blame& blame) {
+  Json::Object members = subject_json(cluster, blame);
+  members.insert(members.end(),
+                 {{"cause", blame.cause},
+                  {"cost_s", in_seconds(blame.cost)},
+                  {"cost_alone_s", blame.cost_alone ? Json{in_seconds(*blame.cost_alone)} : Json{}},
+                  {"masked", blame.masked},
+                  {"unresolved", blame.unresolved}});
+  return members;
+}
+
+Json segments_json(const Cluster& cluster, const std::vector<PathSegment>& segments) {
+  if (segments.size() > most_listed_segments) return {};
+  Json::Array all;
+  for (const auto& [rank, from, to, kind] : segments) {
+    Json::Object members{{"from_s", in_seconds(from)},
+                         {"to_s", in_seconds(to)},
+                         {"kind", spending_names.at(static_cast<std::size_t>(kind)).key}};
+    if (cluster.is_gpu(rank)) {
+      members.emplace_back("rank", rank);
+    } else {
+      members.emplace_back("switch", cluster.name(rank));
+    }
+    all.emplace_back(std::move(members));
+  }
+  return all;
+}
+
+Json path_json(const Cluster& cluster, const std::optional<CriticalPath>& path) {
+  if (!path) return {};
+  Json::Object members;
+  for (std::size_t kind = 0; kind < kinds_of_spending; ++kind) {
+    members.emplace_back(fmt::format("{}_s", spending_names.at(kind).key),
+                         in_seconds(path->totals.at(kind)));
+  }
+  members.emplace_back("segments", segments_json(cluster, path->segments));
+  return members;
+}
+
+}  // namespace
+
+std::string verdict_text(const Cluster& cluster, const Explanation& explanation, Seconds time) {
+  std::string text = blame_sentences(cluster, explanation.blame, time);
+  if (explanation.path) text += path_sentence(*explanation.path, time);
+  if (explanation.bound.time == Seconds{}) return text;
+  return text + fmt::format("No algorithm can beat {} on this hardware, given {}.\n",
+                            to_text(explanation.bound.time), explanation.bound.reason);
+}
+
+std::string explanation_text(const Cluster& cluster, const Explanation& explanation, Seconds time) {
+  return path_table(explanation, time) + blame_table(cluster, explanation.blame);
+}
+
+Json::Object explanation_json(const Cluster& cluster, const Explanation& explanation) {
+  const BlameList& list = explanation.blame;
+  Json::Array entries;
+  for (const Blame& blame : list.entries) entries.push_back(blame_entry_json(cluster, blame));
+  return {{"blame", std::move(entries)},
+          {"all_faults_cost_s", list.all_faults ? Json{in_seconds(*list.all_faults)} : Json{}},
+          {"chaotic_spread_s", in_seconds(list.chaotic_spread)},
+          {"lower_bound_s", explanation.bound.time.count()},
+          {"lower_bound_reason", explanation.bound.reason},
+          {"critical_path", path_json(cluster, explanation.path)}};
+}
+
+}  // namespace collsim

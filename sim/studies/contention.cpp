@@ -1,0 +1,60 @@
+#include "sim/studies/contention.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+namespace collsim {
+namespace {
+
+/// Links this close in load are equally busy, and mending one of them alone would return nothing.
+constexpr double equally_busy = 0.99;
+
+struct LinkUse {
+  std::optional<std::pair<Participant, Participant>> first_pair;
+  bool several_senders = false;
+  bool several_receivers = false;
+  double busy_seconds = 0;
+};
+
+}  // namespace
+
+Contention find_contention(const Simulation& simulation, const Draws& draws) {
+  const Schedule& schedule = simulation.schedule();
+  const auto network = simulation.network();
+  std::vector<LinkUse> uses(network->cluster().links());
+  Wire wire;
+  for (StreamId id = 0; id < schedule.stream_count(); ++id) {
+    const Stream& stream = schedule.streams[id];
+    network->lay(wire, schedule, id, draws);
+    if (wire.top_rate == Bandwidth{}) continue;
+    const double bytes = schedule.total_size(stream).count;
+    for (const auto [link, fraction] : wire.loads) {
+      LinkUse& use = uses[link];
+      if (!use.first_pair) use.first_pair = {stream.from, stream.to};
+      use.several_senders |= use.first_pair->first != stream.from;
+      use.several_receivers |= use.first_pair->second != stream.to;
+      use.busy_seconds += bytes * fraction / network->capacity(link).bytes_per_second;
+    }
+  }
+
+  Contention contention;
+  std::vector<LinkId> links;
+  for (LinkId link = 0; link < uses.size(); ++link) {
+    const LinkUse& use = uses[link];
+    if (use.several_senders || use.several_receivers) contention.shared.push_back(link);
+    if (use.several_senders && use.several_receivers) links.push_back(link);
+  }
+  const auto busy = [&](LinkId link) { return uses[link].busy_seconds; };
+  std::ranges::stable_sort(links, std::greater{}, busy);
+  auto& groups = contention.contended;
+  for (const LinkId link : links) {
+    if (groups.empty() || busy(link) < equally_busy * busy(groups.back().front())) {
+      groups.emplace_back();
+    }
+    groups.back().push_back(link);
+  }
+  return contention;
+}
+
+}  // namespace collsim

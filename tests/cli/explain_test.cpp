@@ -1,0 +1,31 @@
+#include "tests/cli/support.hpp"
+
+namespace collsim {
+namespace {
+
+TEST(ExplainFlag, OpensWithWhatToMend) {
+  const auto outcome =
+      call_on("run", ring_of_1_gb, {"--explain", "--set", "faults=[{rank: 3, delay: 35 ms}]"});
+  EXPECT_THAT(
+      outcome.out,
+      testing::AllOf(testing::HasSubstr("Mend first: rank 3 (joins late). That saves 35 ms"),
+                     testing::HasSubstr("2.00 times the healthy")));
+}
+
+TEST(ExplainFlag, GivesTheSameBytesAtAnyThreadCount) {
+  const auto with_threads = [](const std::string& threads) {
+    return call_program({"run", "configs/examples/jitter.yaml", "--explain", "--json", "--set",
+                         "faults=[{rank: {count: 3}, delay: 2 us}]", "--threads", threads});
+  };
+  const auto alone = with_threads("1");
+  EXPECT_EQ(alone.status, 0);
+  EXPECT_EQ(with_threads("5").out, alone.out);
+}
+
+TEST(TrialFlag, RefusesWhatIsNoTrial) {
+  EXPECT_EQ(call_on("run", ring_of_1_gb, {"--trial=-1"}).status, 2);
+  EXPECT_EQ(call_on("run", ring_of_1_gb, {"--trial", "last"}).status, 2);
+}
+
+}  // namespace
+}  // namespace collsim
