@@ -48,7 +48,7 @@ std::string suspect_lines(const Cluster& cluster, const Diagnosis& diagnosis) {
     const auto words = hunch_in_words(cluster, suspects[at].hunch);
     const bool is_tie = at > 0 && suspects[at].group == suspects[at - 1].group;
     has_ties |= is_tie;
-    text += summary_line(at == 0 ? "Suspects" : "",
+    text += summary_line(at == 0 ? "suspects" : "",
                          is_tie ? "   or " + words
                                 : fmt::format("{}. {}, which costs {}", suspects[at].group + 1,
                                               words, to_text(suspects[at].cost)));
@@ -94,15 +94,15 @@ Json suspect_json(const Cluster& cluster, const Suspect& suspect) {
 }  // namespace
 
 std::string diagnosis_text(const Cluster& cluster, const Diagnosis& diagnosis) {
-  return summary_line("Verdict", verdict_sentences.at(std::size_t(diagnosis.verdict))) +
+  return summary_line("verdict", verdict_sentences.at(std::size_t(diagnosis.verdict))) +
          suspect_lines(cluster, diagnosis) +
-         summary_line("Observed",
+         summary_line("observed",
                       fmt::format("{}, from {} of {} and {}", to_text(diagnosis.observed),
                                   with_commas(diagnosis.ranks_seen),
                                   counted(diagnosis.collective.rank_count(), "rank"),
                                   counted(diagnosis.iterations_seen, "iteration"))) +
-         summary_line("Healthy", to_text(diagnosis.healthy)) +
-         summary_line("Replayed",
+         summary_line("healthy", to_text(diagnosis.healthy)) +
+         summary_line("replayed",
                       fmt::format("{}: a residual of {:+.2f}%, and {} on a typical rank",
                                   to_text(diagnosis.reproduced), 100 * diagnosis.residual(),
                                   to_text(diagnosis.rank_error)));

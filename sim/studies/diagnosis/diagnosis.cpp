@@ -110,7 +110,10 @@ Lineup best_lineup(const Replica& replica, const Norm& norm, const Account& heal
   };
   const auto fits = [&](const Account& account) { return account.misfit <= 2 * norm.noise; };
   const auto late = late_ranks(replica, norm);
-  if (late && late->hunches.size() == 1 && fits(*late)) return {{*late}};
+  // A lone late rank that takes nearly the whole pattern with it needs no search.
+  if (late && late->hunches.size() == 1 &&
+      (fits(*late) || late->misfit < healthy.residual.scatter() / 10))
+    return {{*late}};
 
   Lineup single;
   if (is_short(healthy)) single = search_for_fault(replica, healthy, families, norm.noise);

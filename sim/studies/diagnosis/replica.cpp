@@ -89,7 +89,7 @@ Account Replica::fit(const Account& base, Hunch hunch, double precision) const {
     (probe.added < wanted ? low : high) = probe.severity;
     if (low >= most) break;
 
-    double next = 8 * probe.severity;
+    double next = (step < 2 ? 8 : 64) * probe.severity;
     if (probe.added > wanted / 50) {
       const Probe other = last.value_or(Probe{});
       const double slope = (probe.added - other.added) / (probe.severity - other.severity);

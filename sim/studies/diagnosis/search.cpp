@@ -17,6 +17,7 @@ namespace {
 constexpr double rough_precision = 0.02;
 constexpr double fine_precision = 0.002;
 constexpr std::size_t tries_a_round = 3;
+constexpr std::size_t twins_a_round = 5;
 constexpr int most_rounds = 8;
 
 class FaultSearch {
@@ -30,21 +31,23 @@ class FaultSearch {
   }
 
   Lineup run() && {
-    for (Trail& trail : trails_) follow(trail, base_.residual, 1);
+    for (Trail& trail : trails_) follow(trail, by_promise(*trail.family, base_.residual), 1);
     for (Trail& trail : trails_) {
-      if (reaches(*trail.best) && !is_settled()) follow(trail, base_.residual, tries_a_round - 1);
+      if (is_settled() || !reaches(*trail.best)) continue;
+      follow(trail, by_promise(*trail.family, base_.residual), tries_a_round - 1);
     }
-    for (int round = 0; round < most_rounds; ++round) {
-      const bool was_settled = is_settled();
-      for (Trail& trail : trails_) {
-        if (!is_warm(trail, round)) continue;
-        const bool afresh = !was_settled && round % 3 == 2;
-        follow(trail, afresh ? base_.residual : Profile{trail.best->residual}, tries_a_round);
+    for (int round = 0; round < most_rounds && !is_settled(); ++round) {
+      std::ranges::stable_sort(trails_, {}, [](const Trail& trail) { return trail.best->misfit; });
+      // Families that lag are given up as the rounds go by.
+      const std::size_t warm = std::max(1, 3 - round / 2);
+      for (Trail& trail : std::span{trails_}.first(std::min(warm, trails_.size()))) {
+        if (!is_settled() && reaches(*trail.best)) press_on(trail, round);
       }
-      if (was_settled) break;
     }
     if (!is_settled()) try_other_kinds();
-    return std::move(*this).lineup();
+    bool is_open = false;
+    for (Trail& trail : trails_) is_open |= has_endless_twins(trail);
+    return {take_those_alike(), is_open};
   }
 
  private:
@@ -52,6 +55,11 @@ class FaultSearch {
     const Family* family = nullptr;
     std::vector<bool> tried;
     std::optional<Account> best;
+
+    [[nodiscard]] const Site& best_site() const {
+      return *std::ranges::find(*family, best->hunches.back().part,
+                                [](const Site& site) { return site.hunch.part; });
+    }
   };
 
   [[nodiscard]] const Account& best() const {
@@ -59,17 +67,14 @@ class FaultSearch {
   }
   [[nodiscard]] double target() const { return replica_.observed().highest(); }
   [[nodiscard]] bool is_settled() const { return best().misfit <= 2 * noise_; }
+  /// Two fits differ only by more than four deviations of one rank's noise.
+  [[nodiscard]] double alike_misfit() const {
+    const auto ranks = static_cast<double>(replica_.observed().seen().size());
+    return std::max(best().misfit, noise_) * std::sqrt(1.1 + 16 / ranks);
+  }
   /// Whether the fault can cost as much as was seen.
   [[nodiscard]] bool reaches(const Account& account) const {
     return account.time - base_.time > (target() - base_.time) / 2;
-  }
-
-  /// Families that lag are given up as the rounds go by.
-  [[nodiscard]] bool is_warm(const Trail& trail, int round) const {
-    if (is_settled()) return trail.best->misfit <= 2 * noise_;
-    const auto ahead = std::ranges::count_if(
-        trails_, [&](const Trail& other) { return other.best->misfit < trail.best->misfit; });
-    return ahead < (round < 2 ? 4 : 2) && (ahead == 0 || reaches(*trail.best));
   }
 
   [[nodiscard]] Hunch with_first_guess(Hunch hunch) const {
@@ -86,9 +91,10 @@ class FaultSearch {
     return accounts;
   }
 
-  void follow(Trail& trail, const Profile& residual, std::size_t tries) {
+  /// Tries the first of `sites` that are new.
+  void follow(Trail& trail, const std::vector<std::size_t>& sites, std::size_t tries) {
     std::vector<Hunch> hunches;
-    for (const std::size_t site : by_promise(*trail.family, residual)) {
+    for (const std::size_t site : sites) {
       if (trail.tried[site] || hunches.size() == tries) continue;
       trail.tried[site] = true;
       hunches.push_back(with_first_guess((*trail.family)[site].hunch));
@@ -100,6 +106,30 @@ class FaultSearch {
       if (!trail.best || account.misfit < trail.best->misfit) trail.best = account;
       accounts_.push_back(std::move(account));
     }
+  }
+
+  void press_on(Trail& trail, int round) {
+    const Family& family = *trail.family;
+    follow(trail, by_promise(family, round % 3 == 2 ? base_.residual : trail.best->residual),
+           tries_a_round);
+    if (is_settled()) return;
+    follow(trail, neighbours_by_promise(family, trail.best_site(), trail.best->residual), 2);
+    if (!is_settled()) follow(trail, by_likeness(family, trail.best_site(), base_.residual), 1);
+  }
+
+  /// Symmetry makes parts look the same, as the leaves of a tree do. Tries such twins of a good fit
+  /// for as long as they fit too, and says whether they outlasted the search.
+  bool has_endless_twins(Trail& trail) {
+    for (int round = 0; round < most_rounds; ++round) {
+      if (trail.best->misfit > alike_misfit()) return false;
+      const auto known = std::ssize(accounts_);
+      follow(trail, by_likeness(*trail.family, trail.best_site(), base_.residual), twins_a_round);
+      const auto fits = [most = alike_misfit()](const Account& twin) {
+        return twin.misfit <= most;
+      };
+      if (std::none_of(accounts_.begin() + known, accounts_.end(), fits)) return false;
+    }
+    return std::ranges::count(trail.tried, false) > 0;
   }
 
   /// The likeliest cable may be slow one way only, or in latency, or its whole switch may be.
@@ -127,29 +157,12 @@ class FaultSearch {
     }
   }
 
-  Lineup lineup() && {
+  std::vector<Account> take_those_alike() {
     std::ranges::stable_sort(accounts_, {}, &Account::misfit);
-    // Two fits differ only by more than four deviations of one rank's noise.
-    const double ranks = replica_.observed().seen().size();
-    const double alike = std::max(best().misfit, noise_) * std::sqrt(1.1 + 16 / ranks);
-    Lineup lineup;
-    const auto is_listed = [&](const Hunch& hunch) {
-      return std::ranges::any_of(lineup.accounts, [&](const Account& listed) {
-        return listed.hunches.back().kind == hunch.kind && listed.hunches.back().part == hunch.part;
-      });
-    };
-    for (Account& account : accounts_) {
-      if (account.misfit > alike || is_listed(account.hunches.back())) continue;
-      lineup.accounts.push_back(std::move(account));
-    }
-    for (const Trail& trail : trails_) {
-      const auto listed = std::ranges::count_if(*trail.family, is_listed, &Site::hunch);
-      lineup.is_open |=
-          std::cmp_greater(listed, tries_a_round) && std::ranges::count(trail.tried, false) > 0;
-    }
-    Account& first = lineup.accounts.front();
-    first = replica_.fit(base_, first.hunches.back(), fine_precision);
-    return lineup;
+    std::erase_if(accounts_,
+                  [most = alike_misfit()](const Account& one) { return one.misfit > most; });
+    accounts_.front() = replica_.fit(base_, accounts_.front().hunches.back(), fine_precision);
+    return std::move(accounts_);
   }
 
   const Replica& replica_;

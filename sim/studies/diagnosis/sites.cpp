@@ -132,4 +132,32 @@ std::vector<std::size_t> by_promise(const Family& family, const Profile& residua
   return merged;
 }
 
+std::vector<std::size_t> neighbours_by_promise(const Family& family, const Site& site,
+                                               const Profile& residual) {
+  // A rank's streams all lead to it, so for ranks these are the peers that it talks to.
+  std::set<Participant> near;
+  for (const auto& [from, to] : site.streams) near.insert({from, to});
+  auto order = by_promise(family, residual);
+  std::erase_if(order, [&](std::size_t other) {
+    return std::ranges::none_of(family[other].streams,
+                                [&](const auto& ends) { return near.contains(ends.second); });
+  });
+  return order;
+}
+
+std::vector<std::size_t> by_likeness(const Family& family, const Site& site,
+                                     const Profile& profile) {
+  const double median = profile.median();
+  const Clues own = clues_at(site, profile, median, median);
+  std::vector<double> distances;
+  for (const Site& other : family) {
+    const Clues clues = clues_at(other, profile, median, median);
+    distances.push_back(std::hypot(clues[0] - own[0], clues[1] - own[1], clues[2] - own[2]));
+  }
+  std::vector<std::size_t> order(family.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::size_t other) { return distances[other]; });
+  return order;
+}
+
 }  // namespace collsim

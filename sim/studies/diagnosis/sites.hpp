@@ -27,5 +27,11 @@ std::vector<LinkId> equals_of(const Cluster& cluster, LinkId link);
 
 /// A family's sites by position, the most promising first, given what is left to explain.
 std::vector<std::size_t> by_promise(const Family& family, const Profile& residual);
+/// Only those that share a rank with `site`.
+std::vector<std::size_t> neighbours_by_promise(const Family& family, const Site& site,
+                                               const Profile& residual);
+/// First those around which `profile` looks most as it does around `site`.
+std::vector<std::size_t> by_likeness(const Family& family, const Site& site,
+                                     const Profile& profile);
 
 }  // namespace collsim
