@@ -152,7 +152,10 @@ std::vector<std::size_t> by_likeness(const Family& family, const Site& site,
   std::vector<double> distances;
   for (const Site& other : family) {
     const Clues clues = clues_at(other, profile, median, median);
-    distances.push_back(std::hypot(clues[0] - own[0], clues[1] - own[1], clues[2] - own[2]));
+    const Clues apart{clues[0] - own[0], clues[1] - own[1], clues[2] - own[2]};
+    // Twin ranks may have unlike peers, so only their own times are compared.
+    distances.push_back(site.hunch.is_rank() ? std::abs(apart[1] - apart[2])
+                                             : std::hypot(apart[0], apart[1], apart[2]));
   }
   std::vector<std::size_t> order(family.size());
   std::iota(order.begin(), order.end(), 0);
