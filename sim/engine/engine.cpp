@@ -6,12 +6,6 @@
 #include "sim/engine/stall.hpp"
 
 namespace collsim {
-namespace {
-
-/// Outages that come and go this often while nothing moves never leave a route open.
-constexpr std::int64_t most_idle_changes = 10'000;
-
-}  // namespace
 
 Engine::Engine(Network& network, const Stragglers& stragglers, const Draws& draws,
                StepCounter messages)
@@ -283,7 +277,7 @@ void Engine::report_stall() const {
                   network_.broken_link(transfer.wire));
   }
   const auto stuck = std::ranges::find_if(tasks_, &std::optional<Task>::has_value);
-  throw deadlock(network_.cluster(), (*stuck)->progress);
+  report_deadlock(network_.cluster(), (*stuck)->progress);
 }
 
 }  // namespace collsim

@@ -44,6 +44,7 @@ Network::Network(const Fabric& fabric, std::vector<LinkFault> faults, Efficiency
   for (LinkId link = 0; link < cluster().links(); ++link) {
     capacities_.push_back(healthy_capacity(link));
   }
+  scratch_.resize(cluster().links());
   for (const LinkFault& fault : faults_) sampler_for(fault.jitter);
   move_to(Duration{});
 }
@@ -82,6 +83,11 @@ double Network::slowdown_now(VertexId vertex) const {
 
 void Network::move_to(Duration time) {
   now_ = time;
+  state_ = 0;
+  for (const RankFault& fault : slow_gpus_) state_ = hash_of(state_, fault.window.holds_at(time));
+  for (const LinkFault& fault : faults_) {
+    state_ = hash_of(state_, fault.window.holds_at(time), known_window(fault).holds_at(time));
+  }
   slowdowns_now_.clear();
   for (const RankFault& fault : slow_gpus_) {
     if (!fault.window.holds_at(time)) continue;

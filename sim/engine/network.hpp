@@ -35,7 +35,10 @@ class Network {
   [[nodiscard]] std::span<const Bandwidth> capacities() const { return capacities_; }
   /// The most that one message gets.
   [[nodiscard]] Bandwidth capacity(LinkId link) const { return capacities_[link] / lanes_[link]; }
-  [[nodiscard]] bool has_jitter() const { return !samplers_.empty(); }
+  /// Equal at moments when the same faults hold.
+  [[nodiscard]] std::uint64_t state() const { return state_; }
+  /// Zeros, which their user puts back. It spares work on a few links a table of them all.
+  std::span<std::uint32_t> scratch_by_link() { return scratch_; }
 
   void lay(Wire& wire, const Schedule& schedule, StreamId id, const Draws& draws);
   /// The wires of the background traffic that now flows.
@@ -68,6 +71,8 @@ class Network {
   std::map<VertexId, double> slowdowns_now_;
   std::vector<Traffic> traffic_;
   Duration now_{};
+  std::uint64_t state_ = 0;
+  std::vector<std::uint32_t> scratch_;
   Router healthy_;
   std::map<DamageMap, Router> damaged_;
   Router* current_ = &healthy_;

@@ -43,7 +43,7 @@ CutOff cut_off(const Cluster& cluster, const Schedule& schedule, StreamId stream
                   cluster.name(cluster.source(broken)), cluster.name(cluster.target(broken)))};
 }
 
-Unfinished deadlock(const Cluster& cluster, const Progress& progress) {
+void report_deadlock(const Cluster& cluster, const Progress& progress) {
   const Schedule& schedule = progress.schedule();
   const auto name = [&](Participant who) { return cluster.name(schedule.participants[who]); };
   std::vector<std::string> items;
@@ -51,13 +51,13 @@ Unfinished deadlock(const Cluster& cluster, const Progress& progress) {
     if (progress.has_joined(rank)) continue;
     items.push_back(fmt::format("rank {} ({})", schedule.participants[rank], name(rank)));
   }
-  if (!items.empty()) return Unfinished{fmt::format("{} never joined", listed(items, ", "))};
+  if (!items.empty()) throw NeverJoined{fmt::format("{} never joined", listed(items, ", "))};
 
   for (const StreamId id : cycle_of_waits(progress)) {
     items.push_back(fmt::format("message {} from {} to {}", progress.counts(id).begun,
                                 name(schedule.streams[id].from), name(schedule.streams[id].to)));
   }
-  return Unfinished{
+  throw Unfinished{
       fmt::format("deadlock: {}, which waits for the first", listed(items, ", which waits for "))};
 }
 

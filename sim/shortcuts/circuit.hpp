@@ -17,12 +17,19 @@ struct Line {
   Duration latency{};
 };
 
+struct UsedLink {
+  LinkId id = 0;  // in the cluster
+  Bandwidth capacity;
+  double bytes = 0;  // in one run
+};
+
 /// All that decides a schedule's times on a network that does not change.
 struct Circuit {
   const Schedule* schedule = nullptr;  // for its cargoes
   std::vector<Line> lines;
   Jagged<Wait> waits;
-  Jagged<Load> loads;  // only on links that can be full
+  std::vector<UsedLink> links;
+  Jagged<Load> loads;  // by position in `links`, and only on those that can be full
   Jagged<Noise> noise;
 
   [[nodiscard]] StreamId size() const { return static_cast<StreamId>(lines.size()); }
@@ -47,11 +54,10 @@ struct Passage {
   Duration arrived{};
 };
 
-/// A line for each stream. Adds the bytes of one run to `carried`, by link.
-Circuit lay_circuit(Network& network, const Schedule& schedule, const Draws& draws,
-                    std::vector<double>& carried);
+/// A line for each stream, on the network as it is now.
+Circuit lay_circuit(Network& network, const Schedule& schedule, const Draws& draws);
 
-/// Forgets the links that their lines cannot fill even all together.
-void drop_roomy_links(Circuit& circuit, std::span<const Bandwidth> capacities);
+/// Forgets the loads on links that their lines cannot fill even all together.
+void drop_roomy_links(Circuit& circuit);
 
 }  // namespace collsim

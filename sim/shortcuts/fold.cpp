@@ -15,24 +15,22 @@ std::uint64_t bits_of(double number) { return std::bit_cast<std::uint64_t>(numbe
 /// Lines and the links that they share, as the vertices of one graph: lines first.
 class Folder {
  public:
-  Folder(const Circuit& circuit, std::span<const Duration> starts,
-         std::span<const Bandwidth> capacities)
-      : circuit_{circuit}, capacities_{capacities} {
+  Folder(const Circuit& circuit, std::span<const Duration> starts) : circuit_{circuit} {
     std::vector<std::uint64_t> colours;
     colours.reserve(circuit.size());
     for (StreamId id = 0; id < circuit.size(); ++id) colours.push_back(colour(id, starts[id]));
-    if (circuit.shares_links()) vertex_of_.resize(capacities.size());
+    if (circuit.shares_links()) vertex_of_.resize(circuit.links.size());
     for (const Load& load : circuit.loads.items()) {
       if (vertex_of_[load.link] != 0) continue;
       vertex_of_[load.link] = static_cast<std::uint32_t>(colours.size());
-      colours.push_back(bits_of(capacities[load.link].bytes_per_second));
+      colours.push_back(bits_of(circuit.links[load.link].capacity.bytes_per_second));
     }
     const Jagged<Observer> graph = observers(colours.size());
     classes_ = refine(std::move(colours), graph);
   }
 
   Folded fold() && {
-    Folded folded{.circuit = {.schedule = circuit_.schedule}};
+    Folded folded{.circuit = {.schedule = circuit_.schedule, .links = circuit_.links}};
     for (const std::uint32_t first : classes_.first_member) {
       if (first >= circuit_.size()) break;
       folded.first_member.push_back(first);
@@ -41,7 +39,7 @@ class Folder {
       add_waits(folded.circuit.waits, first);
     }
     add_loads(folded.circuit);
-    drop_roomy_links(folded.circuit, capacities_);
+    drop_roomy_links(folded.circuit);
     folded.class_of = std::move(classes_.class_of);
     folded.class_of.resize(circuit_.size());
     return folded;
@@ -98,14 +96,13 @@ class Folder {
         const double weight = std::exchange(weights[crossing.link], 0);
         if (weight == 0) continue;
         folded.loads.push({crossing.link, weight});
-        top_rate = std::min(top_rate, capacities_[crossing.link] / weight);
+        top_rate = std::min(top_rate, folded.links[crossing.link].capacity / weight);
       }
       folded.loads.end_row();
     }
   }
 
   const Circuit& circuit_;
-  std::span<const Bandwidth> capacities_;
   std::vector<std::uint32_t> vertex_of_;  // by link
   Partition classes_;
   std::vector<Wait> waits_;
@@ -113,9 +110,8 @@ class Folder {
 
 }  // namespace
 
-Folded fold(const Circuit& circuit, std::span<const Duration> starts,
-            std::span<const Bandwidth> capacities) {
-  return Folder{circuit, starts, capacities}.fold();
+Folded fold(const Circuit& circuit, std::span<const Duration> starts) {
+  return Folder{circuit, starts}.fold();
 }
 
 }  // namespace collsim

@@ -17,7 +17,6 @@ struct Folded {
 /// Merges the lines that nothing can tell apart: equal in sizes, rate, latency and start, without
 /// jitter, waiting on equal lines and sharing equal links with equal rivals. A link that is left
 /// with one line becomes a ceiling on its rate.
-Folded fold(const Circuit& circuit, std::span<const Duration> starts,
-            std::span<const Bandwidth> capacities);
+Folded fold(const Circuit& circuit, std::span<const Duration> starts);
 
 }  // namespace collsim

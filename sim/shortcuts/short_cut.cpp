@@ -1,6 +1,7 @@
 #include "sim/shortcuts/short_cut.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "sim/engine/unfinished.hpp"
 #include "sim/shortcuts/circuit_events.hpp"
@@ -33,22 +34,20 @@ bool ShortCut::suits(const Cluster& cluster, const Schedule& schedule, std::int6
 }
 
 ShortCut::ShortCut(Network& network, const Schedule& schedule, const Draws& draws, Meter meter)
-    : network_{network}, schedule_{schedule}, meter_{meter}, carried_(network.cluster().links()) {
-  network.move_to(Duration{});
-  whole_ = lay_circuit(network, schedule, draws, carried_);
-}
+    : schedule_{schedule},
+      meter_{meter},
+      whole_{lay_circuit(network, schedule, draws)},
+      is_cut_{std::ranges::count(whole_.lines, Bandwidth{}, &Line::top_rate) > 0} {}
 
 std::optional<std::vector<Duration>> ShortCut::finishes(std::span<const Duration> joins,
-                                                        Duration deadline) {
-  const auto is_cut = [](const Line& line) { return line.top_rate == Bandwidth{}; };
-  if (runs_ == 0 && std::ranges::any_of(whole_.lines, is_cut)) return std::nullopt;
+                                                        std::int64_t series, Duration deadline) {
+  if (is_cut_) return std::nullopt;
   std::vector<Passage> passages;
   try {
-    passages = pass(joins, deadline);
+    passages = pass(joins, series, deadline);
   } catch (const Unfinished&) {
     return std::nullopt;  // the events will say why, by name
   }
-  if (runs_++ > 0 && overlaps_last(passages)) return std::nullopt;
 
   std::vector<Duration> ends{joins.begin(), joins.end()};
   ends.resize(schedule_.participants.size());
@@ -59,13 +58,13 @@ std::optional<std::vector<Duration>> ShortCut::finishes(std::span<const Duration
   }
   ends.resize(schedule_.ranks);
   last_joins_.assign(joins.begin(), joins.end());
-  last_passages_ = std::move(passages);
+  before_last_ = std::exchange(last_, std::move(passages));
   return ends;
 }
 
 // Without jitter, a run that all join equally much later than the last is that run again.
 std::optional<Duration> ShortCut::shift_since_last(std::span<const Duration> joins) const {
-  if (runs_ == 0 || !whole_.noise.items().empty()) return std::nullopt;
+  if (last_joins_.empty() || !whole_.noise.items().empty()) return std::nullopt;
   const Duration shift = joins.front() - last_joins_.front();
   for (std::size_t rank = 0; rank < joins.size(); ++rank) {
     if (joins[rank] - last_joins_[rank] != shift) return std::nullopt;
@@ -73,10 +72,11 @@ std::optional<Duration> ShortCut::shift_since_last(std::span<const Duration> joi
   return shift;
 }
 
-std::vector<Passage> ShortCut::pass(std::span<const Duration> joins, Duration deadline) {
+std::vector<Passage> ShortCut::pass(std::span<const Duration> joins, std::int64_t series,
+                                    Duration deadline) {
   if (const auto shift = shift_since_last(joins)) {
     meter_.advance(1);
-    std::vector<Passage> passages = last_passages_;
+    std::vector<Passage> passages = last_;
     for (auto& [began, left, arrived] : passages) {
       for (Duration* time : {&began, &left, &arrived}) *time = extended(*time, *shift);
     }
@@ -91,13 +91,13 @@ std::vector<Passage> ShortCut::pass(std::span<const Duration> joins, Duration de
   for (const Stream& stream : schedule_.streams) {
     starts.push_back(std::max(join_of(stream.from), join_of(stream.to)));
   }
-  if (runs_ == 0 || (folded_ && !starts_fit(*folded_, starts))) {
-    if (is_mostly_quiet(whole_)) folded_ = fold(whole_, starts, network_.capacities());
+  if (last_joins_.empty() || (folded_ && !starts_fit(*folded_, starts))) {
+    if (is_mostly_quiet(whole_)) folded_ = fold(whole_, starts);
     recurrence_ = Recurrence::of(folded_ ? folded_->circuit : whole_);
   }
   const auto time_lines = [&](const Circuit& circuit, std::span<const Duration> from) {
-    return recurrence_ ? recurrence_->run(from, runs_, meter_)
-                       : run_as_events(circuit, network_, from, runs_, deadline, meter_);
+    return recurrence_ ? recurrence_->run(from, series, meter_)
+                       : run_as_events(circuit, from, series, deadline, meter_);
   };
   if (!folded_) return time_lines(whole_, starts);
 
@@ -111,17 +111,18 @@ std::vector<Passage> ShortCut::pass(std::span<const Duration> joins, Duration de
   return passages;
 }
 
-bool ShortCut::overlaps_last(std::span<const Passage> passages) const {
-  std::vector<Duration> busy_until(whole_.shares_links() ? carried_.size() : 0);
+bool ShortCut::last_runs_overlap() const {
+  if (before_last_.empty()) return false;
+  std::vector<Duration> busy_until(whole_.links.size());
   for (StreamId id = 0; id < whole_.size(); ++id) {
     for (const Load& load : whole_.loads[id]) {
-      busy_until[load.link] = std::max(busy_until[load.link], last_passages_[id].left);
+      busy_until[load.link] = std::max(busy_until[load.link], before_last_[id].left);
     }
   }
   for (StreamId id = 0; id < whole_.size(); ++id) {
-    Duration clear = last_passages_[id].left;
+    Duration clear = before_last_[id].left;
     for (const Load& load : whole_.loads[id]) clear = std::max(clear, busy_until[load.link]);
-    if (passages[id].began < clear) return true;
+    if (last_[id].began < clear) return true;
   }
   return false;
 }

@@ -9,8 +9,8 @@
 
 namespace collsim {
 
-/// Times one run of a schedule after another, each alone on a network that does not change, and
-/// with less work than an event for each message. The times are those of the events.
+/// Times runs of a schedule, each alone on the network as it was when this was made, and with less
+/// work than an event for each message. The times are those of the events.
 class ShortCut {
  public:
   /// Whether the short cuts model all that happens, and have messages enough to repay their set-up.
@@ -21,28 +21,30 @@ class ShortCut {
   ShortCut(const ShortCut&) = delete;
   ShortCut& operator=(const ShortCut&) = delete;
 
-  /// When each rank finishes the next run, or `too_long` for some if it outlasts `deadline`.
-  /// Nothing if it cannot finish, or would meet the run before it on a link.
-  std::optional<std::vector<Duration>> finishes(std::span<const Duration> joins, Duration deadline);
+  [[nodiscard]] const Circuit& circuit() const { return whole_; }
 
-  /// Bytes by link, in one run.
-  [[nodiscard]] const std::vector<double>& carried() const { return carried_; }
+  /// When each rank finishes, or `too_long` for some if the run outlasts `deadline`.
+  /// Nothing if it cannot finish. `series` tells its jitter from that of other runs.
+  std::optional<std::vector<Duration>> finishes(std::span<const Duration> joins,
+                                                std::int64_t series, Duration deadline = never);
+
+  /// Whether the last run would have met the one before it on a link, so that its times are wrong.
+  [[nodiscard]] bool last_runs_overlap() const;
 
  private:
   [[nodiscard]] std::optional<Duration> shift_since_last(std::span<const Duration> joins) const;
-  std::vector<Passage> pass(std::span<const Duration> joins, Duration deadline);
-  [[nodiscard]] bool overlaps_last(std::span<const Passage> passages) const;
+  std::vector<Passage> pass(std::span<const Duration> joins, std::int64_t series,
+                            Duration deadline);
 
-  Network& network_;
   const Schedule& schedule_;
   Meter meter_;
-  std::vector<double> carried_;
   Circuit whole_;
+  bool is_cut_;
   std::optional<Folded> folded_;
   std::optional<Recurrence> recurrence_;
-  std::int64_t runs_ = 0;
   std::vector<Duration> last_joins_;
-  std::vector<Passage> last_passages_;  // by stream
+  std::vector<Passage> last_;  // by stream
+  std::vector<Passage> before_last_;
 };
 
 }  // namespace collsim

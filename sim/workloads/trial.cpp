@@ -42,8 +42,8 @@ class TrialRun {
         joins[rank] = roster.join(iteration, rank);
         if (joins[rank] == never) return std::nullopt;
       }
-      const auto finishes = short_cut.finishes(joins, horizon);
-      if (!finishes) return std::nullopt;
+      const auto finishes = short_cut.finishes(joins, iteration, horizon);
+      if (!finishes || short_cut.last_runs_overlap()) return std::nullopt;
       if (std::ranges::max(*finishes) > horizon) {
         return horizon == next_change ? std::nullopt : std::optional{Trial{too_long}};
       }
@@ -51,8 +51,9 @@ class TrialRun {
         roster.finish(iteration, rank, (*finishes)[rank]);
       }
     }
-    std::vector<double> carried = short_cut.carried();
-    for (double& bytes : carried) bytes *= iterations_;
+    std::vector<double> carried(scenario_.cluster->links());
+    for (const UsedLink& link : short_cut.circuit().links)
+      carried[link.id] = link.bytes * iterations_;
     return std::move(roster).into_trial(std::move(carried));
   }
 

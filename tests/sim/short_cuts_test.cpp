@@ -86,17 +86,16 @@ struct RingCircuit {
   Schedule schedule;
   Fabric fabric{*scenario.cluster, distinctions_for(schedule, scenario.faults.links)};
   Network network{fabric, scenario.faults.links, {}};
-  std::vector<double> carried = std::vector<double>(scenario.cluster->links());
-  Circuit circuit = lay_circuit(network, schedule, {1, 0}, carried);
+  Circuit circuit = lay_circuit(network, schedule, {1, 0});
   std::vector<Duration> starts = std::vector<Duration>(circuit.size());
 };
 
 TEST(ShortCuts, AnEvenRingFoldsIntoOneLineAndASlowLinkUnfoldsIt) {
   const std::string text = on_one_switch(50) + collective_line("op: all_reduce, size: 1 GB");
   const RingCircuit even{text};
-  EXPECT_EQ(fold(even.circuit, even.starts, even.network.capacities()).circuit.size(), 1);
+  EXPECT_EQ(fold(even.circuit, even.starts).circuit.size(), 1);
   const RingCircuit uneven{text + "faults: [{link: [g7, leaf], bandwidth: 50%}]"};
-  EXPECT_EQ(fold(uneven.circuit, uneven.starts, uneven.network.capacities()).circuit.size(), 50);
+  EXPECT_EQ(fold(uneven.circuit, uneven.starts).circuit.size(), 50);
 }
 
 TEST(ShortCuts, ASteadyStretchIsSkipped) {

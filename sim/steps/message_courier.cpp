@@ -1,0 +1,54 @@
+#include "sim/engine/engine.hpp"
+#include "sim/engine/unfinished.hpp"
+#include "sim/steps/courier.hpp"
+
+namespace collsim {
+namespace {
+
+class MessageCourier : public Courier {
+ public:
+  explicit MessageCourier(const CourierSetting& setting)
+      : setting_{setting},
+        engine_{setting.network,
+                setting.stragglers,
+                setting.draws,
+                {setting.meter, setting.plans.messages()}} {}
+
+  void join(Meeting& meeting, Rank member) override {
+    const Schedule& schedule = setting_.plans.all()[meeting.plan].schedule;
+    if (meeting.absent + 1 == schedule.ranks) {
+      const auto lay = [this, &schedule](Wire& wire, StreamId id) {
+        setting_.network.lay(wire, schedule, id, setting_.draws);
+      };
+      meeting.ticket = engine_.add(schedule, lay, meeting.series);
+      meetings_.push_back(&meeting);
+    }
+    engine_.join(meeting.ticket, member, extended(meeting.joins[member], schedule.launch.startup));
+  }
+
+  bool run(const OnDone& on_done, Duration deadline) override {
+    const auto pass_on = [&](TaskId task, Participant member, Duration time) {
+      on_done(*meetings_[task], member, time);
+    };
+    try {
+      return engine_.run(pass_on, deadline);
+    } catch (const NeverJoined&) {
+      return true;  // who holds up whom shows in the programs
+    }
+  }
+
+  [[nodiscard]] std::vector<double> carried() const override { return engine_.carried(); }
+
+ private:
+  CourierSetting setting_;
+  Engine engine_;
+  std::vector<Meeting*> meetings_;  // by task
+};
+
+}  // namespace
+
+std::unique_ptr<Courier> message_courier(const CourierSetting& setting) {
+  return std::make_unique<MessageCourier>(setting);
+}
+
+}  // namespace collsim

@@ -1,0 +1,87 @@
+#include "sim/steps/profiles.hpp"
+
+#include <algorithm>
+
+namespace collsim {
+namespace {
+
+/// Random delays make patterns that never come again.
+constexpr std::size_t most_patterns = 64;
+
+}  // namespace
+
+Profiles::Laid& Profiles::laid_now(std::uint32_t plan) {
+  auto& known = by_plan_[plan];
+  const std::uint64_t state = setting_.network.state();
+  const auto found = std::ranges::find(known, state, &Laid::state);
+  return found != known.end() ? *found : known.emplace_back(Laid{state});
+}
+
+// A member that comes before all whom it talks to might as well have come with the first of them.
+void Profiles::find_offsets(const Meeting& meeting, const Schedule& schedule) {
+  offsets_.clear();
+  const auto came_last = [&](Duration join) { return join == meeting.last_join; };
+  if (std::ranges::all_of(meeting.joins, came_last)) return;
+  offsets_.assign(schedule.ranks, meeting.last_join);
+  const auto join_of = [&](Participant who) {
+    return who < schedule.ranks ? meeting.joins[who] : Duration{};
+  };
+  for (const Stream& stream : schedule.streams) {
+    const Duration start = std::max(join_of(stream.from), join_of(stream.to));
+    for (const Participant end : {stream.from, stream.to}) {
+      if (end < schedule.ranks) offsets_[end] = std::min(offsets_[end], start);
+    }
+  }
+  const Duration first = std::ranges::min(offsets_);
+  for (Duration& offset : offsets_) offset -= first;
+  if (first == meeting.last_join) offsets_.clear();
+}
+
+std::shared_ptr<const Profile> Profiles::of(const Meeting& meeting) {
+  const Schedule& schedule = setting_.plans.all()[meeting.plan].schedule;
+  Laid& laid = laid_now(meeting.plan);
+  find_offsets(meeting, schedule);
+  std::uint64_t pattern = 0;
+  for (const Duration offset : offsets_) pattern = hash_of(pattern, offset.count());
+  if (laid.staggered.size() > most_patterns) laid.staggered.clear();
+  auto& remembered = offsets_.empty() ? laid.together : laid.staggered[pattern];
+  if (remembered) return remembered;
+
+  if (!laid.short_cut) {
+    laid.short_cut = std::make_unique<ShortCut>(setting_.network, schedule, setting_.draws,
+                                                setting_.meter.part(0));
+  }
+  auto profile = simulate(*laid.short_cut, meeting);
+  if (laid.short_cut->circuit().noise.items().empty()) remembered = profile;
+  if (++laid.simulations == 1) laid.short_cut.reset();
+  return profile;
+}
+
+std::shared_ptr<const Profile> Profiles::simulate(ShortCut& short_cut,
+                                                  const Meeting& meeting) const {
+  const Schedule& schedule = *short_cut.circuit().schedule;
+  std::vector<Duration> joins = offsets_;
+  joins.resize(schedule.ranks);
+  const Duration last_join = std::ranges::max(joins);
+  for (Duration& join : joins) join = extended(join, schedule.launch.startup);
+  auto ends = short_cut.finishes(joins, meeting.series);
+  if (!ends) return nullptr;
+
+  Profile profile{.ends = std::move(*ends)};
+  for (Duration& end : profile.ends) end -= last_join;
+  profile.lasts = std::ranges::max(profile.ends);
+  for (const Stream& stream : schedule.streams) {
+    profile.bytes = std::max<double>(profile.bytes, schedule.total_size(stream).count);
+  }
+  if (profile.bytes == 0) return std::make_shared<const Profile>(std::move(profile));
+  profile.rate = {profile.bytes / Seconds{std::max(profile.lasts, Duration{1})}.count()};
+  for (const UsedLink& link : short_cut.circuit().links) {
+    if (link.bytes == 0) continue;
+    profile.loads.push_back({link.id, link.bytes / profile.bytes});
+    // Some of the bytes went before the last member joined.
+    profile.rate = std::min(profile.rate, link.capacity / profile.loads.back().fraction);
+  }
+  return std::make_shared<const Profile>(std::move(profile));
+}
+
+}  // namespace collsim
