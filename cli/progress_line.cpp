@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 namespace collsim {
@@ -13,7 +14,7 @@ constexpr std::string_view wipe = "\r\033[K";
 
 std::string progress_text(double done, std::chrono::duration<double> elapsed) {
   if (done < 0.001 || done > 0.995) return fmt::format("working, for {:.0f} s", elapsed.count());
-  const double left = elapsed.count() * (1 - done) / done;
+  const double left = std::max(1.0, elapsed.count() * (1 - done) / done);
   const bool minutes = left > 120;
   return fmt::format("{:.0f}%, about {:.0f} {} left", 100 * done, minutes ? left / 60 : left,
                      minutes ? "min" : "s");
@@ -37,8 +38,10 @@ void ProgressLine::show(const std::stop_token& stop) {
   std::unique_lock lock{guard_};
   for (auto nap = 1000ms; !sleeper.wait_for(lock, stop, nap, [&] { return stop.stop_requested(); });
        nap = 250ms) {
-    terminal_ << wipe << progress_text(watch_.done, std::chrono::steady_clock::now() - start)
-              << std::flush;
+    const auto text = watch_.stop
+                          ? "stopping; Ctrl-C again quits at once"
+                          : progress_text(watch_.done, std::chrono::steady_clock::now() - start);
+    terminal_ << wipe << text << std::flush;
     shown_ = true;
   }
   if (shown_) terminal_ << wipe << std::flush;

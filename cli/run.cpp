@@ -42,11 +42,13 @@ RunOptions read_run_options(const Arguments& arguments, const Console& console) 
 }
 
 void check_flags_suit(const Arguments& arguments, const Workload& workload) {
-  if (std::holds_alternative<Collective>(workload)) return;
-  for (const auto& flag : {show_data_flag, timings_flag}) {
-    if (!arguments.has(flag)) continue;
+  if (arguments.has(show_data_flag) && !std::holds_alternative<Collective>(workload)) {
+    throw BadInput{
+        {}, "--show-data needs a collective, and only one", "run the one in question alone"};
+  }
+  if (arguments.has(timings_flag) && std::holds_alternative<std::vector<Flow>>(workload)) {
     throw BadInput{{},
-                   fmt::format("{} needs a collective, and this scenario has flows", flag.name),
+                   "--timings needs a collective, and this scenario has flows",
                    "--json gives each flow's arrival, under 'finish_s'"};
   }
 }
@@ -69,7 +71,7 @@ ExitStatus simulate_file(const Arguments& arguments, const Console& console) {
   for (const auto& warning : result.warnings) console.report({{}, warning}, "warning");
   console.print(arguments.has(json_flag) ? json_document(run_json(scenario, result))
                                          : run_text(scenario, result));
-  if (timings) timings->write(timings_csv(std::get<Collective>(scenario.workload), result));
+  if (timings) timings->write(timings_csv(scenario.workload, result));
   if (result.check.status != CheckResult::Status::fail) return ExitStatus::done;
   console.report({{}, "the data check failed: " + result.check.failure}, "error");
   return ExitStatus::failed;

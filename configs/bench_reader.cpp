@@ -26,7 +26,9 @@ Document with_collective(Document document) {
   const auto set = [&](const char* key, const char* value) {
     document = document.with({key, scalar_tree(value, where)});
   };
-  document = without_key(document, "flows");
+  for (const char* key : {"flows", "steps", "training", "jobs", "iterations"}) {
+    document = without_key(document, key);
+  }
   if (!is_written(document, "collective.op")) set("collective.op", "all_reduce");
   const auto data = descendant(document.root(), "collective.data");
   const bool is_listed = data != nullptr && data->kind == YamlNode::Kind::list;

@@ -9,6 +9,7 @@
 #include "configs/readers/collective_reader.hpp"
 #include "configs/readers/faults_reader.hpp"
 #include "configs/readers/flows_reader.hpp"
+#include "configs/readers/jobs_reader.hpp"
 #include "configs/readers/library_reader.hpp"
 #include "configs/values/numbers.hpp"
 
@@ -29,7 +30,8 @@ Section top_section(const Document& document) {
   // As in Compose files, such keys only hold anchors.
   std::erase_if(root.entries, [](const YamlEntry& entry) { return entry.key.starts_with("x-"); });
   return {{"the scenario", as_tree(std::move(root)), document.root()->where},
-          {"version", "cluster", "library", "collective", "flows", "faults", "seed", "trials"}};
+          {"version", "cluster", "library", "collective", "flows", "steps", "training", "jobs",
+           "iterations", "faults", "seed", "trials"}};
 }
 
 std::int64_t read_trials(const Field& field, std::int64_t limit) {
@@ -39,6 +41,22 @@ std::int64_t read_trials(const Field& field, std::int64_t limit) {
                  "--max-trials lifts the limit");
   }
   return trials;
+}
+
+Workload read_workload(const Section& top, const Scenario& so_far, PartNames& names,
+                       Reading& reading) {
+  const auto field = top.one_of({"collective", "flows", "steps", "training", "jobs"});
+  if (field.name() == "flows") {
+    top.forbid({"iterations"}, "flows", "list each flow as often as it runs");
+    return read_flows(field, names);
+  }
+  if (field.name() == "collective") {
+    top.forbid({"iterations"}, "a scenario with one collective", "put it inside 'collective'");
+    return read_collective(field, names, reading);
+  }
+  Jobs jobs = read_jobs(field, so_far, names, reading);
+  top.read("iterations", jobs.iterations, read_iterations, so_far.cluster->gpus());
+  return jobs;
 }
 
 }  // namespace
@@ -66,11 +84,7 @@ Scenario read_scenario(const Document& document, std::shared_ptr<const Cluster> 
   top.read("trials", scenario.trials, read_trials, reading.limits.trials);
 
   PartNames names{*scenario.cluster};
-  if (const auto workload = top.one_of({"collective", "flows"}); workload.name() == "flows") {
-    scenario.workload = read_flows(workload, names);
-  } else {
-    scenario.workload = read_collective(workload, names, reading);
-  }
+  scenario.workload = read_workload(top, scenario, names, reading);
   if (const auto faults = top.find("faults")) {
     scenario.faults = read_faults(*faults, scenario, names, reading);
   }

@@ -60,7 +60,7 @@ COLLSIM_HOST_DEVICE Value scale(Value value, Divisor divisor) {
 }
 
 /// Such a job keeps every bit: NaN payloads, and e5m2's infinities.
-COLLSIM_HOST_DEVICE inline bool is_copy(const Job& job) {
+COLLSIM_HOST_DEVICE inline bool is_copy(const KernelJob& job) {
   return job.operand_count == 1 && job.scaling == Scaling::none;
 }
 

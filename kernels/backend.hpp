@@ -27,7 +27,7 @@ enum class Scaling : std::uint8_t {
 
 /// result = scale(((operand 0 ∘ operand 1) ∘ operand 2) ∘ ...), element by element.
 /// Places are byte offsets into the backend's memory, aligned to the element only.
-struct Job {
+struct KernelJob {
   std::size_t result = 0;
   std::uint32_t first_operand = 0;  // index into Batch::operands
   std::uint32_t operand_count = 0;  // from 1
@@ -42,7 +42,7 @@ struct Batch {
   DataType type = DataType::fp32;
   Operator op = Operator::sum;
   std::int64_t ranks = 1;
-  std::span<const Job> jobs;
+  std::span<const KernelJob> jobs;
   std::span<const std::size_t> operands;
 };
 

@@ -31,7 +31,7 @@ void check_batch(const Batch& batch, std::size_t reserved) {
   const auto width = static_cast<std::size_t>(width_of(batch.type));
   const std::size_t most_elements = reserved / width;
   const bool integer = is_integer(batch.type);
-  for (const Job& job : batch.jobs) {
+  for (const KernelJob& job : batch.jobs) {
     require(job.operand_count >= 1, "a job needs at least one operand");
     require(std::size_t{job.first_operand} + job.operand_count <= batch.operands.size(),
             "a job's operands must be in its batch");

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "reports/element_values.hpp"
+#include "reports/jobs_report.hpp"
 #include "reports/run_explanation.hpp"
 #include "reports/run_report.hpp"
 
@@ -21,6 +22,10 @@ Json::Object workload_json(const std::vector<Flow>& flows) {
   std::set<VertexId> gpus;
   for (const auto& flow : flows) gpus.insert({flow.from, flow.to});
   return {{"flows", flows.size()}, {"ranks", gpus.size()}};
+}
+
+Json::Object workload_json(const Jobs& jobs) {
+  return {{"iterations", jobs.iterations}, {"ranks", gpus_of(jobs).size()}};
 }
 
 Json busiest_link_json(const Cluster& cluster, const std::optional<BusiestLink>& busiest) {
@@ -117,6 +122,10 @@ Json::Object run_json(const Scenario& scenario, const RunResult& result) {
                   {"messages", result.messages},
                   {"busiest_link", busiest_link_json(*scenario.cluster, result.busiest_link)},
                   {"check", check_json(result.check)}});
+  if (const auto* jobs = std::get_if<Jobs>(&scenario.workload)) {
+    const Json::Object more = jobs_json(*jobs, result);
+    members.insert(members.end(), more.begin(), more.end());
+  }
   if (result.trials) members.emplace_back("trials", distribution_json(*result.trials));
   if (result.iterations) {
     members.emplace_back("iteration_times", distribution_json(*result.iterations));

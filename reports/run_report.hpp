@@ -11,6 +11,6 @@ namespace collsim {
 std::string run_text(const Scenario& scenario, const RunResult& result);
 Json::Object run_json(const Scenario& scenario, const RunResult& result);
 /// `iteration,rank,start_s,end_s`, where a rank is the GPU's number in the cluster.
-std::string timings_csv(const Collective& collective, const RunResult& result);
+std::string timings_csv(const Workload& workload, const RunResult& result);
 
 }  // namespace collsim

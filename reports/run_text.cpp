@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "reports/element_values.hpp"
+#include "reports/jobs_report.hpp"
 #include "reports/run_explanation.hpp"
 #include "reports/run_report.hpp"
 #include "reports/summary.hpp"
@@ -17,8 +18,11 @@ std::string collective_headline(const Collective& collective, const RunResult& r
   return fmt::format("{}, by {}", text, name_of(result.algorithm.value_or(collective.algorithm)));
 }
 
-std::string flows_headline(const std::vector<Flow>& flows) {
-  return counted(std::ssize(flows), "flow");
+std::string headline(const Workload& workload, const RunResult& result) {
+  if (const auto* jobs = std::get_if<Jobs>(&workload)) return jobs_headline(*jobs);
+  if (const auto* flows = std::get_if<std::vector<Flow>>(&workload))
+    return counted(std::ssize(*flows), "flow");
+  return collective_headline(std::get<Collective>(workload), result);
 }
 
 std::string estimate_line(std::string_view label, std::string_view name, Seconds time,
@@ -148,7 +152,7 @@ std::string run_text(const Scenario& scenario, const RunResult& result) {
   const auto* collective = std::get_if<Collective>(&scenario.workload);
   const auto* flows = std::get_if<std::vector<Flow>>(&scenario.workload);
 
-  auto text = collective ? collective_headline(*collective, result) : flows_headline(*flows);
+  auto text = headline(scenario.workload, result);
   text += "\n\n";
   if (result.explanation) text += verdict_text(cluster, *result.explanation, result.time) + "\n";
   text += summary_line("cluster", cluster_in_brief(cluster));
@@ -162,8 +166,9 @@ std::string run_text(const Scenario& scenario, const RunResult& result) {
   if (result.busiest_link) text += busiest_link_line(cluster, *result.busiest_link);
   text += flows ? flow_lines(cluster, *flows, result.timings.back())
                 : check_lines(result.check) + candidate_lines(result.candidates);
+  if (const auto* jobs = std::get_if<Jobs>(&scenario.workload)) text += jobs_text(*jobs, result);
   if (result.explanation) text += explanation_text(cluster, *result.explanation, result.time);
-  return flows ? text : text + output_lines(collective->type, result.check);
+  return collective ? text + output_lines(collective->type, result.check) : text;
 }
 
 }  // namespace collsim

@@ -4,13 +4,14 @@
 
 namespace collsim {
 
-std::string timings_csv(const Collective& collective, const RunResult& result) {
+std::string timings_csv(const Workload& workload, const RunResult& result) {
+  const std::vector<VertexId> gpus = gpus_of(workload);
   std::string table = "iteration,rank,start_s,end_s\n";
   for (std::size_t iteration = 0; iteration < result.timings.size(); ++iteration) {
-    for (Rank rank = 0; rank < collective.rank_count(); ++rank) {
+    for (Rank rank = 0; rank < gpus.size(); ++rank) {
       const auto [start, end] = result.timings[iteration][rank];
-      table += fmt::format("{},{},{},{}\n", iteration, collective.ranks[rank],
-                           Seconds{start}.count(), Seconds{end}.count());
+      table += fmt::format("{},{},{},{}\n", iteration, gpus[rank], Seconds{start}.count(),
+                           Seconds{end}.count());
     }
   }
   return table;

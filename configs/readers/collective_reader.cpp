@@ -140,24 +140,43 @@ Bytes read_chunk_size(const Field& field, DataType type) {
   return size;
 }
 
-}  // namespace
+Section collective_section(const Field& field) {
+  return {field,
+          {"op", "algorithm", "size", "shape", "dim", "dtype", "reduction", "ranks", "root",
+           "chunk_size", "iterations", "data"}};
+}
 
-Collective read_collective(const Field& field, PartNames& names, Reading& reading) {
-  const Section section{field,
-                        {"op", "algorithm", "size", "shape", "dim", "dtype", "reduction", "ranks",
-                         "root", "chunk_size", "iterations", "data"}};
+Collective read_keys(const Section& section, std::vector<VertexId> gpus, Reading& reading) {
   Collective collective{.op = read_operation(section.need("op", "all_reduce")),
-                        .ranks = read_ranks(section.find("ranks"), names, reading)};
+                        .ranks = std::move(gpus)};
   const std::int64_t ranks = collective.rank_count();
   section.read("algorithm", collective.algorithm, read_algorithm);
   section.read("dtype", collective.type, read_data_type);
   section.read("reduction", collective.reduction, read_reduction);
   section.read("root", collective.root, read_integer, 0, ranks - 1);
   section.read("chunk_size", collective.chunk_size, read_chunk_size, collective.type);
-  section.read("iterations", collective.iterations, read_integer, 1,
-               std::clamp<std::int64_t>(most_rank_iterations / ranks, 1, most_iterations));
+  section.read("iterations", collective.iterations, read_iterations, ranks);
   read_extent(section, collective, reading);
   return collective;
+}
+
+}  // namespace
+
+std::int64_t read_iterations(const Field& field, std::int64_t ranks) {
+  return read_integer(field, 1,
+                      std::clamp<std::int64_t>(most_rank_iterations / ranks, 1, most_iterations));
+}
+
+Collective read_collective(const Field& field, PartNames& names, Reading& reading) {
+  const Section section = collective_section(field);
+  return read_keys(section, read_ranks(section.find("ranks"), names, reading), reading);
+}
+
+Collective read_collective_on(const Field& field, std::vector<VertexId> ranks, Reading& reading) {
+  const Section section = collective_section(field);
+  section.forbid({"ranks"}, "this collective",
+                 "give 'ranks' beside 'collective', and not inside it");
+  return read_keys(section, std::move(ranks), reading);
 }
 
 }  // namespace collsim

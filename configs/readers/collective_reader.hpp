@@ -8,4 +8,10 @@ namespace collsim {
 
 Collective read_collective(const Field& field, PartNames& names, Reading& reading);
 
+/// One that has no `ranks` key, on the given ones.
+Collective read_collective_on(const Field& field, std::vector<VertexId> ranks, Reading& reading);
+
+/// Of a workload on so many ranks.
+std::int64_t read_iterations(const Field& field, std::int64_t ranks);
+
 }  // namespace collsim

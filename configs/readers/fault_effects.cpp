@@ -12,15 +12,10 @@ FaultEffects::FaultEffects(const Scenario& scenario)
   const Workload& workload = scenario.workload;
   reducing_takes_time_ = scenario.nccl || cluster.reduce_bandwidth != unlimited;
   for (LinkId link = 0; link < cluster.links(); ++link) ++cables_at_[cluster.source(link)];
-  if (const auto* collective = std::get_if<Collective>(&workload)) {
-    reduces_ = reduces(collective->op);
-    for (const auto gpu : collective->ranks) takes_part_[gpu] = true;
-    return;
-  }
-  for (const auto& flow : std::get<std::vector<Flow>>(workload)) {
-    takes_part_[flow.from] = true;
-    takes_part_[flow.to] = true;
-  }
+  for (const VertexId gpu : gpus_of(workload)) takes_part_[gpu] = true;
+  const auto* collective = std::get_if<Collective>(&workload);
+  reduces_ = collective != nullptr && reduces(collective->op);
+  computes_ = std::holds_alternative<Jobs>(workload);
 }
 
 std::optional<std::string_view> FaultEffects::why_none(const RankFault& fault) const {
@@ -32,6 +27,7 @@ std::optional<std::string_view> FaultEffects::why_none(const RankFault& fault) c
   if (fault.never_joins || !fault.delay.is_zero() || !fault.pauses.length.is_zero())
     return std::nullopt;
   if (fault.slowdown == 1 && fault.slowdowns.is_zero()) return "it has no delay, pause or slowdown";
+  if (computes_) return std::nullopt;
   if (!reduces_) return "a slowdown lengthens reductions, and this workload has none";
   if (!reducing_takes_time_) {
     return "reductions take no time unless the node has a 'reduce_bandwidth'";

@@ -24,6 +24,7 @@ class FaultEffects {
   [[nodiscard]] bool is_idle(VertexId vertex) const;
 
   const Cluster* cluster_;
+  bool computes_ = false;
   bool reduces_ = false;
   bool reducing_takes_time_ = false;
   std::vector<bool> takes_part_;  // by vertex

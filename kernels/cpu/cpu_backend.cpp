@@ -26,7 +26,7 @@ class JobRunner {
         operands_(batch.operands),
         memory_(memory) {}
 
-  void run(const Job& job) const {
+  void run(const KernelJob& job) const {
     const auto operands = operands_.subspan(job.first_operand, job.operand_count);
     if (is_copy(job)) {
       std::memmove(memory_ + job.result, memory_ + operands[0], job.elements * width_);
@@ -52,7 +52,7 @@ class JobRunner {
     std::span<const std::size_t> operands;
   };
 
-  void reduce_in_place(const Job& job, const Tile& tile) const {
+  void reduce_in_place(const KernelJob& job, const Tile& tile) const {
     std::byte* const result = tile.base + job.result;
     const std::byte* partial = tile.base + tile.operands[0];
     for (const std::size_t operand : tile.operands.subspan(1)) {
@@ -62,7 +62,7 @@ class JobRunner {
     scale_tile(*loops_, job.scaling, result, partial, tile.count);
   }
 
-  void reduce_in_fp32(const Job& job, const Tile& tile) const {
+  void reduce_in_fp32(const KernelJob& job, const Tile& tile) const {
     alignas(cache_line) std::array<float, tile_elements> room;
     float* const partial = room.data();
     loops_->widen(partial, tile.base + tile.operands[0], tile.count, divisor_);
@@ -127,7 +127,7 @@ class CpuBackend final : public Backend {
   void run(const Batch& batch) override {
     check_batch(batch, reserved_);
     const JobRunner runner(batch, set_, memory_.get());
-    for (const Job& job : batch.jobs) {
+    for (const KernelJob& job : batch.jobs) {
       runner.run(job);
     }
   }

@@ -35,7 +35,7 @@ std::vector<DeviceJob> cut_into_packets(const Batch& batch) {
   std::vector<DeviceJob> jobs;
   jobs.reserve(batch.jobs.size());
   std::size_t end = 0;
-  for (const Job& job : batch.jobs) {
+  for (const KernelJob& job : batch.jobs) {
     if (job.elements > 0) {
       const std::size_t first = end;
       end += divide_up((job.result % packet_bytes) + (job.elements * width), packet_bytes);

@@ -18,7 +18,7 @@ inline constexpr unsigned threads_per_block = 256;
 
 /// A job that has the packets from `first_packet` up to `end_packet`.
 struct DeviceJob {
-  Job job;
+  KernelJob job;
   std::size_t first_packet = 0;
   std::size_t end_packet = 0;
 };
@@ -47,7 +47,7 @@ class Packet {
   static constexpr int lanes = packet_bytes / sizeof(Stored);
   using Elements = Lanes<Stored, lanes>;
 
-  __device__ Packet(std::byte* memory, const Job& job, std::size_t index) {
+  __device__ Packet(std::byte* memory, const KernelJob& job, std::size_t index) {
     const std::size_t lead = job.result % packet_bytes;
     const std::size_t begin = index == 0 ? 0 : (index * packet_bytes) - lead;
     const std::size_t boundary = ((index + 1) * packet_bytes) - lead;
@@ -155,7 +155,7 @@ class Partial {
 };
 
 template <class Format>
-__device__ void reduce_packet(const DeviceBatch& batch, const Job& job, std::size_t index) {
+__device__ void reduce_packet(const DeviceBatch& batch, const KernelJob& job, std::size_t index) {
   const Packet<typename Format::Stored> packet(batch.memory, job, index);
   const std::size_t* const operands = batch.operands + job.first_operand;
   auto elements = packet.load(operands[0]);

@@ -66,7 +66,7 @@ double sum_rate(DataType type, std::size_t bytes, Backend& cuda) {
   for (const std::size_t place : operands) {
     cuda.write(place, ordinary_numbers);
   }
-  const Job job{.result = 2 * bytes, .operand_count = 2, .elements = bytes / width_of(type)};
+  const KernelJob job{.result = 2 * bytes, .operand_count = 2, .elements = bytes / width_of(type)};
   return best_rate(3 * bytes,
                    [&] { cuda.run({.type = type, .jobs = {&job, 1}, .operands = operands}); });
 }

@@ -34,11 +34,11 @@ class TrialBuilder {
     const bool alike = below(2) == 0;
     const std::size_t phase = below(16);
     const auto add = [&] { return add_array(elements, alike ? phase : below(16)); };
-    Job job{.first_operand = static_cast<std::uint32_t>(trial_.operands.size()),
-            .operand_count = static_cast<std::uint32_t>(operand_count),
-            .elements = elements,
-            .accumulator = static_cast<Accumulator>(below(2)),
-            .scaling = static_cast<Scaling>(below(is_integer(trial_.type) ? 2 : 3))};
+    KernelJob job{.first_operand = static_cast<std::uint32_t>(trial_.operands.size()),
+                  .operand_count = static_cast<std::uint32_t>(operand_count),
+                  .elements = elements,
+                  .accumulator = static_cast<Accumulator>(below(2)),
+                  .scaling = static_cast<Scaling>(below(is_integer(trial_.type) ? 2 : 3))};
     for (std::size_t i = 0; i < operand_count; ++i) {
       trial_.operands.push_back(add());
     }

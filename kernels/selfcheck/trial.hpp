@@ -43,7 +43,7 @@ struct Trial {
   DataType type = DataType::fp32;
   Operator op = Operator::sum;
   std::int64_t ranks = 1;
-  std::vector<Job> jobs;
+  std::vector<KernelJob> jobs;
   std::vector<std::size_t> operands;
   std::vector<std::byte> memory;
 };

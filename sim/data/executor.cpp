@@ -48,7 +48,7 @@ void Executor::add(const Recipe& recipe) {
 }
 
 void Executor::add_job(std::size_t depth, const Portion& portion, Slot result,
-                       std::span<const Slot> operands, Job job) {
+                       std::span<const Slot> operands, KernelJob job) {
   jobs_.resize(std::max(jobs_.size(), depth + 1));
   operands_.resize(jobs_.size());
   job.result = portion.place(result);

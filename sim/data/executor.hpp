@@ -40,7 +40,7 @@ class Executor {
 
   void stage(const Recipe& recipe, Range elements);
   void add_job(std::size_t depth, const Portion& portion, Slot result,
-               std::span<const Slot> operands, Job job);
+               std::span<const Slot> operands, KernelJob job);
   void run_jobs(Backend& backend, std::vector<std::byte>& memory_after) const;
   void judge(const Portion& portion);
   void keep(const Portion& portion, const Recipe::Output& output);
@@ -57,7 +57,7 @@ class Executor {
   std::vector<std::byte> before_;  // the backend's memory
   std::vector<std::byte> after_;
   std::vector<std::byte> witnessed_;
-  std::vector<std::vector<Job>> jobs_;  // by depth
+  std::vector<std::vector<KernelJob>> jobs_;  // by depth
   std::vector<std::vector<std::size_t>> operands_;
 };
 

@@ -42,8 +42,11 @@ Recurrence::Recurrence(const Circuit& circuit, Bands bands)
 }
 
 std::vector<Passage> Recurrence::run(std::span<const Duration> starts, std::int64_t series,
-                                     Meter meter) {
+                                     Duration deadline, Meter meter) {
   series_ = series;
+  deadline_ = deadline;
+  overdue_ = false;
+  active_.clear();
   messages_ = {meter, circuit_->messages()};
   bands_.history.clear();
   auto waiting = bands_.by_lag.begin();
@@ -59,6 +62,7 @@ std::vector<Passage> Recurrence::run(std::span<const Duration> starts, std::int6
       end = std::min(end, active.band->lag + active.next_resize);
     }
     run_stretch(round, end);
+    if (overdue_) return {circuit_->size(), Passage{too_long, too_long, too_long}};
     round = end;
     std::erase_if(active_, [&](const ActiveBand& active) {
       return active.band->lag + active.band->messages == round;
@@ -110,7 +114,7 @@ void Recurrence::run_stretch(std::int64_t round, std::int64_t end) {
     // Waits on lines that have just begun or ended read them for this long.
     for (const std::int64_t settled = round + depth; round < settled; ++round) run_round(round);
     PeriodFinder finder{bands_.history, active_places()};
-    while (round < end) {
+    while (round < end && !overdue_) {
       run_round(round++);
       const std::optional<std::int64_t> period = finder.observe();
       if (!period || !skip(finder, (end - round) / *period)) continue;
@@ -119,7 +123,7 @@ void Recurrence::run_stretch(std::int64_t round, std::int64_t end) {
       break;
     }
   }
-  for (; round < end; ++round) run_round(round);
+  for (; round < end && !overdue_; ++round) run_round(round);
 }
 
 void Recurrence::run_round(std::int64_t round) {
@@ -128,6 +132,7 @@ void Recurrence::run_round(std::int64_t round) {
     for (std::uint32_t column = 0; column < active.band->size; column += longest_row) {
       advance(*active.band, column, round - active.band->lag);
     }
+    overdue_ = overdue_ || left_[active.band->first] > deadline_;
     work_ += active.band->size;
     messages_.count(active.band->size);
   }

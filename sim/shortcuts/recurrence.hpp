@@ -21,8 +21,9 @@ class Recurrence {
   /// Nothing for a circuit that only events can time. The circuit must outlive the result.
   static std::optional<Recurrence> of(const Circuit& circuit);
 
-  /// By line, as are `starts`.
-  std::vector<Passage> run(std::span<const Duration> starts, std::int64_t series, Meter meter = {});
+  /// By line, as are `starts`. Once a line outlasts `deadline`, all may end at `too_long`.
+  std::vector<Passage> run(std::span<const Duration> starts, std::int64_t series,
+                           Duration deadline = never, Meter meter = {});
 
   /// How many messages it has worked out one by one.
   [[nodiscard]] std::int64_t work() const { return work_; }
@@ -47,6 +48,8 @@ class Recurrence {
   Bands bands_;
   std::vector<ActiveBand> active_;
   std::int64_t series_ = 0;
+  Duration deadline_ = never;
+  bool overdue_ = false;
   StepCounter messages_;
   std::int64_t work_ = 0;
 

@@ -96,7 +96,7 @@ std::vector<Passage> ShortCut::pass(std::span<const Duration> joins, std::int64_
     recurrence_ = Recurrence::of(folded_ ? folded_->circuit : whole_);
   }
   const auto time_lines = [&](const Circuit& circuit, std::span<const Duration> from) {
-    return recurrence_ ? recurrence_->run(from, series, meter_)
+    return recurrence_ ? recurrence_->run(from, series, deadline, meter_)
                        : run_as_events(circuit, from, series, deadline, meter_);
   };
   if (!folded_) return time_lines(whole_, starts);

@@ -6,6 +6,12 @@
 
 namespace collsim {
 
+/// When a rank joined and finished one iteration, or when a flow started and arrived.
+struct Interval {
+  Duration start{};
+  Duration end{};
+};
+
 /// Where the time of a GPU's first lane goes, under one label.
 struct LabelTimes {
   Seconds computing{};

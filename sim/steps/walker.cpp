@@ -29,7 +29,7 @@ Walker::Walker(const Jobs& jobs, const CourierSetting& setting, Courier& courier
                        std::vector<LabelTimes>(graph.labels.size())});
   }
   marks_.resize(marks);
-  spans_.assign(jobs.iterations, std::vector<Span>(gpus_.size()));
+  spans_.assign(jobs.iterations, std::vector<Interval>(gpus_.size()));
 }
 
 bool Walker::run(Duration deadline) {
@@ -220,7 +220,8 @@ std::vector<JobTimes> Walker::job_times() const {
   for (const JobState& job : states_) {
     const auto workers = std::ssize(job.graph->workers);
     JobTimes& times = all.emplace_back();
-    times.time = times.idle = std::ranges::max_element(first, first + workers, {}, &Span::end)->end;
+    times.time = times.idle =
+        std::ranges::max_element(first, first + workers, {}, &Interval::end)->end;
     first += workers;
     for (const auto& [computing, exposed, waiting] : job.totals) {
       times.by_label.push_back({computing / workers, exposed / workers, waiting / workers});

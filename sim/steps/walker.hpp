@@ -13,18 +13,13 @@ namespace collsim {
 /// compute needs no events: each lane runs ahead until it must wait for a meeting.
 class Walker {
  public:
-  struct Span {
-    Duration start{};
-    Duration end{};
-  };
-
   Walker(const Jobs& jobs, const CourierSetting& setting, Courier& courier);
 
   /// False if the deadline passes first. Throws Unfinished.
   bool run(Duration deadline);
 
   /// By iteration, then by worker, job after job.
-  [[nodiscard]] const std::vector<std::vector<Span>>& spans() const { return spans_; }
+  [[nodiscard]] const std::vector<std::vector<Interval>>& spans() const { return spans_; }
   [[nodiscard]] std::vector<JobTimes> job_times() const;
 
  private:
@@ -97,7 +92,7 @@ class Walker {
   std::deque<Gathering> gatherings_;
   std::vector<Gathering*> spare_;
   std::vector<std::uint32_t> runs_;  // so far, by plan
-  std::vector<std::vector<Span>> spans_;
+  std::vector<std::vector<Interval>> spans_;
   std::size_t finished_ = 0;
 };
 

@@ -10,22 +10,26 @@
 #include "sim/engine/unfinished.hpp"
 #include "sim/nccl/nccl.hpp"
 #include "sim/workloads/flows.hpp"
+#include "sim/workloads/jobs_trial.hpp"
 #include "sim/workloads/restarts.hpp"
 #include "topologies/refusal.hpp"
 
 namespace collsim {
 namespace {
 
+void check_limit(double messages, const RunOptions& options) {
+  if (messages <= options.max_messages) return;
+  throw Refusal{"collective",
+                fmt::format("a trial has {:.0f} messages, and the limit is {}", messages,
+                            options.max_messages),
+                fmt::format("use larger chunks or fewer iterations, or pass --max-messages {:.0f}",
+                            messages)};
+}
+
 std::unique_ptr<Simulation> within_limits(const Scenario& scenario, Schedule schedule,
                                           const RunOptions& options,
                                           std::vector<Restart> restarts = {}) {
-  const double messages = 1.0 * schedule.messages() * iterations_of(scenario.workload);
-  if (messages > options.max_messages) {
-    throw Refusal{"collective",
-                  fmt::format("a trial has {:.0f} messages, and the limit is {}", messages,
-                              options.max_messages),
-                  "use larger chunks or fewer iterations, or lift the limit with --max-messages"};
-  }
+  check_limit(1.0 * schedule.messages() * iterations_of(scenario.workload), options);
   return std::make_unique<Simulation>(scenario, std::move(schedule), std::move(restarts));
 }
 
@@ -85,9 +89,40 @@ Choice nccl_choice(const Scenario& scenario, const RunOptions& options) {
   return choice;
 }
 
+/// Under `ideal`, all of an exchange's groups take what is fastest in the first, when it is
+/// healthy.
+Algorithm ideal_algorithm_for(const Collective& collective, const Plan* first,
+                              const Scenario& scenario, RunOptions options) {
+  if (collective.algorithm != Algorithm::automatic) return collective.algorithm;
+  if (first != nullptr) return first->collective.algorithm;
+  options.meter = options.meter.part(0);
+  const Scenario alone{.cluster = scenario.cluster, .workload = collective, .seed = scenario.seed};
+  return *fastest_ideal(alone, collective.op, options).algorithm;
+}
+
+Choice jobs_choice(const Scenario& scenario, const RunOptions& options) {
+  const std::vector<LinkId> down = down_from_the_start(scenario.faults.links);
+  std::optional<Nccl> nccl;
+  if (scenario.nccl) nccl.emplace(*scenario.cluster, *scenario.nccl);
+  const auto planner = [&](Collective& collective, const Plan* first) {
+    options.meter.advance(0);
+    if (nccl) return nccl->plan(collective, down).schedule;
+    collective.algorithm = ideal_algorithm_for(collective, first, scenario, options);
+    return ideal_schedule(*scenario.cluster, collective, collective.algorithm, down);
+  };
+  auto schedules = std::make_shared<Schedules>();
+  const Plans& plans = schedules->plans.emplace(std::get<Jobs>(scenario.workload), planner);
+  if (nccl) schedules->efficiency = nccl->efficiency();
+  auto simulation = std::make_unique<Simulation>(scenario, std::move(schedules));
+  if (times_every_message(scenario, plans, options.exact))
+    check_limit(simulation->messages(), options);
+  return {std::move(simulation)};
+}
+
 }  // namespace
 
 Choice choose_schedule(const Scenario& scenario, const RunOptions& options) {
+  if (std::holds_alternative<Jobs>(scenario.workload)) return jobs_choice(scenario, options);
   if (const auto* flows = std::get_if<std::vector<Flow>>(&scenario.workload)) {
     Schedule schedule = flow_schedule(*flows);
     if (scenario.nccl) schedule.efficiency = Nccl{*scenario.cluster, *scenario.nccl}.efficiency();

@@ -11,7 +11,7 @@ namespace {
 constexpr double equally_busy = 0.99;
 
 struct LinkUse {
-  std::optional<std::pair<Participant, Participant>> first_pair;
+  std::optional<std::pair<VertexId, VertexId>> first_pair;
   bool several_senders = false;
   bool several_receivers = false;
   double busy_seconds = 0;
@@ -20,23 +20,25 @@ struct LinkUse {
 }  // namespace
 
 Contention find_contention(const Simulation& simulation, const Draws& draws) {
-  const Schedule& schedule = simulation.schedule();
   const auto network = simulation.network();
   std::vector<LinkUse> uses(network->cluster().links());
   Wire wire;
-  for (StreamId id = 0; id < schedule.stream_count(); ++id) {
-    const Stream& stream = schedule.streams[id];
-    network->lay(wire, schedule, id, draws);
-    if (wire.top_rate == Bandwidth{}) continue;
-    const double bytes = schedule.total_size(stream).count;
-    for (const auto [link, fraction] : wire.loads) {
-      LinkUse& use = uses[link];
-      if (!use.first_pair) use.first_pair = {stream.from, stream.to};
-      use.several_senders |= use.first_pair->first != stream.from;
-      use.several_receivers |= use.first_pair->second != stream.to;
-      use.busy_seconds += bytes * fraction / network->capacity(link).bytes_per_second;
+  simulation.each_schedule([&](const Schedule& schedule, std::int64_t runs) {
+    for (StreamId id = 0; id < schedule.stream_count(); ++id) {
+      const Stream& stream = schedule.streams[id];
+      network->lay(wire, schedule, id, draws);
+      if (wire.top_rate == Bandwidth{}) continue;
+      const std::pair ends{schedule.participants[stream.from], schedule.participants[stream.to]};
+      const double bytes = 1.0 * schedule.total_size(stream).count * runs;
+      for (const auto [link, fraction] : wire.loads) {
+        LinkUse& use = uses[link];
+        if (!use.first_pair) use.first_pair = ends;
+        use.several_senders |= use.first_pair->first != ends.first;
+        use.several_receivers |= use.first_pair->second != ends.second;
+        use.busy_seconds += bytes * fraction / network->capacity(link).bytes_per_second;
+      }
     }
-  }
+  });
 
   Contention contention;
   std::vector<LinkId> links;

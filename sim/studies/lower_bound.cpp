@@ -108,8 +108,7 @@ Seconds bandwidth_bound(const Cluster& cluster, const Pieces& pieces,
   return once * collective.iterations;
 }
 
-Seconds bandwidth_bound(const Cluster& /*cluster*/, const Pieces& pieces,
-                        const std::vector<Flow>& flows) {
+Seconds bandwidth_bound(const Pieces& pieces, const std::vector<Flow>& flows) {
   std::vector<double> out(pieces.of.size());
   std::vector<double> in(pieces.of.size());
   for (const Flow& flow : flows) {
@@ -118,6 +117,18 @@ Seconds bandwidth_bound(const Cluster& /*cluster*/, const Pieces& pieces,
     in[pieces.of[flow.to]] += flow.size.count;
   }
   return std::max(slowest_crossing(pieces, out), slowest_crossing(pieces, in));
+}
+
+Seconds compute_bound(const Jobs& jobs) {
+  Seconds longest{};
+  for (const Job& job : jobs.jobs) {
+    for (const Program& program : job.graph->programs) {
+      Seconds work{};
+      for (const Step& step : program.lanes.front()) work += step.work;
+      longest = std::max(longest, work);
+    }
+  }
+  return longest * jobs.iterations;
 }
 
 /// By vertex, along the quickest way.
@@ -153,15 +164,20 @@ Duration latency_bound(const Cluster& cluster, const Collective& collective) {
 }  // namespace
 
 LowerBound lower_bound(const Cluster& cluster, const Workload& workload) {
+  if (const auto* jobs = std::get_if<Jobs>(&workload)) {
+    return {compute_bound(*jobs), "the compute of the busiest GPU"};
+  }
   LowerBound bound{.reason = "nothing need be sent"};
-  if (const auto* collective = std::get_if<Collective>(&workload)) {
+  const auto* collective = std::get_if<Collective>(&workload);
+  if (collective != nullptr) {
     const Duration latency = latency_bound(cluster, *collective);
     if (latency > Duration{}) bound = {latency, "the latency to the farthest rank"};
   }
   for (const Enclosure enclosure : {Enclosure::gpu, Enclosure::nvlink_domain, Enclosure::leaf}) {
     const Pieces pieces = cut_into_pieces(cluster, enclosure);
-    const Seconds time = std::visit(
-        [&](const auto& work) { return bandwidth_bound(cluster, pieces, work); }, workload);
+    const Seconds time = collective != nullptr
+                             ? bandwidth_bound(cluster, pieces, *collective)
+                             : bandwidth_bound(pieces, std::get<std::vector<Flow>>(workload));
     // Rounding must not decide among equals.
     if (time <= bound.time * (1 + 1e-9)) continue;
     bound = {time, fmt::format("the bandwidth in and out of each {}",

@@ -11,8 +11,10 @@
 #include "sim/studies/choice.hpp"
 #include "sim/studies/contention.hpp"
 #include "sim/studies/critical_path.hpp"
+#include "sim/studies/jobs.hpp"
 #include "sim/studies/lower_bound.hpp"
 #include "sim/studies/suspects.hpp"
+#include "sim/workloads/jobs_trial.hpp"
 
 namespace collsim {
 namespace {
@@ -52,8 +54,7 @@ Stopwatch stopwatch_of(const Scenario& scenario, const Simulation& simulation,
                        std::optional<Algorithm> algorithm, const RunOptions& options) {
   return [&, algorithm](const Scenario& what_if) {
     const auto timer_like = [&](const Simulation& model) {
-      return timer_of(std::make_shared<Simulation>(what_if, model.schedule(), model.restarts()),
-                      options.exact);
+      return timer_of(std::make_shared<Simulation>(what_if, model.schedules()), options.exact);
     };
     if (!algorithm || outages_in(what_if) == outages_in(scenario)) return timer_like(simulation);
     Scenario pinned = what_if;
@@ -89,7 +90,9 @@ std::vector<Duration> iteration_times(const std::vector<std::vector<Interval>>& 
 Explanation explain(const Scenario& scenario, const Simulation& simulation,
                     const Stopwatch& stopwatch, Incident incident, int threads, Meter meter) {
   Explanation explanation{.bound = lower_bound(*scenario.cluster, scenario.workload)};
-  if (simulation.schedule().messages() * iterations_of(scenario.workload) > most_traced_messages) {
+  if (simulation.schedules()->plans) {
+    explanation.why_no_path = "this workload has many collectives; the table above splits its time";
+  } else if (simulation.messages() > most_traced_messages) {
     explanation.why_no_path =
         fmt::format("the trial has over {} million messages", most_traced_messages / 1'000'000);
   } else if (!simulation.restarts().empty() && simulation.restarts().front().at < incident.time) {
@@ -128,6 +131,19 @@ std::vector<Interval> by_flow(const std::vector<Interval>& ends) {
   return flows;
 }
 
+void add_bandwidths(const Workload& workload, RunResult& result) {
+  double bytes = 0;
+  double to_bus = 1;
+  if (const auto* collective = std::get_if<Collective>(&workload)) {
+    bytes = 1.0 * collective->size().count * collective->iterations;
+    to_bus = bus_factor(collective->op, collective->rank_count());
+  } else if (const auto* flows = std::get_if<std::vector<Flow>>(&workload)) {
+    for (const Flow& flow : *flows) bytes += flow.size.count;
+  }
+  if (result.time > Seconds{}) result.algbw = {bytes / result.time.count()};
+  result.busbw = result.algbw * to_bus;
+}
+
 }  // namespace
 
 RunResult run_scenario(const Scenario& scenario, const RunOptions& options) {
@@ -141,15 +157,17 @@ RunResult run_scenario(const Scenario& scenario, const RunOptions& options) {
   Choice choice = choose_schedule(scenario, choosing);
   const std::shared_ptr<const Simulation> simulation = std::move(choice.simulation);
   const auto* collective = std::get_if<Collective>(&scenario.workload);
-  RunResult result{
-      .algorithm = choice.algorithm,
-      .protocol = choice.protocol,
-      .channels = choice.channels,
-      .candidates = std::move(choice.candidates),
-      .messages = simulation->schedule().messages() * iterations_of(scenario.workload)};
+  RunResult result{.algorithm = choice.algorithm,
+                   .protocol = choice.protocol,
+                   .channels = choice.channels,
+                   .candidates = std::move(choice.candidates),
+                   .messages = static_cast<std::int64_t>(std::min(simulation->messages(), 9e18))};
   if (collective != nullptr) {
     result.check = check_data(simulation->schedule(), *collective, options.check, scenario.seed,
                               options.meter.part(0));
+  } else if (const auto& plans = simulation->schedules()->plans) {
+    result.check = check_exchanges(*plans, options, scenario.seed);
+    result.as_flows = !times_every_message(scenario, *plans, options.exact);
   }
 
   const std::int64_t first = options.only_trial.value_or(0);
@@ -183,17 +201,11 @@ RunResult run_scenario(const Scenario& scenario, const RunOptions& options) {
   result.busiest_link = busiest_link(*scenario.cluster, trial);
   result.timings = std::move(trial.timings);
 
-  double bytes = 0;
-  if (collective != nullptr) {
-    bytes = 1.0 * collective->size().count * collective->iterations;
-  } else {
+  if (std::holds_alternative<std::vector<Flow>>(scenario.workload)) {
     result.timings.front() = by_flow(result.timings.front());
-    for (const Flow& flow : std::get<std::vector<Flow>>(scenario.workload))
-      bytes += flow.size.count;
   }
-  if (result.time > Seconds{}) result.algbw = {bytes / result.time.count()};
-  result.busbw = result.algbw *
-                 (collective == nullptr ? 1 : bus_factor(collective->op, collective->rank_count()));
+  result.jobs = compare_jobs(scenario, std::move(trial.jobs), result.trial, options);
+  add_bandwidths(scenario.workload, result);
   return result;
 }
 

@@ -47,6 +47,11 @@ struct HealthyComparison {
   double slowdown = 1;  // the mean of the same trials with the faults, over `time`
 };
 
+struct JobResult {
+  JobTimes times;
+  std::optional<Seconds> alone;  // with the fabric to itself, where there are other jobs
+};
+
 /// Where there are several trials, everything but `trials` and `healthy` describes the median one.
 struct RunResult {
   Seconds time{};                      // of all iterations
@@ -64,6 +69,9 @@ struct RunResult {
   std::optional<TimeSummary> iterations;  // each from the end of the one before to its own
   std::optional<HealthyComparison> healthy;
   std::optional<Explanation> explanation;
+  std::vector<JobResult> jobs;
+  bool as_flows =
+      false;  // the jobs' collectives shared links as whole flows, not message by message
   CheckResult check;
   std::vector<std::string> warnings;
 };

@@ -1,51 +1,45 @@
 #pragma once
 
+#include <functional>
 #include <memory>
-#include <utility>
 #include <vector>
 
+#include "sim/steps/plans.hpp"
 #include "sim/workloads/trial.hpp"
 
 namespace collsim {
 
-/// A schedule laid on its scenario's cluster, ready for any number of trials on any thread.
+/// A workload's schedules, which do not change with its faults or its trial.
+struct Schedules {
+  Schedule only;  // of a collective or of flows
+  std::vector<Restart> restarts;
+  std::optional<Plans> plans;  // of jobs, instead
+  Efficiency efficiency;
+};
+
+/// Schedules laid on their scenario's cluster, ready for any number of trials on any thread.
 class Simulation {
  public:
-  Simulation(const Scenario& scenario, Schedule schedule, std::vector<Restart> restarts = {})
-      : scenario_{scenario},
-        schedule_{std::move(schedule)},
-        restarts_{std::move(restarts)},
-        fabric_{*scenario.cluster, distinctions()} {}
+  Simulation(const Scenario& scenario, std::shared_ptr<const Schedules> schedules);
+  Simulation(const Scenario& scenario, Schedule schedule, std::vector<Restart> restarts = {});
 
-  [[nodiscard]] const Schedule& schedule() const { return schedule_; }
-  [[nodiscard]] const std::vector<Restart>& restarts() const { return restarts_; }
+  [[nodiscard]] const std::shared_ptr<const Schedules>& schedules() const { return schedules_; }
+  [[nodiscard]] const Schedule& schedule() const { return schedules_->only; }
+  [[nodiscard]] const std::vector<Restart>& restarts() const { return schedules_->restarts; }
+  /// Visits each schedule with which a trial starts, and how often an iteration runs it.
+  void each_schedule(const std::function<void(const Schedule&, std::int64_t uses)>& visit) const;
+  /// In a trial.
+  [[nodiscard]] double messages() const;
 
-  [[nodiscard]] std::shared_ptr<Network> network() const {
-    auto network = std::make_shared<Network>(fabric_, scenario_.faults.links, schedule_.efficiency);
-    network->unshare(scenario_.unshared_links);
-    return network;
-  }
-
-  /// A function from TrialOptions to an optional Trial, for one thread. It remembers its routes.
-  [[nodiscard]] auto runner() const {
-    return [this, network = network()](const TrialOptions& options) {
-      return run_trial(scenario_, schedule_, restarts_, *network, options);
-    };
-  }
+  [[nodiscard]] std::shared_ptr<Network> network() const;
+  /// For one thread. It remembers its routes.
+  [[nodiscard]] std::function<std::optional<Trial>(const TrialOptions&)> runner() const;
 
  private:
-  [[nodiscard]] Distinctions distinctions() const {
-    Distinctions all = distinctions_for(schedule_, scenario_.faults.links);
-    for (const Restart& restart : restarts_) {
-      const auto more = distinctions_for(restart.schedule, {}).vertices;
-      all.vertices.insert(all.vertices.end(), more.begin(), more.end());
-    }
-    return all;
-  }
+  [[nodiscard]] Distinctions distinctions() const;
 
   const Scenario& scenario_;
-  Schedule schedule_;
-  std::vector<Restart> restarts_;
+  std::shared_ptr<const Schedules> schedules_;
   Fabric fabric_;
 };
 

@@ -7,6 +7,7 @@
 
 #include "sim/collectives/collective.hpp"
 #include "sim/engine/faults.hpp"
+#include "sim/steps/graph.hpp"
 #include "topologies/cluster.hpp"
 
 namespace collsim {
@@ -19,12 +20,16 @@ struct Flow {
   Duration start{};
 };
 
-using Workload = std::variant<Collective, std::vector<Flow>>;
+using Workload = std::variant<Collective, std::vector<Flow>, Jobs>;
 
 inline std::int64_t iterations_of(const Workload& workload) {
+  if (const auto* jobs = std::get_if<Jobs>(&workload)) return jobs->iterations;
   const auto* collective = std::get_if<Collective>(&workload);
   return collective == nullptr ? 1 : collective->iterations;
 }
+
+/// The GPU of each rank, of each flow's ends, or of each job's workers, job after job.
+std::vector<VertexId> gpus_of(const Workload& workload);
 
 struct NcclSettings;
 

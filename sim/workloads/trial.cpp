@@ -35,7 +35,9 @@ class TrialRun {
     const Duration next_change = network_.next_change(Duration{});
     const Duration horizon = std::min({options_.deadline, next_change, longest_run});
     Roster roster{scenario_, schedule_, stragglers_};
-    ShortCut short_cut{network_, schedule_, draws_, options_.meter.part(1.0 / iterations_)};
+    // Work that a fault's edge may undo counts only once it has held.
+    const double sure = next_change == never ? 1 : 0;
+    ShortCut short_cut{network_, schedule_, draws_, options_.meter.part(sure / iterations_)};
     std::vector<Duration> joins(schedule_.ranks);
     for (std::int64_t iteration = 0; iteration < iterations_; ++iteration) {
       for (Participant rank = 0; rank < schedule_.ranks; ++rank) {
@@ -51,6 +53,7 @@ class TrialRun {
         roster.finish(iteration, rank, (*finishes)[rank]);
       }
     }
+    options_.meter.advance(1 - sure);
     std::vector<double> carried(scenario_.cluster->links());
     for (const UsedLink& link : short_cut.circuit().links)
       carried[link.id] = link.bytes * iterations_;

@@ -8,21 +8,17 @@
 #include "sim/engine/message_log.hpp"
 #include "sim/engine/meter.hpp"
 #include "sim/engine/network.hpp"
+#include "sim/steps/job_times.hpp"
 #include "sim/workloads/scenario.hpp"
 
 namespace collsim {
-
-/// When a rank joined and finished one iteration, or when a flow started and arrived.
-struct Interval {
-  Duration start{};
-  Duration end{};
-};
 
 /// One draw of everything that is random in a scenario.
 struct Trial {
   Duration time{};
   std::vector<std::vector<Interval>> timings;  // by iteration, then by rank of the schedule
   std::vector<double> carried;                 // bytes by link
+  std::vector<JobTimes> jobs;
 };
 
 struct TrialOptions {

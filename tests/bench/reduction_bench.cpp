@@ -61,7 +61,7 @@ bool compare(const char* name, DataType type) {
   backend->reserve(2 * array_bytes);
   fill_with_ones(*backend, type);
   const std::array<std::size_t, 2> operands{0, array_bytes};
-  const Job job{.operand_count = 2, .elements = array_bytes / width_of(type)};
+  const KernelJob job{.operand_count = 2, .elements = array_bytes / width_of(type)};
   const Batch batch{.type = type, .jobs = {&job, 1}, .operands = operands};
 
   // Aligned to a cache line, as the backend's memory is.

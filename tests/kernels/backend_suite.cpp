@@ -11,7 +11,7 @@ namespace {
 
 /// One job that reduces `operands`, each an array of bit patterns, into the first of them.
 Trial trial_of(DataType type, Operator op, const std::vector<std::vector<std::uint64_t>>& operands,
-               Job job = {}) {
+               KernelJob job = {}) {
   Trial trial{.type = type, .op = op};
   for (const auto& codes : operands) {
     trial.operands.push_back(trial.memory.size());
@@ -163,14 +163,14 @@ TEST_P(BackendSuite, RefusesAccessesOutsideItsMemory) {
 TEST_P(BackendSuite, RefusesMalformedJobs) {
   backend().reserve(64);
   const std::array<std::size_t, 3> operands{0, 2, 60};
-  for (const Job& job : {
-           Job{.operand_count = 0, .elements = 1},
-           Job{.first_operand = 3, .operand_count = 1, .elements = 1},
-           Job{.first_operand = 1, .operand_count = 1, .elements = 1},  // misaligned
-           Job{.first_operand = 2, .operand_count = 1, .elements = 2},  // reads past the end
-           Job{.result = 60, .operand_count = 1, .elements = 2},
-           Job{.operand_count = 1, .elements = std::size_t{1} << 62},  // its bytes wrap to 0
-           Job{.operand_count = 1, .elements = 1, .scaling = Scaling::reciprocal},
+  for (const KernelJob& job : {
+           KernelJob{.operand_count = 0, .elements = 1},
+           KernelJob{.first_operand = 3, .operand_count = 1, .elements = 1},
+           KernelJob{.first_operand = 1, .operand_count = 1, .elements = 1},  // misaligned
+           KernelJob{.first_operand = 2, .operand_count = 1, .elements = 2},  // reads past the end
+           KernelJob{.result = 60, .operand_count = 1, .elements = 2},
+           KernelJob{.operand_count = 1, .elements = std::size_t{1} << 62},  // its bytes wrap to 0
+           KernelJob{.operand_count = 1, .elements = 1, .scaling = Scaling::reciprocal},
        }) {
     EXPECT_THROW(backend().run({.type = DataType::int32, .jobs = {&job, 1}, .operands = operands}),
                  std::logic_error);

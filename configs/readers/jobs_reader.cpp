@@ -1,0 +1,90 @@
+#include "configs/readers/jobs_reader.hpp"
+
+#include <fmt/core.h>
+
+#include "configs/readers/steps_reader.hpp"
+#include "configs/values/numbers.hpp"
+#include "sim/steps/placement.hpp"
+
+namespace collsim {
+namespace {
+
+/// Within a job, ranks are numbered from 0 and have no names.
+Cluster numbered_ranks(std::size_t count) {
+  return {.vertices = std::vector<Vertex>(count), .node_of = std::vector<std::uint32_t>(count)};
+}
+
+Job read_work(const Field& work, const Scenario& /*so_far*/, std::vector<VertexId> gpus,
+              PartNames& ranks, Reading& reading) {
+  // `training` goes here: return read_training(work, so_far, std::move(gpus), reading);
+  StepGraph graph = work.name() == "steps" ? read_steps(work, ranks, reading)
+                                           : read_collective_as_steps(work, ranks, reading);
+  return {.graph = std::make_shared<const StepGraph>(std::move(graph)), .gpus = std::move(gpus)};
+}
+
+std::vector<VertexId> take_listed(const Section& job, Allocator& allocator, PartNames& names) {
+  job.forbid({"gpus", "nodes", "placement"}, "a job whose 'ranks' are listed",
+             "keep one or the other");
+  const Field field = job.need("ranks", "0-63");
+  std::vector<VertexId> gpus = names.gpus(field);
+  if (gpus.empty()) field.must_be("one or more GPUs", "for example 0-63");
+  for (const VertexId gpu : gpus) {
+    if (!allocator.is_taken(gpu)) continue;
+    field.refuse(fmt::format("{} is in an earlier job too", names.cluster().name(gpu)),
+                 "jobs do not share GPUs");
+  }
+  allocator.take(gpus);
+  return gpus;
+}
+
+std::vector<VertexId> take_counted(const Section& job, Allocator& allocator,
+                                   const Cluster& cluster) {
+  const Field amount = job.one_of({"gpus", "nodes", "ranks"});
+  const std::int64_t each = amount.name() == "nodes" ? std::ssize(cluster.nodes.front().gpus) : 1;
+  const std::int64_t count = each * read_integer(amount, 1, cluster.gpus());
+  if (count > allocator.free_gpus()) {
+    amount.refuse(
+        fmt::format("this job needs {} GPUs, and {} are left", count, allocator.free_gpus()),
+        "make the jobs smaller or the cluster larger");
+  }
+  auto placement = Placement::packed;
+  if (const auto field = job.find("placement")) {
+    placement = read_choice<Placement>(*field, Words{"packed", "spread", "random"},
+                                       {{"scattered", "random"}});
+  }
+  return allocator.take(count, placement);
+}
+
+}  // namespace
+
+Jobs read_jobs(const Field& field, const Scenario& so_far, PartNames& names, Reading& reading) {
+  if (field.name() != "jobs") return {{read_work(field, so_far, names.all_gpus(), names, reading)}};
+  std::vector<Section> written;
+  for (const Field& item : field.items()) {
+    written.push_back(
+        {item, {"name", "gpus", "nodes", "ranks", "placement", "collective", "steps", "training"}});
+  }
+  if (written.empty())
+    field.must_be("one or more jobs", "for example [{nodes: 4, collective: ...}]");
+
+  // Listed GPUs are set aside first, so that no other job takes them.
+  Allocator allocator{*so_far.cluster, so_far.seed};
+  std::vector<std::vector<VertexId>> gpus(written.size());
+  for (std::size_t index = 0; index < written.size(); ++index) {
+    if (written[index].has("ranks")) gpus[index] = take_listed(written[index], allocator, names);
+  }
+  Jobs jobs;
+  for (std::size_t index = 0; index < written.size(); ++index) {
+    const Section& section = written[index];
+    if (gpus[index].empty()) gpus[index] = take_counted(section, allocator, *so_far.cluster);
+    const Cluster own = numbered_ranks(gpus[index].size());
+    PartNames ranks{own};
+    Job& job = jobs.jobs.emplace_back(read_work(section.one_of({"collective", "steps", "training"}),
+                                                so_far, std::move(gpus[index]), ranks, reading));
+    const auto name = section.find("name");
+    job.name = name ? std::string{name->text()} : fmt::format("job{}", index);
+  }
+  return jobs;
+}
+
+}  // namespace collsim

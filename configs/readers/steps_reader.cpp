@@ -1,0 +1,204 @@
+#include "configs/readers/steps_reader.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "configs/readers/collective_reader.hpp"
+#include "configs/values/numbers.hpp"
+#include "configs/values/quantities.hpp"
+#include "sim/steps/outline.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr int most_turns = 1'000'000;
+constexpr std::int64_t most_rank_turns = 50'000'000;
+constexpr std::size_t most_activities = 4096;
+
+using Groups = std::vector<std::vector<VertexId>>;
+
+/// `size` ranks in each, `stride` apart.
+Groups regular_groups(const Section& section, const std::vector<VertexId>& ranks) {
+  const auto all = static_cast<int>(ranks.size());
+  const int size = read_count(section.need("size", "8"), all);
+  int stride = 1;
+  section.read("stride", stride, read_count, all);
+  if (all % (std::int64_t{size} * stride) != 0) {
+    section.refuse(
+        fmt::format("{} ranks do not fall into groups of {} that are {} apart", all, size, stride),
+        "size times stride must divide the number of ranks");
+  }
+  Groups groups(all / size);
+  for (int at = 0; at < all; ++at)
+    groups[at / (size * stride) * stride + at % stride].push_back(ranks[at]);
+  return groups;
+}
+
+Groups listed_groups(const Field& field, PartNames& names) {
+  Groups groups;
+  std::vector<bool> taken(names.cluster().gpus());
+  for (const Field& item : field.items()) {
+    for (const VertexId gpu : groups.emplace_back(names.gpus(item))) {
+      if (taken[gpu])
+        item.refuse(fmt::format("rank {} is in two groups", gpu),
+                    "give each group a step of its own");
+      taken[gpu] = true;
+    }
+    if (groups.back().size() != groups.front().size() || groups.back().empty()) {
+      item.refuse("a step's groups must have ranks, and equally many",
+                  "give each size a step of its own");
+    }
+  }
+  if (groups.empty()) field.must_be("one or more groups", "for example [0-7, 8-15]");
+  return groups;
+}
+
+Groups read_groups(const Section& step, PartNames& names) {
+  const auto groups = step.find("groups");
+  if (groups && groups->is_list()) {
+    step.forbid({"ranks"}, "listed groups", "the groups name their ranks");
+    return listed_groups(*groups, names);
+  }
+  const auto listed = step.find("ranks");
+  const std::vector<VertexId> ranks = listed ? names.gpus(*listed) : names.all_gpus();
+  if (ranks.empty()) listed->must_be("one or more ranks", "for example 0-7");
+  return groups ? regular_groups({*groups, {"size", "stride"}}, ranks) : Groups{ranks};
+}
+
+/// A step as written: an activity, or a block of steps, run some number of times.
+struct WrittenStep {
+  std::string name;
+  std::int64_t repeat = 1;
+  std::optional<std::vector<Field>> after;
+  std::uint32_t activity = 0;
+  std::vector<WrittenStep> inner;
+  double turns = 1;  // in all
+};
+
+class OutlineReader {
+ public:
+  OutlineReader(PartNames& names, Reading& reading)
+      : names_{names}, reading_{reading}, outline_{.workers = names.cluster().gpus()} {}
+
+  StepGraph read(const Field& field) && {
+    WrittenStep all;
+    read_block(field, all);
+    const double most = std::min<double>(most_turns, most_rank_turns / outline_.workers);
+    if (all.turns > most) {
+      field.refuse(fmt::format("these are {:.0f} steps, and on {} ranks the limit is {:.0f}",
+                               all.turns, outline_.workers, most),
+                   "repeat less, or repeat the whole with 'iterations'");
+    }
+    unroll(all, {});
+    for (const auto& [name, use] : unmet_) {
+      if (use)
+        use->refuse(fmt::format("no earlier step is called {}", in_quotes(name)),
+                    suggestion(name, known_names()));
+    }
+    return graph_of(outline_);
+  }
+
+ private:
+  void read_block(const Field& steps, WrittenStep& block) {
+    block.turns = 0;
+    for (const Field& item : steps.items()) {
+      block.turns += block.inner.emplace_back(read_step(item)).turns;
+    }
+    if (block.inner.empty()) steps.must_be("one or more steps", "for example [{compute: 2 ms}]");
+  }
+
+  WrittenStep read_step(const Field& field) {
+    const Section section{
+        field, {"name", "compute", "collective", "steps", "ranks", "groups", "after", "repeat"}};
+    WrittenStep step;
+    if (const auto name = section.find("name")) step.name = name->text();
+    if (const auto after = section.find("after")) step.after = after->items();
+    section.read("repeat", step.repeat, read_count, most_turns);
+    const Field what = section.one_of({"compute", "collective", "steps"});
+    if (what.name() == "steps") {
+      section.forbid({"ranks", "groups"}, "a block of steps", "give them to the steps inside");
+      read_block(what, step);
+    } else {
+      read_activity(section, what, step);
+    }
+    step.turns *= step.repeat;
+    return step;
+  }
+
+  void read_activity(const Section& section, const Field& what, WrittenStep& step) {
+    if (outline_.activities.size() == most_activities) {
+      section.refuse(fmt::format("at most {} steps can be written out", most_activities),
+                     "use 'repeat'");
+    }
+    Outline::Activity activity{.name = "compute", .groups = read_groups(section, names_)};
+    if (what.name() == "compute") {
+      activity.work = read_time(what);
+    } else {
+      activity.collective = read_collective_on(what, activity.groups.front(), reading_);
+      activity.collective->ranks.clear();
+      activity.name = name_of(activity.collective->op);
+      step.repeat *= std::exchange(activity.collective->iterations, 1);
+    }
+    if (!step.name.empty()) activity.name = step.name;
+    step.activity = static_cast<std::uint32_t>(outline_.activities.size());
+    outline_.activities.push_back(std::move(activity));
+  }
+
+  /// A name means the latest turn of that step, which in a repeated block may be a round ago.
+  std::vector<std::uint32_t> turns_named(const std::vector<Field>& names) {
+    std::vector<std::uint32_t> turns;
+    for (const Field& field : names) {
+      const std::string name{field.text()};
+      const auto found = latest_.find(name);
+      if (found == latest_.end()) {
+        unmet_.try_emplace(name, field);
+      } else {
+        unmet_.insert_or_assign(name, std::nullopt);
+        turns.insert(turns.end(), found->second.begin(), found->second.end());
+      }
+    }
+    return turns;
+  }
+
+  /// Returns the turns with which it ends.
+  std::vector<std::uint32_t> unroll(const WrittenStep& step, std::vector<std::uint32_t> before) {
+    if (step.after) before = turns_named(*step.after);
+    for (std::int64_t round = 0; round < step.repeat; ++round) {
+      for (const WrittenStep& inner : step.inner) before = unroll(inner, std::move(before));
+      if (!step.inner.empty()) continue;
+      outline_.turns.push_back({step.activity, std::move(before)});
+      before = {static_cast<std::uint32_t>(outline_.turns.size() - 1)};
+    }
+    if (!step.name.empty()) latest_[step.name] = before;
+    return before;
+  }
+
+  [[nodiscard]] Words known_names() const {
+    Words names;
+    for (const auto& [name, turns] : latest_) names.emplace_back(name);
+    return names;
+  }
+
+  PartNames& names_;
+  Reading& reading_;
+  Outline outline_;
+  std::map<std::string, std::vector<std::uint32_t>> latest_;
+  std::map<std::string, std::optional<Field>> unmet_;  // names that no `after` has found yet
+};
+
+}  // namespace
+
+StepGraph read_steps(const Field& field, PartNames& names, Reading& reading) {
+  return OutlineReader{names, reading}.read(field);
+}
+
+StepGraph read_collective_as_steps(const Field& field, PartNames& names, Reading& reading) {
+  YamlNode step{.kind = YamlNode::Kind::mapping, .where = field.where()};
+  step.put({"collective", field.where(), field.tree()});
+  return read_steps({"collective", as_tree(std::move(step)), field.where()}, names, reading);
+}
+
+}  // namespace collsim

@@ -1,0 +1,100 @@
+#include "reports/jobs_report.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "reports/summary.hpp"
+
+namespace collsim {
+namespace {
+
+double slowdown_of(const JobResult& job) {
+  return *job.alone == Seconds{} ? 1 : job.times.time / *job.alone;
+}
+
+/// The labels that cost most, and the rest as one.
+std::string label_lines(const StepGraph& graph, const JobTimes& times) {
+  constexpr std::size_t most_shown = 12;
+  std::vector<std::pair<std::string, LabelTimes>> rows;
+  for (std::size_t label = 0; label < graph.labels.size(); ++label) {
+    rows.emplace_back(graph.labels[label], times.by_label[label]);
+  }
+  const auto total = [](const auto& row) {
+    return row.second.computing + row.second.exposed + row.second.waiting;
+  };
+  if (rows.size() > most_shown) std::ranges::stable_sort(rows, std::greater{}, total);
+  for (; rows.size() > most_shown; rows.pop_back()) {
+    auto& [name, rest] = rows[rows.size() - 2];
+    const auto [computing, exposed, waiting] = rows.back().second;
+    name = "the rest";
+    rest = {rest.computing + computing, rest.exposed + exposed, rest.waiting + waiting};
+  }
+  const auto line = [](std::string_view name, std::string_view a, std::string_view b,
+                       std::string_view c) {
+    return summary_line(name, fmt::format("{:>12}{:>12}{:>12}", a, b, c));
+  };
+  const auto cell = [](Seconds time) { return time == Seconds{} ? "-" : to_text(time); };
+  std::string lines = line("a GPU's time", "computing", "exposed", "waiting");
+  for (const auto& [name, spent] : rows)
+    lines += line(name, cell(spent.computing), cell(spent.exposed), cell(spent.waiting));
+  if (times.idle > times.time * 1e-9) lines += line("idle", "-", "-", cell(times.idle));
+  return lines;
+}
+
+Json job_json(const Job& job, const JobResult& result) {
+  Json::Array labels;
+  for (std::size_t label = 0; label < job.graph->labels.size(); ++label) {
+    const auto& [computing, exposed, waiting] = result.times.by_label[label];
+    labels.emplace_back(Json::Object{{"name", job.graph->labels[label]},
+                                     {"computing_s", computing.count()},
+                                     {"exposed_s", exposed.count()},
+                                     {"waiting_s", waiting.count()}});
+  }
+  return Json::Object{{"name", job.name.empty() ? Json{} : Json{job.name}},
+                      {"ranks", job.gpus.size()},
+                      {"time_s", result.times.time.count()},
+                      {"alone_s", result.alone ? Json{result.alone->count()} : Json{}},
+                      {"slowdown", result.alone ? Json{slowdown_of(result)} : Json{}},
+                      {"steps", std::move(labels)},
+                      {"idle_s", result.times.idle.count()}};
+}
+
+}  // namespace
+
+std::string jobs_headline(const Jobs& jobs) {
+  const Job& first = jobs.jobs.front();
+  const std::string one = first.training ? "A training step" : "Steps";
+  return fmt::format("{} on {}", first.name.empty() ? one : counted(std::ssize(jobs.jobs), "job"),
+                     counted(std::ssize(gpus_of(jobs)), "GPU"));
+}
+
+std::string jobs_text(const Jobs& jobs, const RunResult& result) {
+  std::string text =
+      summary_line("sharing", result.as_flows ? "by whole collectives; --exact times each message"
+                                              : "message by message");
+  for (std::size_t index = 0; index < jobs.jobs.size(); ++index) {
+    const Job& job = jobs.jobs[index];
+    const JobResult& own = result.jobs[index];
+    text += "\n";
+    if (!job.name.empty()) {
+      text += fmt::format("{}, on {}: {}", job.name, counted(std::ssize(job.gpus), "GPU"),
+                          to_text(own.times.time));
+      if (own.alone)
+        text += fmt::format(", {:.2f} times its {} alone", slowdown_of(own), to_text(*own.alone));
+      text += "\n";
+    }
+    text += label_lines(*job.graph, own.times);
+  }
+  return text;
+}
+
+Json::Object jobs_json(const Jobs& jobs, const RunResult& result) {
+  Json::Array all;
+  for (std::size_t index = 0; index < jobs.jobs.size(); ++index) {
+    all.push_back(job_json(jobs.jobs[index], result.jobs[index]));
+  }
+  return {{"sharing", result.as_flows ? "collectives" : "messages"}, {"jobs", std::move(all)}};
+}
+
+}  // namespace collsim

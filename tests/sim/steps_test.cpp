@@ -1,0 +1,179 @@
+#include "sim/steps/walker.hpp"
+#include "sim/studies/choice.hpp"
+#include "tests/dice.hpp"
+#include "tests/sim/support.hpp"
+
+namespace collsim {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+/// On four GPUs of `on_one_switch` it takes 0.15 s.
+const std::string ring = "collective: {op: all_reduce, algorithm: ring, size: 1 GB}";
+
+RunResult run_steps(const std::string& steps, int gpus = 4) {
+  return run_ideal(on_one_switch(gpus) + "steps: " + steps + "\n");
+}
+
+double steps_seconds(const std::string& steps, int gpus = 4) {
+  return run_steps(steps, gpus).time.count();
+}
+
+TEST(Steps, FollowEachOtherAndRepeat) {
+  EXPECT_THAT(steps_seconds("[{compute: 1 s}, {" + ring + "}]"), about(1.15));
+  EXPECT_THAT(steps_seconds("[{repeat: 3, steps: [{compute: 1 s}, {repeat: 2, " + ring + "}]}]"),
+              about(3.9));
+  EXPECT_THAT(steps_seconds("[{compute: 1 s}, {" + ring + "}]\niterations: 4"), about(4.6));
+}
+
+TEST(Steps, OnlyWhatComputeDoesNotHideIsExposed) {
+  // Each layer's all-reduce runs behind the next layer, so only the last is seen.
+  const auto result =
+      run_steps(R"([{repeat: 5, steps: [{name: layer, compute: 200 ms, after: layer},
+                                     {name: sync, )" +
+                ring + "}]}]");
+  EXPECT_THAT(result.time.count(), about(1.15));
+  const auto& by_label = result.jobs.at(0).times.by_label;
+  EXPECT_THAT(by_label.at(0).computing.count(), about(1));
+  EXPECT_THAT(by_label.at(1).exposed.count(), about(0.15));
+  EXPECT_EQ(result.check.status, CheckResult::Status::pass);
+}
+
+TEST(Steps, ConcurrentCollectivesShareLinks) {
+  EXPECT_THAT(steps_seconds("[{" + ring + "}, {after: [], " + ring + "}]"), about(0.3));
+  EXPECT_THAT(steps_seconds("[{groups: {size: 4}, " + ring + "}]", 8), about(0.15));
+}
+
+TEST(Steps, StridedGroupsCrossTheSpine) {
+  const auto seconds = [](const std::string& groups) {
+    return ideal_seconds(on_two_leaves(1, "ecmp") + "steps: [{groups: " + groups + ", " + ring +
+                         "}]");
+  };
+  EXPECT_THAT(seconds("{size: 2}"), about(0.1));
+  EXPECT_THAT(seconds("{size: 2, stride: 4}"), about(0.4));
+  EXPECT_THAT(seconds("[[0, 4], [1, 5]]"), about(0.2));
+}
+
+TEST(Steps, RanksOutsideAStepWaitForAllOfIt) {
+  const auto result =
+      run_steps("[{ranks: 0, compute: 1 s}, {ranks: 0-1, compute: 2 s}, {ranks: 3, compute: 4 s}]");
+  EXPECT_THAT(finishes_of(result), ElementsAre(about(3), about(3), 0, about(7)));
+}
+
+TEST(Steps, FaultsApplyAndAreBlamed) {
+  const std::string text =
+      on_one_switch(4) + "steps: [{repeat: 2, steps: [{compute: 1 s}, {" + ring + "}]}]\n";
+  EXPECT_THAT(ideal_seconds(text + "faults: [{rank: 1, delay: 10 ms}]"), about(2.31));
+  const auto result = run_ideal(text + "faults: [{rank: 2, slowdown: 1.5}]", {.explain = true});
+  EXPECT_THAT(result.time.count(), about(3.3));
+  EXPECT_THAT(result.explanation->blame.entries.at(0).gpus, ElementsAre(2));
+  EXPECT_THAT(Seconds{result.explanation->blame.entries.at(0).cost}.count(), about(1));
+  EXPECT_EQ(stall_of([&] { run_ideal(text + "faults: [{rank: 2, delay: never}]"); }),
+            "rank 2 (g2) never joined");
+}
+
+TEST(Steps, BadOnesAreRefused) {
+  const auto complaint = [](const std::string& steps) {
+    return complaint_of([&] { run_steps(steps); });
+  };
+  EXPECT_THAT(complaint("[{name: first, compute: 1 s}, {after: frist, compute: 1 s}]"),
+              HasSubstr("did you mean 'first'"));
+  EXPECT_THAT(complaint("[{groups: {size: 3}, " + ring + "}]"), HasSubstr("must divide"));
+  EXPECT_THAT(complaint("[{groups: [0-1, 1-2], " + ring + "}]"), HasSubstr("in two groups"));
+  EXPECT_THAT(complaint("[{repeat: 1e6, steps: [{repeat: 1e6, compute: 1 s}]}]"),
+              HasSubstr("the limit"));
+}
+
+TEST(Jobs, SpreadOnesSlowEachOtherAndPackedOnesDoNot) {
+  const auto slowdown = [](const std::string& placement) {
+    const std::string job = "  - {gpus: 4, placement: " + placement + ", " + ring + "}\n";
+    const auto result = run_ideal(on_two_leaves(1, "ecmp") + "jobs:\n" + job + job);
+    EXPECT_THAT(result.jobs.at(1).alone.value().count(), about(0.15));
+    return result.jobs[1].times.time / *result.jobs[1].alone;
+  };
+  EXPECT_THAT(slowdown("packed"), about(1));
+  EXPECT_THAT(slowdown("spread"), about(2));
+}
+
+TEST(Jobs, NeverShareAGpu) {
+  const auto text = pod("dgx-h100", 6) + R"(jobs:
+  - {nodes: 2, placement: random, steps: [{compute: 1 s}]}
+  - {ranks: 4-11, steps: [{compute: 1 s}]}
+  - {gpus: 24, placement: spread, steps: [{compute: 1 s}]}
+)";
+  std::vector<VertexId> gpus = gpus_of(scenario_of(text).workload);
+  std::ranges::sort(gpus);
+  EXPECT_EQ(std::ranges::unique(gpus).begin() - gpus.begin(), 48);
+  EXPECT_THAT(complaint_of([&] { scenario_of(text, {"jobs.2.gpus=25"}); }),
+              HasSubstr("24 are left"));
+}
+
+/// When each GPU ends, by one courier or the other.
+template <class MakeCourier>
+std::vector<Interval> spans_by(const MakeCourier& make_courier, const Scenario& scenario) {
+  const Choice choice = choose_schedule(scenario, {});
+  const auto network = choice.simulation->network();
+  const Stragglers stragglers{scenario.faults.ranks, scenario.cluster->gpus(), {1, 0}};
+  network->start_trial(stragglers.faults(), scenario.faults.traffic);
+  const CourierSetting setting{
+      *network, *choice.simulation->schedules()->plans, stragglers, {1, 0}};
+  const auto courier = make_courier(setting);
+  Walker walker{std::get<Jobs>(scenario.workload), setting, *courier};
+  walker.run(never);
+  return walker.spans().back();
+}
+
+void expect_flows_near_messages(const std::string& text, double tolerance) {
+  SCOPED_TRACE(text);
+  const Scenario scenario = scenario_of(text);
+  const auto last_end = [](const auto& spans) {
+    return Seconds{std::ranges::max(spans, {}, &Interval::end).end};
+  };
+  EXPECT_NEAR(
+      last_end(spans_by(flow_courier, scenario)) / last_end(spans_by(message_courier, scenario)), 1,
+      tolerance);
+}
+
+TEST(FlowCourier, IsExactWithoutRivals) {
+  for (int round = 0; round < 60 && !HasFailure(); ++round) {
+    Dice dice{hash_of(round)};
+    const std::string op{
+        dice.one_of(std::array{"all_reduce", "all_gather", "reduce_scatter", "all_to_all"})};
+    const std::string fault{
+        dice.one_of(std::array{"", "{rank: 3, slowdown: 1.3}", "{rank: 9, delay: 50 us}",
+                               "{nic: node1.nic1, bandwidth: 30%}"})};
+    expect_flows_near_messages(
+        pod("dgx-h100", 2) + fmt::format(R"(faults: [{}]
+iterations: 2
+steps:
+  - repeat: 3
+    steps: [{{compute: 20 us}}, {{collective: {{op: {}, size: {} KiB}}}}]
+)",
+                                         fault, op, 1 << dice.between(0, 16)),
+        fault.empty() ? 1e-9 : 0.01);
+  }
+}
+
+TEST(FlowCourier, StaysNearTheMessagesAmongRivalsAndOutages) {
+  const std::string rivals = pod("dgx-h100", 4) + R"(steps:
+  - {groups: {size: 4, stride: 8}, collective: {op: all_gather, size: 1 GiB}}
+  - {after: [], name: work, compute: 3 ms}
+  - {groups: {size: 2, stride: 16}, collective: {op: send_recv, size: 256 MiB}}
+)";
+  expect_flows_near_messages(rivals, 0.01);
+  expect_flows_near_messages(
+      rivals + "faults: [{nic: node0.nic0, down: true, start: 1 ms, duration: 2 ms, every: 7 ms}]",
+      0.01);
+  expect_flows_near_messages(rivals + "faults: [{traffic: {from: 0, to: 8}, bandwidth: 10 GB/s}]",
+                             0.01);
+  EXPECT_THAT(stall_of([&] {
+                spans_by(
+                    flow_courier,
+                    scenario_of(rivals + "faults: [{nic: node0.nic0, down: true, start: 1 ms}]"));
+              }),
+              HasSubstr("node0.gpu0"));
+}
+
+}  // namespace
+}  // namespace collsim
