@@ -41,7 +41,7 @@ void Sharing::start(FlowId id, std::span<const Load> loads, Bandwidth top_rate) 
   for (const Load& load : loads) flow.rate = std::min(flow.rate, links_[load.link].level);
   flow.crossings.clear();
   for (const Load& load : loads) {
-    std::vector<User>& users = links_[load.link].users;
+    auto& users = links_[load.link].users;
     const auto seat = static_cast<std::uint32_t>(users.size());
     users.push_back({id, static_cast<std::uint32_t>(flow.crossings.size()), load.fraction});
     shift_load(flow.crossings.emplace_back(Crossing{load.link, seat, load.fraction}), flow.rate);

@@ -56,8 +56,8 @@ class Sharing {
   struct Link {
     double level = unlimited.bytes_per_second;
     double load = 0;
-    std::vector<User> users;
     bool queued = false;
+    boost::container::small_vector<User, 3> users;  // beside the rest, in the same cache lines
   };
 
   [[nodiscard]] bool may_be_unfair(LinkId id) const;

@@ -145,6 +145,7 @@ Schedule ScheduleBuilder::finish() && {
   schedule_.waits = Jagged<Wait>::filed(schedule_.streams.size(), [&](const auto& file) {
     for (const auto& [id, wait] : waits_) file(id, wait);
   });
+  waits_.clear();
   for (StreamId id = 0; id < schedule_.stream_count(); ++id) std::ranges::sort(schedule_.waits[id]);
   schedule_.outputs = Jagged<Value>::filed(schedule_.ranks, [&](const auto& file) {
     for (const auto& [rank, value] : outputs_) file(rank, value);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <span>
 #include <unordered_map>
 #include <utility>
@@ -49,8 +50,9 @@ class ScheduleBuilder {
   void each_source(Value value, const Visit& visit) const;
 
   Schedule schedule_;
-  std::vector<std::pair<StreamId, Wait>> waits_;
-  std::vector<std::pair<Participant, Value>> outputs_;
+  // These may take gigabytes, which a growing vector would copy.
+  std::deque<std::pair<StreamId, Wait>> waits_;
+  std::deque<std::pair<Participant, Value>> outputs_;
   std::unordered_map<VertexId, Participant> switches_;
   std::vector<StreamId> sources_;
 };

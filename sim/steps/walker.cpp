@@ -89,18 +89,18 @@ void Walker::advance(LaneId id) {
   Gpu& gpu = gpus_[lane.gpu];
   while (lane.next != lane.end) {
     const Step& step = *lane.next;
-    const std::optional<Duration> ready = ready_time(id, step);
+    const std::optional<Ending> ready = last_awaited(id, step);
     if (!ready) return;
     if (step.exchange != Step::computes) return join(id, step, *ready);
-    const Duration end = setting_.stragglers.finish(gpu.id, *ready, step.work);
-    if (id == gpu.first_lane) states_[gpu.job].totals[step.label].computing += end - *ready;
+    const Duration end = setting_.stragglers.finish(gpu.id, ready->time, step.work);
+    if (id == gpu.first_lane) states_[gpu.job].totals[step.label].computing += end - ready->time;
     complete_step(lane, {end});
   }
   if (--gpu.open_lanes == 0) end_iteration(lane.gpu);
 }
 
 /// Parks the lane, and gives nothing, while a step that it waits for has not ended.
-std::optional<Duration> Walker::ready_time(LaneId id, const Step& step) {
+std::optional<Walker::Ending> Walker::last_awaited(LaneId id, const Step& step) {
   Lane& lane = lanes_[id];
   const Gpu& gpu = gpus_[lane.gpu];
   Ending latest = lane.last;
@@ -118,7 +118,7 @@ std::optional<Duration> Walker::ready_time(LaneId id, const Step& step) {
   if (id == gpu.first_lane && awaited != no_mark) {
     account_gap(gpu, gpu.program->mark_labels[awaited], lane.last.time, latest);
   }
-  return latest.time;
+  return latest;
 }
 
 void Walker::complete_step(Lane& lane, Ending ending) {
@@ -160,7 +160,7 @@ Walker::Gathering& Walker::open_gathering(const Gpu& gpu, const Step& step) {
   return gathering;
 }
 
-void Walker::join(LaneId id, const Step& step, Duration time) {
+void Walker::join(LaneId id, const Step& step, Ending ready) {
   const Gpu& gpu = gpus_[lanes_[id].gpu];
   JobState& job = states_[gpu.job];
   const auto [group, member] = gpu.seats[step.seat];
@@ -173,10 +173,10 @@ void Walker::join(LaneId id, const Step& step, Duration time) {
         fmt::format("rank {} starts {} while others of its group start another collective", gpu.id,
                     job.graph->labels[step.label])};
   }
-  gathering.joins[member] = setting_.stragglers.awake(gpu.id, time);
+  gathering.joins[member] = setting_.stragglers.awake(gpu.id, ready.time);
   gathering.lanes[member] = id;
   gathering.last_join = std::max(gathering.last_join, gathering.joins[member]);
-  lanes_[id].last = {time};
+  lanes_[id].last = ready;
   if (--gathering.absent == 0) *place = gathering.next;
 
   if (job.graph->exchanges[step.exchange]) return courier_.join(gathering, member);
@@ -189,7 +189,11 @@ void Walker::leave(Gathering& gathering, Rank member, Duration end) {
   const LaneId id = gathering.lanes[member];
   Lane& lane = lanes_[id];
   const Gpu& gpu = gpus_[lane.gpu];
-  const Ending ending{end, std::max(end - gathering.last_join, Duration{})};
+  Ending ending{end, std::max(end - gathering.last_join, Duration{})};
+  // A row of exchanges beside the first lane counts as one, unless it mostly waited for others.
+  if (id != gpu.first_lane && gathering.last_join - lane.last.time <= ending.exchanging) {
+    ending.exchanging += lane.last.exchanging;
+  }
   if (id == gpu.first_lane) account_gap(gpu, lane.next->label, lane.last.time, ending);
   complete_step(lane, ending);
   runnable_.push_back(id);

@@ -73,11 +73,11 @@ class Walker {
   void end_iteration(std::uint32_t gpu);
   void drain();
   void advance(LaneId id);
-  std::optional<Duration> ready_time(LaneId id, const Step& step);
+  std::optional<Ending> last_awaited(LaneId id, const Step& step);
   void complete_step(Lane& lane, Ending ending);
   void account_gap(const Gpu& gpu, std::uint32_t label, Duration from, Ending until);
   Gathering& open_gathering(const Gpu& gpu, const Step& step);
-  void join(LaneId id, const Step& step, Duration time);
+  void join(LaneId id, const Step& step, Ending ready);
   void leave(Gathering& gathering, Rank member, Duration end);
   [[noreturn]] void report_stall() const;
 

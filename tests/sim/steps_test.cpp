@@ -40,6 +40,11 @@ TEST(Steps, OnlyWhatComputeDoesNotHideIsExposed) {
   EXPECT_EQ(result.check.status, CheckResult::Status::pass);
 }
 
+TEST(Steps, ARowOfCollectivesIsAllExposed) {
+  const auto times = run_steps("[{repeat: 3, " + ring + "}]").jobs.at(0).times;
+  EXPECT_THAT(times.by_label.at(0).exposed.count(), about(0.45));
+}
+
 TEST(Steps, ConcurrentCollectivesShareLinks) {
   EXPECT_THAT(steps_seconds("[{" + ring + "}, {after: [], " + ring + "}]"), about(0.3));
   EXPECT_THAT(steps_seconds("[{groups: {size: 4}, " + ring + "}]", 8), about(0.15));
