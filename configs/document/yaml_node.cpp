@@ -58,6 +58,7 @@ YamlTree overlaid(const YamlTree& base, const YamlTree& top) {
 YamlTree in_long_form(std::string_view key, const YamlTree& value) {
   static constexpr auto short_forms = std::to_array<std::pair<std::string_view, std::string_view>>({
       {"node", "preset"},
+      {"model", "preset"},
       {"library", "name"},
       {"switches", "name"},
       {"jitter", "mean"},

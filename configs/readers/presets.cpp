@@ -62,6 +62,10 @@ YamlTree node_preset(const Field& name) {
   }
 }
 
+YamlTree model_preset(const Field& name) { return find_preset("presets/models/", name).keys; }
+
+YamlTree compute_preset(const Field& name) { return inherited("presets/compute/", name); }
+
 YamlTree nccl_gpu_preset(const Field& name) { return inherited("presets/nccl/gpus/", name); }
 
 YamlTree nccl_transport_preset(const Field& name) {

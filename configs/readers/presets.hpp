@@ -10,6 +10,12 @@ YamlTree gpu_preset(const Field& name);
 /// Keys of `cluster:`, for the machine that `name` names.
 YamlTree node_preset(const Field& name);
 
+/// Keys of `training.model`, for the transformer that `name` names.
+YamlTree model_preset(const Field& name);
+
+/// Keys of `training.gpu`, for the GPU model that `name` names.
+YamlTree compute_preset(const Field& name);
+
 /// Keys of `library.gpu`, for the GPU model that `name` names.
 YamlTree nccl_gpu_preset(const Field& name);
 

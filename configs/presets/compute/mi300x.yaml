@@ -1,0 +1,9 @@
+# AMD Instinct MI300X. Guessed: what is not here is as on A100.
+like: a100
+# Published (data sheet): dense matrix cores, where fp32 is TF32; compute units; the memory.
+tflops: {fp32: 653.7, bf16: 1307.4, fp8: 2614.9}
+multiprocessors: 304
+memory: 192 GiB
+memory_bandwidth: 5300 GB/s
+# Guessed: its large products run at nearly the rate of H100's, from a higher peak.
+matrix_efficiency: 0.45

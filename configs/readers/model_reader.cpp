@@ -1,0 +1,95 @@
+#include "configs/readers/model_reader.hpp"
+
+#include <fmt/core.h>
+
+#include "configs/readers/presets.hpp"
+#include "configs/values/numbers.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr int most_layers = 4096;
+constexpr int most_experts = 65'536;
+constexpr int widest_matrix = 1 << 22;
+
+LatentAttention read_latent_attention(const Field& field) {
+  const Section latent{field, {"query", "key_value", "rope"}};
+  return {read_count(latent.need("query", "1536"), widest_matrix),
+          read_count(latent.need("key_value", "512"), widest_matrix),
+          static_cast<int>(read_integer(latent.need("rope", "64"), 0, widest_matrix))};
+}
+
+void read_heads(const Section& section, Transformer& model) {
+  const Field heads = section.need("heads", "32");
+  model.kv_heads = model.heads = read_count(heads, widest_matrix);
+  if (const auto field = section.find("kv_heads")) {
+    model.kv_heads = read_count(*field, model.heads);
+    if (model.heads % model.kv_heads != 0) {
+      field->must_be(fmt::format("a divisor of the {} heads", model.heads),
+                     "each key head serves equally many");
+    }
+  }
+  if (!section.has("head_size") && model.hidden % model.heads != 0) {
+    heads.must_be(fmt::format("a divisor of 'hidden' ({})", model.hidden), "or give 'head_size'");
+  }
+  model.head_size = model.hidden / model.heads;
+  section.read("head_size", model.head_size, read_count, widest_matrix);
+  section.read("latent_attention", model.latent, read_latent_attention);
+}
+
+void read_experts(const Section& section, Transformer& model) {
+  section.read("experts", model.experts, read_count, most_experts);
+  if (model.experts == 0) {
+    return section.forbid({"experts_per_token", "expert_ffn", "shared_experts", "dense_layers"},
+                          "a model without experts", "add 'experts'");
+  }
+  model.experts_per_token = read_count(section.need("experts_per_token", "2"), model.experts);
+  model.expert_ffn = model.ffn;
+  section.read("expert_ffn", model.expert_ffn, read_count, widest_matrix);
+  section.read("shared_experts", model.shared_experts, read_integer, 0, most_experts);
+  section.read("dense_layers", model.dense_layers, read_integer, 0, model.layers);
+}
+
+}  // namespace
+
+Transformer read_model(const Field& field) {
+  const Words keys{"preset",
+                   "layers",
+                   "hidden",
+                   "heads",
+                   "kv_heads",
+                   "head_size",
+                   "latent_attention",
+                   "ffn",
+                   "gated",
+                   "vocabulary",
+                   "dropout",
+                   "tied_embeddings",
+                   "experts",
+                   "experts_per_token",
+                   "expert_ffn",
+                   "shared_experts",
+                   "dense_layers"};
+  Section section{field, keys};
+  Transformer model;
+  if (const auto preset = section.find("preset")) {
+    const YamlTree base = model_preset({field.name(), preset->tree(), preset->where()});
+    if (section.tree()->entries.size() == 1) model.name = preset->text();
+    section = {{field.name(), overlaid(base, section.tree()), field.where()}, keys};
+  }
+  model.layers = read_count(section.need("layers", "32"), most_layers);
+  model.hidden = read_count(section.need("hidden", "4096"), widest_matrix);
+  model.vocabulary = read_count(section.need("vocabulary", "128256"), widest_matrix);
+  model.ffn = 4 * model.hidden;
+  section.read("ffn", model.ffn, read_count, widest_matrix);
+  section.read("gated", model.gated, read_boolean);
+  // Dropout went out of use as gates came in.
+  model.dropout = !model.gated;
+  section.read("dropout", model.dropout, read_boolean);
+  section.read("tied_embeddings", model.tied_embeddings, read_boolean);
+  read_heads(section, model);
+  read_experts(section, model);
+  return model;
+}
+
+}  // namespace collsim

@@ -1,0 +1,191 @@
+#include "configs/readers/training_reader.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "configs/readers/collective_names.hpp"
+#include "configs/readers/model_reader.hpp"
+#include "configs/readers/presets.hpp"
+#include "configs/values/numbers.hpp"
+#include "configs/values/quantities.hpp"
+#include "sim/training/training.hpp"
+#include "topologies/refusal.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr int most_ways = 1 << 20;
+constexpr int longest_batch = 1 << 26;  // in sequences, and a sequence in tokens
+
+DataType read_training_type(const Field& field) {
+  const DataType type =
+      plain_spelling(field.text()) == "fp8" ? DataType::fp8_e4m3 : read_data_type(field);
+  if (is_integer(type) || type == DataType::fp64) {
+    field.must_be("bf16, fp16, fp8 or fp32", "training has no other types");
+  }
+  return type;
+}
+
+/// The user's figures, over the preset that they are `like`, or else over the cluster's.
+Field compute_field(const Section& training, const Cluster& cluster) {
+  const auto own = training.find("gpu");
+  if (own && own->is_scalar()) return {"gpu", compute_preset(*own), own->where()};
+  const YamlEntry* like = own ? own->tree()->find("like") : nullptr;
+  if (like == nullptr && cluster.gpu_model.empty()) {
+    training.refuse("training needs to know the GPU model",
+                    "name one under the cluster's 'node', or add 'gpu: {like: h100}' here");
+  }
+  const YamlTree base = compute_preset(like ? Field{"gpu", like->value, like->value_location()}
+                                            : Field{"gpu", scalar_tree(cluster.gpu_model, {}), {}});
+  if (!own) return {"gpu", base, training.where()};
+  return {"gpu", overlaid(base, own->tree()), own->where()};
+}
+
+GpuCompute read_gpu_compute(const Field& field, DataType type) {
+  const Section gpu{field,
+                    {"like", "tflops", "multiprocessors", "memory", "memory_bandwidth",
+                     "matrix_efficiency", "attention_efficiency", "memory_efficiency", "launch"}};
+  const Section tflops{gpu.need("tflops", "{bf16: 989}"), {"fp32", "bf16", "fp8"}};
+  const auto peak = [&](int width) {
+    const std::string_view key = width == 2 ? "bf16" : "fp32";
+    if (width == 1 && !tflops.has("fp8")) {
+      gpu.refuse("this GPU does not compute in fp8", "use bf16, or set gpu.tflops.fp8");
+    }
+    return 1e12 * read_real(tflops.need(width == 1 ? "fp8" : key, "989"), 1e-3, 1e9);
+  };
+  const auto share = [&](std::string_view key) { return read_real(gpu.need(key, "0.7"), 0.01, 1); };
+  return {.peak_flops_per_s = peak(width_of(type)),
+          .attention_flops_per_s = peak(std::max(width_of(type), 2)),
+          .multiprocessors = read_count(gpu.need("multiprocessors", "132"), most_ways),
+          .memory = read_size(gpu.need("memory", "80 GiB")),
+          .memory_bandwidth = read_bandwidth(gpu.need("memory_bandwidth", "3350 GB/s")),
+          .matrix_efficiency = share("matrix_efficiency"),
+          .attention_efficiency = share("attention_efficiency"),
+          .memory_efficiency = share("memory_efficiency"),
+          .launch = read_time(gpu.need("launch", "5 us"))};
+}
+
+PassTimes read_layer_times(const Field& field) {
+  const Section section{field, {"forward", "backward"}};
+  const Seconds forward = read_time(section.need("forward", "4 ms"));
+  PassTimes times{forward, 2 * forward};
+  section.read("backward", times.backward, read_time);
+  return times;
+}
+
+Parallelism read_parallelism(const Field& field, std::int64_t gpus) {
+  const Section section{field, {"tensor", "context", "pipeline", "data", "expert"}};
+  Parallelism ways;
+  section.read("tensor", ways.tensor, read_count, most_ways);
+  section.read("context", ways.context, read_count, most_ways);
+  section.read("pipeline", ways.pipeline, read_count, most_ways);
+  section.read("expert", ways.expert, read_count, most_ways);
+  ways.data = static_cast<int>(std::max<std::int64_t>(gpus / ways.gpus(), 1));
+  section.read("data", ways.data, read_count, most_ways);
+  return ways;
+}
+
+std::vector<int> read_stage_layers(const Field& field, int layers) {
+  std::vector<int> shares;
+  for (const Field& item : field.items()) {
+    shares.push_back(static_cast<int>(read_integer(item, 0, layers)));
+  }
+  return shares;
+}
+
+Recompute read_recompute(const Field& field) {
+  return read_choice<Recompute>(field, Words{"none", "selective", "full"});
+}
+
+Sharding read_sharding(const Field& field) {
+  return read_choice<Sharding>(field, Words{"none", "zero1", "zero2", "fsdp"},
+                               {{"ddp", "none"}, {"zero3", "fsdp"}});
+}
+
+Training read_request(const Section& section, const Scenario& so_far, std::int64_t gpus) {
+  Training training{.model = read_model(section.need("model", "llama3-8b")),
+                    .names_algorithms = !so_far.nccl};
+  DataType type = DataType::bf16;
+  section.read("dtype", type, read_training_type);
+  training.gpu = read_gpu_compute(compute_field(section, *so_far.cluster), type);
+  // In fp8 only the products are that narrow.
+  training.gradient_type = training.type = width_of(type) == 1 ? DataType::bf16 : type;
+  section.read("gradient_dtype", training.gradient_type, read_training_type);
+  section.read("layer_times", training.layer_times, read_layer_times);
+  training.sequence_length = read_count(section.need("sequence_length", "8192"), longest_batch);
+  training.global_batch = read_count(section.need("global_batch", "512"), longest_batch);
+  section.read("micro_batch", training.micro_batch, read_count, longest_batch);
+  training.parallelism.data = static_cast<int>(gpus);
+  section.read("parallelism", training.parallelism, read_parallelism, gpus);
+  section.read("interleave", training.interleave, read_count, training.model.layers);
+  section.read("stage_layers", training.stage_layers, read_stage_layers, training.model.layers);
+  section.read("recompute", training.recompute, read_recompute);
+  section.read("sequence_parallel", training.sequence_parallel, read_boolean);
+  section.read("flash_attention", training.flash_attention, read_boolean);
+  section.read("sharding", training.sharding, read_sharding);
+  section.read("bucket_size", training.bucket_size, read_size);
+  section.read("expert_imbalance", training.expert_imbalance, read_real, 1, most_ways);
+  return training;
+}
+
+/// The deepest part of a key such as "parallelism.tensor" that is written.
+Location place_of(const Field& section, std::string_view key) {
+  Location where = section.where();
+  const YamlNode* node = section.tree().get();
+  for (const std::string_view part : split_at(key, '.')) {
+    const YamlEntry* entry = node->find(part);
+    if (entry == nullptr) break;
+    where = entry->value_location();
+    node = entry->value.get();
+  }
+  return where;
+}
+
+void warn_of_waste(const Section& section, const Training& training, const TrainingFacts& facts,
+                   std::int64_t gpus, Reading& reading) {
+  const Parallelism& ways = training.parallelism;
+  if (!facts.fits()) {
+    reading.warn(section.where(),
+                 fmt::format("the model does not fit in memory: it needs {} on a GPU that has {}",
+                             to_text(facts.memory_per_gpu), to_text(facts.gpu_memory)),
+                 "use more parallelism, sharding or recomputation, or a smaller micro_batch");
+  }
+  if (ways.gpus() < gpus) {
+    reading.warn(place_of(section, "parallelism"),
+                 fmt::format("this parallelism uses {} of the {} GPUs", ways.gpus(), gpus),
+                 "the others stay idle");
+  }
+  if (ways.pipeline == 1 && training.interleave > 1) {
+    reading.warn(place_of(section, "interleave"), "'interleave' has no effect without a pipeline",
+                 "remove it, or set parallelism.pipeline");
+  }
+  if (ways.expert == 1 && training.expert_imbalance > 1) {
+    reading.warn(place_of(section, "expert_imbalance"),
+                 "'expert_imbalance' has no effect without expert parallelism",
+                 "remove it, or set parallelism.expert");
+  }
+}
+
+}  // namespace
+
+Job read_training(const Field& field, const Scenario& so_far, std::vector<VertexId> gpus,
+                  Reading& reading) {
+  const Section section{
+      field,
+      {"model", "dtype", "gradient_dtype", "sequence_length", "global_batch", "micro_batch",
+       "parallelism", "interleave", "stage_layers", "recompute", "sequence_parallel",
+       "flash_attention", "sharding", "bucket_size", "expert_imbalance", "gpu", "layer_times"}};
+  const auto offered = std::ssize(gpus);
+  const Training training = read_request(section, so_far, offered);
+  try {
+    Job job = training_job(training, std::move(gpus));
+    warn_of_waste(section, training, *job.training, offered, reading);
+    return job;
+  } catch (const Refusal& refusal) {
+    throw BadInput{place_of(section, refusal.key), refusal.what(), refusal.hint};
+  }
+}
+
+}  // namespace collsim
