@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "reports/summary.hpp"
+#include "reports/training_report.hpp"
 
 namespace collsim {
 namespace {
@@ -42,7 +43,7 @@ std::string label_lines(const StepGraph& graph, const JobTimes& times) {
   return lines;
 }
 
-Json job_json(const Job& job, const JobResult& result) {
+Json job_json(const Job& job, const JobResult& result, std::int64_t iterations) {
   Json::Array labels;
   for (std::size_t label = 0; label < job.graph->labels.size(); ++label) {
     const auto& [computing, exposed, waiting] = result.times.by_label[label];
@@ -51,13 +52,16 @@ Json job_json(const Job& job, const JobResult& result) {
                                      {"exposed_s", exposed.count()},
                                      {"waiting_s", waiting.count()}});
   }
-  return Json::Object{{"name", job.name.empty() ? Json{} : Json{job.name}},
-                      {"ranks", job.gpus.size()},
-                      {"time_s", result.times.time.count()},
-                      {"alone_s", result.alone ? Json{result.alone->count()} : Json{}},
-                      {"slowdown", result.alone ? Json{slowdown_of(result)} : Json{}},
-                      {"steps", std::move(labels)},
-                      {"idle_s", result.times.idle.count()}};
+  Json::Object members{{"name", job.name.empty() ? Json{} : Json{job.name}},
+                       {"ranks", job.gpus.size()},
+                       {"time_s", result.times.time.count()},
+                       {"alone_s", result.alone ? Json{result.alone->count()} : Json{}},
+                       {"slowdown", result.alone ? Json{slowdown_of(result)} : Json{}},
+                       {"steps", std::move(labels)},
+                       {"idle_s", result.times.idle.count()}};
+  if (job.training)
+    std::ranges::move(training_json(job, result.times, iterations), std::back_inserter(members));
+  return members;
 }
 
 }  // namespace
@@ -84,6 +88,7 @@ std::string jobs_text(const Jobs& jobs, const RunResult& result) {
         text += fmt::format(", {:.2f} times its {} alone", slowdown_of(own), to_text(*own.alone));
       text += "\n";
     }
+    if (job.training) text += training_text(job, own.times, jobs.iterations) + "\n";
     text += label_lines(*job.graph, own.times);
   }
   return text;
@@ -92,9 +97,15 @@ std::string jobs_text(const Jobs& jobs, const RunResult& result) {
 Json::Object jobs_json(const Jobs& jobs, const RunResult& result) {
   Json::Array all;
   for (std::size_t index = 0; index < jobs.jobs.size(); ++index) {
-    all.push_back(job_json(jobs.jobs[index], result.jobs[index]));
+    all.push_back(job_json(jobs.jobs[index], result.jobs[index], jobs.iterations));
   }
-  return {{"sharing", result.as_flows ? "collectives" : "messages"}, {"jobs", std::move(all)}};
+  Json::Object members;
+  if (const Job& only = jobs.jobs.front(); jobs.jobs.size() == 1 && only.training) {
+    members = training_json(only, result.jobs.front().times, jobs.iterations);
+  }
+  members.emplace_back("sharing", result.as_flows ? "collectives" : "messages");
+  members.emplace_back("jobs", std::move(all));
+  return members;
 }
 
 }  // namespace collsim

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "configs/readers/steps_reader.hpp"
+#include "configs/readers/training_reader.hpp"
 #include "configs/values/numbers.hpp"
 #include "sim/steps/placement.hpp"
 
@@ -14,9 +15,9 @@ Cluster numbered_ranks(std::size_t count) {
   return {.vertices = std::vector<Vertex>(count), .node_of = std::vector<std::uint32_t>(count)};
 }
 
-Job read_work(const Field& work, const Scenario& /*so_far*/, std::vector<VertexId> gpus,
+Job read_work(const Field& work, const Scenario& so_far, std::vector<VertexId> gpus,
               PartNames& ranks, Reading& reading) {
-  // `training` goes here: return read_training(work, so_far, std::move(gpus), reading);
+  if (work.name() == "training") return read_training(work, so_far, std::move(gpus), reading);
   StepGraph graph = work.name() == "steps" ? read_steps(work, ranks, reading)
                                            : read_collective_as_steps(work, ranks, reading);
   return {.graph = std::make_shared<const StepGraph>(std::move(graph)), .gpus = std::move(gpus)};

@@ -5,7 +5,7 @@ multiprocessors: 108
 memory: 80 GiB
 memory_bandwidth: 2039 GB/s
 # Fitted: to the 22B and 175B runs of Korthikanti et al. (arXiv:2205.05198), table 5.
-matrix_efficiency: 0.8
+matrix_efficiency: 0.76
 memory_efficiency: 0.7
 # Guessed: FlashAttention (arXiv:2307.08691, 2407.08608) reaches about 3/4 of large products' rate.
 attention_efficiency: 0.75
