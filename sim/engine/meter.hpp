@@ -48,7 +48,8 @@ class StepCounter {
   StepCounter(Meter meter, double steps) : meter_{meter.part(steps > 0 ? 1 / steps : 0)} {}
 
   void count(std::int64_t steps) {
-    if ((untold_ += steps) > 100'000) tell();
+    untold_ += steps;
+    if (untold_ > 100'000) tell();
   }
   void tell() { meter_.advance(static_cast<double>(std::exchange(untold_, 0))); }
 

@@ -27,7 +27,7 @@ class Shrinking {
   Shrinking(Bytes channel_share, Bytes start) : share_{channel_share}, chunk_{start} {}
 
   Shrinking& halve(double while_fewer_than, Bytes down_to) {
-    while (chunk_ > down_to && share_.count / chunk_.count < while_fewer_than) chunk_ = chunk_ / 2;
+    while (chunk_ > down_to && share_.count < while_fewer_than * chunk_.count) chunk_ = chunk_ / 2;
     return *this;
   }
   [[nodiscard]] Bytes chunk() const { return chunk_; }

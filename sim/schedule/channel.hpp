@@ -27,7 +27,7 @@ struct Member {
 class Channel {
  public:
   Channel(ScheduleBuilder& builder, ChannelSettings settings)
-      : builder_{builder}, settings_{std::move(settings)} {}
+      : builder_{builder}, settings_{settings} {}
 
   [[nodiscard]] ScheduleBuilder& builder() const { return builder_; }
 

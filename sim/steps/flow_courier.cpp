@@ -4,7 +4,7 @@
 #include "sim/engine/agenda.hpp"
 #include "sim/engine/sharing.hpp"
 #include "sim/engine/stall.hpp"
-#include "sim/steps/profiles.hpp"
+#include "sim/steps/solo_runs.hpp"
 
 namespace collsim {
 namespace {
@@ -14,7 +14,7 @@ class FlowCourier : public Courier {
   explicit FlowCourier(const CourierSetting& setting)
       : setting_{setting},
         network_{setting.network},
-        profiles_{setting_},
+        solo_runs_{setting_},
         sharing_{setting.network.capacities()},
         next_change_{setting.network.next_change(now_)},
         carried_(setting.network.cluster().links()) {
@@ -56,10 +56,10 @@ class FlowCourier : public Courier {
   struct MeetingFlow {
     Meeting* meeting = nullptr;  // none for traffic, and for a spare
     bool under_way = false;
-    std::shared_ptr<const Profile> profile;  // none while it is cut off
-    double left = 1;                         // of the whole
-    double counted = 1;                      // what was left when its bytes were last counted
-    double speed = 0;                        // against being alone
+    std::shared_ptr<const SoloRun> solo;  // none while it is cut off
+    double left = 1;                      // of the whole
+    double counted = 1;                   // what was left when its bytes were last counted
+    double speed = 0;                     // against being alone
     Duration since{};
   };
 
@@ -96,11 +96,11 @@ class FlowCourier : public Courier {
   /// A meeting of members that left another early may have begun before now, and undisturbed.
   void start(FlowId id, Duration since) {
     MeetingFlow& flow = flows_[id];
-    flow.profile = profiles_.of(*flow.meeting);
+    flow.solo = solo_runs_.of(*flow.meeting);
     flow.since = since;
     flow.speed = 1;
-    if (flow.profile) {
-      sharing_.start(id, flow.profile->loads, flow.profile->rate);
+    if (flow.solo) {
+      sharing_.start(id, flow.solo->loads, flow.solo->rate);
     } else {
       agenda_.set(id, never);
     }
@@ -109,7 +109,7 @@ class FlowCourier : public Courier {
   void catch_up(MeetingFlow& flow) const {
     const Duration passed = now_ - std::exchange(flow.since, now_);
     if (passed == Duration{}) return;
-    const double whole = std::max(flow.profile->lasts, Duration{1}).count();
+    const double whole = std::max(flow.solo->lasts, Duration{1}).count();
     flow.left = std::max(0.0, flow.left - flow.speed * passed.count() / whole);
   }
 
@@ -117,15 +117,15 @@ class FlowCourier : public Courier {
     MeetingFlow& flow = flows_[id];
     if (!flow.under_way) return;
     catch_up(flow);
-    flow.speed = sharing_.rate(id) / flow.profile->rate;
-    agenda_.set(id, extended(now_, on_clock(flow.profile->lasts * (flow.left / flow.speed))));
+    flow.speed = sharing_.rate(id) / flow.solo->rate;
+    agenda_.set(id, extended(now_, on_clock(flow.solo->lasts * (flow.left / flow.speed))));
   }
 
   void stop(FlowId id) {
     MeetingFlow& flow = flows_[id];
     sharing_.stop(id);
-    const double bytes = (std::exchange(flow.counted, flow.left) - flow.left) * flow.profile->bytes;
-    for (const auto [link, weight] : flow.profile->loads) carried_[link] += bytes * weight;
+    const double bytes = (std::exchange(flow.counted, flow.left) - flow.left) * flow.solo->bytes;
+    for (const auto [link, weight] : flow.solo->loads) carried_[link] += bytes * weight;
   }
 
   void finish(FlowId id, const OnDone& on_done) {
@@ -137,9 +137,9 @@ class FlowCourier : public Courier {
     meetings_.count(1);
     const Duration last_join = flow.meeting->last_join;
     const Duration took = now_ - last_join;
-    const Duration alone = flow.profile->lasts;
-    for (Rank member = 0; member < flow.profile->ends.size(); ++member) {
-      Duration end = flow.profile->ends[member];
+    const Duration alone = flow.solo->lasts;
+    for (Rank member = 0; member < flow.solo->ends.size(); ++member) {
+      Duration end = flow.solo->ends[member];
       if (end == alone) {
         end = took;
       } else if (end > Duration{}) {
@@ -161,7 +161,7 @@ class FlowCourier : public Courier {
       spare_.push_back(id);
     }
     for (FlowId id = 0; id < flows_.size(); ++id) {
-      if (!flows_[id].profile) continue;
+      if (!flows_[id].solo) continue;
       catch_up(flows_[id]);
       stop(id);
     }
@@ -187,7 +187,7 @@ class FlowCourier : public Courier {
 
   CourierSetting setting_;
   Network& network_;
-  Profiles profiles_;
+  SoloRuns solo_runs_;
   Sharing sharing_;
   Duration now_{};
   Duration next_change_;

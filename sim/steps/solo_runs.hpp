@@ -11,7 +11,7 @@
 namespace collsim {
 
 /// How a meeting goes when it has the network to itself.
-struct Profile {
+struct SoloRun {
   std::vector<Duration> ends;  // by member, counted from the last join
   Duration lasts{};
   /// As a flow, whose rate is that of its largest stream.
@@ -22,26 +22,26 @@ struct Profile {
 
 /// Simulates meetings alone, but only once for each plan, state of the network and pattern of
 /// joins.
-class Profiles {
+class SoloRuns {
  public:
-  explicit Profiles(const CourierSetting& setting)
+  explicit SoloRuns(const CourierSetting& setting)
       : setting_{setting}, by_plan_(setting.plans.all().size()) {}
 
   /// On the network as it is now. Null where a link that it needs is down.
-  std::shared_ptr<const Profile> of(const Meeting& meeting);
+  std::shared_ptr<const SoloRun> of(const Meeting& meeting);
 
  private:
   struct Laid {
     std::uint64_t state = 0;
-    std::shared_ptr<const Profile> together;  // when all join at once
-    std::unordered_map<std::uint64_t, std::shared_ptr<const Profile>> staggered;
+    std::shared_ptr<const SoloRun> together;  // when all join at once
+    std::unordered_map<std::uint64_t, std::shared_ptr<const SoloRun>> staggered;
     std::unique_ptr<ShortCut> short_cut;  // kept once it has been needed twice
     int simulations = 0;
   };
 
   Laid& laid_now(std::uint32_t plan);
   void find_offsets(const Meeting& meeting, const Schedule& schedule);
-  std::shared_ptr<const Profile> simulate(ShortCut& short_cut, const Meeting& meeting) const;
+  std::shared_ptr<const SoloRun> simulate(ShortCut& short_cut, const Meeting& meeting) const;
 
   const CourierSetting& setting_;
   std::vector<boost::container::small_vector<Laid, 1>> by_plan_;

@@ -1,4 +1,4 @@
-#include "sim/steps/profiles.hpp"
+#include "sim/steps/solo_runs.hpp"
 
 #include <algorithm>
 
@@ -10,7 +10,7 @@ constexpr std::size_t most_patterns = 64;
 
 }  // namespace
 
-Profiles::Laid& Profiles::laid_now(std::uint32_t plan) {
+SoloRuns::Laid& SoloRuns::laid_now(std::uint32_t plan) {
   auto& known = by_plan_[plan];
   const std::uint64_t state = setting_.network.state();
   const auto found = std::ranges::find(known, state, &Laid::state);
@@ -18,7 +18,7 @@ Profiles::Laid& Profiles::laid_now(std::uint32_t plan) {
 }
 
 // A member that comes before all whom it talks to might as well have come with the first of them.
-void Profiles::find_offsets(const Meeting& meeting, const Schedule& schedule) {
+void SoloRuns::find_offsets(const Meeting& meeting, const Schedule& schedule) {
   offsets_.clear();
   const auto came_last = [&](Duration join) { return join == meeting.last_join; };
   if (std::ranges::all_of(meeting.joins, came_last)) return;
@@ -37,7 +37,7 @@ void Profiles::find_offsets(const Meeting& meeting, const Schedule& schedule) {
   if (first == meeting.last_join) offsets_.clear();
 }
 
-std::shared_ptr<const Profile> Profiles::of(const Meeting& meeting) {
+std::shared_ptr<const SoloRun> SoloRuns::of(const Meeting& meeting) {
   const Schedule& schedule = setting_.plans.all()[meeting.plan].schedule;
   Laid& laid = laid_now(meeting.plan);
   find_offsets(meeting, schedule);
@@ -51,13 +51,13 @@ std::shared_ptr<const Profile> Profiles::of(const Meeting& meeting) {
     laid.short_cut = std::make_unique<ShortCut>(setting_.network, schedule, setting_.draws,
                                                 setting_.meter.part(0));
   }
-  auto profile = simulate(*laid.short_cut, meeting);
-  if (laid.short_cut->circuit().noise.items().empty()) remembered = profile;
+  auto solo = simulate(*laid.short_cut, meeting);
+  if (laid.short_cut->circuit().noise.items().empty()) remembered = solo;
   if (++laid.simulations == 1) laid.short_cut.reset();
-  return profile;
+  return solo;
 }
 
-std::shared_ptr<const Profile> Profiles::simulate(ShortCut& short_cut,
+std::shared_ptr<const SoloRun> SoloRuns::simulate(ShortCut& short_cut,
                                                   const Meeting& meeting) const {
   const Schedule& schedule = *short_cut.circuit().schedule;
   std::vector<Duration> joins = offsets_;
@@ -67,21 +67,21 @@ std::shared_ptr<const Profile> Profiles::simulate(ShortCut& short_cut,
   auto ends = short_cut.finishes(joins, meeting.series);
   if (!ends) return nullptr;
 
-  Profile profile{.ends = std::move(*ends)};
-  for (Duration& end : profile.ends) end -= last_join;
-  profile.lasts = std::ranges::max(profile.ends);
+  SoloRun solo{.ends = std::move(*ends)};
+  for (Duration& end : solo.ends) end -= last_join;
+  solo.lasts = std::ranges::max(solo.ends);
   for (const Stream& stream : schedule.streams) {
-    profile.bytes = std::max<double>(profile.bytes, schedule.total_size(stream).count);
+    solo.bytes = std::max<double>(solo.bytes, schedule.total_size(stream).count);
   }
-  if (profile.bytes == 0) return std::make_shared<const Profile>(std::move(profile));
-  profile.rate = {profile.bytes / Seconds{std::max(profile.lasts, Duration{1})}.count()};
+  if (solo.bytes == 0) return std::make_shared<const SoloRun>(std::move(solo));
+  solo.rate = {solo.bytes / Seconds{std::max(solo.lasts, Duration{1})}.count()};
   for (const UsedLink& link : short_cut.circuit().links) {
     if (link.bytes == 0) continue;
-    profile.loads.push_back({link.id, link.bytes / profile.bytes});
+    solo.loads.push_back({link.id, link.bytes / solo.bytes});
     // Some of the bytes went before the last member joined.
-    profile.rate = std::min(profile.rate, link.capacity / profile.loads.back().fraction);
+    solo.rate = std::min(solo.rate, link.capacity / solo.loads.back().fraction);
   }
-  return std::make_shared<const Profile>(std::move(profile));
+  return std::make_shared<const SoloRun>(std::move(solo));
 }
 
 }  // namespace collsim
