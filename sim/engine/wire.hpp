@@ -28,6 +28,7 @@ inline Duration flight_time(Duration latency, std::span<const Noise> noise, std:
 }
 
 /// What a stream meets on its way, until a fault begins or ends.
+// NOLINTNEXTLINE(bugprone-exception-escape): a small_vector moves without allocating.
 struct Wire {
   /// Bytes on each link for a byte of payload.
   boost::container::small_vector<Load, 4> loads;

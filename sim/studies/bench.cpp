@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/studies/median.hpp"
 #include "sim/studies/parallel.hpp"
 #include "topologies/refusal.hpp"
 
@@ -82,7 +83,7 @@ std::vector<BandComparison> compare_bands(const std::vector<BenchRow>& rows) {
       if (!row.asked.measured || !band.holds(row.asked.size) || row.time == Seconds{}) continue;
       ratios.push_back(*row.asked.measured / row.time);
     }
-    if (!ratios.empty()) bands.push_back({band, std::ssize(ratios), *median_of(ratios)});
+    if (!ratios.empty()) bands.push_back({band, std::ssize(ratios), median_of(ratios)});
   }
   return bands;
 }

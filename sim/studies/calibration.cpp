@@ -13,6 +13,7 @@
 #include <numeric>
 #include <set>
 
+#include "sim/studies/median.hpp"
 #include "sim/studies/minimize.hpp"
 
 namespace collsim {
@@ -189,7 +190,7 @@ std::optional<FitError> fit_error(std::span<const std::vector<CalibratedPoint>> 
     }
   }
   if (before.empty()) return std::nullopt;
-  return FitError{std::ssize(before), *median_of(before), *median_of(after)};
+  return FitError{std::ssize(before), median_of(before), median_of(after)};
 }
 
 Calibration calibrate(std::span<const Bench> benches, const std::vector<Knob>& knobs,

@@ -1,10 +1,7 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
-#include <optional>
 #include <string_view>
-#include <vector>
 
 #include "topologies/units.hpp"
 
@@ -27,11 +24,5 @@ inline constexpr std::array size_bands{
     SizeBand{"small", "below 1 MiB", 1_B, 1_MiB, 0.25},
     SizeBand{"medium", "from 1 to 128 MiB", 1_MiB, 128_MiB, 0.15},
     SizeBand{"large", "from 128 MiB up", 128_MiB, 0x7FFF'FFFF'FFFF'FFFF_B, 0.10}};
-
-inline std::optional<double> median_of(std::vector<double> values) {
-  if (values.empty()) return std::nullopt;
-  std::ranges::sort(values);
-  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
-}
 
 }  // namespace collsim

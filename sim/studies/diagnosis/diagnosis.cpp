@@ -50,7 +50,8 @@ Norm norm_of(const Replica& replica, double tolerance) {
   const double least = std::max(tolerance, rounding) * norm.mean.highest();
   norm.longer = std::max(least, beyond_chance(longer));
   norm.shorter = std::max(least, beyond_chance(shorter));
-  norm.noise = std::max(std::sqrt(2.0) * mean_of(scatter), rounding * replica.observed().highest());
+  norm.noise =
+      std::max(std::numbers::sqrt2 * mean_of(scatter), rounding * replica.observed().highest());
   return norm;
 }
 

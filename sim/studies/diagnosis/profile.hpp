@@ -5,6 +5,8 @@
 
 #include "topologies/units.hpp"
 
+#include "sim/studies/median.hpp"
+
 namespace collsim {
 
 /// Seconds by rank, such as each one's mean time in the collective. Unseen ranks have none.
@@ -22,7 +24,6 @@ struct Profile {
 };
 
 double mean_of(const std::vector<double>& values);
-double median_of(std::vector<double> values);
 double deviation_of(const std::vector<double>& values);
 
 }  // namespace collsim

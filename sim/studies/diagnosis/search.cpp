@@ -83,7 +83,8 @@ class FaultSearch {
     return hunch;
   }
 
-  std::vector<Account> fit_all(std::span<const Hunch> hunches, double precision) const {
+  [[nodiscard]] std::vector<Account> fit_all(std::span<const Hunch> hunches,
+                                             double precision) const {
     std::vector<Account> accounts(hunches.size());
     for_each_in_parallel(std::ssize(hunches), replica_.options().threads, [&] {
       return [&](std::int64_t at) { accounts[at] = replica_.fit(base_, hunches[at], precision); };
