@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
+#include <ranges>
 #include <set>
 
 #include "reports/summary.hpp"
@@ -55,6 +57,31 @@ std::string subject_of(const Cluster& cluster, const Blame& blame) {
   return fmt::format("{} and {}", first, counted(std::ssize(cables) - 1, "other"));
 }
 
+std::string cause_in_words(std::string_view causes) {
+  static const std::map<std::string_view, std::string_view> phrases{
+      {"late", "joins late"},
+      {"slow", "runs slowly"},
+      {"bandwidth", "reduced bandwidth"},
+      {"latency", "added latency"},
+      {"jitter", "added jitter"},
+      {"ecmp", "ECMP collisions, against adaptive routing"},
+      {"none", "no effect"}};
+  std::string words;
+  for (const auto letters : std::views::split(causes, '+')) {
+    const std::string_view cause{letters.begin(), letters.end()};
+    if (!words.empty()) words += ", ";
+    words += phrases.contains(cause) ? phrases.at(cause) : cause;
+  }
+  return words;
+}
+
+/// The senders of background traffic are not at fault themselves, so the traffic is the subject.
+std::string accusation(const Cluster& cluster, const Blame& blame) {
+  const std::string subject = subject_of(cluster, blame);
+  return blame.cause == "traffic" ? "background traffic from " + subject
+                                  : fmt::format("{} ({})", subject, cause_in_words(blame.cause));
+}
+
 std::string path_sentence(const CriticalPath& path, Seconds time) {
   const auto* const most = std::ranges::max_element(path.totals);
   return fmt::format("The largest part of the {} is {}: {:.0f}%.\n", to_text(time),
@@ -67,9 +94,8 @@ std::string blame_sentences(const Cluster& cluster, const BlameList& list, Secon
   });
   std::string text = "No single fault or contended link costs time.\n";
   if (first != list.entries.end()) {
-    text = fmt::format("Mend first: {} ({}). That saves {}, or {:.0f}%.\n",
-                       subject_of(cluster, *first), first->cause, to_text(first->cost),
-                       percent_of(first->cost, time));
+    text = fmt::format("Mend first: {}. That saves {}, or {:.0f}%.\n", accusation(cluster, *first),
+                       to_text(first->cost), percent_of(first->cost, time));
   } else if (std::ranges::any_of(list.entries, &Blame::unresolved)) {
     text = fmt::format("No suspect stands out from the run's own spread of {}.\n",
                        to_text(list.chaotic_spread));
@@ -97,7 +123,7 @@ std::string blame_table(const Cluster& cluster, const BlameList& list) {
   std::string text = "\nTime saved by mending\n";
   for (std::size_t index = 0; index < std::min(list.entries.size(), most_blame_lines); ++index) {
     const Blame& blame = list.entries[index];
-    std::string line = fmt::format("{}: {}", subject_of(cluster, blame), blame.cause);
+    std::string line = accusation(cluster, blame);
     if (blame.masked) line += fmt::format(" (masked: {} on its own)", to_text(*blame.cost_alone));
     if (blame.unresolved) line += " (unresolved)";
     text += summary_line(signed_text(blame.cost), line);

@@ -1,5 +1,5 @@
-# Python's garbage collector stops each worker for hundreds of ms, each at its own moment (Lin et
-# al., "Understanding Stragglers in Large Model Training Using What-if Analysis", OSDI 2025).
+# Python's garbage collector stops each worker for hundreds of ms, each at its own moment
+# (ByteDance, OSDI 2025).
 # Look for: each rank is paused 1% of the time, yet the job loses far more, and the p99 iteration
 # holds a whole pause. Collect on all ranks at once: --set faults.0.at_random=false
 cluster:

@@ -1,5 +1,5 @@
 # How jitter's p99 grows with scale. Hoefler et al. saw network noise halve the speed of a reduction
-# on 246 nodes ("The Impact of Network Noise at Large-Scale Communication Performance", 2009).
+# on 246 nodes (2009).
 # Look for: the p99 under --set cluster.nodes=16, 64 and 256, with --set collective.algorithm=ring,
 # tree and sharp. A ring adds up the noise of every hop; a tree waits for the worst of each level.
 cluster:

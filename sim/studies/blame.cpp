@@ -113,8 +113,7 @@ class Inquiry {
         return cluster.is_gpu(cluster.source(link)) || cluster.is_gpu(cluster.target(link));
       });
       if (group.empty()) continue;
-      return ask_about_contention("ECMP collisions, against adaptive routing", group,
-                                  spread_traffic);
+      return ask_about_contention("ecmp", group, spread_traffic);
     }
   }
 

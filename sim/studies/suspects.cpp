@@ -16,13 +16,13 @@ constexpr std::size_t most_nodes_apart = 16;
 void neutralise(LinkFault& fault) { fault = {.links = fault.links, .window = {.start = never}}; }
 
 std::string joined_causes(const std::vector<std::string>& causes) {
-  return causes.empty() ? "no effect" : fmt::format("{}", fmt::join(causes, ", "));
+  return causes.empty() ? "none" : fmt::format("{}", fmt::join(causes, "+"));
 }
 
 std::string cause_of(const RankFault& fault) {
   std::vector<std::string> causes;
-  if (!fault.delay.is_zero() || fault.never_joins) causes.emplace_back("joins late");
-  if (fault.slowdown != 1) causes.emplace_back("runs slowly");
+  if (!fault.delay.is_zero() || fault.never_joins) causes.emplace_back("late");
+  if (fault.slowdown != 1) causes.emplace_back("slow");
   if (!fault.pauses.length.is_zero()) causes.emplace_back("pauses");
   return joined_causes(causes);
 }
@@ -30,9 +30,9 @@ std::string cause_of(const RankFault& fault) {
 std::string cause_of(const LinkFault& fault) {
   if (fault.share == 0) return fault.window.every == never ? "down" : "flapping";
   std::vector<std::string> causes;
-  if (fault.share < 1) causes.push_back(fmt::format("{:.3g}% of its bandwidth", 100 * fault.share));
-  if (fault.latency > Duration{}) causes.emplace_back("added latency");
-  if (!fault.jitter.is_zero()) causes.emplace_back("added jitter");
+  if (fault.share < 1) causes.emplace_back("bandwidth");
+  if (fault.latency > Duration{}) causes.emplace_back("latency");
+  if (!fault.jitter.is_zero()) causes.emplace_back("jitter");
   return joined_causes(causes);
 }
 
@@ -78,7 +78,7 @@ std::vector<FaultSuspect> rank_suspects(const Cluster& cluster, std::span<const 
 FaultSuspect traffic_suspect(const Traffic& traffic) {
   std::set<VertexId> senders;
   for (const auto& [from, to] : traffic.pairs) senders.insert(from);
-  return {{.cause = "background traffic", .gpus = {senders.begin(), senders.end()}},
+  return {{.cause = "traffic", .gpus = {senders.begin(), senders.end()}},
           [number = traffic.number](Faults& faults) {
             std::erase_if(faults.traffic, [&](const Traffic& one) { return one.number == number; });
           }};

@@ -48,6 +48,19 @@ TEST_F(Diagnose, FindsEachSlowLinkOfARing) {
   }
 }
 
+TEST_F(Diagnose, FindsASlowNicUnderNcclsTree) {
+  scenario = folder.write("tree.yaml", R"(
+cluster:
+  nodes: 16
+  node: dgx-h100
+  network: {type: rail_optimized, bandwidth: 400 Gb/s, latency: 1 us}
+  routing: adaptive
+collective: {op: all_reduce, algorithm: tree, size: 16 MiB}
+)");
+  EXPECT_THAT(suspects_after("[{nic: node6.nic7, bandwidth: 23%}]"),
+              HasSubstr(R"("suspects":[{"link":["node6.gpu7","leaf7"])"));
+}
+
 TEST_F(Diagnose, ReadsTheTableAsPeopleSaveIt) {
   for (const auto* table :
        {"rank,duration_ms\n0,37.5\n3,35\n5,37.5\n",

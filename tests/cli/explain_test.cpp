@@ -12,6 +12,22 @@ TEST(ExplainFlag, OpensWithWhatToMend) {
                      testing::HasSubstr("2.00 times the healthy")));
 }
 
+TEST(ExplainFlag, BlamesBackgroundTrafficAndNotItsSenders) {
+  const auto outcome = call_on("run", ring_of_1_gb,
+                               {"--explain", "--set", "faults=[{traffic: {from: 0-1, to: 4-5}}]"});
+  EXPECT_THAT(outcome.out, testing::HasSubstr("Mend first: background traffic from 2 ranks."));
+}
+
+TEST(ExplainFlag, NamesCausesAsDiagnoseDoes) {
+  const std::string faults =
+      "faults=[{rank: 3, delay: 1 ms}, {link: [g0, leaf], bandwidth: 50%, latency: 1 us}]";
+  EXPECT_THAT(call_on("run", ring_of_1_gb, {"--explain", "--json", "--set", faults}).out,
+              testing::AllOf(testing::HasSubstr(R"("late")"),
+                             testing::HasSubstr(R"("bandwidth+latency")")));
+  EXPECT_THAT(call_on("run", ring_of_1_gb, {"--explain", "--set", faults}).out,
+              testing::HasSubstr("link g0 - leaf (reduced bandwidth, added latency)"));
+}
+
 TEST(ExplainFlag, GivesTheSameBytesAtAnyThreadCount) {
   const auto with_threads = [](const std::string& threads) {
     return call_program({"run", "configs/examples/jitter.yaml", "--explain", "--json", "--set",

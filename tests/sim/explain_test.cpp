@@ -128,7 +128,7 @@ TEST(Blame, NamesEcmpCollisions) {
   const RunResult result =
       run_ideal(on_two_leaves(4, "ecmp") + four_flows_across + "trials: 50", {.explain = true});
   const Blame& blame = result.explanation.value().blame.entries.at(0);
-  EXPECT_THAT(blame.cause, HasSubstr("ECMP"));
+  EXPECT_THAT(blame.cause, HasSubstr("ecmp"));
   EXPECT_THAT(cost_of(blame), about(result.time.count() - 0.1));
 }
 
@@ -141,7 +141,7 @@ TEST(Blame, LeavesACostWithinTheChaosUnresolved) {
   EXPECT_GT(chaotic.chaotic_spread, Duration{});
   for (const Blame& blame : chaotic.entries) {
     if (blame.cause != "contended") {
-      EXPECT_EQ(blame.unresolved, !blame.cause.starts_with("ECMP")) << blame.cause;
+      EXPECT_EQ(blame.unresolved, !blame.cause.starts_with("ecmp")) << blame.cause;
     }
   }
   EXPECT_EQ(explained(on_two_leaves(1, "ecmp") + four_flows_across).blame.chaotic_spread,

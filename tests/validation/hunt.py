@@ -173,6 +173,8 @@ def main() -> int:
     owned_up = sum(one.place is not None or one.admits_doubt or not one.accuses for one in missed)
     replayed = sum(one.error <= 0.05 for one in planted)
     print(f"\nReplayed within 5%: {replayed} of {len(planted)}")
+    listed = sum(one.place is not None for one in missed)
+    print(f"Misses that list the culprit further down: {listed} of {len(missed)}")
     print(f"Misses that list the culprit, admit doubt or accuse nobody: {owned_up} of {len(missed)}")
     print(f"Faults drawn again: {sum(one.redraws for one in planted)}")
     shares = {"replayed": replayed / len(planted)}

@@ -1,6 +1,8 @@
 // Trying every part would take thousands of runs. Instead each family of parts tries its most
 // promising few. What its best try leaves unexplained points at the next few: a fault put in the
 // wrong place cancels the pattern that all places share, and leaves the right one standing out.
+// Where that fails, as under NCCL's trees, the rail and the node are sought one at a time: each
+// leaves its own mark on the pattern, whatever the other is.
 
 #include "sim/studies/diagnosis/search.hpp"
 
@@ -19,6 +21,9 @@ constexpr double fine_precision = 0.002;
 constexpr std::size_t tries_a_round = 3;
 constexpr std::size_t twins_a_round = 5;
 constexpr int most_rounds = 8;
+constexpr std::size_t most_rails = 8;
+constexpr std::size_t nodes_a_round = 4;
+constexpr int most_rounds_of_nodes = 16;
 
 class FaultSearch {
  public:
@@ -37,7 +42,7 @@ class FaultSearch {
       follow(trail, by_promise(*trail.family, base_.residual), tries_a_round - 1);
     }
     for (int round = 0; round < most_rounds && !is_settled(); ++round) {
-      std::ranges::stable_sort(trails_, {}, [](const Trail& trail) { return trail.best->misfit; });
+      put_warmest_first();
       // Families that lag are given up as the rounds go by.
       const std::size_t warm = std::max(1, 3 - round / 2);
       for (Trail& trail : std::span{trails_}.first(std::min(warm, trails_.size()))) {
@@ -45,8 +50,13 @@ class FaultSearch {
       }
     }
     if (!is_settled()) try_other_kinds();
+    comb();
     bool is_open = false;
-    for (Trail& trail : trails_) is_open |= has_endless_twins(trail);
+    for (Trail& trail : trails_) {
+      is_open |= has_endless_twins(trail, true) || has_endless_twins(trail, false);
+    }
+    is_open |=
+        !is_settled() && !is_convincing() && std::ranges::any_of(trails_, &Trail::has_untried);
     return {take_those_alike(), is_open};
   }
 
@@ -56,6 +66,7 @@ class FaultSearch {
     std::vector<bool> tried;
     std::optional<Account> best;
 
+    [[nodiscard]] bool has_untried() const { return std::ranges::count(tried, false) > 0; }
     [[nodiscard]] const Site& best_site() const {
       return *std::ranges::find(*family, best->hunches.back().part,
                                 [](const Site& site) { return site.hunch.part; });
@@ -67,10 +78,16 @@ class FaultSearch {
   }
   [[nodiscard]] double target() const { return replica_.observed().highest(); }
   [[nodiscard]] bool is_settled() const { return best().misfit <= 2 * noise_; }
-  /// Two fits differ only by more than four deviations of one rank's noise.
+  /// Whether so little of the pattern is left that no other part could do much better.
+  [[nodiscard]] bool is_convincing() const {
+    return best().misfit <= std::max(1.25 * noise_, base_.residual.scatter() / 10);
+  }
+  /// Two fits differ only by more than four deviations of one rank's noise, and by more than
+  /// their rough severities leave of the pattern.
   [[nodiscard]] double alike_misfit() const {
     const auto ranks = static_cast<double>(replica_.observed().seen().size());
-    return std::max(best().misfit, noise_) * std::sqrt(1.1 + 16 / ranks);
+    return std::hypot(std::max(best().misfit, noise_) * std::sqrt(1.1 + 16 / ranks),
+                      rough_precision * base_.residual.scatter());
   }
   /// Whether the fault can cost as much as was seen.
   [[nodiscard]] bool reaches(const Account& account) const {
@@ -109,6 +126,10 @@ class FaultSearch {
     }
   }
 
+  void put_warmest_first() {
+    std::ranges::stable_sort(trails_, {}, [](const Trail& trail) { return trail.best->misfit; });
+  }
+
   void press_on(Trail& trail, int round) {
     const Family& family = *trail.family;
     follow(trail, by_promise(family, round % 3 == 2 ? base_.residual : trail.best->residual),
@@ -118,19 +139,40 @@ class FaultSearch {
     if (!is_settled()) follow(trail, by_likeness(family, trail.best_site(), base_.residual), 1);
   }
 
+  /// Tries the other rails of each family's best node, and then other nodes on its best rail.
+  void comb() {
+    const auto along = [&](Trail& trail, std::int64_t Seat::* coordinate, std::size_t tries) {
+      const Site& site = trail.best_site();
+      if (is_convincing() || !reaches(*trail.best) || site.hunch.adds_time()) return;
+      const Family& family = *trail.family;
+      follow(trail, sharing(coordinate, family, site, by_promise(family, trail.best->residual)),
+             tries);
+    };
+    for (int round = 0; round < most_rounds_of_nodes; ++round) {
+      put_warmest_first();
+      for (Trail& trail : trails_) {
+        if (trail.best_site().seat.node < 0) continue;
+        along(trail, &Seat::node, most_rails);
+        along(trail, &Seat::rail, nodes_a_round);
+      }
+    }
+  }
+
   /// Symmetry makes parts look the same, as the leaves of a tree do. Tries such twins of a good fit
   /// for as long as they fit too, and says whether they outlasted the search.
-  bool has_endless_twins(Trail& trail) {
+  bool has_endless_twins(Trail& trail, bool on_its_rail) {
     for (int round = 0; round < most_rounds; ++round) {
       if (trail.best->misfit > alike_misfit()) return false;
       const auto known = std::ssize(accounts_);
-      follow(trail, by_likeness(*trail.family, trail.best_site(), base_.residual), twins_a_round);
+      auto twins = by_likeness(*trail.family, trail.best_site(), base_.residual);
+      if (on_its_rail) twins = sharing(&Seat::rail, *trail.family, trail.best_site(), twins);
+      follow(trail, twins, twins_a_round);
       const auto fits = [most = alike_misfit()](const Account& twin) {
         return twin.misfit <= most;
       };
       if (std::none_of(accounts_.begin() + known, accounts_.end(), fits)) return false;
     }
-    return std::ranges::count(trail.tried, false) > 0;
+    return trail.has_untried();
   }
 
   /// The likeliest cable may be slow one way only, or in latency, or its whole switch may be.

@@ -39,6 +39,12 @@ std::map<CableId, StreamEnds> streams_by_cable(const Scenario& scenario, const S
   return streams;
 }
 
+Seat seat_of(const Cluster& cluster, VertexId vertex) {
+  if (!cluster.is_gpu(vertex)) return {};
+  const auto& gpus = cluster.node(vertex).gpus;
+  return {cluster.node_of[vertex], std::ranges::find(gpus, vertex) - gpus.begin()};
+}
+
 /// What a fault leaves behind: ranks that end last, ranks that end first or join late, and a step
 /// in the times between neighbours.
 using Clues = std::array<double, 3>;
@@ -76,15 +82,18 @@ std::vector<Family> families_of(const Scenario& scenario, const Schedule& schedu
   for (Participant rank = 0; rank < schedule.ranks; ++rank) {
     for (const auto kind : {late_rank, slow_rank}) {
       if (touching[rank].empty() || (kind == slow_rank && !can_be_slow)) continue;
-      families[{kind, {}, {}, {}}].push_back(
-          {{kind, schedule.participants[rank]}, {touching[rank].begin(), touching[rank].end()}});
+      families[{kind, {}, {}, {}}].push_back({{kind, schedule.participants[rank]},
+                                              {touching[rank].begin(), touching[rank].end()},
+                                              seat_of(cluster, schedule.participants[rank])});
     }
   }
   for (const auto& [id, streams] : streams_by_cable(scenario, schedule)) {
     const Cable& cable = cluster.cables[id];
     families[{slow_cable, cable.medium, cluster.vertices[cable.a].role,
               cluster.vertices[cable.b].role}]
-        .push_back({{slow_cable, forward(id)}, {streams.begin(), streams.end()}});
+        .push_back({{slow_cable, forward(id)},
+                    {streams.begin(), streams.end()},
+                    seat_of(cluster, cluster.is_gpu(cable.a) ? cable.a : cable.b)});
   }
   std::vector<Family> all;
   all.reserve(families.size());
@@ -141,6 +150,14 @@ std::vector<std::size_t> neighbours_by_promise(const Family& family, const Site&
   std::erase_if(order, [&](std::size_t other) {
     return std::ranges::none_of(family[other].streams,
                                 [&](const auto& ends) { return near.contains(ends.second); });
+  });
+  return order;
+}
+
+std::vector<std::size_t> sharing(std::int64_t Seat::* coordinate, const Family& family,
+                                 const Site& site, std::vector<std::size_t> order) {
+  std::erase_if(order, [&](std::size_t other) {
+    return family[other].seat.*coordinate != site.seat.*coordinate;
   });
   return order;
 }
