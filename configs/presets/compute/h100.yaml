@@ -7,4 +7,4 @@ memory: 80 GiB
 memory_bandwidth: 3350 GB/s
 # Fitted: to Llama 3 405B on 8,192 GPUs (arXiv:2407.21783, table 4). So it includes that run's
 # power limit and its slowest GPUs.
-matrix_efficiency: 0.6
+matrix_efficiency: 0.58

@@ -1,0 +1,266 @@
+#include "sim/training/training.hpp"
+
+#include <cmath>
+
+#include "configs/readers/model_reader.hpp"
+#include "tests/dice.hpp"
+#include "tests/sim/support.hpp"
+
+namespace collsim {
+namespace {
+
+using testing::DoubleNear;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using Changes = std::vector<std::string>;
+
+/// Only its layers take time to compute: 1 s forward and 2 s backward.
+const std::string toy_training = R"(library: ideal
+training:
+  model: {layers: 8, hidden: 64, heads: 8, ffn: 256, vocabulary: 128}
+  sequence_length: 32
+  global_batch: 8
+  gpu: {like: h100, launch: 0}
+  layer_times: {forward: 1 s, backward: 2 s}
+)";
+constexpr double toy_layer = 12 * 64 * 64;
+constexpr double toy_weights = 8 * toy_layer + 2 * 128 * 64;
+constexpr double toy_states = 32 * 64 * 2;  // bytes
+
+Scenario toy(int gpus, Changes changes = {}) {
+  for (auto& change : changes) {
+    if (!change.starts_with("cluster")) change.insert(0, "training.");
+  }
+  return scenario_of(on_one_switch(gpus) + toy_training, changes);
+}
+
+const Job& only_job(const Scenario& scenario) {
+  return std::get<Jobs>(scenario.workload).jobs.front();
+}
+
+TrainingFacts toy_facts(int gpus, const Changes& changes) {
+  return *only_job(toy(gpus, changes)).training;
+}
+
+double toy_seconds(int gpus, const Changes& changes = {}) {
+  return run_scenario(toy(gpus, changes)).time.count();
+}
+
+/// The sizes of one kind of collective that the first GPU joins, added up.
+double bytes_joined(const Scenario& scenario, std::string_view label, Operation op) {
+  const StepGraph& graph = *only_job(scenario).graph;
+  double bytes = 0;
+  for (const auto& lane : graph.programs[graph.workers.front().program].lanes) {
+    for (const Step& step : lane) {
+      if (graph.labels[step.label] != label) continue;
+      const Collective& collective = *graph.exchanges[step.exchange];
+      if (collective.op == op) bytes += collective.size().count;
+    }
+  }
+  return bytes;
+}
+
+auto within(double share, double value) { return DoubleNear(value, value * share); }
+
+TEST(Transformer, PresetsHaveThePublishedParameters) {
+  const auto parameters = [](const std::string& name) {
+    return read_model(field_of(name)).parameters();
+  };
+  EXPECT_THAT(parameters("gpt3-175b"), within(0.001, 174.6e9));
+  EXPECT_THAT(parameters("llama3-8b"), within(0.001, 8.03e9));
+  EXPECT_THAT(parameters("llama3-70b"), within(0.001, 70.55e9));
+  EXPECT_THAT(parameters("llama3-405b"), within(0.001, 405.85e9));
+  EXPECT_THAT(parameters("mixtral-8x7b"), within(0.001, 46.7e9));
+  EXPECT_THAT(parameters("deepseek-v3"), within(0.001, 671e9));
+  EXPECT_THAT(read_model(field_of("deepseek-v3")).active_weights(), within(0.015, 37e9));
+}
+
+TEST(Transformer, CostsSixFlopsAWeightAndTokenWhateverIsRecomputed) {
+  const double per_token = 6 * (8 * toy_layer + 128 * 64) + 8 * 6 * 32 * 64;
+  for (const char* recompute : {"recompute=none", "recompute=full"}) {
+    EXPECT_DOUBLE_EQ(toy_facts(2, {recompute}).model_flops_per_step, 8 * 32 * per_token);
+  }
+}
+
+TEST(GpuCompute, IsLimitedByArithmeticOrByMemory) {
+  const GpuCompute gpu{.multiprocessors = 64, .memory_bandwidth = 1_GBps, .matrix_efficiency = 0.5};
+  // 32 tiles, and half a wave of 64 lost.
+  EXPECT_THAT(gpu.multiply({1024, 1024, 1024}, 1e9, 2).count(), about(0x1p31 / 1e9 * 2 * 2));
+  EXPECT_THAT(gpu.multiply({1024, 1024, 1024}, 1e15, 2).count(), about(3 * 0x1p21 / 1e9));
+}
+
+TEST(Pipeline, TheEndsTakeTheShortfall) {
+  EXPECT_THAT(share_layers(14, 4), ElementsAre(3, 4, 4, 3));
+  EXPECT_THAT(share_layers(13, 4), ElementsAre(3, 4, 4, 2));
+  EXPECT_THAT(share_layers(2, 4), ElementsAre(0, 1, 1, 0));
+  EXPECT_THAT(share_layers(9, 7), ElementsAre(1, 1, 2, 2, 1, 1, 1));
+}
+
+TEST(Training, TheBubbleIsOneLessThanTheStagesOverTheChunks) {
+  EXPECT_THAT(toy_seconds(1), within(1e-5, 8 * 24));
+  EXPECT_THAT(toy_seconds(1, {"recompute=full"}), within(1e-5, 8 * 32));
+  EXPECT_THAT(toy_seconds(4, {"parallelism.pipeline=4"}), within(1e-5, (8 + 3) * 6));
+  EXPECT_THAT(toy_seconds(4, {"parallelism.pipeline=4", "interleave=2"}),
+              within(1e-5, (8 + 1.5) * 6));
+  EXPECT_THAT(toy_seconds(4, {"parallelism.pipeline=4", "interleave=2", "global_batch=9"}),
+              within(1e-5, (9 + 1.5) * 6));
+}
+
+TEST(Training, AHeavyLastStageSetsThePace) {
+  EXPECT_THAT(toy_seconds(4, {"parallelism.pipeline=4", "stage_layers=[1,1,1,5]"}),
+              within(1e-5, 3 * 3 + 8 * 15));
+}
+
+TEST(Training, TensorParallelismReducesFourTimesALayer) {
+  // The embedding and the output add one each.
+  const double bytes = 8 * (4 * 8 + 2) * toy_states;
+  EXPECT_EQ(bytes_joined(toy(4, {"parallelism.tensor=4"}), "tensor", Operation::all_reduce), bytes);
+  const Scenario split = toy(4, {"parallelism.tensor=4", "sequence_parallel=true"});
+  EXPECT_EQ(bytes_joined(split, "tensor", Operation::all_reduce), 0);
+  EXPECT_EQ(bytes_joined(split, "tensor", Operation::all_gather), bytes);
+  EXPECT_EQ(bytes_joined(split, "tensor", Operation::reduce_scatter), bytes);
+}
+
+TEST(Training, ContextParallelismGathersKeysAndValues) {
+  const Scenario scenario = toy(4, {"parallelism.context=4", "model.kv_heads=2"});
+  const double keys_and_values = 8 * 8 * toy_states / 2;
+  EXPECT_EQ(bytes_joined(scenario, "context", Operation::all_gather), 2 * keys_and_values);
+  EXPECT_EQ(bytes_joined(scenario, "context", Operation::reduce_scatter), keys_and_values);
+}
+
+TEST(Training, EachShardingMovesAndKeepsWhatZeroSays) {
+  const auto models_moved = [](const std::string& sharding, Operation op) {
+    return bytes_joined(toy(4, {"sharding=" + sharding}), "data", op) / (2 * toy_weights);
+  };
+  EXPECT_EQ(models_moved("none", Operation::all_reduce), 1);
+  EXPECT_EQ(models_moved("zero1", Operation::reduce_scatter), 1);
+  EXPECT_EQ(models_moved("zero1", Operation::all_gather), 1);
+  // Each replica has two micro-batches.
+  EXPECT_EQ(models_moved("zero2", Operation::reduce_scatter), 2);
+  EXPECT_EQ(models_moved("zero2", Operation::all_gather), 1);
+  EXPECT_EQ(models_moved("fsdp", Operation::reduce_scatter), 2);
+  EXPECT_EQ(models_moved("fsdp", Operation::all_gather), 4);
+
+  const auto kept = [](const std::string& sharding) {
+    const MemoryUse memory = toy_facts(4, {"sharding=" + sharding, "bucket_size=1"}).memory;
+    return (memory.weights + memory.gradients + memory.optimizer).count;
+  };
+  EXPECT_EQ(kept("none"), 16 * toy_weights);
+  EXPECT_EQ(kept("zero1"), (4 + 12.0 / 4) * toy_weights);
+  EXPECT_EQ(kept("zero2"), (2 + 14.0 / 4) * toy_weights + 2 * toy_layer);
+  EXPECT_EQ(kept("fsdp"), 16.0 / 4 * toy_weights + 6 * toy_layer);
+}
+
+TEST(Training, BucketsHideAllButTheLastGradients) {
+  const std::string slow = "cluster.links.0.bandwidth=100 kB/s";
+  const auto ring_seconds = [](double weights) { return 1.5 * 2 * weights / 1e5; };
+  EXPECT_THAT(toy_seconds(4, {slow}), within(1e-5, 48 + ring_seconds(toy_weights)));
+  EXPECT_THAT(toy_seconds(4, {slow, "bucket_size=1"}),
+              within(1e-5, 48 + ring_seconds(toy_layer + 128 * 64)));
+}
+
+// Korthikanti et al., arXiv:2205.05198, table 2. The first stage holds all layers' worth.
+TEST(Training, ActivationsAreMegatrons) {
+  const auto per_state = [](Changes changes) {
+    changes.insert(changes.end(), {"parallelism={tensor: 2, pipeline: 4}", "model.vocabulary=2"});
+    return toy_facts(8, changes).memory.activations.count / (8.0 * 32 * 64);
+  };
+  const double scores = 5.0 * 8 * 32 / 64 / 2;
+  EXPECT_EQ(per_state({}), 10 + 24.0 / 2 + scores);
+  EXPECT_EQ(per_state({"sequence_parallel=true"}), 34.0 / 2 + scores);
+  // To those comes what one layer recomputes.
+  EXPECT_EQ(per_state({"sequence_parallel=true", "recompute=selective"}), 34.0 / 2 + scores / 8);
+  EXPECT_EQ(per_state({"recompute=full"}), 2 + (22 + scores) / 8);
+}
+
+TEST(Training, AHotExpertGetsItsSurplusAndHoldsUpTheRest) {
+  Changes changes{"model.experts=4", "model.experts_per_token=2", "parallelism.expert=4"};
+  // Two micro-batches, there and back, forward and backward.
+  const double routed = 2 * 8 * 4 * 2 * toy_states;
+  EXPECT_EQ(bytes_joined(toy(4, changes), "expert", Operation::all_to_all), routed);
+  const double even = toy_seconds(4, changes);
+  changes.emplace_back("expert_imbalance=2.5");
+  const Scenario uneven = toy(4, changes);
+  EXPECT_EQ(bytes_joined(uneven, "expert", Operation::all_to_all), 0.5 * routed);
+  EXPECT_EQ(bytes_joined(uneven, "expert", Operation::gather), 2 * routed / 2);
+  EXPECT_THAT(toy_seconds(4, changes),
+              testing::AllOf(testing::Gt(1.1 * even), testing::Lt(2.5 * even)));
+}
+
+TEST(Training, AnyMixtureFinishesAndTakesAtLeastItsWork) {
+  Dice dice{7};
+  for (int round = 0; round < 40; ++round) {
+    const int tensor = dice.between(1, 2);
+    const int context = dice.between(1, 2);
+    const int stages = dice.between(1, 4);
+    const int data = 2 * dice.between(1, 2);
+    const int micro_batches = dice.between(1, 9);
+    const int layers = dice.between(10, 13);
+    const Changes changes{
+        fmt::format("parallelism={{tensor: {}, context: {}, pipeline: {}, expert: {}}}", tensor,
+                    context, stages, dice.between(1, 2)),
+        fmt::format("global_batch={}", data * micro_batches),
+        fmt::format("model.layers={}", layers),
+        fmt::format("interleave={}", dice.between(1, 3)),
+        fmt::format("sequence_parallel={}", dice.between(0, 1)),
+        fmt::format("model.tied_embeddings={}", dice.between(0, 1)),
+        fmt::format("expert_imbalance={}", dice.between(1, 2)),
+        fmt::format("sharding={}", std::array{"none", "zero1", "zero2", "fsdp"}.at(round % 4)),
+        fmt::format("recompute={}", std::array{"none", "selective", "full"}.at(round % 3)),
+        "model.experts=2",
+        "model.experts_per_token=1",
+        "bucket_size=1"};
+    SCOPED_TRACE(testing::PrintToString(changes));
+    const RunResult result = run_scenario(toy(tensor * context * stages * data, changes));
+    EXPECT_GT(result.time.count(), 0.999 * 3 * layers * micro_batches / stages);
+    EXPECT_EQ(result.check.status, CheckResult::Status::pass);
+  }
+}
+
+TEST(Training, RefusesWhatCannotBeShared) {
+  const auto complaint = [](const Changes& changes) {
+    return complaint_of([&] { toy(8, changes); });
+  };
+  EXPECT_THAT(complaint({"parallelism.tensor=3"}), HasSubstr("must divide the heads (8)"));
+  EXPECT_THAT(complaint({"parallelism.data=9"}), HasSubstr("needs 9 GPUs, but there are 8"));
+  EXPECT_THAT(complaint({"global_batch=12"}), HasSubstr("must divide global_batch (12)"));
+  EXPECT_THAT(complaint({"parallelism.expert=2"}), HasSubstr("a model with experts"));
+  EXPECT_THAT(complaint({"parallelism.pipeline=8", "interleave=2"}), HasSubstr("cannot fill 16"));
+  EXPECT_THAT(complaint({"stage_layers=[4,4]"}), HasSubstr("add up to 8"));
+  EXPECT_THAT(complaint({"global_batch=8000000"}), HasSubstr("past the limit"));
+  EXPECT_THAT(complaint({"gpu.like=a100", "dtype=fp8"}), HasSubstr("does not compute in fp8"));
+}
+
+TEST(Training, WarnsOfAModelThatDoesNotFitAnyGpu) {
+  for (const std::string gpu :
+       {"a100", "h100", "h200", "gh200", "b200", "gb200", "gb300", "mi300x"}) {
+    Reading reading;
+    read_scenario(document_of(on_one_switch(2) + "training: {model: llama3-70b, gpu: " + gpu +
+                              ", sequence_length: 2048, global_batch: 2}"),
+                  reading);
+    ASSERT_EQ(reading.warnings.size(), 1U) << gpu;
+    EXPECT_THAT(reading.warnings.front().problem, HasSubstr("does not fit in memory"));
+  }
+}
+
+// Korthikanti et al., table 5. Calculon's mean error on that table is 3.65%.
+TEST(Training, MeetsMegatronsPublishedTimes) {
+  const std::string small = R"(model: {layers: 48, hidden: 6144, heads: 64, vocabulary: 51200},
+      global_batch: 4, micro_batch: 4, parallelism: {tensor: 8})";
+  const std::string large = R"(model: {layers: 96, hidden: 12288, heads: 96, vocabulary: 51200},
+      global_batch: 64, parallelism: {tensor: 8, pipeline: 8}, interleave: 3)";
+  const std::string full = ", recompute: full}";
+  const std::string selective = ", recompute: selective, sequence_parallel: true}";
+  const auto error = [](int nodes, const std::string& keys, double published) {
+    const Scenario scenario =
+        scenario_of(pod("dgx-a100", nodes) + "training: {sequence_length: 2048, " + keys,
+                    {"cluster.network.bandwidth=200 Gb/s"});
+    return std::abs(run_scenario(scenario).time.count() / published - 1);
+  };
+  const double sum = error(1, small + full, 1.42) + error(1, small + selective, 1.10) +
+                     error(8, large + full, 18.13) + error(8, large + selective, 13.75);
+  EXPECT_LT(sum / 4, 0.0365);
+}
+
+}  // namespace
+}  // namespace collsim
