@@ -63,16 +63,17 @@ double bytes_joined(const Scenario& scenario, std::string_view label, Operation 
 auto within(double share, double value) { return DoubleNear(value, value * share); }
 
 TEST(Transformer, PresetsHaveThePublishedParameters) {
-  const auto parameters = [](const std::string& name) {
-    return read_model(field_of(name)).parameters();
+  const auto preset = [](const std::string& name) {
+    return read_model(field_of("{preset: " + name + "}"));
   };
+  const auto parameters = [&](const std::string& name) { return preset(name).parameters(); };
   EXPECT_THAT(parameters("gpt3-175b"), within(0.001, 174.6e9));
   EXPECT_THAT(parameters("llama3-8b"), within(0.001, 8.03e9));
   EXPECT_THAT(parameters("llama3-70b"), within(0.001, 70.55e9));
   EXPECT_THAT(parameters("llama3-405b"), within(0.001, 405.85e9));
   EXPECT_THAT(parameters("mixtral-8x7b"), within(0.001, 46.7e9));
   EXPECT_THAT(parameters("deepseek-v3"), within(0.001, 671e9));
-  EXPECT_THAT(read_model(field_of("deepseek-v3")).active_weights(), within(0.015, 37e9));
+  EXPECT_THAT(preset("deepseek-v3").active_weights(), within(0.015, 37e9));
 }
 
 TEST(Transformer, CostsSixFlopsAWeightAndTokenWhateverIsRecomputed) {
