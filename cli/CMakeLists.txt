@@ -1,10 +1,28 @@
+include(${PROJECT_SOURCE_DIR}/cmake/model_version.cmake)
+
 find_package(CLI11 2 REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+collsim_model_version(collsim_model_version)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp sweeps/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(collsim_cli STATIC ${sources})
-target_link_libraries(collsim_cli PUBLIC collsim_configs collsim_reports PRIVATE CLI11::CLI11)
+target_link_libraries(collsim_cli
+  PUBLIC collsim_configs collsim_reports
+  PRIVATE collsim_model_version CLI11::CLI11 ${CMAKE_DL_LIBS})
 
 add_executable(collsim main.cpp)
 target_link_libraries(collsim PRIVATE collsim_cli)
 set_target_properties(collsim PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# Sweeps over several machines. -DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON builds without.
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI COMPONENTS CXX)
+if(MPI_FOUND)
+  add_library(collsim_mpi MODULE mpi/mpi_post.cpp)
+  target_include_directories(collsim_mpi PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(collsim_mpi PRIVATE MPI::MPI_CXX)
+  set_target_properties(collsim_mpi PROPERTIES
+    PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  add_dependencies(collsim collsim_mpi)
+endif()

@@ -44,10 +44,11 @@ RunOptions read_engine_options(const Arguments& arguments, const Console& consol
 }
 
 std::optional<OutputFile> open_output(const Arguments& arguments, const Flag& flag,
-                                      const Document& document) {
+                                      const Document& document,
+                                      std::vector<std::filesystem::path> inputs) {
   const auto field = arguments.find(flag);
   if (!field) return std::nullopt;
-  auto inputs = document.files();
+  inputs.insert(inputs.end(), document.files().begin(), document.files().end());
   inputs.insert(inputs.end(), arguments.operands.begin(), arguments.operands.end());
   try {
     return OutputFile{field->tree()->text, inputs};

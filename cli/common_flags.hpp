@@ -25,9 +25,11 @@ Document load_document(const Arguments& arguments);
 InputLimits read_limits(const Arguments& arguments);
 /// From `--threads`, `--exact` and `--max-messages`.
 RunOptions read_engine_options(const Arguments& arguments, const Console& console);
-/// The file that `flag` names, if it is given. Refuses one that cannot be written, and an input.
+/// The file that `flag` names, if it is given. Refuses one that cannot be written, and an input:
+/// an operand, a file of the document, or one of `inputs`.
 std::optional<OutputFile> open_output(const Arguments& arguments, const Flag& flag,
-                                      const Document& document);
+                                      const Document& document,
+                                      std::vector<std::filesystem::path> inputs = {});
 void report_warnings(const Reading& reading, const Console& console);
 
 }  // namespace collsim

@@ -1,5 +1,6 @@
 #include "cli/common_flags.hpp"
 #include "configs/scenario_reader.hpp"
+#include "configs/sweeps/prices_reader.hpp"
 #include "reports/graphviz.hpp"
 #include "reports/topology_report.hpp"
 
@@ -11,13 +12,16 @@ constexpr Flag dot_flag{"--dot", "OUT.dot", "Write a drawing for Graphviz"};
 ExitStatus describe_cluster(const Arguments& arguments, const Console& console) {
   Reading reading{read_limits(arguments)};
   const auto document = load_document(arguments);
-  const auto drawing = open_output(arguments, dot_flag, document);
+  std::vector<std::filesystem::path> price_files;
+  const auto prices = read_prices(document, price_files);
+  const auto drawing = open_output(arguments, dot_flag, document, price_files);
   const auto cluster = read_cluster(document, reading);
   report_warnings(reading, console);
 
   const auto parts = survey(cluster);
-  console.print(arguments.has(json_flag) ? json_document(topology_json(cluster, parts))
-                                         : topology_text(cluster, parts));
+  const auto bill = bill_of(cluster, prices);
+  console.print(arguments.has(json_flag) ? json_document(topology_json(cluster, parts, bill))
+                                         : topology_text(cluster, parts, bill));
   if (drawing) drawing->write(to_graphviz(cluster));
   return ExitStatus::done;
 }
@@ -26,7 +30,7 @@ ExitStatus describe_cluster(const Arguments& arguments, const Console& console) 
 
 Command topology_command() {
   return {.name = "topology",
-          .summary = "Describe and draw a scenario's cluster",
+          .summary = "Describe, price and draw a scenario's cluster",
           .example = "collsim topology configs/examples/superpod.yaml --dot pod.dot",
           .flags = {json_flag, set_flag, dot_flag, max_gpus_flag, max_links_flag},
           .run = describe_cluster};

@@ -31,7 +31,7 @@ Section top_section(const Document& document) {
   std::erase_if(root.entries, [](const YamlEntry& entry) { return entry.key.starts_with("x-"); });
   return {{"the scenario", as_tree(std::move(root)), document.root()->where},
           {"version", "cluster", "library", "collective", "flows", "steps", "training", "jobs",
-           "iterations", "faults", "seed", "trials"}};
+           "iterations", "faults", "seed", "trials", "sweep", "plan", "prices"}};
 }
 
 std::int64_t read_trials(const Field& field, std::int64_t limit) {
@@ -60,6 +60,8 @@ Workload read_workload(const Section& top, const Scenario& so_far, PartNames& na
 }
 
 }  // namespace
+
+void check_top_keys(const Document& document) { top_section(document); }
 
 Cluster read_cluster(const Document& document, Reading& reading) {
   const auto field = top_section(document).need("cluster", "{nodes: 1, node: dgx-h100}");

@@ -15,4 +15,7 @@ Scenario read_scenario(const Document& document, std::shared_ptr<const Cluster> 
 /// The same for the cluster alone; the document needs no workload, and any that it has is ignored.
 Cluster read_cluster(const Document& document, Reading& reading);
 
+/// Refuses an unknown version, or an unknown key at the top, as the readers above do first.
+void check_top_keys(const Document& document);
+
 }  // namespace collsim

@@ -1,4 +1,5 @@
 find_package(nlohmann_json 3 REQUIRED)
+find_package(SQLite3 3.24 REQUIRED)
 
-collsim_layer(reports PUBLIC collsim_sim PRIVATE nlohmann_json::nlohmann_json)
+collsim_layer(reports PUBLIC collsim_sim PRIVATE nlohmann_json::nlohmann_json SQLite::SQLite3)
 target_compile_definitions(collsim_reports PRIVATE COLLSIM_VERSION="${PROJECT_VERSION}")

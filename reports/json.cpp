@@ -42,4 +42,9 @@ std::string json_document(const Json::Object& members) {
   return document.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
 }
 
+std::string json_line(const Json& value) {
+  return std::visit(JsonConverter{}, value.content())
+      .dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
 }  // namespace collsim

@@ -42,5 +42,7 @@ class Json {
 /// A command's whole result: "version", then `members`. JSON has no number for them, so what is not
 /// finite becomes the string "Infinity", "-Infinity" or "NaN". Invalid UTF-8 becomes U+FFFD.
 std::string json_document(const Json::Object& members);
+/// A value alone, on one line.
+std::string json_line(const Json& value);
 
 }  // namespace collsim

@@ -5,6 +5,7 @@
 #include <array>
 #include <optional>
 
+#include "reports/bill_report.hpp"
 #include "reports/summary.hpp"
 
 namespace collsim {
@@ -41,7 +42,7 @@ Json cable_groups_json(const Survey& parts) {
 
 }  // namespace
 
-std::string topology_text(const Cluster& cluster, const Survey& parts) {
+std::string topology_text(const Cluster& cluster, const Survey& parts, const Bill& bill) {
   auto text = cluster_in_brief(cluster) + "\n\n";
   if (parts.nvlink_domains > 0) {
     text += summary_line("NVLink domains", with_commas(parts.nvlink_domains));
@@ -61,10 +62,10 @@ std::string topology_text(const Cluster& cluster, const Survey& parts) {
     text += summary_line(
         "bisection", to_text(*parts.bisection) + " from the first half of the GPUs to the second");
   }
-  return text;
+  return text + '\n' + bill_text(bill);
 }
 
-Json::Object topology_json(const Cluster& cluster, const Survey& parts) {
+Json::Object topology_json(const Cluster& cluster, const Survey& parts, const Bill& bill) {
   return {
       {"gpus", parts.gpus},
       {"nodes", parts.nodes},
@@ -75,9 +76,7 @@ Json::Object topology_json(const Cluster& cluster, const Survey& parts) {
       {"oversubscription", parts.oversubscription ? Json{*parts.oversubscription} : Json{}},
       {"bisection_bytes_per_s", parts.bisection ? Json{parts.bisection->bytes_per_second} : Json{}},
       {"cables", cable_groups_json(parts)},
-      {"bill", Json::Object{{"leaf_switches", parts.leaves},
-                            {"spine_switches", parts.spines},
-                            {"core_switches", parts.cores}}}};
+      {"bill", bill_json(bill)}};
 }
 
 }  // namespace collsim

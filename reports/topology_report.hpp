@@ -3,11 +3,12 @@
 #include <string>
 
 #include "reports/json.hpp"
+#include "topologies/bill.hpp"
 #include "topologies/survey.hpp"
 
 namespace collsim {
 
-std::string topology_text(const Cluster& cluster, const Survey& parts);
-Json::Object topology_json(const Cluster& cluster, const Survey& parts);
+std::string topology_text(const Cluster& cluster, const Survey& parts, const Bill& bill);
+Json::Object topology_json(const Cluster& cluster, const Survey& parts, const Bill& bill);
 
 }  // namespace collsim

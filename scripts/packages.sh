@@ -5,9 +5,9 @@ packages_for() {
   case $1 in
     build)
       echo g++ cmake ninja-build libboost-dev libfmt-dev libyaml-cpp-dev libcli11-dev \
-        nlohmann-json3-dev libnlopt-dev zlib1g-dev
+        nlohmann-json3-dev libnlopt-dev zlib1g-dev libsqlite3-dev
       ;;
-    test) echo libgtest-dev libgmock-dev python3 ;;
+    test) echo libgtest-dev libgmock-dev python3 libopenmpi-dev openmpi-bin ;;
     format) echo clang-format-19 ;;
     lint) echo clang-tidy-19 shellcheck mypy python3-numpy ;;
     bench) echo libsimgrid-dev ;;

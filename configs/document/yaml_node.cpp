@@ -61,6 +61,7 @@ YamlTree in_long_form(std::string_view key, const YamlTree& value) {
       {"model", "preset"},
       {"library", "name"},
       {"switches", "name"},
+      {"prices", "file"},
       {"jitter", "mean"},
       {"delay", "mean"},
       {"pause", "mean"},

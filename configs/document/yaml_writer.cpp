@@ -107,4 +107,6 @@ std::string to_yaml(const YamlTree& tree) {
   return text.empty() ? in_one_line(*tree) + '\n' : text;
 }
 
+std::string to_yaml_line(const YamlTree& tree) { return in_one_line(*tree); }
+
 }  // namespace collsim

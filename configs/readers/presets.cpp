@@ -66,6 +66,10 @@ YamlTree model_preset(const Field& name) { return find_preset("presets/models/",
 
 YamlTree compute_preset(const Field& name) { return inherited("presets/compute/", name); }
 
+YamlTree prices_preset() {
+  return find_preset("presets/", {"preset", scalar_tree("prices", {}), {}}).keys;
+}
+
 YamlTree nccl_gpu_preset(const Field& name) { return inherited("presets/nccl/gpus/", name); }
 
 YamlTree nccl_transport_preset(const Field& name) {

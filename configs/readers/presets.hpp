@@ -22,6 +22,9 @@ YamlTree nccl_gpu_preset(const Field& name);
 /// Keys of `library.network`, for the transport that `name` names.
 YamlTree nccl_transport_preset(const Field& name);
 
+/// Keys of `prices:`.
+YamlTree prices_preset();
+
 /// The defaults of `library:` on a cluster: `network`, and `gpu` if it has a GPU model.
 YamlTree nccl_preset(const Cluster& cluster);
 

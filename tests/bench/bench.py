@@ -16,7 +16,8 @@ def run_case(programs: Programs, name: str) -> bool:
     case = CASES[name]
     run = programs.collsim(case.scenario, case.words)
     verdicts = [target(programs, run) for target in case.targets]
-    verdicts.append(check_cost(programs, case, run))
+    if case.checks_by_default:
+        verdicts.append(check_cost(programs, case, run))
     head = f"{name:<16}{run.wall_s:8.3f} s{run.peak_bytes / 1e6:6.0f} MB"
     for verdict in verdicts:
         print(f"{head:<38}{'met' if verdict.met else 'MISSED':<8}{verdict.text}", flush=True)

@@ -34,6 +34,7 @@ class Case:
     scenario: Scenario
     targets: tuple[Target, ...]
     words: str = "run"
+    checks_by_default: bool = True
 
 
 def yardstick_s(programs: Programs) -> float:
@@ -65,6 +66,12 @@ def yardsticks(most: float) -> Target:
 
 def gigabytes(most: float) -> Target:
     return lambda _, run: at_most(run.peak_bytes / 1e9, most, "GB")
+
+
+def points_run(least: int) -> Target:
+    return lambda _, run: at_least(
+        sum(point["status"] == "done" for point in run.answer["points"]), least, "points run"
+    )
 
 
 def bare_loops(loop: str, size: int, most: float) -> Target:
@@ -115,5 +122,11 @@ CASES = {
     "slow-nic-tree": Case(scenarios.with_slow_nic("tree"), (yardsticks(4), gigabytes(1))),
     "nccl-ecmp": Case(ECMP_RING, (yardsticks(3),)),
     "nccl-131k": Case(scenarios.dgx_h100(16384, "tree", "64 MiB"), (yardsticks(2), gigabytes(4))),
+    "sweep-960": Case(
+        scenarios.all_reduce_sweep(),
+        (yardsticks(5), points_run(960)),
+        "sweep",
+        checks_by_default=False,
+    ),
     "trials": Case(TRIALS, (two_threads_gain(1.8, TRIALS),)),
 }

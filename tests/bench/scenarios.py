@@ -78,3 +78,14 @@ def dgx_h100(
 def with_slow_nic(algorithm: str) -> Scenario:
     faults = [{"nic": "node700.nic3", "bandwidth": "50%"}]
     return {**dgx_h100(2048, algorithm, sharp=str(algorithm == "sharp")), "faults": faults}
+
+
+def all_reduce_sweep() -> Scenario:
+    """960 points: 6 node counts, 20 sizes, 4 algorithms and 2 fabrics."""
+    sweep = {
+        "cluster.nodes": {"from": 2, "to": 64, "times": 2},
+        "collective.size": {"from": "2 KiB", "to": "1 GiB", "times": 2},
+        "collective.algorithm": ["ring", "tree", "nvls_tree", "sharp"],
+        "cluster.network.oversubscription": [1, 2],
+    }
+    return {**dgx_h100(2, "ring", sharp="true"), "sweep": sweep}

@@ -69,7 +69,9 @@ TEST(TopologyCommand, CountsASuperPod) {
   EXPECT_EQ(result["gpus"], 1024);
   EXPECT_EQ(result["switches"], 48);
   EXPECT_EQ(result["links"], 3 * 1024);  // NVLink, to the leaves, and to the spines
-  EXPECT_EQ(result["bill"].dump(), R"({"core_switches":0,"leaf_switches":32,"spine_switches":16})");
+  EXPECT_EQ(result["bill"]["leaf_switches"], 32);
+  EXPECT_EQ(result["bill"]["spine_switches"], 16);
+  EXPECT_EQ(result["bill"]["core_switches"], 0);
 }
 
 TEST(TopologyCommand, IgnoresTheWorkloadAndDraws) {

@@ -1,0 +1,113 @@
+#include "cli/sweeps/crew.hpp"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <map>
+#include <utility>
+
+#include "cli/sweeps/model_version.hpp"
+#include "configs/document/diagnostic.hpp"
+#include "sim/studies/parallel.hpp"
+
+namespace collsim {
+namespace {
+
+/// A rank's last letter comes from here, and those of its threads from the boxes above.
+constexpr int farewell_box = 0;
+
+/// As Open MPI's mpirun, Slurm's srun or another launcher tells it.
+int launched_processes() {
+  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS", "PMI_SIZE"}) {
+    if (const char* count = std::getenv(name)) return std::atoi(count);
+  }
+  return 1;
+}
+
+std::unique_ptr<Post> open_post(int processes) {
+  const auto module =
+      std::filesystem::read_symlink("/proc/self/exe").replace_filename("collsim_mpi.so");
+  // Global, so that Open MPI's own plug-ins find it.
+  void* library = dlopen(module.c_str(), RTLD_NOW | RTLD_GLOBAL);
+  void* open = library == nullptr ? nullptr : dlsym(library, "collsim_open_post");
+  if (open == nullptr) {
+    throw BadInput{
+        {},
+        fmt::format("{} processes cannot share a sweep without MPI: {}", processes, dlerror()),
+        "build with Open MPI and keep collsim_mpi.so beside collsim, or start one"};
+  }
+  std::unique_ptr<Post> post{reinterpret_cast<decltype(&collsim_open_post)>(open)()};
+  if (post->ranks() != processes) {
+    throw BadInput{{},
+                   fmt::format("MPI joined {} of {} processes", post->ranks(), processes),
+                   "use Open MPI's own mpirun, or srun --mpi=pmix"};
+  }
+  return post;
+}
+
+}  // namespace
+
+Crew::Crew() {
+  if (const int processes = launched_processes(); processes > 1) {
+    post_ = open_post(processes);
+    serving_ = processes - 1;
+  }
+}
+
+Crew::~Crew() {
+  if (!leads()) {
+    post_->send({0, farewell_box}, {});
+    return;
+  }
+  while (serving_ > 0) {
+    const auto sender = post_->receive({Post::any, Post::any}).sender;
+    if (sender.box == farewell_box) {
+      --serving_;
+    } else {
+      post_->send(sender, {});
+    }
+  }
+}
+
+void Crew::hand_out(const NextTask& next, const TakeAnswer& take) {
+  std::map<std::pair<int, int>, std::int64_t> working_on;
+  while (serving_ > 0) {
+    const auto [sender, text] = post_->receive({Post::any, Post::any});
+    if (sender.box == farewell_box) {
+      --serving_;
+      continue;
+    }
+    Task task;
+    try {
+      if (const auto done = working_on.extract({sender.rank, sender.box})) {
+        take(done.mapped(), text);
+      } else if (text != model_version()) {
+        throw BadInput{{},
+                       fmt::format("rank {} runs another version of collsim", sender.rank),
+                       "put the same build on every machine"};
+      }
+      task = next().value_or(Task{});
+    } catch (...) {
+      post_->send(sender, {});
+      throw;
+    }
+    if (!task.text.empty()) working_on[{sender.rank, sender.box}] = task.number;
+    post_->send(sender, task.text);
+  }
+}
+
+void Crew::serve(int threads, const std::function<std::string(const std::string&)>& answer) {
+  for_each_in_parallel(threads, threads, [&] {
+    return [&](std::int64_t thread) {
+      const Post::Address leader{0, farewell_box + 1 + static_cast<int>(thread)};
+      post_->send(leader, model_version());
+      for (std::string task; !(task = post_->receive(leader).text).empty();) {
+        post_->send(leader, answer(task));
+      }
+    };
+  });
+}
+
+}  // namespace collsim

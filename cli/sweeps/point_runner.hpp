@@ -1,0 +1,22 @@
+#pragma once
+
+#include "configs/sweeps/cluster_shelf.hpp"
+#include "sim/studies/sweeps/figures.hpp"
+
+namespace collsim {
+
+/// Runs the points of a sweep, on any thread of any rank.
+struct PointRunner {
+  InputLimits limits;
+  RunOptions options;
+  ClusterShelf shelf;
+
+  /// With `threads` for its trials, and counting as `share` of the work.
+  Figures run(const Document& document, int threads, double share);
+};
+
+inline Figures refusal_of(const Diagnostic& diagnostic) {
+  return Figures::failure(Figures::Status::refused, diagnostic.problem, diagnostic.hint);
+}
+
+}  // namespace collsim

@@ -1,0 +1,23 @@
+# ILLUSTRATIVE: round guesses of the right size, and nobody's quote. Before you decide anything, put
+# your own figures in a copy of this file and name it under `prices:`.
+gpus:                                      # one GPU, with the NVLink inside its node
+  a100: {cost: 15000, power: 400 W}
+  h100: {cost: 28000, power: 700 W}
+  h200: {cost: 32000, power: 700 W}
+  gh200: {cost: 35000, power: 700 W}
+  b200: {cost: 45000, power: 1000 W}
+  gb200: {cost: 45000, power: 1200 W}
+  gb300: {cost: 52000, power: 1400 W}
+  mi300x: {cost: 18000, power: 750 W}
+gpu: {cost: 25000, power: 700 W}           # one of no listed model
+node: {cost: 30000, power: 2000 W}         # the host: CPUs, memory, disks and fans
+rack_nvlink: {cost: 4000, power: 150 W}    # for each GPU of an NVLink domain of several nodes
+
+speed: 400 Gb/s                            # of the next three, which scale with their own
+nic: {cost: 1500, power: 25 W}
+switch_port: {cost: 350, power: 8 W}       # in use
+optic: {cost: 500, power: 9 W}             # one at each end of a cable
+
+switch: {cost: 8000, power: 250 W}         # without its ports
+sharp: {cost: 3000, power: 30 W}           # more, for a switch that reduces
+cable: {cost: 100, power: 0 W}

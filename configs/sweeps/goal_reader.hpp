@@ -1,0 +1,11 @@
+#pragma once
+
+#include "configs/document/document.hpp"
+#include "sim/studies/sweeps/plan.hpp"
+
+namespace collsim {
+
+/// From `plan:`, which must be there.
+Goal read_goal(const Document& document);
+
+}  // namespace collsim

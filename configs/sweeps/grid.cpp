@@ -1,0 +1,202 @@
+#include "configs/sweeps/grid.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "configs/document/yaml_writer.hpp"
+#include "configs/sweeps/named_file.hpp"
+#include "configs/sweeps/ranges.hpp"
+
+namespace collsim {
+namespace {
+
+bool same_path(std::string_view one, std::string_view other) {
+  return std::ranges::equal(split_at(one, '.'), split_at(other, '.'), {}, plain_key, plain_key);
+}
+
+const std::vector<YamlEntry>& swept_entries(const Field& field, const std::string& example) {
+  if (field.tree()->entries.empty()) field.must_be("a mapping with a key or more", example);
+  return field.tree()->entries;
+}
+
+Field field_in(const YamlEntry& entry, const std::string& parent) {
+  return {parent.empty() ? entry.key : parent + '.' + entry.key, entry.value, entry.where};
+}
+
+}  // namespace
+
+class Grid::Reader {
+ public:
+  Reader(Grid& grid, std::int64_t most_points) : grid_{grid}, most_points_{most_points} {}
+
+  void read_sweep(const Field& sweep) {
+    for (const auto& entry : swept_entries(sweep, "for example, cluster.nodes: [2, 4, 8]")) {
+      const auto field = field_in(entry, {});
+      if (plain_key(entry.key) == "together") {
+        for (const auto& group : field.items()) add(read_together(group));
+      } else {
+        for (auto& column : read_columns(field)) add({std::move(column)});
+      }
+    }
+  }
+
+  void pin(const Override& change) {
+    const Field field{change.key, change.value, change.value->where};
+    if (axis_of(change.key) != nullptr) add({{setting(field, change.value)}});
+  }
+
+ private:
+  [[nodiscard]] Axis* axis_of(std::string_view key) const {
+    const auto has_key = [&](const Column& column) { return same_path(column[0].change.key, key); };
+    const auto found = std::ranges::find_if(
+        grid_.axes_, [&](const Axis& axis) { return std::ranges::any_of(axis, has_key); });
+    return found == grid_.axes_.end() ? nullptr : &*found;
+  }
+
+  /// A key from the command line replaces the file's, in its place.
+  void add(Axis axis) {
+    for (const auto& column : axis) {
+      const auto& [change, shown] = column.front();
+      Axis* old = axis_of(change.key);
+      if (old == nullptr) continue;
+      if (shown->where.line > 0 || old->size() > 1 || axis.size() > 1) {
+        throw BadInput{shown->where, fmt::format("{} is swept already", in_quotes(change.key)),
+                       "give a key once; one under 'together' cannot change alone"};
+      }
+      *old = std::move(axis);
+      return;
+    }
+    grid_.axes_.push_back(std::move(axis));
+  }
+
+  Axis read_together(const Field& group) {
+    Axis axis;
+    for (const auto& entry : swept_entries(group, "list the values of each key, as in 'sweep'")) {
+      for (auto& column : read_columns(field_in(entry, {}))) {
+        if (!axis.empty() && column.size() != axis[0].size()) {
+          throw BadInput{
+              entry.where,
+              fmt::format("{} has {} values, and {} has {}", in_quotes(entry.key), column.size(),
+                          in_quotes(axis[0][0].change.key), axis[0].size()),
+              "keys that move together need equally many"};
+        }
+        axis.push_back(std::move(column));
+      }
+    }
+    return axis;
+  }
+
+  /// Several, where a mapping holds further keys.
+  std::vector<Column> read_columns(const Field& field) {
+    const YamlNode& node = *field.tree();
+    if (node.entries.empty() || is_range(node) || node.find("named") != nullptr) {
+      return {read_column(field)};
+    }
+    std::vector<Column> columns;
+    for (const auto& entry : node.entries) {
+      std::ranges::move(read_columns(field_in(entry, field.name())), std::back_inserter(columns));
+    }
+    return columns;
+  }
+
+  Column read_column(const Field& field) {
+    const auto top = plain_key(split_at(field.name(), '.').front());
+    if (top == "sweep" || top == "plan") {
+      field.refuse(fmt::format("'{}' cannot be swept", top), "change it with --set");
+    }
+    Column column;
+    const auto add_value = [&](const YamlTree& value, const YamlTree& shown) {
+      column.push_back(setting({field.name(), value, value->where}, shown));
+    };
+    if (field.tree()->find("named") != nullptr) {
+      const auto named = Section{field, {"named"}}.need("named", "{}");
+      for (const auto& entry : swept_entries(named, "for example, {pod: pod.yaml}")) {
+        add_value(entry.value, scalar_tree(entry.key, entry.where));
+      }
+    } else if (is_range(*field.tree())) {
+      for (const auto& value : read_range(field, most_points_)) add_value(value, value);
+    } else if (field.tree()->kind != YamlNode::Kind::mapping) {
+      for (const auto& item : field.items()) add_value(item.tree(), item.tree());
+    }
+    if (column.empty()) {
+      field.refuse(fmt::format("{} has no values", in_quotes(field.name())),
+                   "list some, or give a range such as {from: 2, to: 64, times: 2}");
+    }
+    return column;
+  }
+
+  /// A cluster's file is read here, once.
+  Setting setting(const Field& value, const YamlTree& shown) {
+    if (!value.is_scalar() || !same_path(value.name(), "cluster")) {
+      return {{value.name(), value.tree()}, shown};
+    }
+    const auto included =
+        grid_.base_.with({"cluster", scalar_tree(named_file(value), value.where())});
+    grid_.files_.insert(grid_.files_.end(), included.files().begin(), included.files().end());
+    return {{value.name(), included.root()->find("cluster")->value}, shown};
+  }
+
+  Grid& grid_;
+  std::int64_t most_points_;
+};
+
+Grid::Grid(const Document& document, const std::vector<Override>& pins, std::int64_t most_points)
+    : base_{document} {
+  const auto* entry = document.root()->find("sweep");
+  if (entry == nullptr) return;
+  base_ = document.with({"sweep", as_tree({})});
+  const Field sweep{"sweep", entry->value, entry->value_location()};
+  Reader reader{*this, most_points};
+  reader.read_sweep(sweep);
+  for (const auto& change : pins) reader.pin(change);
+
+  double points = 1;
+  for (const auto& axis : axes_) points *= axis.front().size();
+  if (points > most_points) refuse_points(sweep, points, most_points);
+}
+
+std::int64_t Grid::size() const {
+  std::int64_t points = 1;
+  for (const auto& axis : axes_) points *= std::ssize(axis.front());
+  return points;
+}
+
+std::vector<Setting> Grid::settings(std::int64_t point) const {
+  std::vector<Setting> all;
+  std::int64_t stride = size();
+  for (const auto& axis : axes_) {
+    const auto values = std::ssize(axis.front());
+    stride /= values;
+    for (const auto& column : axis) all.push_back(column[point / stride % values]);
+  }
+  return all;
+}
+
+Document Grid::document(std::int64_t point) const {
+  auto all = settings(point);
+  // A whole cluster goes in before the keys within it.
+  std::ranges::stable_sort(
+      all, {}, [](const Setting& one) { return std::ranges::count(one.change.key, '.'); });
+  Document document = base_;
+  for (const auto& [change, shown] : all) {
+    // Null means "without it", also where the scenario has no such key to remove.
+    if (change.value->kind == YamlNode::Kind::null) {
+      document = document.with({change.key, as_tree({YamlNode::Kind::mapping, shown->where})});
+    }
+    document = document.with(change);
+  }
+  return document;
+}
+
+std::string resolved_scenario(const Document& document) {
+  YamlNode root = *document.root();
+  std::erase_if(root.entries, [](const YamlEntry& entry) {
+    const auto key = plain_key(entry.key);
+    return key == "sweep" || key == "plan" || key == "prices" || entry.key.starts_with("x-");
+  });
+  return to_yaml(as_tree(std::move(root)));
+}
+
+}  // namespace collsim

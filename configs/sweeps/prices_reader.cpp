@@ -1,0 +1,76 @@
+#include "configs/sweeps/prices_reader.hpp"
+
+#include "configs/document/text_file.hpp"
+#include "configs/document/yaml_parser.hpp"
+#include "configs/readers/presets.hpp"
+#include "configs/sweeps/named_file.hpp"
+#include "configs/values/amounts.hpp"
+#include "configs/values/quantities.hpp"
+
+namespace collsim {
+namespace {
+
+Words price_keys() {
+  Words keys{ware_names.begin(), ware_names.end()};
+  keys.insert(keys.end(), {"gpus", "speed"});
+  return keys;
+}
+
+/// A lone value is the cost.
+void amend_price(const Field& field, bool shipped, Price& price) {
+  const auto set_cost = [&](const Field& cost) {
+    price.cost = read_dollars(cost);
+    price.illustrative = shipped;
+  };
+  if (field.is_scalar()) return set_cost(field);
+  const Section section{field, {"cost", "power"}};
+  if (const auto cost = section.find("cost")) set_cost(*cost);
+  section.read("power", price.power, read_power);
+}
+
+void amend_prices(const Section& list, bool shipped, Prices& prices) {
+  list.read("speed", prices.speed, read_bandwidth);
+  for (std::size_t at = 0; at < ware_names.size(); ++at) {
+    if (const auto field = list.find(ware_names.at(at))) {
+      amend_price(*field, shipped, prices.wares.at(at));
+    }
+  }
+  const auto gpus = list.find("gpus");
+  if (!gpus) return;
+  if (gpus->tree()->kind != YamlNode::Kind::mapping) {
+    gpus->must_be("a mapping", "for example, gpus: {h100: {cost: 28000, power: 700 W}}");
+  }
+  for (const auto& entry : gpus->tree()->entries) {
+    const auto preset = gpu_preset({"gpu", scalar_tree(entry.key, entry.where), entry.where});
+    amend_price({entry.key, entry.value, entry.value_location()}, shipped,
+                prices.gpu_models[preset->find("gpu")->value->text]);
+  }
+}
+
+/// Its keys stand at the top, or under a `prices:` of its own.
+Section price_file(const std::filesystem::path& file, const Location& named_at) {
+  const Location start{Location::whole(file.string()).origin, 1, 1};
+  auto tree = parse_yaml(read_text_file(file, named_at), start);
+  if (const auto* inner = tree->find("prices")) tree = YamlTree{inner->value};
+  return {{"the price file", tree, start}, price_keys()};
+}
+
+}  // namespace
+
+Prices read_prices(const Document& document, std::vector<std::filesystem::path>& files) {
+  Prices prices;
+  amend_prices({{"prices", prices_preset(), {}}, price_keys()}, true, prices);
+  const auto* entry = document.root()->find("prices");
+  if (entry == nullptr) return prices;
+
+  auto keys = price_keys();
+  keys.emplace_back("file");
+  const Section own{{"prices", entry->value, entry->value_location()}, keys};
+  if (const auto file = own.find("file")) {
+    amend_prices(price_file(files.emplace_back(named_file(*file)), file->where()), false, prices);
+  }
+  amend_prices(own, false, prices);
+  return prices;
+}
+
+}  // namespace collsim

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "configs/values/field.hpp"
+
+namespace collsim {
+
+/// Whether a mapping has a key of a range.
+bool is_range(const YamlNode& node);
+
+/// The values of `{from, to, step}` or `{from, to, times}`, written as a user would write them.
+/// More than `most` are refused before any is made.
+std::vector<YamlTree> read_range(const Field& field, std::int64_t most);
+
+[[noreturn]] void refuse_points(const Field& field, double points, std::int64_t most);
+
+}  // namespace collsim

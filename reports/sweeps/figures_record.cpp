@@ -1,0 +1,64 @@
+#include "reports/sweeps/figures_record.hpp"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+namespace collsim {
+namespace {
+
+/// Calls `visit(key, member)` for each member but the status.
+template <class SomeFigures, class Visit>
+void visit_members(SomeFigures& figures, const Visit& visit) {
+  if (!figures.done()) return visit("reason", figures.reason);
+  visit("time_s", figures.times.p50);
+  visit("trials", figures.times.count);
+  visit("mean_s", figures.times.mean);
+  visit("p99_s", figures.times.p99);
+  visit("max_s", figures.times.max);
+  visit("library", figures.library);
+  visit("algorithm", figures.algorithm);
+  visit("protocol", figures.protocol);
+  visit("algbw_bytes_per_s", figures.algbw.bytes_per_second);
+  visit("busbw_bytes_per_s", figures.busbw.bytes_per_second);
+  if (!figures.training) return;
+  visit("tokens_per_s", figures.training->tokens_per_s);
+  visit("model_flops_per_gpu_per_s", figures.training->model_flops_per_gpu_per_s);
+  visit("memory_per_gpu_bytes", figures.training->memory.count);
+  visit("gpu_memory_bytes", figures.training->gpu_memory.count);
+}
+
+}  // namespace
+
+std::string to_record(const Figures& figures) {
+  nlohmann::json record{{"status", status_names.at(std::size_t(figures.status))}};
+  visit_members(figures, [&]<class Member>(const char* key, const Member& member) {
+    if constexpr (std::is_same_v<Member, Seconds>) {
+      record[key] = member.count();
+    } else {
+      record[key] = member;
+    }
+  });
+  return record.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+std::optional<Figures> from_record(std::string_view record) {
+  try {
+    const auto members = nlohmann::json::parse(record);
+    const auto* status = std::ranges::find(status_names, members.at("status").get<std::string>());
+    if (status == status_names.end()) return std::nullopt;
+    Figures figures{static_cast<Figures::Status>(status - status_names.begin())};
+    if (members.contains("tokens_per_s")) figures.training.emplace();
+    visit_members(figures, [&]<class Member>(const char* key, Member& member) {
+      if constexpr (std::is_same_v<Member, Seconds>) {
+        member = Seconds{members.at(key).get<double>()};
+      } else {
+        members.at(key).get_to(member);
+      }
+    });
+    return figures;
+  } catch (const nlohmann::json::exception&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace collsim

@@ -1,0 +1,53 @@
+#include <fmt/format.h>
+
+#include "reports/sweeps/sweep_report.hpp"
+
+namespace collsim {
+namespace {
+
+/// A spreadsheet would run it as a formula, or read a number, date or time into it, as with "2:1".
+bool tempts_spreadsheet(std::string_view text) {
+  const auto first = text.find_first_not_of(" \t\r\n");
+  if (first == std::string_view::npos) return false;
+  return std::string_view{"=+-@"}.find(text[first]) != std::string_view::npos ||
+         text.find_first_not_of("0123456789:/-") == std::string_view::npos;
+}
+
+struct CsvCell {
+  std::string operator()(const std::string& text) const {
+    std::string cell = tempts_spreadsheet(text) ? "'" : "";
+    for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
+    return cell.find_first_of(",;\"\t\r\n") == std::string::npos ? cell : '"' + cell + '"';
+  }
+
+  template <class Value>
+  std::string operator()(const Value& value) const {
+    if constexpr (std::is_arithmetic_v<Value>) return fmt::format("{}", value);
+    return {};
+  }
+};
+
+std::string csv_cell(const SweptValue& value) {
+  const auto cell = std::visit(CsvCell{}, value.json.content());
+  return cell.empty() ? CsvCell{}(value.text) : cell;
+}
+
+}  // namespace
+
+std::string sweep_csv(const SweepReport& report) {
+  std::vector<std::string> cells;
+  for (const auto& key : report.keys) cells.push_back(CsvCell{}(key));
+  for (const auto& [key, value] : point_columns(report, 0)) cells.push_back(key);
+  auto text = fmt::format("{}\n", fmt::join(cells, ","));
+  for (std::size_t point = 0; point < report.designs.size(); ++point) {
+    cells.clear();
+    for (const auto& value : report.values[point]) cells.push_back(csv_cell(value));
+    for (const auto& [key, value] : point_columns(report, point)) {
+      cells.push_back(std::visit(CsvCell{}, value.content()));
+    }
+    text += fmt::format("{}\n", fmt::join(cells, ","));
+  }
+  return text;
+}
+
+}  // namespace collsim

@@ -1,0 +1,100 @@
+#include <algorithm>
+
+#include "reports/bill_report.hpp"
+#include "reports/sweeps/sweep_report.hpp"
+
+namespace collsim {
+namespace {
+
+Json text_or_null(const std::string& text) { return text.empty() ? Json{} : Json{text}; }
+
+/// Adds `more` to `members`, as nulls unless they are `known`.
+void add_columns(Json::Object& members, bool known, const Json::Object& more) {
+  for (const auto& [key, value] : more) members.emplace_back(key, known ? value : Json{});
+}
+
+Json breaches_json(const Verdict& verdict) {
+  Json::Array all;
+  for (const auto& [limit, value, bound] : verdict.breaches) {
+    all.emplace_back(Json::Object{{"limit", name_of(limit)}, {"value", value}, {"bound", bound}});
+  }
+  return all;
+}
+
+Json point_json(const SweepReport& report, std::size_t point) {
+  auto members = point_columns(report, point);
+  members.emplace(members.begin(), "set", settings_json(report, point));
+  if (!report.plan) return members;
+  const auto& bill = report.designs[point].bill;
+  members.emplace_back("broken", breaches_json(report.plan->verdicts[point]));
+  members.emplace_back("bill", bill ? Json{bill_json(*bill)} : Json{});
+  return members;
+}
+
+}  // namespace
+
+Json::Object settings_json(const SweepReport& report, std::size_t point) {
+  Json::Object settings;
+  for (std::size_t key = 0; key < report.keys.size(); ++key) {
+    settings.emplace_back(report.keys[key], report.values[point][key].json);
+  }
+  return settings;
+}
+
+Json::Object point_columns(const SweepReport& report, std::size_t point) {
+  const auto& [figures, priced] = report.designs[point];
+  Json::Object members{{"status", status_names.at(std::size_t(figures.status))}};
+  add_columns(members, figures.done(),
+              {{"time_s", figures.time().count()},
+               {"mean_s", figures.times.mean.count()},
+               {"p99_s", figures.times.p99.count()},
+               {"max_s", figures.times.max.count()},
+               {"trial_count", figures.times.count},
+               {"library", figures.library},
+               {"algorithm", text_or_null(figures.algorithm)},
+               {"protocol", text_or_null(figures.protocol)}});
+  add_columns(members, figures.algbw > Bandwidth{},
+              {{"algbw_bytes_per_s", figures.algbw.bytes_per_second},
+               {"busbw_bytes_per_s", figures.busbw.bytes_per_second}});
+  const auto training = figures.training.value_or(TrainingFigures{});
+  add_columns(members, figures.training.has_value(),
+              {{"tokens_per_s", training.tokens_per_s},
+               {"model_flops_per_gpu_per_s", training.model_flops_per_gpu_per_s},
+               {"memory_per_gpu_bytes", training.memory.count},
+               {"fits_in_memory", training.fits()}});
+  const auto bill = priced.value_or(Bill{});
+  add_columns(members, priced.has_value(),
+              {{"gpus", bill.count(Ware::gpu)},
+               {"cost_usd", bill.cost.count},
+               {"network_cost_usd", bill.network_cost.count},
+               {"power_w", bill.power.count},
+               {"illustrative_prices", bill.illustrative}});
+  if (const auto& plan = report.plan) {
+    const Verdict& verdict = plan->verdicts[point];
+    members.insert(members.end(),
+                   {{"time_to_train_s", verdict.finish ? Json{verdict.finish->count()} : Json{}},
+                    {"meets", verdict.meets},
+                    {"on_front", std::ranges::count(plan->pareto, point) > 0}});
+  }
+  members.emplace_back("reason", text_or_null(objection_to(report, point)));
+  return members;
+}
+
+Json::Object sweep_json(const SweepReport& report) {
+  Json::Object members;
+  if (const auto& plan = report.plan) {
+    Json::Array front;
+    for (const auto point : plan->pareto) front.push_back(point_json(report, point));
+    members = {{"minimize", aim_names.at(std::size_t(plan->goal.minimize))},
+               {"best", plan->best ? point_json(report, *plan->best) : Json{}},
+               {"pareto", std::move(front)}};
+  }
+  Json::Array points;
+  for (std::size_t point = 0; point < report.designs.size(); ++point) {
+    points.push_back(point_json(report, point));
+  }
+  members.emplace_back("points", std::move(points));
+  return members;
+}
+
+}  // namespace collsim

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "reports/json.hpp"
+#include "sim/studies/sweeps/plan.hpp"
+
+namespace collsim {
+
+/// The value of a swept key at one point.
+struct SweptValue {
+  std::string text;
+  Json json;
+};
+
+/// All that is known of a sweep, and of its plan. Points are in the order of the grid.
+struct SweepReport {
+  std::vector<std::string> keys;
+  std::vector<std::vector<SweptValue>> values;  // by point, then by key
+  std::vector<Design> designs;                  // by point
+  std::optional<CapacityPlan> plan;
+};
+
+std::string sweep_text(const SweepReport& report);
+std::string sweep_csv(const SweepReport& report);
+Json::Object sweep_json(const SweepReport& report);
+
+/// A point's `set`.
+Json::Object settings_json(const SweepReport& report, std::size_t point);
+/// Those of its members that hold one value: the columns of the CSV. Every point has the same keys.
+Json::Object point_columns(const SweepReport& report, std::size_t point);
+/// Why a point did not run, or the limits that it broke. Empty otherwise.
+std::string objection_to(const SweepReport& report, std::size_t point);
+
+}  // namespace collsim

@@ -1,0 +1,138 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+#include <numeric>
+
+#include "reports/bill_report.hpp"
+#include "reports/summary.hpp"
+#include "reports/sweeps/sweep_report.hpp"
+
+namespace collsim {
+namespace {
+
+/// Each cell with its column's title.
+using SweepRow = std::vector<std::pair<std::string, std::string>>;
+
+std::string long_time_text(Seconds time) {
+  const double days = time / std::chrono::days{1};
+  return days >= 1 ? fmt::format("{:.4g} days", days) : to_text(time);
+}
+
+std::string limit_value_text(Limit limit, double value) {
+  switch (limit) {
+    case Limit::tokens_per_s: return fmt::format("{:.4g}", value);
+    case Limit::cost:
+    case Limit::network_cost: return to_text(Dollars{value});
+    case Limit::power: return to_text(Watts{value});
+    case Limit::memory: return to_text(Bytes{std::llround(value)});
+    default: return long_time_text(Seconds{value});
+  }
+}
+
+std::string without_controls(std::string text) {
+  std::ranges::replace_if(text, [](unsigned char byte) { return std::iscntrl(byte) != 0; }, ' ');
+  return text;
+}
+
+/// Enough of the end of a key to tell it from the others.
+std::string column_title(const std::string& key, const std::vector<std::string>& keys) {
+  const auto last = [](const std::string& path) { return path.substr(path.rfind('.') + 1); };
+  const bool is_index = last(key).find_first_not_of("0123456789") == std::string::npos;
+  return !is_index && std::ranges::count(keys, last(key), last) == 1 ? last(key) : key;
+}
+
+SweepRow sweep_row(const SweepReport& report, std::size_t point) {
+  SweepRow row;
+  const auto add = [&](std::string title, bool known, std::string text) {
+    row.emplace_back(without_controls(std::move(title)),
+                     known ? without_controls(std::move(text)) : "");
+  };
+  for (std::size_t key = 0; key < report.keys.size(); ++key) {
+    add(column_title(report.keys[key], report.keys), true, report.values[point][key].text);
+  }
+  const auto& [figures, priced] = report.designs[point];
+  const auto training = figures.training.value_or(TrainingFigures{});
+  const bool trains = figures.training.has_value();
+  const Seconds finish =
+      report.plan ? report.plan->verdicts[point].finish.value_or(Seconds{}) : Seconds{};
+  const auto bill = priced.value_or(Bill{});
+  add("time", figures.done(), to_text(figures.time()));
+  add("p99", figures.times.count > 1, to_text(figures.times.p99));
+  add("busbw", figures.busbw > Bandwidth{}, to_text(figures.busbw));
+  add("ran", true, figures.algorithm + (figures.protocol.empty() ? "" : " ") + figures.protocol);
+  add("tokens/s", trains, with_commas(std::llround(training.tokens_per_s)));
+  add("TFLOP/s a GPU", trains, fmt::format("{:.0f}", training.model_flops_per_gpu_per_s / 1e12));
+  add("to train", finish > Seconds{}, long_time_text(finish));
+  add("cost", priced && report.plan, to_text(bill.cost));
+  add("network", priced.has_value(), to_text(bill.network_cost));
+  add("power", priced && report.plan, to_text(bill.power));
+  add("", true, objection_to(report, point));
+  return row;
+}
+
+/// Columns without a value are left out.
+std::string sweep_table(const SweepReport& report, const std::vector<std::size_t>& points) {
+  std::vector<SweepRow> rows;
+  rows.reserve(points.size());
+  for (const auto point : points) rows.push_back(sweep_row(report, point));
+  std::vector<std::string> lines(rows.size() + 1);
+  for (std::size_t column = 0; column < rows[0].size(); ++column) {
+    std::size_t width = 0;
+    for (const auto& row : rows) width = std::max(width, row[column].second.size());
+    if (width == 0) continue;
+    const auto& title = rows[0][column].first;
+    for (std::size_t line = 0; line < lines.size(); ++line) {
+      lines[line] += fmt::format("  {:<{}}", line == 0 ? title : rows[line - 1][column].second,
+                                 std::max(width, title.size()));
+    }
+  }
+  for (auto& line : lines) line.erase(line.find_last_not_of(' ') + 1);
+  return fmt::format("{}\n", fmt::join(lines, "\n"));
+}
+
+std::string choice_text(const SweepReport& report, const CapacityPlan& plan) {
+  if (!plan.best) return "No design meets the plan.\n";
+  const auto meeting = std::ranges::count(plan.verdicts, true, &Verdict::meets);
+  return fmt::format("Least {}, of {} within the limits:\n{}\n{}",
+                     aim_names.at(std::size_t(plan.goal.minimize)), counted(meeting, "design"),
+                     sweep_table(report, {*plan.best}),
+                     bill_text(*report.designs[*plan.best].bill));
+}
+
+}  // namespace
+
+std::string objection_to(const SweepReport& report, std::size_t point) {
+  const Figures& figures = report.designs[point].figures;
+  if (!figures.done()) return figures.reason;
+  if (!report.plan) {
+    return figures.training && !figures.training->fits() ? "does not fit in memory" : "";
+  }
+  std::vector<std::string> broken;
+  for (const auto& [limit, value, bound] : report.plan->verdicts[point].breaches) {
+    broken.push_back(fmt::format("breaks {} {} with {}", name_of(limit),
+                                 limit_value_text(limit, bound), limit_value_text(limit, value)));
+  }
+  return fmt::format("{}", fmt::join(broken, "; "));
+}
+
+std::string sweep_text(const SweepReport& report) {
+  std::vector<std::size_t> all(report.designs.size());
+  std::iota(all.begin(), all.end(), 0);
+  auto text = sweep_table(report, all);
+  if (const auto& plan = report.plan) {
+    text = "Every design:\n" + text + '\n';
+    if (!plan->pareto.empty()) {
+      text += "The Pareto front of cost and time:\n" + sweep_table(report, plan->pareto) + '\n';
+    }
+    text += choice_text(report, *plan);
+  }
+  const auto is_guessed = [](const Design& one) { return one.bill && one.bill->illustrative; };
+  if (std::ranges::any_of(report.designs, is_guessed) && !text.ends_with(illustrative_note)) {
+    text += fmt::format("\n{}", illustrative_note);
+  }
+  return text;
+}
+
+}  // namespace collsim

@@ -1,0 +1,129 @@
+#include "tests/cli/sweep_support.hpp"
+
+namespace collsim {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+
+ProgramOutcome sweep_ring(const std::string& sweep, std::vector<std::string> flags = {}) {
+  flags.emplace_back("--json");
+  return call_on("sweep", swept_ring + "sweep: " + sweep, flags);
+}
+
+TEST(Sweep, GoesThroughTheGridWithTheLastKeyFastest) {
+  EXPECT_THAT(sweep_ring("{cluster.nodes: [2, 8], cluster.network.bandwidth: [25 GB/s, 50 GB/s]}"),
+              times_are({0.04, 0.02, 0.07, 0.035}));
+  EXPECT_THAT(sweep_ring("{cluster: {nodes: [2, 2, 4]}}"), times_are({0.02, 0.02, 0.03}));
+}
+
+TEST(Sweep, WritesOutRangesOfEveryKind) {
+  const auto values = [](const std::string& key, const std::string& range) {
+    return column_of(sweep_ring("{" + key + ": " + range + "}"), "/set/" + key).dump();
+  };
+  EXPECT_EQ(values("cluster.nodes", "{from: 2, to: 9, step: 3}"), "[2,5,8]");
+  EXPECT_EQ(values("collective.size", "{from: 256, to: 1G, times: 2048}"),
+            R"(["256 B","512 KiB","1 GiB"])");
+  EXPECT_EQ(values("cluster.network.latency", "{from: 0, to: 0.3 us, step: 100 ns}"),
+            R"(["0 us","0.1 us","0.2 us","0.3 us"])");
+  EXPECT_EQ(values("cluster.network.bandwidth", "{from: 200 Gb/s, to: 100 GB/s, times: 2}"),
+            R"(["200 Gb/s","400 Gb/s","800 Gb/s"])");
+}
+
+TEST(Sweep, MovesKeysTogether) {
+  EXPECT_THAT(sweep_ring("{together: {cluster.nodes: [2, 4], collective.size: [1 GB, 2 GB]}}"),
+              times_are({0.02, 0.06}));
+}
+
+TEST(Sweep, TakesNamedClustersAndChangesKeysWithinThem) {
+  const ScratchFolder folder;
+  folder.write("in/pod.yaml", eight_gpus);
+  const auto file = folder.write("in/s.yaml", swept_ring + R"(sweep:
+  cluster.links.0.bandwidth: [25 GB/s]
+  cluster:
+    named:
+      pod: pod.yaml
+      pair: {gpus: [a, b], links: [{between: [a, b], bandwidth: 1 GB/s}]}
+)");
+  const auto outcome = call_program({"sweep", file, "--json"});
+  EXPECT_THAT(outcome, times_are({0.07, 0.04}));
+  EXPECT_EQ(column_of(outcome, "/set/cluster").dump(), R"(["pod","pair"])");
+  EXPECT_EQ(call_program({"sweep", file, "--csv", folder.path("in/pod.yaml")}).status, 2);
+}
+
+TEST(Sweep, TakesNullForWithout) {
+  EXPECT_THAT(sweep_ring("{faults: [null, {rank: 0-7, delay: 5 ms}]}"), times_are({0.035, 0.04}));
+}
+
+TEST(Sweep, LetsTheCommandLineChangeAnAxis) {
+  EXPECT_THAT(sweep_ring("{cluster.nodes: [2, 8]}", {"--set", "cluster.nodes=4"}),
+              times_are({0.03}));
+  EXPECT_THAT(sweep_ring("{cluster.nodes: [2, 8]}", {"--set", "sweep.cluster.nodes=[4, 2]"}),
+              times_are({0.03, 0.02}));
+}
+
+TEST(Sweep, ListsPointsThatCannotRunWithTheirReasons) {
+  const auto outcome = sweep_ring(
+      "{together: {cluster.nodes: [0, 2, 2, 2], collective.algorithm: [ring, sharp, ring, ring],"
+      " faults: [null, null, {switch: leaf0, down: true}, null]}}");
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_EQ(column_of(outcome, "/status").dump(), R"(["refused","refused","unfinished","done"])");
+  EXPECT_THAT(column_of(outcome, "/reason")[0].dump(), HasSubstr("'nodes' must be"));
+  EXPECT_TRUE(column_of(outcome, "/time_s")[0].is_null());
+  EXPECT_THAT(outcome.err, HasSubstr("3 of 4 points"));
+}
+
+TEST(Sweep, RefusesBadSweepsAtTheirPlace) {
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"{cluster.nodse: [2, 4]}", "did you mean 'nodes'"},
+      {"{cluster.nodes: []}", "has no values"},
+      {"[2, 4]", "must be a mapping"},
+      {"{seed: {from: 1, to: 1e15, step: 1}}", "--max-points"},
+      {"{seed: {from: 1, to: 400, step: 1}, trials: {from: 1, to: 400, step: 1}}", "160000 points"},
+      {"{seed: {from: 1, to: 8, times: 1}}", "never end"},
+      {"{seed: {from: 0, to: 8, times: 2}}", "above zero"},
+      {"{seed: {from: 8, to: 1, step: 1}}", "no less than"},
+      {"{together: {seed: [1, 2], trials: [1]}}", "equally many"},
+      {"{cluster.nodes: [2], cluster: {nodes: [4]}}", "swept already"},
+      {"{plan.minimize: [cost]}", "cannot be swept"}};
+  for (const auto& [sweep, complaint] : cases) {
+    const auto outcome = sweep_ring(sweep);
+    EXPECT_EQ(outcome.status, 2) << sweep;
+    EXPECT_THAT(outcome.err, AllOf(HasSubstr("s.yaml:5:"), HasSubstr(complaint)));
+  }
+  EXPECT_EQ(sweep_ring("{seed: [1, 2, 3]}", {"--max-points", "2"}).status, 2);
+  EXPECT_EQ(sweep_ring("{seed: [1, 2, 3]}", {"--max-points", "3"}).status, 0);
+}
+
+TEST(Sweep, KeepsTextAsTextInASpreadsheet) {
+  const ScratchFolder folder;
+  sweep_ring(R"({seed: {named: {"=1+1": 1, 'a,"b"': 2, "2:1": 3, "@x": 4, -5: 5}}})",
+             {"--csv", folder.path("t.csv")});
+  EXPECT_THAT(folder.read("t.csv"),
+              AllOf(testing::StartsWith("seed,status,time_s,"), HasSubstr("\n'=1+1,done,0.035,"),
+                    HasSubstr("\n\"a,\"\"b\"\"\",done"), HasSubstr("\n'2:1,done"),
+                    HasSubstr("\n'@x,done"), HasSubstr("\n-5,done")));
+}
+
+TEST(Sweep, GivesTheSameOnAnyNumberOfThreads) {
+  const auto alone = call_on("sweep", jittery_sweep, {"--json", "--threads", "1"});
+  EXPECT_EQ(alone.status, 0);
+  EXPECT_EQ(call_on("sweep", jittery_sweep, {"--json", "--threads", "5"}).out, alone.out);
+}
+
+TEST(Sweep, StopsWhenAsked) {
+  const ScratchFolder folder;
+  Watch watch{.stop = true};
+  std::ostringstream text;
+  EXPECT_EQ(
+      run_program({"sweep", folder.write("s.yaml", jittery_sweep)}, {&text, &text, Meter{watch}}),
+      130);
+}
+
+TEST(Sweep, IsIgnoredByRun) {
+  const auto outcome = call_on("run", swept_ring + "sweep: 1\nplan: 2\nprices: no.yaml");
+  EXPECT_THAT(outcome.out, HasSubstr("35 ms"));
+}
+
+}  // namespace
+}  // namespace collsim
