@@ -141,7 +141,7 @@ class FaultSearch {
 
   /// Tries the other rails of each family's best node, and then other nodes on its best rail.
   void comb() {
-    const auto along = [&](Trail& trail, std::int64_t Seat::* coordinate, std::size_t tries) {
+    const auto along = [&](Trail& trail, std::int64_t RailSlot::* coordinate, std::size_t tries) {
       const Site& site = trail.best_site();
       if (is_convincing() || !reaches(*trail.best) || site.hunch.adds_time()) return;
       const Family& family = *trail.family;
@@ -152,8 +152,8 @@ class FaultSearch {
       put_warmest_first();
       for (Trail& trail : trails_) {
         if (trail.best_site().seat.node < 0) continue;
-        along(trail, &Seat::node, most_rails);
-        along(trail, &Seat::rail, nodes_a_round);
+        along(trail, &RailSlot::node, most_rails);
+        along(trail, &RailSlot::rail, nodes_a_round);
       }
     }
   }
@@ -165,7 +165,7 @@ class FaultSearch {
       if (trail.best->misfit > alike_misfit()) return false;
       const auto known = std::ssize(accounts_);
       auto twins = by_likeness(*trail.family, trail.best_site(), base_.residual);
-      if (on_its_rail) twins = sharing(&Seat::rail, *trail.family, trail.best_site(), twins);
+      if (on_its_rail) twins = sharing(&RailSlot::rail, *trail.family, trail.best_site(), twins);
       follow(trail, twins, twins_a_round);
       const auto fits = [most = alike_misfit()](const Account& twin) {
         return twin.misfit <= most;

@@ -39,7 +39,7 @@ std::map<CableId, StreamEnds> streams_by_cable(const Scenario& scenario, const S
   return streams;
 }
 
-Seat seat_of(const Cluster& cluster, VertexId vertex) {
+RailSlot rail_slot_of(const Cluster& cluster, VertexId vertex) {
   if (!cluster.is_gpu(vertex)) return {};
   const auto& gpus = cluster.node(vertex).gpus;
   return {cluster.node_of[vertex], std::ranges::find(gpus, vertex) - gpus.begin()};
@@ -84,7 +84,7 @@ std::vector<Family> families_of(const Scenario& scenario, const Schedule& schedu
       if (touching[rank].empty() || (kind == slow_rank && !can_be_slow)) continue;
       families[{kind, {}, {}, {}}].push_back({{kind, schedule.participants[rank]},
                                               {touching[rank].begin(), touching[rank].end()},
-                                              seat_of(cluster, schedule.participants[rank])});
+                                              rail_slot_of(cluster, schedule.participants[rank])});
     }
   }
   for (const auto& [id, streams] : streams_by_cable(scenario, schedule)) {
@@ -93,7 +93,7 @@ std::vector<Family> families_of(const Scenario& scenario, const Schedule& schedu
               cluster.vertices[cable.b].role}]
         .push_back({{slow_cable, forward(id)},
                     {streams.begin(), streams.end()},
-                    seat_of(cluster, cluster.is_gpu(cable.a) ? cable.a : cable.b)});
+                    rail_slot_of(cluster, cluster.is_gpu(cable.a) ? cable.a : cable.b)});
   }
   std::vector<Family> all;
   all.reserve(families.size());
@@ -154,7 +154,7 @@ std::vector<std::size_t> neighbours_by_promise(const Family& family, const Site&
   return order;
 }
 
-std::vector<std::size_t> sharing(std::int64_t Seat::* coordinate, const Family& family,
+std::vector<std::size_t> sharing(std::int64_t RailSlot::* coordinate, const Family& family,
                                  const Site& site, std::vector<std::size_t> order) {
   std::erase_if(order, [&](std::size_t other) {
     return family[other].seat.*coordinate != site.seat.*coordinate;

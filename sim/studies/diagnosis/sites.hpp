@@ -11,7 +11,7 @@
 namespace collsim {
 
 /// Where a GPU, or its cable, sits. Parts that belong to no GPU all have the default.
-struct Seat {
+struct RailSlot {
   std::int64_t node = -1;
   std::int64_t rail = -1;  // its place in the node
 };
@@ -20,7 +20,7 @@ struct Seat {
 struct Site {
   Hunch hunch;
   std::vector<std::pair<Participant, Participant>> streams;  // from and to
-  Seat seat;
+  RailSlot seat;
 };
 
 /// Sites of one kind and tier, where one severity has much the same effect.
@@ -39,7 +39,7 @@ std::vector<std::size_t> by_promise(const Family& family, const Profile& residua
 std::vector<std::size_t> neighbours_by_promise(const Family& family, const Site& site,
                                                const Profile& residual);
 /// Those of `order` that have the same node, or the same rail, as `site`.
-std::vector<std::size_t> sharing(std::int64_t Seat::* coordinate, const Family& family,
+std::vector<std::size_t> sharing(std::int64_t RailSlot::* coordinate, const Family& family,
                                  const Site& site, std::vector<std::size_t> order);
 /// First those around which `profile` looks most as it does around `site`.
 std::vector<std::size_t> by_likeness(const Family& family, const Site& site,
