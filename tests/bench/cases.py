@@ -122,6 +122,7 @@ CASES = {
     "slow-nic-tree": Case(scenarios.with_slow_nic("tree"), (yardsticks(4), gigabytes(1))),
     "nccl-ecmp": Case(ECMP_RING, (yardsticks(3),)),
     "nccl-131k": Case(scenarios.dgx_h100(16384, "tree", "64 MiB"), (yardsticks(2), gigabytes(4))),
+    "llama-405b": Case(scenarios.llama_405b(), (yardsticks(3), gigabytes(4))),
     "sweep-960": Case(
         scenarios.all_reduce_sweep(),
         (yardsticks(5), points_run(960)),

@@ -89,3 +89,18 @@ def all_reduce_sweep() -> Scenario:
         "cluster.network.oversubscription": [1, 2],
     }
     return {**dgx_h100(2, "ring", sharp="true"), "sweep": sweep}
+
+
+def llama_405b() -> Scenario:
+    """One step on 16,384 GPUs, shared out as in table 4 of arXiv:2407.21783."""
+    training = {
+        "model": "llama3-405b",
+        "sequence_length": 8192,
+        "global_batch": 2048,
+        "parallelism": {"tensor": 8, "pipeline": 16},
+        "interleave": 8,
+        "sequence_parallel": True,
+        "flash_attention": True,
+        "sharding": "zero2",
+    }
+    return {"cluster": dgx_h100(2048, "auto")["cluster"], "training": training}
