@@ -147,10 +147,13 @@ void warn_of_waste(const Section& section, const Training& training, const Train
                    std::int64_t gpus, Reading& reading) {
   const Parallelism& ways = training.parallelism;
   if (!facts.fits()) {
-    reading.warn(section.where(),
-                 fmt::format("the model does not fit in memory: it needs {} on a GPU that has {}",
-                             to_text(facts.memory_per_gpu), to_text(facts.gpu_memory)),
-                 "use more parallelism, sharding or recomputation, or a smaller micro_batch");
+    const auto gib = [](Bytes size) { return 1.0 * size.count / (1_GiB).count; };
+    reading.warn(
+        section.where(),
+        fmt::format(
+            "the model does not fit in memory: it needs {:.1f} GiB on a GPU that has {:.1f} GiB",
+            gib(facts.memory_per_gpu), gib(facts.gpu_memory)),
+        "use more parallelism, sharding or recomputation, or a smaller micro_batch");
   }
   if (ways.gpus() < gpus) {
     reading.warn(place_of(section, "parallelism"),

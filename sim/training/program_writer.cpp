@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <utility>
@@ -178,7 +179,7 @@ ProgramWriter::Marks ProgramWriter::progress() {
 std::uint32_t ProgramWriter::exchange_for(const Transfer& transfer) {
   Transfer key = transfer;
   // Both ends of a hop must name the same exchange.
-  if (key.circle > Circle::to_next) key.circle = Circle::to_next;
+  key.circle = std::min(key.circle, Circle::to_next);
   const auto [known, is_new] = exchanges_.try_emplace(key, graph_.exchanges.size());
   if (!is_new) return known->second;
 

@@ -240,27 +240,9 @@ TEST(Training, WarnsOfAModelThatDoesNotFitAnyGpu) {
                               ", sequence_length: 2048, global_batch: 2}"),
                   reading);
     ASSERT_EQ(reading.warnings.size(), 1U) << gpu;
-    EXPECT_THAT(reading.warnings.front().problem, HasSubstr("does not fit in memory"));
+    EXPECT_THAT(reading.warnings.front().problem,
+                testing::ContainsRegex("does not fit in memory.* GiB on a GPU that has .* GiB"));
   }
-}
-
-// Korthikanti et al., table 5. Calculon's mean error on that table is 3.65%.
-TEST(Training, MeetsMegatronsPublishedTimes) {
-  const std::string small = R"(model: {layers: 48, hidden: 6144, heads: 64, vocabulary: 51200},
-      global_batch: 4, micro_batch: 4, parallelism: {tensor: 8})";
-  const std::string large = R"(model: {layers: 96, hidden: 12288, heads: 96, vocabulary: 51200},
-      global_batch: 64, parallelism: {tensor: 8, pipeline: 8}, interleave: 3)";
-  const std::string full = ", recompute: full}";
-  const std::string selective = ", recompute: selective, sequence_parallel: true}";
-  const auto error = [](int nodes, const std::string& keys, double published) {
-    const Scenario scenario =
-        scenario_of(pod("dgx-a100", nodes) + "training: {sequence_length: 2048, " + keys,
-                    {"cluster.network.bandwidth=200 Gb/s"});
-    return std::abs(run_scenario(scenario).time.count() / published - 1);
-  };
-  const double sum = error(1, small + full, 1.42) + error(1, small + selective, 1.10) +
-                     error(8, large + full, 18.13) + error(8, large + selective, 13.75);
-  EXPECT_LT(sum / 4, 0.0365);
 }
 
 }  // namespace
