@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "configs/readers/steps_reader.hpp"
 #include "configs/readers/training_reader.hpp"
 #include "configs/values/numbers.hpp"
@@ -41,19 +44,30 @@ std::vector<VertexId> take_listed(const Section& job, Allocator& allocator, Part
 std::vector<VertexId> take_counted(const Section& job, Allocator& allocator,
                                    const Cluster& cluster) {
   const Field amount = job.one_of({"gpus", "nodes", "ranks"});
-  const std::int64_t each = amount.name() == "nodes" ? std::ssize(cluster.nodes.front().gpus) : 1;
-  const std::int64_t count = each * read_integer(amount, 1, cluster.gpus());
-  if (count > allocator.free_gpus()) {
-    amount.refuse(
-        fmt::format("this job needs {} GPUs, and {} are left", count, allocator.free_gpus()),
-        "make the jobs smaller or the cluster larger");
+  const bool whole = amount.name() == "nodes";
+  const std::int64_t count = read_integer(amount, 1, cluster.gpus());
+  const std::int64_t left = whole ? std::ssize(allocator.free_nodes()) : allocator.free_gpus();
+  if (count > left) {
+    amount.refuse(fmt::format("too few {} are free: this job needs {}, and finds {}",
+                              whole ? "whole nodes" : "GPUs", count, left),
+                  "make the jobs smaller or the cluster larger");
   }
   auto placement = Placement::packed;
   if (const auto field = job.find("placement")) {
     placement = read_choice<Placement>(*field, Words{"packed", "spread", "random"},
                                        {{"scattered", "random"}});
   }
-  return allocator.take(count, placement);
+  return whole ? allocator.take_nodes(count, placement) : allocator.take(count, placement);
+}
+
+std::string read_job_name(const Section& job, const std::vector<Job>& earlier) {
+  const auto field = job.find("name");
+  if (!field) return fmt::format("job{}", earlier.size());
+  std::string name{field->text()};
+  if (name.empty() || std::ranges::find(earlier, name, &Job::name) != earlier.end()) {
+    field->refuse("each job needs a name of its own", "change 'name', or leave it out");
+  }
+  return name;
 }
 
 }  // namespace
@@ -80,10 +94,10 @@ Jobs read_jobs(const Field& field, const Scenario& so_far, PartNames& names, Rea
     if (gpus[index].empty()) gpus[index] = take_counted(section, allocator, *so_far.cluster);
     const Cluster own = numbered_ranks(gpus[index].size());
     PartNames ranks{own};
-    Job& job = jobs.jobs.emplace_back(read_work(section.one_of({"collective", "steps", "training"}),
-                                                so_far, std::move(gpus[index]), ranks, reading));
-    const auto name = section.find("name");
-    job.name = name ? std::string{name->text()} : fmt::format("job{}", index);
+    Job job = read_work(section.one_of({"collective", "steps", "training"}), so_far,
+                        std::move(gpus[index]), ranks, reading);
+    job.name = read_job_name(section, jobs.jobs);
+    jobs.jobs.push_back(std::move(job));
   }
   return jobs;
 }

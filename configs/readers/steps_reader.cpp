@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <utility>
 
@@ -92,12 +93,8 @@ class OutlineReader {
                                all.turns, outline_.workers, most),
                    "repeat less, or repeat the whole with 'iterations'");
     }
+    if (!unmet_.empty()) refuse_unmet(unmet_.front());
     unroll(all, {});
-    for (const auto& [name, use] : unmet_) {
-      if (use)
-        use->refuse(fmt::format("no earlier step is called {}", in_quotes(name)),
-                    suggestion(name, known_names()));
-    }
     return graph_of(outline_);
   }
 
@@ -115,17 +112,42 @@ class OutlineReader {
         field, {"name", "compute", "collective", "steps", "ranks", "groups", "after", "repeat"}};
     WrittenStep step;
     if (const auto name = section.find("name")) step.name = name->text();
-    if (const auto after = section.find("after")) step.after = after->items();
+    if (const auto after = section.find("after")) step.after = read_after(*after);
     section.read("repeat", step.repeat, read_count, most_turns);
     const Field what = section.one_of({"compute", "collective", "steps"});
     if (what.name() == "steps") {
       section.forbid({"ranks", "groups"}, "a block of steps", "give them to the steps inside");
+      const auto outside = std::ssize(unmet_);
       read_block(what, step);
+      // In a repeated block, a step may wait for a later one of the round before.
+      if (section.has("repeat")) {
+        const auto is_known = [&](const Field& name) { return latest_.contains(name.text()); };
+        unmet_.erase(std::remove_if(unmet_.begin() + outside, unmet_.end(), is_known),
+                     unmet_.end());
+      }
     } else {
       read_activity(section, what, step);
     }
+    if (!step.name.empty()) latest_.try_emplace(step.name);
     step.turns *= step.repeat;
     return step;
+  }
+
+  std::vector<Field> read_after(const Field& field) {
+    std::vector<Field> names = field.items();
+    for (const Field& name : names) {
+      if (!latest_.contains(name.text())) unmet_.push_back(name);
+    }
+    return names;
+  }
+
+  [[noreturn]] void refuse_unmet(const Field& name) const {
+    Words known;
+    for (const auto& [each, turns] : latest_) known.emplace_back(each);
+    name.refuse(fmt::format("no earlier step is called {}", in_quotes(name.text())),
+                latest_.contains(name.text())
+                    ? "a step waits for itself or a later one only inside a block with 'repeat'"
+                    : suggestion(name.text(), known));
   }
 
   void read_activity(const Section& section, const Field& what, WrittenStep& step) {
@@ -142,23 +164,17 @@ class OutlineReader {
       activity.name = name_of(activity.collective->op);
       step.repeat *= std::exchange(activity.collective->iterations, 1);
     }
-    if (!step.name.empty()) activity.name = step.name;
+    if (step.name.empty()) step.name = activity.name;
+    activity.name = step.name;
     step.activity = static_cast<std::uint32_t>(outline_.activities.size());
     outline_.activities.push_back(std::move(activity));
   }
 
   /// A name means the latest turn of that step, which in a repeated block may be a round ago.
-  std::vector<std::uint32_t> turns_named(const std::vector<Field>& names) {
+  [[nodiscard]] std::vector<std::uint32_t> turns_named(const std::vector<Field>& names) const {
     std::vector<std::uint32_t> turns;
-    for (const Field& field : names) {
-      const std::string name{field.text()};
-      const auto found = latest_.find(name);
-      if (found == latest_.end()) {
-        unmet_.try_emplace(name, field);
-      } else {
-        unmet_.insert_or_assign(name, std::nullopt);
-        turns.insert(turns.end(), found->second.begin(), found->second.end());
-      }
+    for (const Field& name : names) {
+      std::ranges::copy(latest_.find(name.text())->second, std::back_inserter(turns));
     }
     return turns;
   }
@@ -176,17 +192,12 @@ class OutlineReader {
     return before;
   }
 
-  [[nodiscard]] Words known_names() const {
-    Words names;
-    for (const auto& [name, turns] : latest_) names.emplace_back(name);
-    return names;
-  }
-
   PartNames& names_;
   Reading& reading_;
   Outline outline_;
-  std::map<std::string, std::vector<std::uint32_t>> latest_;
-  std::map<std::string, std::optional<Field>> unmet_;  // names that no `after` has found yet
+  /// The last turns of each name that has been read; none until it is unrolled.
+  std::map<std::string, std::vector<std::uint32_t>, std::less<>> latest_;
+  std::vector<Field> unmet_;  // names in an `after` that no step before it has
 };
 
 }  // namespace

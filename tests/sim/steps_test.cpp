@@ -40,6 +40,18 @@ TEST(Steps, OnlyWhatComputeDoesNotHideIsExposed) {
   EXPECT_EQ(result.check.status, CheckResult::Status::pass);
 }
 
+TEST(Steps, AnUnnamedOneGoesByItsKind) {
+  EXPECT_THAT(steps_seconds("[{compute: 1 s}, {" + ring + "}, {after: compute, compute: 2 s}]"),
+              about(3));
+  EXPECT_THAT(steps_seconds("[{" + ring +
+                            "}, {after: [], compute: 10 ms}, {after: all_reduce, compute: 2 s}]"),
+              about(2.15));
+}
+
+TEST(Steps, TheFirstRoundHasNoRoundBeforeToWaitFor) {
+  EXPECT_THAT(steps_seconds("[{repeat: 1, steps: [{name: a, compute: 1 s, after: a}]}]"), about(1));
+}
+
 TEST(Steps, ARowOfCollectivesIsAllExposed) {
   const auto times = run_steps("[{repeat: 3, " + ring + "}]").jobs.at(0).times;
   EXPECT_THAT(times.by_label.at(0).exposed.count(), about(0.45));
@@ -84,6 +96,9 @@ TEST(Steps, BadOnesAreRefused) {
   };
   EXPECT_THAT(complaint("[{name: first, compute: 1 s}, {after: frist, compute: 1 s}]"),
               HasSubstr("did you mean 'first'"));
+  EXPECT_THAT(
+      complaint("[{after: b, compute: 1 s}, {name: b, compute: 1 s}, {after: b, compute: 1 s}]"),
+      HasSubstr("only inside a block with 'repeat'"));
   EXPECT_THAT(complaint("[{groups: {size: 3}, " + ring + "}]"), HasSubstr("must divide"));
   EXPECT_THAT(complaint("[{groups: [0-1, 1-2], " + ring + "}]"), HasSubstr("in two groups"));
   EXPECT_THAT(complaint("[{repeat: 1e6, steps: [{repeat: 1e6, compute: 1 s}]}]"),
@@ -111,7 +126,22 @@ TEST(Jobs, NeverShareAGpu) {
   std::ranges::sort(gpus);
   EXPECT_EQ(std::ranges::unique(gpus).begin() - gpus.begin(), 48);
   EXPECT_THAT(complaint_of([&] { scenario_of(text, {"jobs.2.gpus=25"}); }),
-              HasSubstr("24 are left"));
+              HasSubstr("needs 25, and finds 24"));
+}
+
+TEST(Jobs, NodesAreTakenWhole) {
+  const auto text = pod("dgx-h100", 2) + R"(jobs:
+  - {name: small, gpus: 4, steps: [{compute: 1 s}]}
+  - {nodes: 1, steps: [{compute: 1 s}]}
+)";
+  EXPECT_THAT(std::get<Jobs>(scenario_of(text).workload).jobs.at(1).gpus,
+              ElementsAre(8, 9, 10, 11, 12, 13, 14, 15));
+  const auto complaint = [&](const std::string& change) {
+    return complaint_of([&] { scenario_of(text, {change}); });
+  };
+  EXPECT_THAT(complaint("jobs.1.nodes=2"),
+              HasSubstr("whole nodes are free: this job needs 2, and finds 1"));
+  EXPECT_THAT(complaint("jobs.1.name=small"), HasSubstr("a name of its own"));
 }
 
 /// When each GPU ends, by one courier or the other.
