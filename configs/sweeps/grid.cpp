@@ -127,8 +127,12 @@ class Grid::Reader {
     return column;
   }
 
-  /// A cluster's file is read here, once.
+  /// A file is relative to the one that names it. A cluster's is read here, once.
   Setting setting(const Field& value, const YamlTree& shown) {
+    if (plain_key(split_at(value.name(), '.').back()) == "samples" && value.is_scalar() &&
+        std::filesystem::is_regular_file(named_file(value))) {
+      return {{value.name(), scalar_tree(named_file(value), value.where())}, shown};
+    }
     if (!value.is_scalar() || !same_path(value.name(), "cluster")) {
       return {{value.name(), value.tree()}, shown};
     }

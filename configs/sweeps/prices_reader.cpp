@@ -28,8 +28,22 @@ void amend_price(const Field& field, bool shipped, Price& price) {
   section.read("power", price.power, read_power);
 }
 
+/// A price that was given for another speed must still mean the same.
+void restate_at(Bandwidth speed, Prices& prices) {
+  for (const Ware ware : {Ware::nic, Ware::switch_port, Ware::optic}) {
+    Price& price = prices.wares.at(std::size_t(ware));
+    price.cost.count *= speed / prices.speed;
+    price.power.count *= speed / prices.speed;
+  }
+  prices.speed = speed;
+}
+
 void amend_prices(const Section& list, bool shipped, Prices& prices) {
-  list.read("speed", prices.speed, read_bandwidth);
+  if (const auto field = list.find("speed")) {
+    const auto speed = read_bandwidth(*field);
+    if (shipped) prices.speed = speed;
+    restate_at(speed, prices);
+  }
   for (std::size_t at = 0; at < ware_names.size(); ++at) {
     if (const auto field = list.find(ware_names.at(at))) {
       amend_price(*field, shipped, prices.wares.at(at));

@@ -6,25 +6,38 @@
 #include <cmath>
 #include <string>
 
+#include "configs/values/amounts.hpp"
+#include "configs/values/numbers.hpp"
 #include "configs/values/quantities.hpp"
 
 namespace collsim {
 namespace {
 
-std::string_view unit_in(const Field& field) {
-  return read_number_with_unit(field, "a number or a quantity", "2 KiB").unit;
+/// Empty for a bare number, and for what is no number.
+std::string unit_in(const Field& field) {
+  const auto quantity = leading_number(field.text());
+  return quantity ? std::string{quantity->unit} : std::string{};
 }
 
 /// Turns a range's quantities into plain numbers, and back.
 class RangeScale {
  public:
-  explicit RangeScale(std::string_view unit) : unit_{unit} {
-    if (unit.empty() || unit == "%") {
-      kind_ = Kind::number;
-    } else if (picoseconds_in_unit(unit)) {
+  /// The key tells dollars from bytes in "20k".
+  RangeScale(std::string_view key, const Field& from, const Field& to)
+      : unit_{unit_in(unit_in(from).empty() ? to : from)} {
+    const auto unit = lower_case(unit_);
+    if (picoseconds_in_unit(unit_)) {
       kind_ = Kind::time;
-    } else if (unit.find('/') != std::string::npos || lower_case(unit).ends_with("ps")) {
+    } else if (unit.find('/') != std::string::npos || unit.ends_with("ps")) {
       kind_ = Kind::rate;
+    } else if (unit.ends_with('w')) {
+      kind_ = Kind::power;
+    } else if (unit.starts_with(':')) {
+      kind_ = Kind::ratio;
+    } else if (plain_key(split_at(key, '.').front()) == "prices") {
+      kind_ = Kind::dollars;
+    } else if (unit.empty() || unit == "%") {
+      kind_ = Kind::number;
     }
   }
 
@@ -32,13 +45,21 @@ class RangeScale {
     if (kind_ == Kind::size) return read_size(field).count;
     if (kind_ == Kind::time) return read_time(field).count();
     if (kind_ == Kind::rate) return read_bandwidth(field).bytes_per_second;
+    if (kind_ == Kind::power) return read_power(field).count;
+    if (kind_ == Kind::ratio) return read_ratio(field);
+    if (kind_ == Kind::dollars) return read_dollars(field).count;
     const auto [number, unit] = read_number_with_unit(field, "a number", "2");
     if (unit != unit_ && number != 0) field.must_be("in the unit of 'from'", "use one unit");
     return number;
   }
 
   [[nodiscard]] std::string write(WideNumber value) const {
-    if (kind_ == Kind::number) return fmt::format("{:.15g}{}", static_cast<double>(value), unit_);
+    const auto ending_in = [&](std::string_view unit) {
+      return fmt::format("{:.15g}{}", static_cast<double>(value), unit);
+    };
+    if (kind_ == Kind::number) return ending_in(unit_);
+    if (kind_ == Kind::ratio) return ending_in(":1");
+    if (kind_ == Kind::dollars) return ending_in("");
     if (kind_ != Kind::size) {
       return fmt::format("{:.15g} {}", static_cast<double>(value / read_text("1 " + unit_)), unit_);
     }
@@ -48,7 +69,7 @@ class RangeScale {
   }
 
  private:
-  enum class Kind : std::uint8_t { number, size, time, rate };
+  enum class Kind : std::uint8_t { number, size, time, rate, power, ratio, dollars };
 
   [[nodiscard]] WideNumber read_text(const std::string& text) const {
     return read({"range", scalar_tree(text, {}), {}});
@@ -70,7 +91,7 @@ std::vector<YamlTree> read_range(const Field& field, std::int64_t most) {
   const auto from = range.need("from", "2 KiB");
   const auto to = range.need("to", "1 GiB");
   const auto stride = range.one_of({"step", "times"});
-  const RangeScale scale{unit_in(unit_in(from).empty() ? to : from)};
+  const RangeScale scale{field.name(), from, to};
   const auto first = scale.read(from);
   const auto last = scale.read(to);
   if (last < first) to.must_be("no less than 'from'", "a range goes up; a list may go any way");

@@ -22,7 +22,9 @@ std::string long_time_text(Seconds time) {
 
 std::string limit_value_text(Limit limit, double value) {
   switch (limit) {
-    case Limit::tokens_per_s: return fmt::format("{:.4g}", value);
+    case Limit::tokens_per_s:
+      return value >= 1000 && value < 1e15 ? with_commas(std::llround(value))
+                                           : fmt::format("{:.4g}", value);
     case Limit::cost:
     case Limit::network_cost: return to_text(Dollars{value});
     case Limit::power: return to_text(Watts{value});
@@ -65,7 +67,7 @@ SweepRow sweep_row(const SweepReport& report, std::size_t point) {
   add("tokens/s", trains, with_commas(std::llround(training.tokens_per_s)));
   add("TFLOP/s a GPU", trains, fmt::format("{:.0f}", training.model_flops_per_gpu_per_s / 1e12));
   add("to train", finish > Seconds{}, long_time_text(finish));
-  add("cost", priced && report.plan, to_text(bill.cost));
+  add("cost", priced.has_value(), to_text(bill.cost));
   add("network", priced.has_value(), to_text(bill.network_cost));
   add("power", priced && report.plan, to_text(bill.power));
   add("", true, objection_to(report, point));

@@ -100,5 +100,16 @@ TEST(Bills, CountTheRealGraph) {
   EXPECT_EQ(bill["illustrative"], true);
 }
 
+// Eight NICs of half the speed that is priced cost $1,000 each, and the rest stays as shipped.
+TEST(Bills, KeepShippedPricesAtTheirOwnSpeed) {
+  const auto parts = [](const std::string& prices) {
+    const auto outcome = call_on("topology", swept_ring + "prices: " + prices, {"--json"});
+    return nlohmann::json::parse(outcome.out).at("bill").at("parts");
+  };
+  const auto restated = parts("{speed: 800 Gb/s, nic: 2000}");
+  EXPECT_EQ(restated, parts("{nic: 1000}"));
+  EXPECT_EQ(restated[2]["cost_usd"], 8000);
+}
+
 }  // namespace
 }  // namespace collsim

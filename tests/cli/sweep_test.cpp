@@ -28,6 +28,11 @@ TEST(Sweep, WritesOutRangesOfEveryKind) {
             R"(["0 us","0.1 us","0.2 us","0.3 us"])");
   EXPECT_EQ(values("cluster.network.bandwidth", "{from: 200 Gb/s, to: 100 GB/s, times: 2}"),
             R"(["200 Gb/s","400 Gb/s","800 Gb/s"])");
+  EXPECT_EQ(values("cluster.network.oversubscription", "{from: '1:1', to: '3:1', step: 1}"),
+            R"(["1:1","2:1","3:1"])");
+  EXPECT_EQ(values("prices.gpu.cost", "{from: $20k, to: 30k, step: 5000}"), "[20000,25000,30000]");
+  EXPECT_EQ(values("prices.gpu.power", "{from: 500 W, to: 1 kW, times: 2}"),
+            R"(["500 W","1000 W"])");
 }
 
 TEST(Sweep, MovesKeysTogether) {
@@ -49,6 +54,18 @@ TEST(Sweep, TakesNamedClustersAndChangesKeysWithinThem) {
   EXPECT_THAT(outcome, times_are({0.07, 0.04}));
   EXPECT_EQ(column_of(outcome, "/set/cluster").dump(), R"(["pod","pair"])");
   EXPECT_EQ(call_program({"sweep", file, "--csv", folder.path("in/pod.yaml")}).status, 2);
+}
+
+// Each of the two steps of a ring on two ranks crosses two cables.
+TEST(Sweep, FindsSweptSamplesBesideTheScenario) {
+  const ScratchFolder folder;
+  folder.write("in/calm.txt", "0 ms\n");
+  folder.write("in/late.txt", "1 ms\n");
+  const auto file = folder.write("in/s.yaml", swept_ring + R"(sweep:
+  cluster.nodes: [2]
+  cluster.network.jitter.samples: [calm.txt, late.txt]
+)");
+  EXPECT_THAT(call_program({"sweep", file, "--json"}), times_are({0.02, 0.024}));
 }
 
 TEST(Sweep, TakesNullForWithout) {
@@ -118,6 +135,16 @@ TEST(Sweep, StopsWhenAsked) {
   EXPECT_EQ(
       run_program({"sweep", folder.write("s.yaml", jittery_sweep)}, {&text, &text, Meter{watch}}),
       130);
+}
+
+// A ring takes 2 (N - 1) steps and a tree about 2 log N, so a tree is ahead on small messages.
+TEST(Sweep, RunsTheStudyOfAlgorithmsWhole) {
+  const auto outcome = call_program({"sweep", "configs/examples/study-algorithms.yaml", "--json"});
+  EXPECT_EQ(outcome.err, "");
+  const auto times = column_of(outcome, "/time_s").get<std::vector<double>>();
+  ASSERT_EQ(times.size(), 3U * 4 * 3);
+  for (const std::size_t smallest : {0, 12, 24}) EXPECT_GT(times[smallest], times[smallest + 1]);
+  EXPECT_NEAR(times[24] / times[12], 2047.0 / 255, 0.4);
 }
 
 TEST(Sweep, IsIgnoredByRun) {
