@@ -70,10 +70,15 @@ struct Bf16 {
     return same_bits<float>(std::uint32_t{stored} << 16);
   }
 
+  /// A word whose upper half is the nearest bf16, ties to even.
+  COLLSIM_HOST_DEVICE static std::uint32_t rounded_in_place(float value) {
+    constexpr std::uint32_t nan = 0x7fffffff;
+    const auto bits = same_bits<std::uint32_t>(value);
+    return is_number(value) ? bits + 0x7fff + ((bits >> 16) & 1) : nan;
+  }
+
   COLLSIM_HOST_DEVICE static Stored narrow(float value) {
-    constexpr std::uint32_t nan = 0x7fff;
-    const std::uint32_t rounded = shift_to_nearest(same_bits<std::uint32_t>(value), 16);
-    return static_cast<Stored>(is_number(value) ? rounded : nan);
+    return static_cast<Stored>(rounded_in_place(value) >> 16);
   }
 };
 

@@ -59,6 +59,18 @@ constexpr std::size_t prefetch_distance = 2048;
   }
 }
 
+/// Two bf16 elements at once. Each is widened and narrowed where it lies in their word, which
+/// spares the vector shuffles that would otherwise keep AVX2 below the speed of memory.
+template <Operator op>
+std::uint32_t combine_bf16_pair(std::uint32_t left, std::uint32_t right) {
+  constexpr std::uint32_t upper = 0xffff0000;
+  const auto combined = [](std::uint32_t a, std::uint32_t b) {
+    return Bf16::rounded_in_place(combine<op>(same_bits<float>(a), same_bits<float>(b)));
+  };
+  return (combined(left & upper, right & upper) & upper) |
+         (combined(left << 16, right << 16) >> 16);
+}
+
 template <class Out, class Right, Operator op>
 [[gnu::flatten]] void combine_loop(void* out, const void* left, const void* right,
                                    std::size_t count) {
@@ -69,8 +81,18 @@ template <class Out, class Right, Operator op>
       prefetch_block(left, begin * sizeof(typename Out::Stored));
       prefetch_block(right, begin * sizeof(typename Right::Stored));
     }
+    std::size_t rest = begin;
+    if constexpr (std::is_same_v<Out, Bf16>) {
+      using Pair = Native<std::uint32_t>;
 #pragma omp simd
-    for (std::size_t i = begin; i < end; ++i) {
+      for (std::size_t i = begin / 2; i < end / 2; ++i) {
+        round_into<Pair>(out, i,
+                         combine_bf16_pair<op>(value_at<Pair>(left, i), value_at<Pair>(right, i)));
+      }
+      rest = end / 2 * 2;
+    }
+#pragma omp simd
+    for (std::size_t i = rest; i < end; ++i) {
       round_into<Out>(out, i, combine<op>(value_at<Out>(left, i), value_at<Right>(right, i)));
     }
   }
