@@ -1,8 +1,9 @@
-# Builds the files below the current directory that match `pattern` into `target`, which gains
+# collsim_embed(target name pattern...) builds the files below the current directory that match a
+# pattern into `target`, which gains
 #   std::span<const std::pair<std::string_view, std::string_view>> collsim::<name>();
 # giving each file's relative path and contents, sorted by path.
-function(collsim_embed target name pattern)
-  file(GLOB_RECURSE paths RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS ${pattern})
+function(collsim_embed target name)
+  file(GLOB_RECURSE paths RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS ${ARGN})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${paths})
   set(rows "")
   foreach(path ${paths})

@@ -8,6 +8,11 @@ packages_for() {
         nlohmann-json3-dev libnlopt-dev zlib1g-dev libsqlite3-dev
       ;;
     test) echo libgtest-dev libgmock-dev python3 libopenmpi-dev openmpi-bin ;;
+    pages)
+      # Node.js and a browser often come from outside the distribution.
+      has npm || echo nodejs npm
+      has chromium || has chromium-browser || has google-chrome || echo chromium
+      ;;
     format) echo clang-format-19 ;;
     lint) echo clang-tidy-19 shellcheck mypy python3-numpy ;;
     bench) echo libsimgrid-dev ;;
@@ -47,4 +52,13 @@ require() {
     is_installed "$package" || missing+=("$package")
   done
   if ((${#missing[@]} > 0)); then apt_install "${missing[@]}"; fi
+}
+
+# The tools that test and lint the pages, at the versions of their lock file.
+require_page_tools() {
+  require pages
+  local folder=$root/tests/pages
+  if [[ ! $folder/node_modules/.package-lock.json -nt $folder/package-lock.json ]]; then
+    (cd "$folder" && npm ci --ignore-scripts >&2) || fail "could not install the tools for pages"
+  fi
 }

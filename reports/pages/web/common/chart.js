@@ -1,0 +1,52 @@
+// A card with a drawing that follows the window's width, and can be saved.
+import { html } from "collsim/common/dom.js";
+import { savePng, saveSvg } from "collsim/common/saving.js";
+import { button, card } from "collsim/common/widgets.js";
+
+/** @import { LegendEntry } from "collsim/common/colours.js" */
+/** @typedef {{picture: SVGSVGElement, legend?: LegendEntry[]}} Drawing */
+
+/**
+ * Plot's SVG, in the page's style. Give Plot no legend: it would not be saved with the picture.
+ * @param {Plot.PlotOptions} options
+ */
+export function plot(options) {
+  const style = { fontSize: "12px", fontFamily: "system-ui, sans-serif", background: "none" };
+  const margins = { marginLeft: 68, marginRight: 24, marginTop: 28, marginBottom: 42 };
+  return /** @type {SVGSVGElement} */ (Plot.plot({ height: 320, style, ...margins, ...options }));
+}
+
+/** @param {LegendEntry} entry */
+const legendItem = ({ label, colour }) =>
+  html("span", {}, html("span", { class: "swatch", style: `background: ${colour}` }), label);
+
+/**
+ * @param {{title: string, note?: string, controls?: Node[], draw: (width: number) => Drawing}} chart
+ * @returns {{element: HTMLElement, redraw: () => void}}
+ */
+export function chart({ title, note = "", controls = [], draw }) {
+  const key = html("div", { class: "legend" });
+  const frame = html("div", { class: "drawing" });
+  const bar = controls.length > 0 && html("div", { class: "controls" }, ...controls);
+  const element = card(title, note, bar, key, frame);
+
+  /** @type {Drawing} */
+  let drawing;
+  let width = 0;
+  const redraw = () => {
+    width = frame.clientWidth;
+    if (width === 0) return;
+    drawing = draw(width);
+    drawing.picture.setAttribute("role", "img");
+    drawing.picture.setAttribute("aria-label", title);
+    key.replaceChildren(...(drawing.legend ?? []).map(legendItem));
+    frame.replaceChildren(drawing.picture);
+  };
+  // Drawing changes the frame's height, which is an error while its size is being observed.
+  new ResizeObserver(() => requestAnimationFrame(() => frame.clientWidth !== width && redraw())).observe(frame);
+
+  element.firstElementChild?.append(html("div", { class: "saving" },
+    button("SVG", () => saveSvg(drawing.picture, title, drawing.legend ?? [])),
+    button("PNG", () => savePng(drawing.picture, title, drawing.legend ?? []))));
+  return { element, redraw };
+}

@@ -1,0 +1,82 @@
+// Saves a drawing as a file that looks the same away from the page.
+import { html, svg } from "collsim/common/dom.js";
+
+/** @import { LegendEntry } from "collsim/common/colours.js" */
+
+const painted = ["fill", "fill-opacity", "stroke", "stroke-width", "stroke-opacity", "stroke-dasharray",
+  "opacity", "font-family", "font-size", "font-weight", "text-anchor", "dominant-baseline", "visibility"];
+const lineHeight = 20;
+
+/**
+ * @param {Blob} contents
+ * @param {string} name
+ */
+export function download(contents, name) {
+  const url = URL.createObjectURL(contents);
+  html("a", { href: url, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(url), 60_000);
+}
+
+/**
+ * @param {LegendEntry[]} legend
+ * @param {number} width
+ */
+function legendRows(legend, width) {
+  let x = 8;
+  let y = 2 * lineHeight;
+  const marks = legend.flatMap(({ label, colour }) => {
+    const length = 30 + 7 * label.length;
+    if (x > 8 && x + length > width) [x, y] = [8, y + lineHeight];
+    x += length;
+    return [svg("rect", { x: x - length, y: y - 10, width: 10, height: 10, fill: colour }),
+      svg("text", { x: x - length + 15, y, fill: "currentColor", "font-size": 12 }, label)];
+  });
+  return { marks, bottom: y + 6 };
+}
+
+/**
+ * The picture under its title and legend, with the page's styles written into it.
+ * @param {SVGSVGElement} picture
+ * @param {string} title
+ * @param {LegendEntry[]} legend
+ */
+function standalone(picture, title, legend) {
+  const { width, height: own } = picture.getBoundingClientRect();
+  const { marks, bottom } = legendRows(legend, width);
+  const copy = /** @type {SVGSVGElement} */ (picture.cloneNode(true));
+  for (const [name, value] of Object.entries({ y: bottom, width, height: own })) copy.setAttribute(name, `${value}`);
+  const height = bottom + own;
+  const whole = svg("svg", { width, height, viewBox: `0 0 ${width} ${height}` },
+    svg("rect", { width, height, fill: "var(--card)" }),
+    svg("text", { x: 8, y: lineHeight, fill: "currentColor", "font-weight": 600 }, title), ...marks, copy);
+
+  // Styles are computed only for what is in the page.
+  picture.after(whole);
+  const elements = [...whole.querySelectorAll("*")];
+  const styles = elements.map((element) => {
+    const computed = getComputedStyle(element);
+    return painted.map((name) => `${name}:${computed.getPropertyValue(name)}`).join(";");
+  });
+  whole.remove();
+  elements.forEach((element, index) =>
+    element.setAttribute("style", `${element.getAttribute("style") ?? ""};${styles[index]}`));
+  return { width, height, file: new Blob([new XMLSerializer().serializeToString(whole)], { type: "image/svg+xml" }) };
+}
+
+/** @param {string} title */
+const fileName = (title) => title.toLowerCase().replace(/[^a-z0-9]+/g, "-");
+
+/** @type {(picture: SVGSVGElement, title: string, legend: LegendEntry[]) => void} */
+export const saveSvg = (picture, title, legend) =>
+  download(standalone(picture, title, legend).file, `${fileName(title)}.svg`);
+
+/** @type {(picture: SVGSVGElement, title: string, legend: LegendEntry[]) => Promise<void>} */
+export const savePng = async (picture, title, legend) => {
+  const { width, height, file } = standalone(picture, title, legend);
+  const image = html("img", { src: URL.createObjectURL(file) });
+  await image.decode();
+  const canvas = html("canvas", { width: Math.round(2 * width), height: Math.round(2 * height) });
+  canvas.getContext("2d")?.drawImage(image, 0, 0, canvas.width, canvas.height);
+  URL.revokeObjectURL(image.src);
+  canvas.toBlob((png) => png && download(png, `${fileName(title)}.png`));
+};

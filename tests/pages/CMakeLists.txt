@@ -1,0 +1,12 @@
+find_program(NODE node)
+if(NOT NODE OR NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/node_modules)
+  message(STATUS "Leaving out the tests of pages: ./dev test installs what they need")
+  return()
+endif()
+
+file(GLOB scripts CONFIGURE_DEPENDS *.test.js)
+foreach(script ${scripts})
+  cmake_path(GET script STEM name)
+  add_test(NAME pages_${name} COMMAND ${NODE} ${script} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(pages_${name} PROPERTIES ENVIRONMENT COLLSIM=$<TARGET_FILE:collsim>)
+endforeach()
