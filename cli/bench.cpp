@@ -5,7 +5,9 @@
 #include "cli/bench_rows.hpp"
 #include "cli/common_flags.hpp"
 #include "cli/log_flags.hpp"
+#include "cli/report_flag.hpp"
 #include "configs/values/numbers.hpp"
+#include "reports/pages/bench_pages.hpp"
 
 namespace collsim {
 namespace {
@@ -60,7 +62,10 @@ ExitStatus bench_file(const Arguments& arguments, const Console& console) {
     options.check.mode = read_bench_check(*field);
   }
   Reading reading{read_limits(arguments)};
-  auto own = read_bench(load_document(arguments), reading);
+  const auto document = load_document(arguments);
+  const auto logs = arguments.all(against_flag);
+  const auto page = open_report("bench", arguments, document, {logs.begin(), logs.end()});
+  auto own = read_bench(document, reading);
   if (const auto field = arguments.find(gpus_per_thread_flag)) {
     read_count(*field, std::numeric_limits<int>::max());
     set_gpus_per_thread(own, field->tree(), reading.limits);
@@ -96,6 +101,7 @@ ExitStatus bench_file(const Arguments& arguments, const Console& console) {
       console.print((table > 0 ? "\n" : "") + comparison_text(benches[table], results[table]));
     }
   }
+  if (page) page->write(bench_page(benches, results));
   return report_findings(results, console);
 }
 
@@ -105,8 +111,8 @@ Command bench_command() {
   auto flags = row_flags();
   flags.insert(flags.begin(), collective_flag);
   flags.insert(flags.end(), {gpus_per_thread_flag, check_rows_flag, against_flag, table_flag,
-                             json_flag, set_flag, threads_flag, exact_flag, max_gpus_flag,
-                             max_links_flag, max_messages_flag, max_trials_flag});
+                             json_flag, report_flag, set_flag, threads_flag, exact_flag,
+                             max_gpus_flag, max_links_flag, max_messages_flag, max_trials_flag});
   return {.name = "bench",
           .summary = "Print the table that nccl-tests would on this cluster",
           .example = "collsim bench configs/examples/superpod.yaml -b 8 -e 8G -f 2",

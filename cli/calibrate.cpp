@@ -4,10 +4,12 @@
 
 #include "cli/common_flags.hpp"
 #include "cli/log_flags.hpp"
+#include "cli/report_flag.hpp"
 #include "configs/document/yaml_writer.hpp"
 #include "configs/library_knobs.hpp"
 #include "configs/scenario_reader.hpp"
 #include "reports/calibration_report.hpp"
+#include "reports/pages/bench_pages.hpp"
 
 namespace collsim {
 namespace {
@@ -48,6 +50,7 @@ ExitStatus calibrate_file(const Arguments& arguments, const Console& console) {
   Reading reading{read_limits(arguments)};
   const auto document = load_document(arguments);
   const auto output = open_output(arguments, fitted_flag, document);
+  const auto page = open_report("calibrate", arguments, document);
   const auto own = read_bench(document, reading);
   report_warnings(reading, console);
   const auto replays =
@@ -75,6 +78,13 @@ ExitStatus calibrate_file(const Arguments& arguments, const Console& console) {
     output->write("# The figures under 'library' were fitted by collsim calibrate.\n" +
                   to_yaml(library.applied(document, calibration.factors()).root()));
   }
+  if (page) {
+    auto fitted = benches;
+    for (std::size_t bench = 0; bench < fitted.size(); ++bench) {
+      fitted[bench].scenario = tuned(bench, calibration.factors());
+    }
+    page->write(calibration_page(benches, calibration, run_benches(fitted, options)));
+  }
   warn_of_poor_fits(benches, calibration, console);
   console.print(arguments.has(json_flag) ? json_document(calibration_json(benches, calibration))
                                          : calibration_text(benches, calibration));
@@ -88,8 +98,9 @@ Command calibrate_command() {
           .summary = "Fit the model to logs of nccl-tests, and write a scenario with the fit",
           .example = "collsim calibrate pod.yaml one-node.log four-nodes.log -o fitted.yaml",
           .operands = {scenario_operand, logs_operand},
-          .flags = {fitted_flag, collective_flag, table_flag, json_flag, set_flag, threads_flag,
-                    exact_flag, max_gpus_flag, max_links_flag, max_messages_flag, max_trials_flag},
+          .flags = {fitted_flag, collective_flag, table_flag, json_flag, report_flag, set_flag,
+                    threads_flag, exact_flag, max_gpus_flag, max_links_flag, max_messages_flag,
+                    max_trials_flag},
           .run = calibrate_file};
 }
 

@@ -13,8 +13,9 @@ std::vector<std::string> Arguments::all(const Flag& flag) const {
 }
 
 std::optional<Field> Arguments::find(const Flag& flag) const {
-  if (!has(flag)) return std::nullopt;
-  const auto value = all(flag).back();
+  const auto values = all(flag);
+  if (values.empty()) return std::nullopt;
+  const auto& value = values.back();
   const auto where = Location::whole(std::string{flag.name} + " " + value);
   return Field{std::string{flag.name}, scalar_tree(value, where), where};
 }

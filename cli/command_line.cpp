@@ -110,7 +110,9 @@ std::variant<Invocation, std::string> parse_arguments(const Command& command,
   Invocation invocation{&command, {.operands = operands_given(app, command)}};
   for (const auto& flag : command.flags) {
     const auto* option = app.get_option(std::string{flag.name});
-    if (!option->empty()) invocation.arguments.flags.emplace(flag.name, option->results());
+    if (option->empty()) continue;
+    auto& values = invocation.arguments.flags[std::string{flag.name}];
+    if (!flag.value.empty()) values = option->results();
   }
   return invocation;
 }

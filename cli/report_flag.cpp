@@ -15,7 +15,8 @@ namespace {
 
 std::string shell_word(std::string_view word) {
   const auto is_plain = [](unsigned char byte) {
-    return std::isalnum(byte) != 0 || std::string_view{"_./=:,+-"}.find(char(byte)) != std::string::npos;
+    return std::isalnum(byte) != 0 ||
+           std::string_view{"_./=:,+-"}.find(char(byte)) != std::string::npos;
   };
   if (std::ranges::all_of(word, is_plain)) return std::string{word};
   std::string quoted = "'";

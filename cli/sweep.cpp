@@ -5,10 +5,12 @@
 #include <set>
 
 #include "cli/common_flags.hpp"
+#include "cli/report_flag.hpp"
 #include "cli/sweeps/backlog.hpp"
 #include "cli/sweeps/model_version.hpp"
 #include "configs/sweeps/goal_reader.hpp"
 #include "configs/values/numbers.hpp"
+#include "reports/pages/sweep_pages.hpp"
 #include "reports/summary.hpp"
 
 namespace collsim {
@@ -114,6 +116,7 @@ ExitStatus lead_sweep(const Arguments& arguments, const Console& console, bool p
   auto inputs = files_read(grid, checked);
   if (store) inputs.emplace_back(arguments.all(results_flag).back());
   const auto csv = open_output(arguments, csv_flag, document, inputs);
+  const auto page = open_report(plans ? "plan" : "sweep", arguments, document, inputs);
   Backlog backlog{checked, store ? &*store : nullptr};
   if (backlog.reused() > 0) {
     console.report({{},
@@ -126,6 +129,7 @@ ExitStatus lead_sweep(const Arguments& arguments, const Console& console, bool p
   SweepReport& report = checked.report;
   if (goal) report.plan = make_plan(report.designs, *goal);
   if (csv) csv->write(sweep_csv(report));
+  if (page) page->write(sweep_page(report));
   console.print(arguments.has(json_flag) ? json_document(sweep_json(report)) : sweep_text(report));
   return sweep_status(report, console);
 }
@@ -141,9 +145,9 @@ ExitStatus sweep_file(const Arguments& arguments, const Console& console) {
 }
 
 std::vector<Flag> sweep_flags() {
-  return {json_flag,     set_flag,          results_flag,      csv_flag,
-          threads_flag,  check_points_flag, exact_flag,        max_points_flag,
-          max_gpus_flag, max_links_flag,    max_messages_flag, max_trials_flag};
+  return {json_flag,      set_flag,          results_flag,   csv_flag,        report_flag,
+          threads_flag,   check_points_flag, exact_flag,     max_points_flag, max_gpus_flag,
+          max_links_flag, max_messages_flag, max_trials_flag};
 }
 
 }  // namespace

@@ -31,6 +31,10 @@ Json::Object sweep_json(const SweepReport& report);
 Json::Object settings_json(const SweepReport& report, std::size_t point);
 /// Those of its members that hold one value: the columns of the CSV. Every point has the same keys.
 Json::Object point_columns(const SweepReport& report, std::size_t point);
+/// Enough of the end of a key to tell it from the others.
+std::string column_title(const std::string& key, const std::vector<std::string>& keys);
+/// In days, from one day on.
+std::string long_time_text(Seconds time);
 /// Why a point did not run, or the limits that it broke. Empty otherwise.
 std::string objection_to(const SweepReport& report, std::size_t point);
 

@@ -15,11 +15,6 @@ namespace {
 /// Each cell with its column's title.
 using SweepRow = std::vector<std::pair<std::string, std::string>>;
 
-std::string long_time_text(Seconds time) {
-  const double days = time / std::chrono::days{1};
-  return days >= 1 ? fmt::format("{:.4g} days", days) : to_text(time);
-}
-
 std::string limit_value_text(Limit limit, double value) {
   switch (limit) {
     case Limit::tokens_per_s:
@@ -36,13 +31,6 @@ std::string limit_value_text(Limit limit, double value) {
 std::string without_controls(std::string text) {
   std::ranges::replace_if(text, [](unsigned char byte) { return std::iscntrl(byte) != 0; }, ' ');
   return text;
-}
-
-/// Enough of the end of a key to tell it from the others.
-std::string column_title(const std::string& key, const std::vector<std::string>& keys) {
-  const auto last = [](const std::string& path) { return path.substr(path.rfind('.') + 1); };
-  const bool is_index = last(key).find_first_not_of("0123456789") == std::string::npos;
-  return !is_index && std::ranges::count(keys, last(key), last) == 1 ? last(key) : key;
 }
 
 SweepRow sweep_row(const SweepReport& report, std::size_t point) {
@@ -104,6 +92,17 @@ std::string choice_text(const SweepReport& report, const CapacityPlan& plan) {
 }
 
 }  // namespace
+
+std::string column_title(const std::string& key, const std::vector<std::string>& keys) {
+  const auto last = [](const std::string& path) { return path.substr(path.rfind('.') + 1); };
+  const bool is_index = last(key).find_first_not_of("0123456789") == std::string::npos;
+  return !is_index && std::ranges::count(keys, last(key), last) == 1 ? last(key) : key;
+}
+
+std::string long_time_text(Seconds time) {
+  const double days = time / std::chrono::days{1};
+  return days >= 1 ? fmt::format("{:.4g} days", days) : to_text(time);
+}
 
 std::string objection_to(const SweepReport& report, std::size_t point) {
   const Figures& figures = report.designs[point].figures;

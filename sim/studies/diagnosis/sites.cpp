@@ -20,6 +20,7 @@ std::map<CableId, StreamEnds> streams_by_cable(const Scenario& scenario, const S
   const Cluster& cluster = *scenario.cluster;
   std::map<std::pair<VertexId, VertexId>, CableId> first_between;
   std::vector<CableId> first_of;
+  first_of.reserve(cluster.cables.size());
   for (const Cable& cable : cluster.cables) {
     first_of.push_back(
         first_between.emplace(std::minmax(cable.a, cable.b), first_of.size()).first->second);

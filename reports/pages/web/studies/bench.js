@@ -1,0 +1,146 @@
+// The page of `bench` and of `calibrate`: bandwidth and time against size.
+import { chart, plot } from "collsim/common/chart.js";
+import { categories } from "collsim/common/colours.js";
+import { html } from "collsim/common/dom.js";
+import { bandwidth, bytes, rounded, seconds } from "collsim/common/format.js";
+import { table } from "collsim/common/table.js";
+import { card, picker } from "collsim/common/widgets.js";
+
+/**
+ * @typedef {object} Row
+ * @property {number} size_bytes
+ * @property {number} time_s
+ * @property {number} busbw_bytes_per_s
+ * @property {string} dtype
+ * @property {string | null} reduction
+ * @property {number | null} root
+ * @property {string} algorithm
+ * @property {string | null} protocol
+ * @property {number} [measured_s]
+ * @property {number} [before_s] predicted before a fit
+ * @property {number} [table]
+ */
+/**
+ * @typedef {object} Calibration
+ * @property {{name: string, factor: number, finding: keyof typeof knobFindings}[]} knobs
+ * @property {{rows: {before_s: number}[]}[]} tables without the rows of size 0
+ */
+/** @typedef {{names: string[], bench: {rows: Row[]}, calibration?: Calibration}} Data */
+/** @typedef {{name: string, rows: Row[]}} Curve */
+/** @typedef {{label: string, type: "linear" | "log", format: (value: number) => string, of: (row: Row, time: number) => number}} Quantity */
+
+const knobFindings = {
+  fitted: "fitted",
+  at_bound: "at its bound: check the scenario",
+  no_effect: "not determined: too little effect on these rows",
+  confounded: "not determined: others have the same effect",
+};
+
+/** @type {Quantity} */
+const busBandwidth = { label: "Bus bandwidth", type: "linear", format: bandwidth, of: (row, time) => row.busbw_bytes_per_s * row.time_s / time };
+/** @type {Quantity} */
+const latency = { label: "Time", type: "log", format: seconds, of: (_, time) => time };
+
+/** @param {Row} row */
+const method = (row) => [row.algorithm, row.protocol].filter(Boolean).join(" ");
+
+/**
+ * One for each table, type, reduction and root.
+ * @param {Data} data
+ * @returns {Curve[]}
+ */
+function curvesOf({ names, bench, calibration }) {
+  return names.flatMap((name, index) => {
+    /** @type {Map<string, Row[]>} */
+    const kinds = new Map();
+    bench.rows.filter((row) => (row.table ?? 0) === index && row.size_bytes > 0).forEach((row, place) => {
+      const kind = [name, row.dtype, row.reduction, row.root !== null && `root ${row.root}`].filter(Boolean).join(", ");
+      if (!kinds.has(kind)) kinds.set(kind, []);
+      kinds.get(kind)?.push({ ...row, before_s: calibration?.tables[index].rows[place].before_s });
+    });
+    return [...kinds].map(([kind, rows]) => ({ name: kind, rows }));
+  });
+}
+
+/**
+ * Powers of two, as many as have room.
+ * @param {Row[]} rows
+ * @param {number} width
+ */
+function sizeTicks(rows, width) {
+  const powers = rows.map((row) => Math.log2(row.size_bytes));
+  const [low, high] = [Math.ceil(Math.min(...powers)), Math.floor(Math.max(...powers))];
+  const step = [1, 2, 5, 10].find((each) => (high - low) / each < width / 85) ?? 20;
+  const ticks = Array.from({ length: high + 1 }, (_, power) => power).filter((power) => power >= low && power % step === 0);
+  return ticks.length > 0 ? ticks.map((power) => 2 ** power) : rows.slice(0, 1).map((row) => row.size_bytes);
+}
+
+/**
+ * @param {Row[]} all
+ * @param {Quantity} quantity
+ * @param {number} width
+ */
+function againstSize(all, { label, type, format, of }, width) {
+  const rows = all.filter((row) => row.time_s > 0);
+  const { legend, scale } = categories(rows.map(method));
+  const measured = rows.filter((row) => row.measured_s);
+  const unfitted = rows.filter((row) => row.before_s);
+  if (measured.length > 0) legend.push({ label: "× measured", colour: "var(--ink)" });
+  if (unfitted.length > 0) legend.push({ label: "before the fit (dashed)", colour: "var(--muted)" });
+
+  /** @param {"time_s" | "measured_s" | "before_s"} key */
+  const at = (key) => ({ x: "size_bytes", y: (/** @type {Row} */ row) => of(row, row[key] ?? NaN) });
+  /** @param {Row} row */
+  const tip = (row) => `${bytes(row.size_bytes)} by ${method(row)}\npredicted ${format(of(row, row.time_s))}`
+    + (row.measured_s ? `\nmeasured ${format(of(row, row.measured_s))}` : "");
+  const picture = plot({
+    width,
+    x: { type: "log", label: "Size", ticks: sizeTicks(rows, width), tickFormat: bytes, inset: 8 },
+    y: { type, label, grid: true, nice: true, zero: type === "linear", ticks: 5, tickFormat: format },
+    color: scale,
+    marks: [
+      Plot.line(unfitted, { ...at("before_s"), stroke: "var(--muted)", strokeDasharray: "4 4", sort: "size_bytes" }),
+      Plot.line(rows, { ...at("time_s"), stroke: "var(--muted)", sort: "size_bytes" }),
+      Plot.dot(rows, { ...at("time_s"), fill: method, r: 4.5, title: tip, tip: true }),
+      Plot.dot(measured, { ...at("measured_s"), symbol: "times", stroke: "var(--ink)", r: 4 }),
+    ],
+  });
+  return { picture, legend };
+}
+
+/** @param {Row[]} rows */
+const rowTable = (rows) => table([
+  { title: "Size", value: (row) => row.size_bytes, format: bytes },
+  { title: "Algorithm", value: method },
+  { title: "Predicted", value: (row) => row.time_s, format: seconds },
+  { title: "Measured", value: (row) => row.measured_s, format: seconds },
+  { title: "Measured / predicted", value: (row) => row.measured_s && row.time_s ? row.measured_s / row.time_s : null, format: (ratio) => ratio.toFixed(2) },
+  { title: "Predicted bus bandwidth", value: (row) => row.busbw_bytes_per_s, format: bandwidth },
+], rows);
+
+/**
+ * @param {HTMLElement} main
+ * @param {Data} data
+ */
+export function draw(main, data) {
+  const curves = curvesOf(data);
+  const body = html("div", { class: "stack" });
+  /** @param {Curve} curve */
+  const show = ({ name, rows }) => body.replaceChildren(
+    ...[busBandwidth, latency].map((quantity) => chart({
+      title: `${quantity.label} by size`,
+      note: `${name}. Each prediction has the colour of the algorithm in use.`,
+      draw: (width) => againstSize(rows, quantity, width),
+    }).element),
+    card("Rows", "", rowTable(rows)));
+
+  main.append(picker("Table", curves.map(({ name }) => name), (index) => show(curves[index])), body);
+  if (curves.length > 0) show(curves[0]);
+  if (data.calibration) {
+    main.append(card("Parameters", "Each factor scales a group of the library's figures.", table([
+      { title: "Parameter", value: (knob) => knob.name },
+      { title: "Factor", value: (knob) => knob.factor, format: rounded },
+      { title: "Finding", value: (knob) => knobFindings[knob.finding] },
+    ], data.calibration.knobs)));
+  }
+}

@@ -1,0 +1,96 @@
+// The page of `plan`: cost against time, the chosen design's bill, and every design.
+import { billCard } from "collsim/common/bill.js";
+import { chart, plot } from "collsim/common/chart.js";
+import { categories } from "collsim/common/colours.js";
+import { dollars, seconds } from "collsim/common/format.js";
+import { tiles } from "collsim/common/widgets.js";
+import { metricsOf, pointsCard, pointsOf } from "collsim/studies/points.js";
+
+/** @import { Bill } from "collsim/common/bill.js" */
+/** @import { Grid, Point } from "collsim/studies/points.js" */
+/** @typedef {Grid & {limits: Record<string, number | undefined>, best: number | null, bill: Bill | null}} Data */
+
+const standings = ["meets the plan", "breaks a limit"];
+
+/**
+ * The time by which the plan compares designs, and its limit.
+ * @param {Point[]} points
+ * @param {Data["limits"]} limits
+ * @returns {{label: string, of: (point: Point) => number | null, limit?: number}}
+ */
+function timeAxis(points, limits) {
+  /** @param {string} key */
+  const has = (key) => points.some(({ figures }) => figures[key]);
+  if (has("time_to_train_s")) return { label: "Time to train", of: ({ figures }) => figures.time_to_train_s, limit: limits.finish_within };
+  if (has("tokens_per_s")) {
+    return {
+      label: "Time for a billion tokens",
+      of: ({ figures }) => figures.tokens_per_s && 1e9 / figures.tokens_per_s,
+      limit: limits.tokens_per_s_above && 1e9 / limits.tokens_per_s_above,
+    };
+  }
+  return limits.p99_below
+    ? { label: "p99 time", of: ({ figures }) => figures.p99_s ?? figures.time_s, limit: limits.p99_below }
+    : { label: "Time", of: ({ figures }) => figures.time_s, limit: limits.time_below };
+}
+
+/**
+ * @param {Point[]} all
+ * @param {Data} data
+ * @param {number} width
+ */
+function costAgainstTime(all, { limits, best }, width) {
+  const time = timeAxis(all, limits);
+  const points = all.filter((point) => time.of(point) !== null);
+  // Ticks fall on round numbers of the unit that their labels have.
+  const longest = points.reduce((most, point) => Math.max(most, time.of(point) ?? 0), 0);
+  const unit = [86400, 3600].find((length) => longest > 2 * length) ?? 1;
+  const at = { x: (/** @type {Point} */ point) => point.figures.cost_usd, y: (/** @type {Point} */ point) => (time.of(point) ?? NaN) / unit };
+  /** @param {Point} point */
+  const standing = (point) => standings[point.meets ? 0 : 1];
+  /** @param {Point} point */
+  const title = (point) => [point.settings, `${dollars(at.x(point) ?? 0)}, ${seconds(at.y(point) * unit)}`, point.reason].filter(Boolean).join("\n");
+
+  const { legend, scale } = categories(standings);
+  const chosen = best === null ? [] : [all[best]];
+  const dashed = { stroke: "var(--alarm)", strokeDasharray: "5 4" };
+  const picture = plot({
+    width,
+    height: 400,
+    x: { label: "Cost", tickFormat: dollars, ticks: width / 110, nice: true, inset: 16 },
+    y: { label: time.label, tickFormat: (value) => seconds(value * unit), ticks: 6, grid: true, nice: true, inset: 16 },
+    color: scale,
+    symbol: { domain: standings, range: ["circle", "diamond"] },
+    marks: [
+      Plot.ruleY(time.limit ? [time.limit / unit] : [], dashed),
+      Plot.ruleX(limits.cost_below ? [limits.cost_below] : [], dashed),
+      Plot.line(points.filter((point) => point.onFront), { ...at, sort: at.x, curve: "step-after", stroke: "var(--muted)" }),
+      Plot.dot(points, { ...at, fill: standing, symbol: standing, r: 5, title, tip: true }),
+      Plot.dot(chosen, { ...at, r: 11, strokeWidth: 2 }),
+      Plot.text(chosen, { ...at, text: () => "chosen", dy: 23, fontWeight: 600 }),
+    ],
+  });
+  legend.push({ label: "Pareto front", colour: "var(--muted)" });
+  if (time.limit || limits.cost_below) legend.push({ label: "limit (dashed)", colour: "var(--alarm)" });
+  return { picture, legend };
+}
+
+/**
+ * @param {HTMLElement} main
+ * @param {Data} data
+ */
+export function draw(main, data) {
+  const points = pointsOf(data);
+  if (data.best !== null) {
+    const best = points[data.best];
+    const headline = metricsOf([best]).filter(({ key }) => !/^(model_flops|memory|network)/.test(key));
+    main.append(tiles(headline.map(({ key, title, format }) => [title, format(best.figures[key] ?? 0)])));
+  }
+  main.append(chart({
+    title: "Cost against time",
+    note: "No design is both cheaper and faster than one on the Pareto front.",
+    draw: (width) => costAgainstTime(points, data, width),
+  }).element);
+  if (data.bill) main.append(billCard("The chosen design's bill", data.bill));
+  main.append(pointsCard("Every design", data.axes, points));
+}

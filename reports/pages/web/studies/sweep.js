@@ -1,0 +1,114 @@
+// The page of `sweep`: curves, which choice wins where, and every point.
+import { chart, plot } from "collsim/common/chart.js";
+import { categories } from "collsim/common/colours.js";
+import { percent } from "collsim/common/format.js";
+import { picker } from "collsim/common/widgets.js";
+import { metricsOf, pointsCard, pointsOf } from "collsim/studies/points.js";
+import { labelWidth, thinned, view } from "collsim/studies/view.js";
+
+/** @import { Drawing } from "collsim/common/chart.js" */
+/** @import { Grid, Metric, Point } from "collsim/studies/points.js" */
+/** @typedef {ReturnType<typeof view>["role"]} Roles */
+/** @typedef {Grid & {choice: number, tie_share: number}} Data */
+
+const tied = "a tie";
+
+/** @type {(points: Point[], metric: Metric, role: Roles, width: number) => Drawing} */
+function curves(points, { key, title, format }, role, width) {
+  const [series, across] = [role(1), role(0)];
+  const { legend, scale } = categories(series.values);
+  /** @param {Point} point */
+  const y = (point) => point.figures[key] ?? NaN;
+  const values = points.map(y).sort((a, b) => a - b);
+  const spansDecades = values[0] > 0 && values[values.length - 1] > 50 * values[0];
+  const picture = plot({
+    width,
+    x: { type: "point", label: across.name, domain: across.values, ticks: thinned(across.values, width - 90), padding: 0.2 },
+    y: { type: spansDecades ? "log" : "linear", zero: !spansDecades, label: title, grid: true, nice: true, ticks: 5, tickFormat: format },
+    color: scale,
+    marks: [
+      Plot.line(points, { x: across.of, y, stroke: series.of }),
+      Plot.dot(points, { x: across.of, y, fill: series.of, r: 4, tip: true, title: (point) => `${point.settings}\n${format(y(point))}` }),
+    ],
+  });
+  return { picture, legend: series.name ? legend.map((entry) => ({ ...entry, label: `${series.name} ${entry.label}` })) : [] };
+}
+
+/** @type {(points: Point[], metric: Metric, role: Roles, width: number, tieShare: number) => Drawing} */
+function winners(points, { key, format, moreIsBetter }, role, width, tieShare) {
+  const [choice, across, down] = [role(0), role(1), role(2)];
+  /** @param {Point} point */
+  const value = (point) => point.figures[key] ?? NaN;
+  /** @type {Map<string, Point[]>} */
+  const contests = new Map();
+  for (const point of points) {
+    const cell = JSON.stringify([across.of(point), down.of(point)]);
+    contests.set(cell, [...contests.get(cell) ?? [], point]);
+  }
+  const cells = [...contests.values()].map((rivals) => {
+    const [first, second = first] = rivals.sort((a, b) => (value(a) - value(b)) * (moreIsBetter ? -1 : 1));
+    const lead = Math.max(value(first), value(second)) / Math.min(value(first), value(second)) - 1;
+    const winner = second === first || lead > tieShare ? choice.of(first) : tied;
+    return {
+      x: across.of(first),
+      y: down.of(first),
+      winner,
+      label: winner === tied || second === first ? winner : `${winner}\nby ${percent(lead)}`,
+      tip: rivals.map((point) => `${choice.of(point)}: ${format(value(point))}`).join("\n"),
+    };
+  });
+
+  const { legend, scale } = categories(choice.values);
+  legend.push({ label: tied, colour: "var(--line)" });
+  const marginLeft = Math.min(width / 3, 24 + labelWidth(down.values));
+  const rowHeight = Math.max(16, Math.min(48, 640 / down.values.length));
+  const hasRoom = rowHeight > 34 && (width - marginLeft - 24) / across.values.length > Math.max(56, labelWidth(choice.values));
+  const picture = plot({
+    width,
+    marginLeft,
+    height: 70 + rowHeight * down.values.length,
+    x: { type: "band", label: across.name, domain: across.values, ticks: thinned(across.values, width - marginLeft), padding: 0.04 },
+    y: { type: "band", label: down.name, labelAnchor: "top", domain: down.values, padding: 0.06, tickSize: 0 },
+    color: { domain: [...scale.domain, tied], range: [...scale.range, "var(--line)"] },
+    marks: [
+      Plot.cell(cells, { x: "x", y: "y", fill: "winner", fillOpacity: hasRoom ? 0.5 : 1, rx: 3, title: "tip", tip: true }),
+      hasRoom ? Plot.text(cells, { x: "x", y: "y", text: "label" }) : null,
+    ],
+  });
+  return { picture, legend: legend.filter(({ label }) => cells.some(({ winner }) => winner === label)) };
+}
+
+/**
+ * @param {HTMLElement} main
+ * @param {Data} data
+ */
+export function draw(main, data) {
+  const { axes, choice } = data;
+  const points = pointsOf(data);
+  const metrics = metricsOf(points);
+  const others = [...axes.keys()].filter((axis) => axis !== choice).sort((a, b) => axes[b].values.length - axes[a].values.length);
+
+  /** @type {(title: string, note: string, roles: string[], order: number[], drawing: typeof winners) => void} */
+  const add = (title, note, roles, order, drawing) => {
+    let metric = metrics[0];
+    const cut = view(axes, roles, order, () => redraw());
+    const measure = picker("Measure", metrics.map((each) => each.title), (index) => {
+      metric = metrics[index];
+      redraw();
+    });
+    const shown = () => points.filter((point) => cut.shows(point) && point.figures[metric.key] !== null);
+    const { element, redraw } = chart({
+      title,
+      note,
+      controls: [measure, cut.controls],
+      draw: (width) => drawing(shown(), metric, cut.role, width, data.tie_share),
+    });
+    main.append(element);
+  };
+
+  if (metrics.length > 0) {
+    add("Curves", "", ["Across", "A line for each"], [...others.slice(0, 1), choice, ...others.slice(1)], curves);
+    if (axes.length > 1) add("What wins where", "The best choice, and its lead over the next.", ["Choice", "Across", "Down"], [choice, ...others], winners);
+  }
+  main.append(pointsCard("Every point", axes, points));
+}

@@ -1,0 +1,56 @@
+#include "reports/sweeps/sweep_axes.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+namespace collsim {
+namespace {
+
+template <class Label>
+SweepAxis axis_by(std::string name, std::size_t points, const Label& label_of) {
+  SweepAxis axis{.name = std::move(name)};
+  std::map<std::string, std::size_t> known;
+  for (std::size_t point = 0; point < points; ++point) {
+    const auto [entry, is_new] = known.try_emplace(label_of(point), known.size());
+    if (is_new) axis.values.push_back(entry->first);
+    axis.value_at.push_back(entry->second);
+  }
+  return axis;
+}
+
+std::size_t combinations_of(const SweepAxis& first, const SweepAxis& second) {
+  std::set<std::pair<std::size_t, std::size_t>> seen;
+  for (std::size_t point = 0; point < first.value_at.size(); ++point) {
+    seen.emplace(first.value_at[point], second.value_at[point]);
+  }
+  return seen.size();
+}
+
+}  // namespace
+
+std::vector<SweepAxis> axes_of(const SweepReport& report) {
+  const std::size_t points = report.designs.size();
+  std::vector<SweepAxis> axes;
+  for (std::size_t key = 0; key < report.keys.size(); ++key) {
+    auto own = axis_by(column_title(report.keys[key], report.keys), points,
+                       [&](std::size_t point) { return report.values[point][key].text; });
+    if (own.values.size() == 1) continue;
+    const auto partner = std::ranges::find_if(axes, [&](const SweepAxis& axis) {
+      return combinations_of(axis, own) < axis.values.size() * own.values.size();
+    });
+    if (partner == axes.end()) {
+      axes.push_back(std::move(own));
+    } else if (combinations_of(*partner, own) > partner->values.size()) {
+      // Otherwise the partner's values tell the points apart already.
+      *partner = axis_by(partner->name + ", " + own.name, points, [&](std::size_t point) {
+        return partner->values[partner->value_at[point]] + ", " + own.values[own.value_at[point]];
+      });
+    }
+  }
+  if (axes.empty()) axes.push_back(axis_by("point", points, [](std::size_t) { return "1"; }));
+  return axes;
+}
+
+}  // namespace collsim

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "reports/sweeps/sweep_report.hpp"
+
+namespace collsim {
+
+/// One way in which a sweep's points differ: a key, with those that move together with it.
+struct SweepAxis {
+  std::string name;
+  std::vector<std::string> values;
+  std::vector<std::size_t> value_at;  // by point
+};
+
+/// A sweep of one point has one axis, with one value.
+std::vector<SweepAxis> axes_of(const SweepReport& report);
+
+}  // namespace collsim

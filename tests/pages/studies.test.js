@@ -1,0 +1,91 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+
+import { cardOf, collsim, downloaded, hostile, scratch, settled, withPage } from "./support.js";
+
+const pod = `
+cluster:
+  nodes: 2
+  node: dgx-h100
+  network: {type: rail_optimized, bandwidth: 400 Gb/s}
+  routing: adaptive
+collective: {op: all_reduce, size: 1 MiB}
+`;
+
+// A ring of four sends 6 quarters of the size, and naive sends 3 whole sizes into the root and 3
+// out of it. Each of the ring's 6 steps pays the latency, and naive pays it twice.
+const plain = `
+cluster:
+  nodes: 4
+  network: {type: single_switch, bandwidth: 1 GB/s, latency: 1 us}
+collective: {op: all_reduce, algorithm: ring, size: 4 MB}
+`;
+
+function report(command, scenario, ...flags) {
+  const page = scratch(`${command}.html`);
+  const printed = collsim(command, scratch("scenario.yaml", scenario), ...flags, "--json", "--report", page);
+  return { page, result: JSON.parse(printed) };
+}
+
+const column = (card, index) => card.locator(`tbody td:nth-child(${index})`).allTextContents();
+const finding = (page) => page.locator(".finding").textContent();
+
+test("bench draws a point for each size, and its charts save", async () => {
+  const { page: file } = report("bench", pod, "-b", "1K", "-e", "1G", "-f", "4");
+  await withPage(file, async (page) => {
+    const card = cardOf(page, "Bus bandwidth by size");
+    assert.equal(await card.locator("circle").count(), 11);
+    const svg = (await downloaded(page, card.getByRole("button", { name: "SVG" }))).toString();
+    assert.match(svg, /^<svg xmlns=.*Bus bandwidth by size.*GB\/s/s);
+    assert.match(svg, /fill:rgb\(0, 114, 178\)/);
+    const png = await downloaded(page, card.getByRole("button", { name: "PNG" }));
+    assert.equal(png.subarray(1, 4).toString(), "PNG");
+  });
+});
+
+test("bench and calibrate set a log's points beside the prediction", async () => {
+  const halved = ["--set", "cluster.network.bandwidth=200 Gb/s"];
+  const log = scratch("<b>.log", collsim("bench", scratch("pod.yaml", pod), ...halved, "-b", "1M", "-e", "2G", "-f", "2"));
+  await withPage(report("bench", pod, "--against", log).page, async (page) => {
+    assert.match(await finding(page), /look for a slow or unused link/);
+    assert.equal(await cardOf(page, "Time by size").locator("[aria-label=dot] path").count(), 12);
+  });
+  await withPage(report("calibrate", pod, log).page, async (page) => {
+    const [before, after] = (await finding(page)).match(/[\d.]+(?=%)/g).map(Number);
+    assert.ok(after < before);
+    assert.ok((await column(cardOf(page, "Parameters"), 3)).includes("fitted"));
+  });
+});
+
+test("a sweep shows what wins where, sorts and filters, and reproduces itself", async () => {
+  const swept = `${plain}sweep:
+  collective.size: [16 B, 4 MB, 8 MB, 16 MB]
+  collective.algorithm: {named: {ring: ring, "${hostile}": naive}}`;
+  const { page: file } = report("sweep", swept);
+  const original = readFileSync(file, "utf8");
+  await withPage(file, async (page) => {
+    assert.equal(await finding(page), "No algorithm is faster than ring in 3 of 4 cases.");
+    const map = cardOf(page, "What wins where");
+    assert.deepEqual(await map.locator("[aria-label=text] tspan:first-child").allTextContents(), [hostile, "ring", "ring", "ring"]);
+    await cardOf(page, "Curves").getByLabel("Across").selectOption("algorithm");
+    await settled(page);
+    assert.equal(await cardOf(page, "Curves").locator(".swatch").count(), 4);
+
+    const points = cardOf(page, "Every point");
+    await points.getByLabel("Filter").fill("ring ms");
+    await points.getByRole("button", { name: "Time", exact: true }).dblclick();
+    assert.deepEqual(await column(points, 3), ["24 ms", "12 ms", "6.01 ms"]);
+    assert.equal(readFileSync(report("sweep", await page.locator("#scenario").textContent()).page, "utf8"), original);
+  });
+});
+
+test("a plan marks the cheapest design that is fast enough", async () => {
+  const planned = `${plain}sweep: {cluster.network.bandwidth: [1 GB/s, 2 GB/s, 4 GB/s]}\nplan: {time_below: 4 ms}`;
+  await withPage(report("plan", planned).page, async (page) => {
+    assert.match(await finding(page), /takes 3\.012 ms: bandwidth 2 GB\/s/);
+    assert.equal(await page.getByText("chosen", { exact: true }).count(), 1);
+    assert.ok((await column(cardOf(page, "The chosen design's bill"), 1)).includes("nic"));
+    assert.match(await cardOf(page, "Every design").locator("tbody tr").first().textContent(), /breaks time_below/);
+  });
+});
