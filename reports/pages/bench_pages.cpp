@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "reports/bench_report.hpp"
 #include "reports/calibration_report.hpp"
@@ -10,10 +11,14 @@
 namespace collsim {
 namespace {
 
+std::string log_name(const Bench& bench) {
+  return std::filesystem::path{bench.log}.filename().string();
+}
+
 Json::Object bench_page_data(std::span<const Bench> benches, std::span<const BenchResult> results) {
   Json::Array names;
   for (const Bench& bench : benches) {
-    names.emplace_back((bench.log.empty() ? "" : bench.log + ": ") + bench_in_brief(bench));
+    names.emplace_back((bench.log.empty() ? "" : log_name(bench) + ": ") + bench_in_brief(bench));
   }
   return {{"names", std::move(names)}, {"bench", bench_json(benches, results)}};
 }
@@ -48,7 +53,7 @@ Page bench_page(std::span<const Bench> benches, std::span<const BenchResult> res
   const Bench& first = benches.front();
   const bool compares = !first.log.empty();
   return {.script = "studies/bench.js",
-          .title = compares ? "Measured against predicted: " + first.log
+          .title = compares ? "Measured against predicted: " + log_name(first)
                             : "Predicted nccl-tests: " + bench_in_brief(first),
           .finding = compares ? comparison_finding(results) : prediction_finding(results.front()),
           .data = bench_page_data(benches, results)};

@@ -85,27 +85,28 @@ std::string sweep_finding(const SweepReport& report, const Axes& axes) {
     }
   }
   const auto most = std::ranges::max_element(wins);
-  return fmt::format("No {} is faster than {} in {} of {}.", axis.name,
+  return fmt::format("The fastest {} is {}, alone or in a tie, in {} of {}.", axis.name,
                      axis.values[most - wins.begin()], with_commas(*most),
                      counted(std::ssize(contests), "case"));
 }
 
-std::string plan_finding(const SweepReport& report, const CapacityPlan& plan, const Axes& axes) {
+std::string plan_finding(const SweepReport& report, const CapacityPlan& plan) {
   if (!plan.best) {
     return fmt::format("None of {} meets the plan.", counted(std::ssize(report.designs), "design"));
   }
   static constexpr std::array superlatives{"cheapest", "fastest", "least power-hungry"};
   std::vector<std::string> settings;
-  settings.reserve(axes.size());
-  for (const SweepAxis& axis : axes) {
-    settings.push_back(axis.name + ' ' + axis.values[axis.value_at[*plan.best]]);
+  settings.reserve(report.keys.size());
+  for (std::size_t key = 0; key < report.keys.size(); ++key) {
+    settings.push_back(column_title(report.keys[key], report.keys) + " = " +
+                       report.values[*plan.best][key].text);
   }
   const Design& best = report.designs[*plan.best];
   const auto finish = plan.verdicts[*plan.best].finish;
-  return fmt::format("The {} design within the limits costs {} and takes {}: {}.",
+  return fmt::format("The {} design within the limits costs {} and takes {}{}{}.",
                      superlatives.at(std::size_t(plan.goal.minimize)), to_text(best.bill->cost),
                      long_time_text(finish.value_or(best.figures.time())),
-                     fmt::join(settings, "; "));
+                     settings.empty() ? "" : ": ", fmt::join(settings, ", "));
 }
 
 Page plan_page(const SweepReport& report, const CapacityPlan& plan, const Axes& axes) {
@@ -118,7 +119,7 @@ Page plan_page(const SweepReport& report, const CapacityPlan& plan, const Axes& 
                {"bill", plan.best ? Json{bill_json(*report.designs[*plan.best].bill)} : Json{}}});
   return {.script = "studies/plan.js",
           .title = "A plan among " + counted(std::ssize(report.designs), "design"),
-          .finding = plan_finding(report, plan, axes),
+          .finding = plan_finding(report, plan),
           .data = std::move(data)};
 }
 

@@ -65,7 +65,7 @@ test("a sweep shows what wins where, sorts and filters, and reproduces itself", 
   const { page: file } = report("sweep", swept);
   const original = readFileSync(file, "utf8");
   await withPage(file, async (page) => {
-    assert.equal(await finding(page), "No algorithm is faster than ring in 3 of 4 cases.");
+    assert.equal(await finding(page), "The fastest algorithm is ring, alone or in a tie, in 3 of 4 cases.");
     const map = cardOf(page, "What wins where");
     assert.deepEqual(await map.locator("[aria-label=text] tspan:first-child").allTextContents(), [hostile, "ring", "ring", "ring"]);
     await cardOf(page, "Curves").getByLabel("Across").selectOption("algorithm");
@@ -83,7 +83,7 @@ test("a sweep shows what wins where, sorts and filters, and reproduces itself", 
 test("a plan marks the cheapest design that is fast enough", async () => {
   const planned = `${plain}sweep: {cluster.network.bandwidth: [1 GB/s, 2 GB/s, 4 GB/s]}\nplan: {time_below: 4 ms}`;
   await withPage(report("plan", planned).page, async (page) => {
-    assert.match(await finding(page), /takes 3\.012 ms: bandwidth 2 GB\/s/);
+    assert.match(await finding(page), /takes 3\.012 ms: bandwidth = 2 GB\/s/);
     assert.equal(await page.getByText("chosen", { exact: true }).count(), 1);
     assert.ok((await column(cardOf(page, "The chosen design's bill"), 1)).includes("nic"));
     assert.match(await cardOf(page, "Every design").locator("tbody tr").first().textContent(), /breaks time_below/);

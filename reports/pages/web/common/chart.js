@@ -17,8 +17,22 @@ export function plot(options) {
 }
 
 /** @param {LegendEntry} entry */
-const legendItem = ({ label, colour }) =>
-  html("span", {}, html("span", { class: "swatch", style: `background: ${colour}` }), label);
+const legendItem = ({ label, colour, glyph }) => html("span", {}, glyph
+  ? html("span", { class: "glyph", style: `color: ${colour}` }, glyph)
+  : html("span", { class: "swatch", style: `background: ${colour}` }), label);
+
+/**
+ * A scale for amounts: from zero, or by decades where they span several.
+ * @param {number[]} amounts
+ * @returns {Plot.ScaleOptions}
+ */
+export function amountScale(amounts) {
+  const [least, most] = amounts.reduce(([low, high], each) => [Math.min(low, each), Math.max(high, each)], [Infinity, 0]);
+  if (least <= 0 || most < 50 * least) return { zero: true, nice: true, grid: true, ticks: 5 };
+  const [first, last] = [Math.floor(Math.log10(least)), Math.ceil(Math.log10(most))];
+  const ticks = Array.from({ length: last - first + 1 }, (_, step) => 10 ** (first + step));
+  return { type: "log", domain: [10 ** first, 10 ** last], grid: true, ticks };
+}
 
 /**
  * @param {{title: string, note?: string, controls?: Node[], draw: (width: number) => Drawing}} chart

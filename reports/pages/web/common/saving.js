@@ -24,12 +24,14 @@ export function download(contents, name) {
 function legendRows(legend, width) {
   let x = 8;
   let y = 2 * lineHeight;
-  const marks = legend.flatMap(({ label, colour }) => {
+  const marks = legend.flatMap(({ label, colour, glyph }) => {
     const length = 30 + 7 * label.length;
     if (x > 8 && x + length > width) [x, y] = [8, y + lineHeight];
     x += length;
-    return [svg("rect", { x: x - length, y: y - 10, width: 10, height: 10, fill: colour }),
-      svg("text", { x: x - length + 15, y, fill: "currentColor", "font-size": 12 }, label)];
+    const mark = glyph
+      ? svg("text", { x: x - length, y, fill: colour, "font-size": 12 }, glyph)
+      : svg("rect", { x: x - length, y: y - 10, width: 10, height: 10, fill: colour });
+    return [mark, svg("text", { x: x - length + 15, y, fill: "currentColor", "font-size": 12 }, label)];
   });
   return { marks, bottom: y + 6 };
 }

@@ -1,5 +1,5 @@
 // The page of `bench` and of `calibrate`: bandwidth and time against size.
-import { chart, plot } from "collsim/common/chart.js";
+import { amountScale, chart, plot } from "collsim/common/chart.js";
 import { categories } from "collsim/common/colours.js";
 import { html } from "collsim/common/dom.js";
 import { bandwidth, bytes, rounded, seconds } from "collsim/common/format.js";
@@ -27,7 +27,7 @@ import { card, picker } from "collsim/common/widgets.js";
  */
 /** @typedef {{names: string[], bench: {rows: Row[]}, calibration?: Calibration}} Data */
 /** @typedef {{name: string, rows: Row[]}} Curve */
-/** @typedef {{label: string, type: "linear" | "log", format: (value: number) => string, of: (row: Row, time: number) => number}} Quantity */
+/** @typedef {{label: string, scale: (values: number[]) => Plot.ScaleOptions, format: (value: number) => string, of: (row: Row, time: number) => number}} Quantity */
 
 const knobFindings = {
   fitted: "fitted",
@@ -37,9 +37,9 @@ const knobFindings = {
 };
 
 /** @type {Quantity} */
-const busBandwidth = { label: "Bus bandwidth", type: "linear", format: bandwidth, of: (row, time) => row.busbw_bytes_per_s * row.time_s / time };
+const busBandwidth = { label: "Bus bandwidth", scale: () => amountScale([0]), format: bandwidth, of: (row, time) => row.busbw_bytes_per_s * row.time_s / time };
 /** @type {Quantity} */
-const latency = { label: "Time", type: "log", format: seconds, of: (_, time) => time };
+const latency = { label: "Time", scale: amountScale, format: seconds, of: (_, time) => time };
 
 /** @param {Row} row */
 const method = (row) => [row.algorithm, row.protocol].filter(Boolean).join(" ");
@@ -80,25 +80,27 @@ function sizeTicks(rows, width) {
  * @param {Quantity} quantity
  * @param {number} width
  */
-function againstSize(all, { label, type, format, of }, width) {
+function againstSize(all, { label, scale: scaleOf, format, of }, width) {
   const rows = all.filter((row) => row.time_s > 0);
   const { legend, scale } = categories(rows.map(method));
   const measured = rows.filter((row) => row.measured_s);
   const unfitted = rows.filter((row) => row.before_s);
-  if (measured.length > 0) legend.push({ label: "× measured", colour: "var(--ink)" });
-  if (unfitted.length > 0) legend.push({ label: "before the fit (dashed)", colour: "var(--muted)" });
+  if (measured.length > 0) legend.push({ label: "measured", glyph: "×", colour: "var(--ink)" });
+  if (unfitted.length > 0) legend.push({ label: "before the fit", glyph: "╍", colour: "var(--muted)" });
 
   /** @param {"time_s" | "measured_s" | "before_s"} key */
   const at = (key) => ({ x: "size_bytes", y: (/** @type {Row} */ row) => of(row, row[key] ?? NaN) });
   /** @param {Row} row */
   const tip = (row) => `${bytes(row.size_bytes)} by ${method(row)}\npredicted ${format(of(row, row.time_s))}`
     + (row.measured_s ? `\nmeasured ${format(of(row, row.measured_s))}` : "");
+  const times = rows.flatMap((row) => [row.time_s, row.measured_s || row.time_s, row.before_s || row.time_s]);
   const picture = plot({
     width,
-    x: { type: "log", label: "Size", ticks: sizeTicks(rows, width), tickFormat: bytes, inset: 8 },
-    y: { type, label, grid: true, nice: true, zero: type === "linear", ticks: 5, tickFormat: format },
+    x: { type: "log", label: "Size", inset: 8 },
+    y: { ...scaleOf(times), label, tickFormat: format },
     color: scale,
     marks: [
+      Plot.axisX(sizeTicks(rows, width), { text: bytes }),
       Plot.line(unfitted, { ...at("before_s"), stroke: "var(--muted)", strokeDasharray: "4 4", sort: "size_bytes" }),
       Plot.line(rows, { ...at("time_s"), stroke: "var(--muted)", sort: "size_bytes" }),
       Plot.dot(rows, { ...at("time_s"), fill: method, r: 4.5, title: tip, tip: true }),

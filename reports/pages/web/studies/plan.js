@@ -70,8 +70,10 @@ function costAgainstTime(all, { limits, best }, width) {
       Plot.text(chosen, { ...at, text: () => "chosen", dy: 23, fontWeight: 600 }),
     ],
   });
-  legend.push({ label: "Pareto front", colour: "var(--muted)" });
-  if (time.limit || limits.cost_below) legend.push({ label: "limit (dashed)", colour: "var(--alarm)" });
+  legend[0].glyph = "●";
+  legend[1].glyph = "♦";
+  legend.push({ label: "Pareto front", glyph: "━", colour: "var(--muted)" });
+  if (time.limit || limits.cost_below) legend.push({ label: "limit", glyph: "╍", colour: "var(--alarm)" });
   return { picture, legend };
 }
 

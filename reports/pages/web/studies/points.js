@@ -70,7 +70,8 @@ export function pointsCard(title, axes, points) {
   /** @type {Column<Point>[]} */
   const results = metricsOf(points).map(({ key, title, format }) => ({ title, format, value: ({ figures }) => figures[key] }));
   const caveat = points.some(({ figures }) => figures.illustrative_prices) ? " Prices are illustrative." : "";
-  return card(title, `Click a heading to sort.${caveat}`, table([...settings, ...results,
-    { title: "Ran", value: ({ ran }) => ran },
-    { title: "Objection", value: ({ reason }) => reason }], points));
+  return card(title, `Click a heading to sort.${caveat}`, table([...settings,
+    { title: "Verdict", value: ({ meets, reason }) => meets ? "meets the plan" : reason },
+    ...results,
+    { title: "Ran", value: ({ ran }) => ran }], points));
 }

@@ -1,5 +1,5 @@
 // The page of `sweep`: curves, which choice wins where, and every point.
-import { chart, plot } from "collsim/common/chart.js";
+import { amountScale, chart, plot } from "collsim/common/chart.js";
 import { categories } from "collsim/common/colours.js";
 import { percent } from "collsim/common/format.js";
 import { picker } from "collsim/common/widgets.js";
@@ -19,19 +19,17 @@ function curves(points, { key, title, format }, role, width) {
   const { legend, scale } = categories(series.values);
   /** @param {Point} point */
   const y = (point) => point.figures[key] ?? NaN;
-  const values = points.map(y).sort((a, b) => a - b);
-  const spansDecades = values[0] > 0 && values[values.length - 1] > 50 * values[0];
   const picture = plot({
     width,
     x: { type: "point", label: across.name, domain: across.values, ticks: thinned(across.values, width - 90), padding: 0.2 },
-    y: { type: spansDecades ? "log" : "linear", zero: !spansDecades, label: title, grid: true, nice: true, ticks: 5, tickFormat: format },
+    y: { ...amountScale(points.map(y)), label: title, tickFormat: format },
     color: scale,
     marks: [
       Plot.line(points, { x: across.of, y, stroke: series.of }),
       Plot.dot(points, { x: across.of, y, fill: series.of, r: 4, tip: true, title: (point) => `${point.settings}\n${format(y(point))}` }),
     ],
   });
-  return { picture, legend: series.name ? legend.map((entry) => ({ ...entry, label: `${series.name} ${entry.label}` })) : [] };
+  return { picture, legend: series.name ? legend : [] };
 }
 
 /** @type {(points: Point[], metric: Metric, role: Roles, width: number, tieShare: number) => Drawing} */
