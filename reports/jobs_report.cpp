@@ -18,6 +18,7 @@ double slowdown_of(const JobResult& job) {
 std::string label_lines(const StepGraph& graph, const JobTimes& times) {
   constexpr std::size_t most_shown = 12;
   std::vector<std::pair<std::string, LabelTimes>> rows;
+  rows.reserve(graph.labels.size());
   for (std::size_t label = 0; label < graph.labels.size(); ++label) {
     rows.emplace_back(graph.labels[label], times.by_label[label]);
   }

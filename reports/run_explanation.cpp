@@ -50,9 +50,8 @@ std::string subject_of(const Cluster& cluster, const Blame& blame) {
   if (!blame.gpus.empty()) return counted(std::ssize(blame.gpus), "rank");
   std::set<CableId> cables;
   for (const LinkId link : blame.links) cables.insert(link / 2);
-  const std::string first =
-      fmt::format("link {} - {}", cluster.name(cluster.source(blame.links[0])),
-                  cluster.name(cluster.target(blame.links[0])));
+  std::string first = fmt::format("link {} - {}", cluster.name(cluster.source(blame.links[0])),
+                                  cluster.name(cluster.target(blame.links[0])));
   if (cables.size() == 1) return first;
   return fmt::format("{} and {}", first, counted(std::ssize(cables) - 1, "other"));
 }

@@ -87,7 +87,7 @@ class OutlineReader {
   StepGraph read(const Field& field) && {
     WrittenStep all;
     read_block(field, all);
-    const double most = std::min<double>(most_turns, most_rank_turns / outline_.workers);
+    const double most = std::min<double>(most_turns, 1.0 * most_rank_turns / outline_.workers);
     if (all.turns > most) {
       field.refuse(fmt::format("these are {:.0f} steps, and on {} ranks the limit is {:.0f}",
                                all.turns, outline_.workers, most),

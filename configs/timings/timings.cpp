@@ -28,15 +28,15 @@ Seconds seconds_in(WideNumber picoseconds) {
   return Seconds{static_cast<double>(picoseconds / 1e12L)};
 }
 
-}  // namespace
+using RowsByIteration = std::map<std::int64_t, std::map<Rank, TimingRow>>;
 
-Observation read_observation(std::span<const std::string> files, const Collective& collective,
-                             Reading& reading) {
+RowsByIteration rows_by_iteration(std::span<const std::string> files, const Collective& collective,
+                                  Reading& reading) {
   std::unordered_map<std::int64_t, Rank> rank_of;
   for (Rank rank = 0; rank < collective.rank_count(); ++rank)
     rank_of[collective.ranks[rank]] = rank;
 
-  std::map<std::int64_t, std::map<Rank, TimingRow>> by_iteration;
+  RowsByIteration by_iteration;
   std::vector<std::int64_t> rows_so_far(collective.rank_count());
   for (const auto& file : files) {
     for (const auto& row : rows_of_file(file, collective, reading)) {
@@ -59,7 +59,14 @@ Observation read_observation(std::span<const std::string> files, const Collectiv
       }
     }
   }
+  return by_iteration;
+}
 
+}  // namespace
+
+Observation read_observation(std::span<const std::string> files, const Collective& collective,
+                             Reading& reading) {
+  const auto by_iteration = rows_by_iteration(files, collective, reading);
   Observation observation;
   std::int64_t number = 0;
   const std::map<Rank, TimingRow>* before = nullptr;
