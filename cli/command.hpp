@@ -74,5 +74,6 @@ Command diagnose_command();
 Command sweep_command();
 Command plan_command();
 Command topology_command();
+Command visualize_command();
 
 }  // namespace collsim

@@ -16,6 +16,8 @@ namespace {
 constexpr Bytes batch_memory = 8_MiB;
 constexpr std::int64_t vector_bytes = 16;
 
+}  // namespace
+
 Operator operator_of(Reduction reduction) {
   switch (reduction) {
     case Reduction::prod: return Operator::prod;
@@ -24,8 +26,6 @@ Operator operator_of(Reduction reduction) {
     default: return Operator::sum;
   }
 }
-
-}  // namespace
 
 Executor::Executor(const Collective& collective, Scaling mean_scaling, std::uint64_t seed,
                    Backend& backend, CheckResult& result)

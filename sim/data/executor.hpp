@@ -13,6 +13,8 @@
 
 namespace collsim {
 
+Operator operator_of(Reduction reduction);
+
 /// Runs recipes on real numbers, through the kernels. It gathers many, so that all reductions of
 /// one depth are one launch.
 class Executor {

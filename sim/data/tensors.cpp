@@ -8,15 +8,6 @@
 namespace collsim {
 namespace {
 
-std::int64_t row_major(const Collective& collective, std::int64_t element) {
-  if (collective.rows == 1) return element;
-  const std::int64_t ranks = collective.rank_count();
-  const std::int64_t run = collective.count / (ranks * collective.rows);
-  const std::int64_t block = element / (run * collective.rows);
-  const std::int64_t row = element / run % collective.rows;
-  return (row * ranks + block) * run + element % run;
-}
-
 /// Positive, so that no sum cancels and the relative error shows rounding alone.
 /// Factors stay near 1, so that a product of many stays finite.
 double random_input(const Collective& collective, std::uint64_t draw) {
@@ -26,6 +17,15 @@ double random_input(const Collective& collective, std::uint64_t draw) {
 }
 
 }  // namespace
+
+std::int64_t row_major(const Collective& collective, std::int64_t element) {
+  if (collective.rows == 1) return element;
+  const std::int64_t ranks = collective.rank_count();
+  const std::int64_t run = collective.count / (ranks * collective.rows);
+  const std::int64_t block = element / (run * collective.rows);
+  const std::int64_t row = element / run % collective.rows;
+  return (row * ranks + block) * run + element % run;
+}
 
 void write_input(const Collective& collective, std::uint64_t seed, Rank rank, Range elements,
                  std::byte* into) {

@@ -11,6 +11,9 @@ namespace collsim {
 // A schedule numbers elements block by block, so that each rank's block is one run. A tensor that
 // is split along an inner dimension keeps them row by row. These functions go between the two.
 
+/// Where one of the schedule's elements lies in the whole tensor.
+std::int64_t row_major(const Collective& collective, std::int64_t element);
+
 /// Writes a rank's input for some of the schedule's elements, which lie in one block if the
 /// operation has blocks.
 void write_input(const Collective& collective, std::uint64_t seed, Rank rank, Range elements,

@@ -1,0 +1,117 @@
+#include <fmt/format.h>
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "cli/common_flags.hpp"
+#include "configs/scenario_reader.hpp"
+#include "reports/pages/page.hpp"
+#include "reports/pages/player_data.hpp"
+#include "sim/collectives/ideal.hpp"
+#include "sim/playback/replay.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr Flag tour_flag{"--output", "OUT.html", "Where the page goes; by default tour.html", false,
+                         "-o"};
+
+/// A buffer has few numbers, so the links are slow enough for their count to matter.
+constexpr std::string_view tour_cluster = R"(library: ideal
+cluster:
+  gpus: ["g[0-{0}]"]
+  switches: [{{name: Switch, sharp: true}}]
+  links: [{{between: ["g[0-{0}]", Switch], bandwidth: 4 MB/s, latency: 0.5 us}}]
+)";
+constexpr std::string_view tour_straggler = "faults: [{rank: 1, delay: 10 us}]\n";
+constexpr std::string_view tour_setting =
+    "The GPUs share one switch. A link carries one number a microsecond, and a message takes 1 µs "
+    "more to cross. The straggler is GPU 1, which joins 10 µs late.";
+
+/// GPU g holds 10g + 1, 10g + 2 and so on, so that a number tells where it came from.
+std::string telling_inputs(Operation op, int gpus) {
+  std::vector<std::string> lists;
+  for (int gpu = 0; gpu < gpus; ++gpu) {
+    std::vector<int> numbers(joins_blocks(op) ? 1 : gpus);
+    for (int at = 0; at < std::ssize(numbers); ++at) numbers[at] = 10 * gpu + at + 1;
+    lists.push_back(fmt::format("[{}]", fmt::join(numbers, ", ")));
+  }
+  return fmt::format("data: [{}]", fmt::join(lists, ", "));
+}
+
+/// Every algorithm of one operation on so many GPUs, healthy and with the straggler.
+Json tour_stop(Operation op, int gpus, std::string_view data, Meter meter) {
+  Json::Object stop{{"gpus", gpus}};
+  for (const bool straggles : {false, true}) {
+    const auto text = fmt::format(tour_cluster, gpus - 1) +
+                      fmt::format("collective: {{op: {}, {}}}\n{}", name_of(op), data,
+                                  straggles ? tour_straggler : "");
+    Reading reading;
+    Scenario scenario = read_scenario(Document::parse(text, "tour.yaml"), reading);
+    Json::Array playbacks;
+    for (const Algorithm algorithm : ideal_algorithms(op)) {
+      if (algorithm == Algorithm::hierarchical) continue;  // on one switch it is the ring
+      std::get<Collective>(scenario.workload).algorithm = algorithm;
+      const RunOptions options{.check = {.backend = BackendChoice::cpu}, .meter = meter};
+      playbacks.push_back(playback_json(play_back(scenario, run_scenario(scenario, options))));
+    }
+    stop.emplace_back(straggles ? "straggling" : "healthy", std::move(playbacks));
+  }
+  return stop;
+}
+
+Json::Array tour_subjects(Meter meter) {
+  Json::Array subjects;
+  for (std::size_t index = 0; index < operation_names.size(); ++index) {
+    const auto op = static_cast<Operation>(index);
+    Json::Array stops;
+    for (int gpus = 2; gpus <= 8; ++gpus) {
+      stops.push_back(tour_stop(op, gpus, telling_inputs(op, gpus), meter));
+    }
+    subjects.emplace_back(Json::Object{{"name", name_of(op)}, {"stops", std::move(stops)}});
+  }
+  Json::Array stops;
+  for (const int gpus : {2, 4, 8}) {
+    stops.push_back(tour_stop(Operation::reduce_scatter, gpus,
+                              "shape: [1, 1, 2, 8], dim: 3, data: sequential", meter));
+  }
+  subjects.emplace_back(Json::Object{{"name", "tensor"}, {"stops", std::move(stops)}});
+  return subjects;
+}
+
+OutputFile open_tour(const Arguments& arguments) {
+  const auto field = arguments.find(tour_flag);
+  try {
+    return OutputFile{field ? field->tree()->text : "tour.html", {}};
+  } catch (const WriteFailure& failure) {
+    throw BadInput{{}, failure.what(), "choose another path with -o"};
+  }
+}
+
+ExitStatus write_tour(const Arguments& arguments, const Console& console) {
+  const OutputFile file = open_tour(arguments);
+  const Page page{
+      .script = "player/tour.js",
+      .title = "A tour of the collectives",
+      .finding = "Follow every number, from the GPU that has it to the GPUs that need it.",
+      .data = {{"setting", tour_setting}, {"subjects", tour_subjects(console.meter.part(0))}}};
+  file.write(html_page(page, {.command = "collsim visualize -o tour.html",
+                              .seed = std::to_string(Scenario{}.seed)}));
+  const auto paths = arguments.all(tour_flag);
+  console.print(fmt::format("Open {} in a browser.\n", paths.empty() ? "tour.html" : paths.back()));
+  return ExitStatus::done;
+}
+
+}  // namespace
+
+Command visualize_command() {
+  return {.name = "visualize",
+          .summary = "Write a page that plays every collective, step by step",
+          .example = "collsim visualize -o tour.html",
+          .operands = {},
+          .flags = {tour_flag},
+          .run = write_tour};
+}
+
+}  // namespace collsim

@@ -1,0 +1,90 @@
+// A tour holds hundreds of playbacks, so messages and changes are lists without keys, and times are
+// counted in the longest tick that keeps them whole.
+#include "reports/pages/player_data.hpp"
+
+#include <array>
+#include <numeric>
+#include <string_view>
+#include <utility>
+
+#include "reports/playback_text.hpp"
+#include "sim/playback/replay.hpp"
+#include "topologies/refusal.hpp"
+
+namespace collsim {
+namespace {
+
+Duration longest_tick(const Playback& playback) {
+  auto tick = playback.time.count();
+  for (const PlayedBuffer& buffer : playback.buffers) tick = std::gcd(tick, buffer.joins.count());
+  for (const PlayedStep& step : playback.steps) {
+    for (const PlayedMessage& message : step.messages) {
+      tick = std::gcd(tick, std::gcd(message.began.count(), message.arrived.time.count()));
+    }
+  }
+  return Duration{tick == 0 ? 1 : tick};
+}
+
+Json played_step_json(const Playback& playback, std::size_t step, Duration tick) {
+  const DataType type = playback.collective.type;
+  Json::Array messages;
+  for (const PlayedMessage& message : playback.steps[step].messages) {
+    Json::Array items;
+    for (const auto& [from_cell, to_cell, number] : message.items) {
+      items.emplace_back(
+          Json::Array{from_cell, to_cell, played_number_text(type, number), number.sources});
+    }
+    messages.emplace_back(Json::Array{message.from, message.to, message.began / tick,
+                                      message.arrived.time / tick, message.used.step,
+                                      message.used.time / tick, std::move(items)});
+  }
+  Json::Array changes;
+  for (const auto& [who, cell, number, time] : playback.steps[step].changes) {
+    changes.emplace_back(
+        Json::Array{who, cell, played_number_text(type, number), number.sources, time / tick});
+  }
+  return Json::Array{step_sentence(playback, step), std::move(messages), std::move(changes)};
+}
+
+}  // namespace
+
+Json playback_json(const Playback& playback) {
+  constexpr auto shape_names = std::to_array<std::string_view>({"ring", "star", "tree"});
+  const auto listed = [](const auto& numbers) {
+    return Json::Array(numbers.begin(), numbers.end());
+  };
+  const Duration tick = longest_tick(playback);
+  Json::Array buffers;
+  for (const auto& [name, cells, result, joins] : playback.buffers) {
+    buffers.emplace_back(Json::Array{name, cells, listed(result), joins / tick});
+  }
+  Json::Array steps;
+  for (std::size_t step = 0; step < playback.steps.size(); ++step) {
+    steps.push_back(played_step_json(playback, step, tick));
+  }
+  const Collective& collective = playback.collective;
+  const Arrangement& seats = playback.arrangement;
+  return Json::Object{{"algorithm", name_of(collective.algorithm)},
+                      {"reduces", reduces(collective.op)},
+                      {"ranks", collective.rank_count()},
+                      {"count", collective.count},
+                      {"rows", collective.rows},
+                      {"tick_ps", tick.count()},
+                      {"ticks", playback.time / tick},
+                      {"shape", shape_names.at(std::size_t(seats.shape))},
+                      {"circle", listed(seats.circle)},
+                      {"middle", listed(seats.middle)},
+                      {"parents", listed(seats.parents)},
+                      {"buffers", std::move(buffers)},
+                      {"steps", std::move(steps)}};
+}
+
+std::optional<Json> player_data(const Scenario& scenario, const RunResult& result) {
+  try {
+    return playback_json(play_back(scenario, result));
+  } catch (const Refusal&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace collsim

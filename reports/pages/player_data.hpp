@@ -1,0 +1,17 @@
+#pragma once
+
+#include <optional>
+
+#include "reports/json.hpp"
+#include "sim/playback/playback.hpp"
+#include "sim/studies/run.hpp"
+
+namespace collsim {
+
+/// As web/player/recording.js reads it.
+Json playback_json(const Playback& playback);
+
+/// For `playerCard` of web/player/player_card.js. None for a run that cannot be played.
+std::optional<Json> player_data(const Scenario& scenario, const RunResult& result);
+
+}  // namespace collsim

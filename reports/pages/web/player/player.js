@@ -1,0 +1,49 @@
+// The player: one playback, or several side by side, under one transport.
+import { html } from "collsim/common/dom.js";
+import { seconds } from "collsim/common/format.js";
+import { recordingOf } from "collsim/player/recording.js";
+import { stage } from "collsim/player/stage.js";
+import { transport } from "collsim/player/transport.js";
+
+/** @import { Playback } from "collsim/player/recording.js" */
+
+const secondsAStep = 1.5;
+const shortcuts = [["Space", "play"], ["← →", "step"], ["Shift ← →", "scrub"], ["Home End", "jump"], ["+ −", "speed"]];
+
+/** @param {Playback} playback */
+const keyToColours = ({ reduces }) =>
+  `${reduces ? "The bar under a number shows whose data is in it." : "A number has the colour of the GPU that it came from."
+  } A bold outline marks a finished result.`;
+
+export function player() {
+  const controls = transport();
+  const stages = html("div", { class: "stages" });
+  const key = html("span");
+  const element = html("div", { class: "player" }, controls.element, stages,
+    html("div", { class: "player-foot note" }, key,
+      html("span", { class: "shortcuts" }, ...shortcuts.map(([keys, does]) => html("span", {}, html("kbd", {}, keys), ` ${does}`)))));
+  return {
+    element,
+    onKey: controls.onKey,
+    /**
+     * @param {Playback[]} playbacks
+     * @param {boolean} timed whether to play in simulated time, or step by step
+     */
+    load(playbacks, timed) {
+      const recordings = playbacks.map((playback) => recordingOf(playback, timed));
+      const stops = [...new Set(recordings.flatMap((recording) => recording.stops))].sort((a, b) => a - b);
+      const end = stops[stops.length - 1];
+      const shown = recordings.map((recording) => stage(recording, end));
+      stages.replaceChildren(...shown.map((each) => each.element));
+      for (const each of shown) each.redraw();
+      key.textContent = keyToColours(playbacks[0]);
+      const steps = Math.max(1, ...playbacks.map((playback) => playback.steps.length - 1));
+      controls.load({
+        stops,
+        lasts: secondsAStep * (timed ? Math.max(steps, 5) : steps),
+        reading: (position) => (timed ? `${seconds(position * 1e-12)} / ${seconds(end * 1e-12)}` : `${Math.ceil(position)} / ${end}`),
+        show: (position) => shown.forEach((each) => each.show(position)),
+      });
+    },
+  };
+}

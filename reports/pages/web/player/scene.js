@@ -1,0 +1,146 @@
+// Draws one recording at any position: the links, the buffers, and the numbers on their way.
+import { seriesColour } from "collsim/common/colours.js";
+import { svg } from "collsim/common/dom.js";
+import { cellMarks, cellWidthOf, ranksIn } from "collsim/player/cells.js";
+import { layoutOf } from "collsim/player/layout.js";
+import { latecomers, underWay } from "collsim/player/recording.js";
+
+/** @import { Layout, Point } from "collsim/player/layout.js" */
+/** @import { Change, Message, Recording } from "collsim/player/recording.js" */
+/** @typedef {{element: SVGGElement, show: (position: number) => void}} Part */
+
+const largestScale = 1.3;
+const smallestScale = 0.55;
+
+/** @type {(a: Point, b: Point, share: number) => Point} */
+const between = (a, b, share) => ({ x: a.x + (b.x - a.x) * share, y: a.y + (b.y - a.y) * share });
+
+/** @type {(layout: Layout, who: number) => Point} */
+const topLeft = ({ box, centres }, who) => ({ x: centres[who].x - box.width / 2, y: centres[who].y - box.height / 2 });
+
+/** @param {Point} point */
+const movedTo = ({ x, y }) => `translate(${x} ${y})`;
+
+/** @type {(recording: Recording, who: number) => string} */
+const colourOf = ({ playback }, who) => (who < playback.ranks ? seriesColour(who) : "var(--ink)");
+
+/** @type {(recording: Recording, layout: Layout) => Part} */
+function links(recording, { box, centres }) {
+  /** @type {(from: number, to: number) => Point} just outside the first one's box */
+  const edge = (from, to) => {
+    const [a, b] = [centres[from], centres[to]];
+    return between(a, b, Math.min((box.width / 2 + 4) / Math.abs(b.x - a.x), (box.height / 2 + 4) / Math.abs(b.y - a.y)));
+  };
+  /** @param {Message} message */
+  const key = ({ from, to }) => `${from} ${to}`;
+  const pairs = [...new Map(recording.messages.map((message) => [key(message), message]))];
+  const ends = pairs.map(([, { from, to }]) => [edge(from, to), edge(to, from)]);
+  const wires = ends.map(([a, b]) => svg("path", { class: "wire", d: `M${a.x} ${a.y}L${b.x} ${b.y}` }));
+  const arrows = ends.map(([a, b], index) => {
+    const length = Math.hypot(b.x - a.x, b.y - a.y);
+    return svg("path", {
+      class: "arrow", stroke: colourOf(recording, pairs[index][1].from), d: `M0 0H${length}m-8 -5l8 5l-8 5`,
+      transform: `${movedTo(a)} rotate(${Math.atan2(b.y - a.y, b.x - a.x) * 180 / Math.PI})`,
+    });
+  });
+  return {
+    element: svg("g", {}, ...wires, ...arrows),
+    show(position) {
+      const busy = new Set(underWay(recording, position).map(key));
+      arrows.forEach((arrow, index) => arrow.classList.toggle("busy", busy.has(pairs[index][0])));
+    },
+  };
+}
+
+/** @type {(recording: Recording, layout: Layout, who: number) => Part} */
+function buffer(recording, layout, who) {
+  const { box } = layout;
+  const member = recording.members[who];
+  const { ranks, count } = recording.playback;
+  const cells = member.cells.map((_, cell) => svg("g", { class: "cell", transform: movedTo(box.corner(cell)) }));
+  /** @type {(Change | undefined | null)[]} */
+  const drawn = cells.map(() => null);
+  const results = new Set(member.result);
+  const element = svg("g", { class: who < ranks ? "member gpu" : "member", transform: movedTo(topLeft(layout, who)) },
+    svg("rect", { class: "case", width: box.width, height: box.height, rx: who < ranks ? 9 : 2 }),
+    who < ranks && svg("circle", { cx: 14, cy: 14, r: 5, fill: seriesColour(who) }),
+    svg("text", { class: "name", x: who < ranks ? 24 : 9, y: 18 }, member.name),
+    cells.length > count && svg("text", { class: "aside", x: 9, y: box.receivingTop - 3 }, "received"),
+    ...cells);
+  return {
+    element,
+    show(position) {
+      element.classList.toggle("late", latecomers(recording, position).includes(member));
+      member.cells.forEach((changes, index) => {
+        const change = changes.findLast(({ at }) => at <= position);
+        const cell = cells[index];
+        cell.classList.toggle("fresh", position > 0 && change?.at === position);
+        cell.classList.toggle("spent", position >= recording.end && !results.has(index));
+        if (change === drawn[index]) return;
+        drawn[index] = change;
+        cell.classList.toggle("result", results.has(index) && change === changes.at(-1));
+        cell.replaceChildren(...cellMarks(recording, box.cell, change));
+      });
+    },
+  };
+}
+
+/**
+ * Each number goes from its own cell to the one that it lands in.
+ * @type {(recording: Recording, layout: Layout) => Part}
+ */
+function traffic(recording, layout) {
+  const { box, centres } = layout;
+  const element = svg("g");
+  /** @type {(who: number, cell: number) => Point} */
+  const place = (who, cell) => ({ x: topLeft(layout, who).x + box.corner(cell).x, y: topLeft(layout, who).y + box.corner(cell).y });
+  /** @type {(message: Message, position: number) => number} how far it has come; one that must wait stops short */
+  const progress = ({ from, to, start, end, used }, position) => {
+    const [across, down] = [Math.abs(centres[to].x - centres[from].x), Math.abs(centres[to].y - centres[from].y)];
+    const rest = used > end ? Math.max(0.5, 1 - Math.min((box.width - 8) / across, (box.height - 4) / down)) : 1;
+    const share = Math.min(1, (position - start) / (end - start));
+    return rest * (recording.timed ? share : share * share * (3 - 2 * share));
+  };
+  /** @type {Map<Message, SVGGElement[]>} */
+  const flying = new Map();
+  return {
+    element,
+    show(position) {
+      for (const message of recording.messages) {
+        if (position <= message.start || position >= message.used) {
+          flying.get(message)?.forEach((chunk) => chunk.remove());
+          flying.delete(message);
+          continue;
+        }
+        const chunks = flying.get(message) ?? message.items.map(([, , value, sources]) => element.appendChild(
+          svg("g", { class: "cell chunk", style: `--carried: ${colourOf(recording, sourceOrSender(message, sources))}` },
+            ...cellMarks(recording, box.cell, { value, sources }))));
+        flying.set(message, chunks);
+        message.items.forEach(([from, to], index) => chunks[index].setAttribute("transform",
+          movedTo(between(place(message.from, from), place(message.to, to), progress(message, position)))));
+      }
+    },
+  };
+
+  /** @type {(message: Message, sources: number) => number} */
+  function sourceOrSender({ from }, sources) {
+    const owners = ranksIn(recording, sources);
+    return owners.length === 1 ? owners[0] : from;
+  }
+}
+
+/**
+ * @param {Recording} recording
+ * @param {number} width at hand; a picture that would be too small to read is wider, and scrolls
+ */
+export function scene(recording, width) {
+  const layout = layoutOf(recording.playback, cellWidthOf(recording), width);
+  const parts = [links(recording, layout), ...recording.members.map((_, who) => buffer(recording, layout, who)), traffic(recording, layout)];
+  const grown = Math.max(1, Math.min(largestScale, 480 / layout.height));
+  const scale = Math.max(smallestScale, Math.min(grown, width / layout.width));
+  const picture = svg("svg", {
+    viewBox: `0 0 ${layout.width} ${layout.height}`, width: Math.floor(scale * layout.width), role: "img",
+    "aria-label": `The buffers, in a ${recording.playback.shape}`,
+  }, ...parts.map(({ element }) => element));
+  return { picture, show: (/** @type {number} */ position) => parts.forEach((part) => part.show(position)) };
+}

@@ -1,0 +1,151 @@
+// Says what a step does from its messages alone, so that it holds for any algorithm.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <map>
+#include <set>
+#include <utility>
+#include <vector>
+
+#include "reports/playback_text.hpp"
+#include "reports/summary.hpp"
+
+namespace collsim {
+namespace {
+
+using Participants = std::set<Participant>;
+
+enum class Freight : std::uint8_t { numbers, partial_results, finished_results };
+
+/// The messages of a step that their receivers treat alike.
+struct LikeMessages {
+  Participants senders;
+  Participants receivers;
+  std::map<std::pair<Participant, Participant>, std::int64_t> elements;  // by sender and receiver
+  std::set<Freight> freight;
+};
+
+std::string participants_in_words(const Playback& playback, const Participants& some) {
+  const Rank ranks = playback.collective.rank_count();
+  if (some.size() == 1) return playback.buffers[*some.begin()].name;
+  const bool only_gpus = *some.rbegin() < ranks;
+  if (only_gpus && some.size() == ranks) return "every GPU";
+  std::vector<std::string> names;
+  for (const Participant who : some) {
+    names.push_back(only_gpus ? std::to_string(playback.collective.ranks[who])
+                              : playback.buffers[who].name);
+  }
+  return fmt::format("{}{} and {}", only_gpus ? "GPUs " : "",
+                     fmt::join(names.begin(), names.end() - 1, ", "), names.back());
+}
+
+bool takes_singular(const std::string& subject, const Participants& some) {
+  return some.size() == 1 || subject == "every GPU";
+}
+
+/// Names the receivers by how they stand to their senders; empty where there is no one way.
+std::string receivers_by_relation(const Playback& playback, const LikeMessages& like) {
+  if (like.senders.size() == 1 || like.receivers.size() == 1) return "";
+  const auto all_pairs = [&](const auto& holds) {
+    return std::ranges::all_of(
+        like.elements, [&](const auto& one) { return holds(one.first.first, one.first.second); });
+  };
+  const Arrangement& seats = playback.arrangement;
+  if (seats.shape != Arrangement::Shape::ring || !seats.middle.empty()) return "";
+  const std::int64_t size = std::ssize(seats.circle);
+  if (size > 2 && std::ssize(like.elements) == size * (size - 1)) return "every other";
+  const auto ahead = [&](Participant from, Participant to) {
+    return (std::ranges::find(seats.circle, to) - std::ranges::find(seats.circle, from) + size) %
+           size;
+  };
+  const auto [first_from, first_to] = like.elements.begin()->first;
+  const std::int64_t places = ahead(first_from, first_to);
+  if (all_pairs([&](Participant from, Participant to) { return ahead(from, to) == places; })) {
+    return places == 1 ? "the next in the ring" : fmt::format("the one {} places ahead", places);
+  }
+  const bool swap = like.elements.size() == like.senders.size() &&
+                    all_pairs([&](Participant from, Participant to) {
+                      return like.elements.contains({to, from});
+                    });
+  return swap ? "a partner" : "";
+}
+
+std::string freight_in_words(const Collective& collective, const LikeMessages& like) {
+  std::string noun = "number";
+  if (like.freight.size() == 1 && !like.freight.contains(Freight::numbers)) {
+    noun = fmt::format("{} {}",
+                       like.freight.contains(Freight::partial_results) ? "partial" : "finished",
+                       collective.reduction == Reduction::sum ? "sum" : "result");
+  }
+  const std::int64_t each = like.elements.begin()->second;
+  const bool even =
+      std::ranges::all_of(like.elements, [&](const auto& one) { return one.second == each; });
+  if (!even) return noun + 's';
+  return each == 1 ? "a " + noun : counted(each, noun);
+}
+
+std::string_view reduction_verb(Reduction reduction) {
+  if (reduction == Reduction::prod) return "multiplied";
+  return reduction == Reduction::min || reduction == Reduction::max ? "compared" : "added";
+}
+
+std::string clause_about(const Playback& playback, const LikeMessages& like, bool reduced) {
+  const Collective& collective = playback.collective;
+  const std::string senders = participants_in_words(playback, like.senders);
+  std::string receivers = receivers_by_relation(playback, like);
+  if (receivers.empty()) receivers = participants_in_words(playback, like.receivers);
+  return fmt::format(
+      "{} {} {} to {}{}", senders, takes_singular(senders, like.senders) ? "sends" : "each send",
+      freight_in_words(collective, like), receivers,
+      reduced ? fmt::format(", to be {} there", reduction_verb(collective.reduction)) : "");
+}
+
+Freight freight_of(const Collective& collective, const PlayedNumber& number) {
+  const int sources = std::popcount(number.sources);
+  if (sources == 1) return Freight::numbers;
+  return std::cmp_equal(sources, collective.rank_count()) ? Freight::finished_results
+                                                          : Freight::partial_results;
+}
+
+std::string opening_sentence(const Playback& playback) {
+  const Collective& collective = playback.collective;
+  if (joins_blocks(collective.op)) return "Each GPU starts with its own block of the result.";
+  if (reduces(collective.op) || !has_root(collective.op)) {
+    return fmt::format("Each GPU starts with {} of its own.", counted(collective.count, "number"));
+  }
+  return fmt::format("{} starts with {}.", playback.buffers[collective.root].name,
+                     counted(collective.count, "number"));
+}
+
+}  // namespace
+
+std::string step_sentence(const Playback& playback, std::size_t step) {
+  if (step == 0) return opening_sentence(playback);
+  std::map<bool, LikeMessages> by_reduced;
+  Participants waiting;
+  for (const PlayedMessage& message : playback.steps[step].messages) {
+    LikeMessages& like = by_reduced[message.reduced];
+    like.senders.insert(message.from);
+    like.receivers.insert(message.to);
+    like.elements[{message.from, message.to}] += std::ssize(message.items);
+    for (const auto& item : message.items) {
+      like.freight.insert(freight_of(playback.collective, item.number));
+    }
+    if (message.used.step > message.arrived.step) waiting.insert(message.to);
+  }
+  std::vector<std::string> clauses;
+  clauses.reserve(by_reduced.size() + 1);
+  for (const auto& [reduced, like] : by_reduced) {
+    clauses.push_back(clause_about(playback, like, reduced));
+  }
+  if (!waiting.empty()) {
+    clauses.push_back(fmt::format("at {} they wait their turn, as the order is fixed",
+                                  participants_in_words(playback, waiting)));
+  }
+  std::string sentence = fmt::format("{}.", fmt::join(clauses, "; "));
+  if (sentence.starts_with("every ")) sentence.front() = 'E';
+  return sentence;
+}
+
+}  // namespace collsim
