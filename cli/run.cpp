@@ -3,11 +3,15 @@
 #include <fmt/core.h>
 
 #include <limits>
+#include <ostream>
+#include <string>
 
 #include "cli/common_flags.hpp"
 #include "configs/scenario_reader.hpp"
 #include "configs/values/numbers.hpp"
+#include "reports/playback_text.hpp"
 #include "reports/run_report.hpp"
+#include "sim/playback/replay.hpp"
 
 namespace collsim {
 namespace {
@@ -15,6 +19,7 @@ namespace {
 constexpr Flag check_flag{"--check", "MODE", "Check the data: auto, full, sample or off"};
 constexpr Flag backend_flag{"--backend", "NAME", "Where the check's sums run: auto, cpu or cuda"};
 constexpr Flag show_data_flag{"--show-data", "", "Print each rank's result"};
+constexpr Flag show_steps_flag{"--show-steps", "", "Print the buffers after each step"};
 constexpr Flag timings_flag{"--timings", "OUT.csv", "Write when each rank joined and finished"};
 constexpr Flag explain_flag{"--explain", "", "Say where the time went, and what to mend first"};
 constexpr Flag trial_flag{"--trial", "N", "Replay this trial alone; the first is 0"};
@@ -63,14 +68,20 @@ ExitStatus simulate_file(const Arguments& arguments, const Console& console) {
   report_warnings(reading, console);
 
   RunResult result;
+  std::string steps;
   try {
+    if (arguments.has(show_steps_flag)) require_playable(scenario.workload);
     result = run_scenario(scenario, options);
+    if (arguments.has(show_steps_flag) && result.check.status != CheckResult::Status::fail) {
+      steps = playback_text(play_back(scenario, result));
+    }
   } catch (const Refusal& refusal) {
     throw document.located(refusal);
   }
   for (const auto& warning : result.warnings) console.report({{}, warning}, "warning");
   console.print(arguments.has(json_flag) ? json_document(run_json(scenario, result))
-                                         : run_text(scenario, result));
+                                         : run_text(scenario, result) + steps);
+  if (arguments.has(json_flag)) *console.err << steps;
   if (timings) timings->write(timings_csv(scenario.workload, result));
   if (result.check.status != CheckResult::Status::fail) return ExitStatus::done;
   console.report({{}, "the data check failed: " + result.check.failure}, "error");
@@ -84,8 +95,8 @@ Command run_command() {
           .summary = "Simulate a scenario, check its data, and say what limited it",
           .example = "collsim run configs/examples/superpod.yaml --set cluster.nodes=16",
           .flags = {json_flag, set_flag, threads_flag, explain_flag, trial_flag, check_flag,
-                    backend_flag, show_data_flag, exact_flag, timings_flag, max_gpus_flag,
-                    max_links_flag, max_messages_flag, max_trials_flag},
+                    backend_flag, show_data_flag, show_steps_flag, exact_flag, timings_flag,
+                    max_gpus_flag, max_links_flag, max_messages_flag, max_trials_flag},
           .run = simulate_file};
 }
 
