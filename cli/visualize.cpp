@@ -27,7 +27,7 @@ cluster:
 constexpr std::string_view tour_straggler = "faults: [{rank: 1, delay: 10 us}]\n";
 constexpr std::string_view tour_setting =
     "The GPUs share one switch. A link carries one number a microsecond, and a message takes 1 µs "
-    "more to cross. The straggler is GPU 1, which joins 10 µs late.";
+    "more to cross. The straggler is GPU 1, which joins 10\u00a0µs late.";
 
 /// GPU g holds 10g + 1, 10g + 2 and so on, so that a number tells where it came from.
 std::string telling_inputs(Operation op, int gpus) {

@@ -26,11 +26,21 @@ struct LikeMessages {
   std::set<Freight> freight;
 };
 
+bool is_unbroken_row(const Collective& collective, const Participants& some) {
+  return std::ranges::adjacent_find(some, [&](Participant one, Participant next) {
+           return collective.ranks[one] + 1 != collective.ranks[next];
+         }) == some.end();
+}
+
 std::string participants_in_words(const Playback& playback, const Participants& some) {
   const Rank ranks = playback.collective.rank_count();
   if (some.size() == 1) return playback.buffers[*some.begin()].name;
   const bool only_gpus = *some.rbegin() < ranks;
   if (only_gpus && some.size() == ranks) return "every GPU";
+  if (only_gpus && some.size() > 3 && is_unbroken_row(playback.collective, some)) {
+    return fmt::format("GPUs {} to {}", playback.collective.ranks[*some.begin()],
+                       playback.collective.ranks[*some.rbegin()]);
+  }
   std::vector<std::string> names;
   for (const Participant who : some) {
     names.push_back(only_gpus ? std::to_string(playback.collective.ranks[who])
@@ -52,6 +62,12 @@ std::string receivers_by_relation(const Playback& playback, const LikeMessages& 
         like.elements, [&](const auto& one) { return holds(one.first.first, one.first.second); });
   };
   const Arrangement& seats = playback.arrangement;
+  if (seats.shape == Arrangement::Shape::tree) {
+    const auto up = [&](Participant from, Participant to) { return seats.parents[from] == to; };
+    if (all_pairs(up)) return "the level above";
+    const auto down = [&](Participant from, Participant to) { return seats.parents[to] == from; };
+    return all_pairs(down) ? "the level below" : "";
+  }
   if (seats.shape != Arrangement::Shape::ring || !seats.middle.empty()) return "";
   const std::int64_t size = std::ssize(seats.circle);
   if (size > 2 && std::ssize(like.elements) == size * (size - 1)) return "every other";
@@ -140,8 +156,8 @@ std::string step_sentence(const Playback& playback, std::size_t step) {
     clauses.push_back(clause_about(playback, like, reduced));
   }
   if (!waiting.empty()) {
-    clauses.push_back(fmt::format("at {} they wait their turn, as the order is fixed",
-                                  participants_in_words(playback, waiting)));
+    clauses.push_back(
+        fmt::format("some wait their turn at {}", participants_in_words(playback, waiting)));
   }
   std::string sentence = fmt::format("{}.", fmt::join(clauses, "; "));
   if (sentence.starts_with("every ")) sentence.front() = 'E';

@@ -14,11 +14,14 @@ const brief = (value) => (/[.e]/.test(value) ? `${Number(Number(value).toPrecisi
 /** @param {Recording} recording */
 export function cellWidthOf({ members }) {
   const longest = members.flatMap(({ cells }) => cells.flat()).reduce((most, { value }) => Math.max(most, brief(value).length), 0);
-  return Math.max(32, 10 + 7.6 * longest);
+  return Math.max(32, 11 + 8.2 * longest);
 }
 
+/** @type {(recording: Recording, who: number) => string} */
+export const colourOf = ({ playback }, who) => (who < playback.ranks ? seriesColour(who) : "var(--ink)");
+
 /** @type {(recording: Recording, sources: number) => number[]} */
-export const ranksIn = ({ playback }, sources) =>
+const ranksIn = ({ playback }, sources) =>
   Array.from({ length: playback.ranks }, (_, rank) => rank).filter((rank) => sources & (1 << rank));
 
 /**

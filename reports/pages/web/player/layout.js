@@ -9,9 +9,18 @@
 const padding = 7;
 const heading = 25;
 const cellHeight = 27;
-const gap = 54;
+const gap = 58;
 const margin = 6;
-const comfortableHeight = 500;
+const comfortableHeight = 440;
+
+/** @type {(a: Point, b: Point, share: number) => Point} */
+export const between = (a, b, share) => ({ x: a.x + (b.x - a.x) * share, y: a.y + (b.y - a.y) * share });
+
+/** @type {(layout: Layout, who: number) => Point} */
+export const topLeft = ({ box, centres }, who) => ({ x: centres[who].x - box.width / 2, y: centres[who].y - box.height / 2 });
+
+/** @param {Point} point */
+export const movedTo = ({ x, y }) => `translate(${x} ${y})`;
 
 /**
  * @param {Playback} playback
@@ -110,11 +119,11 @@ export function layoutOf(playback, cellWidth, width) {
   const choices = rows > 1 && row <= 16 ? [row] : new Set([16, 8, 4, 2].map((columns) => Math.min(columns, row)));
   const layouts = [...choices].flatMap((columns, wraps) =>
     (shape === "tree" ? trees : circles)(playback, boxOf(playback, columns, cellWidth), width)
-      .map((layout) => ({ ...layout, flaw: layout.flaw + 0.05 * wraps })));
+      .map((layout) => ({ ...layout, flaw: layout.flaw + 0.05 * wraps + (columns < Math.min(row, 4) ? 0.08 : 0) })));
   /** @param {Layout} layout */
   const merit = (layout) => {
     const scale = Math.min(1, width / layout.width);
-    return scale - layout.flaw - Math.max(0, layout.height * scale - comfortableHeight) / 2500;
+    return scale - layout.flaw - Math.max(0, layout.height * scale - comfortableHeight) / 1400;
   };
   return layouts.reduce((best, layout) => (merit(layout) > merit(best) ? layout : best));
 }

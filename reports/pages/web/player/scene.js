@@ -1,9 +1,10 @@
 // Draws one recording at any position: the links, the buffers, and the numbers on their way.
 import { seriesColour } from "collsim/common/colours.js";
 import { svg } from "collsim/common/dom.js";
-import { cellMarks, cellWidthOf, ranksIn } from "collsim/player/cells.js";
-import { layoutOf } from "collsim/player/layout.js";
+import { cellMarks, cellWidthOf, colourOf } from "collsim/player/cells.js";
+import { between, layoutOf, movedTo, topLeft } from "collsim/player/layout.js";
 import { latecomers, underWay } from "collsim/player/recording.js";
+import { traffic } from "collsim/player/traffic.js";
 
 /** @import { Layout, Point } from "collsim/player/layout.js" */
 /** @import { Change, Message, Recording } from "collsim/player/recording.js" */
@@ -11,18 +12,6 @@ import { latecomers, underWay } from "collsim/player/recording.js";
 
 const largestScale = 1.3;
 const smallestScale = 0.55;
-
-/** @type {(a: Point, b: Point, share: number) => Point} */
-const between = (a, b, share) => ({ x: a.x + (b.x - a.x) * share, y: a.y + (b.y - a.y) * share });
-
-/** @type {(layout: Layout, who: number) => Point} */
-const topLeft = ({ box, centres }, who) => ({ x: centres[who].x - box.width / 2, y: centres[who].y - box.height / 2 });
-
-/** @param {Point} point */
-const movedTo = ({ x, y }) => `translate(${x} ${y})`;
-
-/** @type {(recording: Recording, who: number) => string} */
-const colourOf = ({ playback }, who) => (who < playback.ranks ? seriesColour(who) : "var(--ink)");
 
 /** @type {(recording: Recording, layout: Layout) => Part} */
 function links(recording, { box, centres }) {
@@ -83,50 +72,6 @@ function buffer(recording, layout, who) {
       });
     },
   };
-}
-
-/**
- * Each number goes from its own cell to the one that it lands in.
- * @type {(recording: Recording, layout: Layout) => Part}
- */
-function traffic(recording, layout) {
-  const { box, centres } = layout;
-  const element = svg("g");
-  /** @type {(who: number, cell: number) => Point} */
-  const place = (who, cell) => ({ x: topLeft(layout, who).x + box.corner(cell).x, y: topLeft(layout, who).y + box.corner(cell).y });
-  /** @type {(message: Message, position: number) => number} how far it has come; one that must wait stops short */
-  const progress = ({ from, to, start, end, used }, position) => {
-    const [across, down] = [Math.abs(centres[to].x - centres[from].x), Math.abs(centres[to].y - centres[from].y)];
-    const rest = used > end ? Math.max(0.5, 1 - Math.min((box.width - 8) / across, (box.height - 4) / down)) : 1;
-    const share = Math.min(1, (position - start) / (end - start));
-    return rest * (recording.timed ? share : share * share * (3 - 2 * share));
-  };
-  /** @type {Map<Message, SVGGElement[]>} */
-  const flying = new Map();
-  return {
-    element,
-    show(position) {
-      for (const message of recording.messages) {
-        if (position <= message.start || position >= message.used) {
-          flying.get(message)?.forEach((chunk) => chunk.remove());
-          flying.delete(message);
-          continue;
-        }
-        const chunks = flying.get(message) ?? message.items.map(([, , value, sources]) => element.appendChild(
-          svg("g", { class: "cell chunk", style: `--carried: ${colourOf(recording, sourceOrSender(message, sources))}` },
-            ...cellMarks(recording, box.cell, { value, sources }))));
-        flying.set(message, chunks);
-        message.items.forEach(([from, to], index) => chunks[index].setAttribute("transform",
-          movedTo(between(place(message.from, from), place(message.to, to), progress(message, position)))));
-      }
-    },
-  };
-
-  /** @type {(message: Message, sources: number) => number} */
-  function sourceOrSender({ from }, sources) {
-    const owners = ranksIn(recording, sources);
-    return owners.length === 1 ? owners[0] : from;
-  }
 }
 
 /**

@@ -1,0 +1,100 @@
+import assert from "node:assert/strict";
+import { statSync } from "node:fs";
+import { test } from "node:test";
+
+import { collsim, scratch, settled, withPage } from "./support.js";
+
+const tour = scratch("tour.html");
+collsim("visualize", "-o", tour);
+
+const upTo = (count, make) => Array.from({ length: count }, (_, index) => make(index));
+
+/** The finished numbers on screen, by GPU. */
+const results = (stage) => stage.locator(".gpu").evaluateAll((gpus) =>
+  gpus.map((gpu) => [...gpu.querySelectorAll(".result text")].map((text) => Number(text.textContent))));
+
+const executed = (scenario) => JSON.parse(collsim("run", scenario, "--show-data", "--json")).outputs;
+
+async function choose(page, choices) {
+  for (const [label, option] of Object.entries(choices)) await page.getByLabel(label, { exact: true }).selectOption(`${option}`);
+}
+
+/** Presses → until all are done, and gives the count. */
+async function stepToEnd(page) {
+  await page.emulateMedia({ reducedMotion: "reduce" });
+  let presses = 0;
+  for (; await page.locator(".stage:not(.done)").count() > 0; ++presses) {
+    assert.ok(presses < 100, "the player does not end");
+    await page.keyboard.press("ArrowRight");
+  }
+  return presses;
+}
+
+// GPU g starts with 10g + 1, 10g + 2 and so on. These give what GPU `gpu` of `n` ends with.
+const input = (gpu, at) => 10 * gpu + at + 1;
+const sum = (n, at) => 5 * n * (n - 1) + n * (at + 1);
+const byHand = {
+  "All-reduce": (n) => upTo(n, (at) => sum(n, at)),
+  "Reduce-scatter": (n, gpu) => [sum(n, gpu)],
+  "All-gather": (n) => upTo(n, (from) => input(from, 0)),
+  Broadcast: (n) => upTo(n, (at) => input(0, at)),
+  Reduce: (n, gpu) => upTo(gpu === 0 ? n : 0, (at) => sum(n, at)),
+  "All-to-all": (n, gpu) => upTo(n, (from) => input(from, gpu)),
+  Gather: (n, gpu) => upTo(gpu === 0 ? n : 0, (from) => input(from, 0)),
+  Scatter: (n, gpu) => [input(0, gpu)],
+  "Send and receive": (n, gpu) => upTo(n, (at) => input((gpu + n - 1) % n, at)),
+};
+
+test("every algorithm in the tour ends with the numbers worked out by hand", async () => {
+  assert.ok(statSync(tour).size < 3e6);
+  await withPage(tour, async (page) => {
+    let turn = 0;
+    for (const [operation, expected] of Object.entries(byHand)) {
+      await choose(page, { Operation: operation });
+      for (const algorithm of await page.getByLabel("Algorithm").locator("option").allTextContents()) {
+        const n = 2 + turn++ % 7;
+        await choose(page, { Algorithm: algorithm, GPUs: n, Straggler: turn % 2 ? "None" : "GPU 1 is late" });
+        await page.keyboard.press("End");
+        assert.deepEqual(await results(page), upTo(n, (gpu) => expected(n, gpu)), `${operation} by ${algorithm} on ${n}`);
+      }
+    }
+  });
+});
+
+test("the keyboard steps a tensor to the executor's result, and back", async () => {
+  await withPage(tour, async (page) => {
+    await choose(page, { Operation: "Reduce-scatter of a tensor" });
+    assert.deepEqual(await results(page), [[], [], [], []]);
+    assert.equal(await stepToEnd(page), 3);
+    // Four times 0 to 15, in rows of 8: two columns each.
+    assert.deepEqual(await results(page), upTo(4, (gpu) => [0, 4, 32, 36].map((value) => value + 8 * gpu)));
+    assert.deepEqual(await results(page), executed("configs/examples/tensor.yaml"));
+    const tops = await page.locator(".gpu").first().locator(".cell .face").evaluateAll((cells) => cells.map((cell) => cell.getBoundingClientRect().top));
+    assert.equal(new Set(tops).size, 2);
+
+    await page.keyboard.press("ArrowLeft");
+    assert.equal(await page.locator(".narration").textContent(),
+      "Step 2 of 3 Every GPU sends 4 partial sums to the next in the ring, to be added there.");
+    await page.keyboard.press("Shift+ArrowRight");
+    assert.equal(await page.locator(".chunk .cell").count(), 16);
+
+    for (const key of ["Home", "+", "+", " "]) await page.keyboard.press(key);
+    assert.equal(await page.getByLabel("Speed").inputValue(), "4×");
+    await page.waitForSelector(".stage.done");
+  });
+});
+
+test("a race runs in simulated time", async () => {
+  await withPage(tour, async (page) => {
+    // The ring takes 6 steps of 1 + 1 µs. Naive's root takes in 12 numbers and sends 12: 2 × (12 + 1).
+    await choose(page, { "Race against": "Naive" });
+    await page.getByLabel("Position").fill("500");
+    assert.deepEqual(await page.locator(".status").allTextContents(), ["Done in 12 µs", "Takes 26 µs"]);
+    // GPU 1 joins at 10 µs, by when the other two have sent 8 numbers; its 4 take 4 + 1 µs.
+    await choose(page, { Straggler: "GPU 1 is late" });
+    await settled(page);
+    assert.equal(await page.locator(".late").count(), 2);
+    await stepToEnd(page);
+    assert.deepEqual(await page.locator(".status").allTextContents(), ["Done in 22 µs", "Done in 28 µs"]);
+  });
+});
