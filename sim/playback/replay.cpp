@@ -15,9 +15,9 @@ namespace collsim {
 namespace {
 
 /// Messages that move no number take no step of their own.
-class StepCounter {
+class CausalDepths {
  public:
-  explicit StepCounter(const Schedule& schedule) : schedule_{schedule} {
+  explicit CausalDepths(const Schedule& schedule) : schedule_{schedule} {
     for (const Stream& stream : schedule.streams) steps_.emplace_back(schedule.messages(stream));
   }
 
@@ -46,12 +46,12 @@ MessagesByStream first_iteration(const Simulation& simulation, std::int64_t tria
   for (const Stream& stream : schedule.streams) {
     messages.emplace_back(schedule.messages(stream), PlayedMessage{stream.from, stream.to});
   }
-  StepCounter counter{schedule};
+  CausalDepths depths{schedule};
   const auto keep = [&](const MessageRecord& record) {
     if (record.task != 0) return;
     PlayedMessage& message = messages[record.stream][record.message];
     message.began = record.began;
-    message.arrived = {counter.step_of(record.stream, record.message), record.arrived};
+    message.arrived = {depths.step_of(record.stream, record.message), record.arrived};
     message.used = message.arrived;
   };
   // `end` may come from a short cut, which rounds otherwise than the events do.
