@@ -4,6 +4,7 @@
 #include <new>
 
 #include "cli/command_line.hpp"
+#include "cli/distinct_outputs.hpp"
 #include "kernels/backend.hpp"
 #include "reports/output_file.hpp"
 #include "sim/engine/unfinished.hpp"
@@ -17,6 +18,7 @@ ExitStatus dispatch(const std::vector<std::string>& words, const Console& consol
                              topology_command(), visualize_command()};
   const auto parsed = parse_command_line(words, commands);
   if (const auto* invocation = std::get_if<Invocation>(&parsed)) {
+    check_outputs_differ(*invocation->command, invocation->arguments);
     return invocation->command->run(invocation->arguments, console);
   }
   console.print(std::get<std::string>(parsed));

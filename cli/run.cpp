@@ -7,8 +7,12 @@
 #include <string>
 
 #include "cli/common_flags.hpp"
+#include "cli/report_flag.hpp"
 #include "configs/scenario_reader.hpp"
 #include "configs/values/numbers.hpp"
+#include "reports/chrome_trace.hpp"
+#include "reports/link_loads.hpp"
+#include "reports/pages/run_page.hpp"
 #include "reports/playback_text.hpp"
 #include "reports/run_report.hpp"
 #include "sim/playback/replay.hpp"
@@ -21,13 +25,18 @@ constexpr Flag backend_flag{"--backend", "NAME", "Where the check's sums run: au
 constexpr Flag show_data_flag{"--show-data", "", "Print each rank's result"};
 constexpr Flag show_steps_flag{"--show-steps", "", "Print the buffers after each step"};
 constexpr Flag timings_flag{"--timings", "OUT.csv", "Write when each rank joined and finished"};
+constexpr Flag trace_flag{"--trace", "OUT.json", "Write a timeline that Perfetto opens"};
+constexpr Flag links_flag{"--links", "OUT.csv", "Write each link's bytes and load"};
 constexpr Flag explain_flag{"--explain", "", "Say where the time went, and what to mend first"};
 constexpr Flag trial_flag{"--trial", "N", "Replay this trial alone; the first is 0"};
 
 RunOptions read_run_options(const Arguments& arguments, const Console& console) {
   auto options = read_engine_options(arguments, console);
   options.against_healthy = true;
-  options.explain = arguments.has(explain_flag);
+  options.explain = arguments.has(explain_flag) || arguments.has(report_flag);
+  options.for_trace = arguments.has(trace_flag);
+  options.keep_details =
+      options.for_trace || arguments.has(report_flag) || arguments.has(links_flag);
   if (const auto field = arguments.find(trial_flag)) {
     options.only_trial = read_integer(*field, 0, std::numeric_limits<std::int32_t>::max());
   }
@@ -63,6 +72,9 @@ ExitStatus simulate_file(const Arguments& arguments, const Console& console) {
   Reading reading{read_limits(arguments)};
   const auto document = load_document(arguments);
   const auto timings = open_output(arguments, timings_flag, document);
+  const auto trace = open_output(arguments, trace_flag, document);
+  const auto links = open_output(arguments, links_flag, document);
+  const auto report = open_report("run", arguments, document);
   const auto scenario = read_scenario(document, reading);
   check_flags_suit(arguments, scenario.workload);
   report_warnings(reading, console);
@@ -79,10 +91,19 @@ ExitStatus simulate_file(const Arguments& arguments, const Console& console) {
     throw document.located(refusal);
   }
   for (const auto& warning : result.warnings) console.report({{}, warning}, "warning");
+  // These replay the trial, so Ctrl-C must find nothing printed or written yet.
+  const Meter replaying = options.meter.part(0);
+  const Page page = report ? run_page(scenario, result, replaying) : Page{};
+  const std::string events = trace ? chrome_trace(scenario, result, replaying) : "";
+  if (!arguments.has(explain_flag)) result.explanation.reset();
+
   console.print(arguments.has(json_flag) ? json_document(run_json(scenario, result))
                                          : run_text(scenario, result) + steps);
   if (arguments.has(json_flag)) *console.err << steps;
   if (timings) timings->write(timings_csv(scenario.workload, result));
+  if (links) links->write(links_csv(*scenario.cluster, result));
+  if (trace) trace->write(events);
+  if (report) report->write(page);
   if (result.check.status != CheckResult::Status::fail) return ExitStatus::done;
   console.report({{}, "the data check failed: " + result.check.failure}, "error");
   return ExitStatus::failed;
@@ -96,7 +117,8 @@ Command run_command() {
           .example = "collsim run configs/examples/superpod.yaml --set cluster.nodes=16",
           .flags = {json_flag, set_flag, threads_flag, explain_flag, trial_flag, check_flag,
                     backend_flag, show_data_flag, show_steps_flag, exact_flag, timings_flag,
-                    max_gpus_flag, max_links_flag, max_messages_flag, max_trials_flag},
+                    report_flag, trace_flag, links_flag, max_gpus_flag, max_links_flag,
+                    max_messages_flag, max_trials_flag},
           .run = simulate_file};
 }
 

@@ -84,4 +84,12 @@ void OutputFile::write(std::string_view text) const {
   if (error) fail_to_write(path_, error.message());
 }
 
+std::optional<std::filesystem::path> file_replaced_by(const std::filesystem::path& path) {
+  if (is_stream(path)) return std::nullopt;
+  std::error_code error;
+  const auto target = std::filesystem::absolute(end_of_links(path, error), error);
+  auto file = std::filesystem::weakly_canonical(target, error);
+  return error ? std::nullopt : std::optional{std::move(file)};
+}
+
 }  // namespace collsim

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <stdexcept>
 #include <string_view>
 #include <vector>
@@ -24,5 +25,8 @@ class OutputFile {
  private:
   std::filesystem::path path_;
 };
+
+/// The one path of the file that writing to `path` would replace. None for a pipe or a device.
+std::optional<std::filesystem::path> file_replaced_by(const std::filesystem::path& path);
 
 }  // namespace collsim

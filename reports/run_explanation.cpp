@@ -74,13 +74,6 @@ std::string cause_in_words(std::string_view causes) {
   return words;
 }
 
-/// The senders of background traffic are not at fault themselves, so the traffic is the subject.
-std::string accusation(const Cluster& cluster, const Blame& blame) {
-  const std::string subject = subject_of(cluster, blame);
-  return blame.cause == "traffic" ? "background traffic from " + subject
-                                  : fmt::format("{} ({})", subject, cause_in_words(blame.cause));
-}
-
 std::string path_sentence(const CriticalPath& path, Seconds time) {
   const auto* const most = std::ranges::max_element(path.totals);
   return fmt::format("The largest part of the {} is {}: {:.0f}%.\n", to_text(time),
@@ -88,11 +81,8 @@ std::string path_sentence(const CriticalPath& path, Seconds time) {
 }
 
 std::string blame_sentences(const Cluster& cluster, const BlameList& list, Seconds time) {
-  const auto first = std::ranges::find_if(list.entries, [](const Blame& blame) {
-    return blame.cost > Duration{} && !blame.unresolved;
-  });
   std::string text = "No single fault or contended link costs time.\n";
-  if (first != list.entries.end()) {
+  if (const Blame* first = first_to_mend(list)) {
     text = fmt::format("Mend first: {}. That saves {}, or {:.0f}%.\n", accusation(cluster, *first),
                        to_text(first->cost), percent_of(first->cost, time));
   } else if (std::ranges::any_of(list.entries, &Blame::unresolved)) {
@@ -198,6 +188,28 @@ Json path_json(const Cluster& cluster, const std::optional<CriticalPath>& path) 
 }
 
 }  // namespace
+
+/// The senders of background traffic are not at fault themselves, so the traffic is the subject.
+std::string accusation(const Cluster& cluster, const Blame& blame) {
+  const std::string subject = subject_of(cluster, blame);
+  return blame.cause == "traffic" ? "background traffic from " + subject
+                                  : fmt::format("{} ({})", subject, cause_in_words(blame.cause));
+}
+
+const Blame* first_to_mend(const BlameList& list) {
+  const auto first = std::ranges::find_if(list.entries, [](const Blame& blame) {
+    return blame.cost > Duration{} && !blame.unresolved;
+  });
+  return first == list.entries.end() ? nullptr : &*first;
+}
+
+std::string_view spending_label(Spent kind) {
+  return spending_names.at(static_cast<std::size_t>(kind)).label;
+}
+
+std::string_view spending_phrase(Spent kind) {
+  return spending_names.at(static_cast<std::size_t>(kind)).phrase;
+}
 
 std::string verdict_text(const Cluster& cluster, const Explanation& explanation, Seconds time) {
   std::string text = blame_sentences(cluster, explanation.blame, time);

@@ -13,4 +13,12 @@ std::string verdict_text(const Cluster& cluster, const Explanation& explanation,
 std::string explanation_text(const Cluster& cluster, const Explanation& explanation, Seconds time);
 Json::Object explanation_json(const Cluster& cluster, const Explanation& explanation);
 
+/// "rank 3 (joins late)"
+std::string accusation(const Cluster& cluster, const Blame& blame);
+/// None where no entry clearly costs time.
+const Blame* first_to_mend(const BlameList& list);
+/// For a table, and for a sentence.
+std::string_view spending_label(Spent kind);
+std::string_view spending_phrase(Spent kind);
+
 }  // namespace collsim

@@ -8,6 +8,8 @@
 
 namespace collsim {
 
+/// What ran, in a line.
+std::string run_headline(const Workload& workload, const RunResult& result);
 std::string run_text(const Scenario& scenario, const RunResult& result);
 Json::Object run_json(const Scenario& scenario, const RunResult& result);
 /// `iteration,rank,start_s,end_s`, where a rank is the GPU's number in the cluster.

@@ -18,13 +18,6 @@ std::string collective_headline(const Collective& collective, const RunResult& r
   return fmt::format("{}, by {}", text, name_of(result.algorithm.value_or(collective.algorithm)));
 }
 
-std::string headline(const Workload& workload, const RunResult& result) {
-  if (const auto* jobs = std::get_if<Jobs>(&workload)) return jobs_headline(*jobs);
-  if (const auto* flows = std::get_if<std::vector<Flow>>(&workload))
-    return counted(std::ssize(*flows), "flow");
-  return collective_headline(std::get<Collective>(workload), result);
-}
-
 std::string estimate_line(std::string_view label, std::string_view name, Seconds time,
                           const Confidence& confidence) {
   const auto [low, high] = confidence;
@@ -147,12 +140,19 @@ std::string output_lines(DataType type, const CheckResult& check) {
 
 }  // namespace
 
+std::string run_headline(const Workload& workload, const RunResult& result) {
+  if (const auto* jobs = std::get_if<Jobs>(&workload)) return jobs_headline(*jobs);
+  if (const auto* flows = std::get_if<std::vector<Flow>>(&workload))
+    return counted(std::ssize(*flows), "flow");
+  return collective_headline(std::get<Collective>(workload), result);
+}
+
 std::string run_text(const Scenario& scenario, const RunResult& result) {
   const auto& cluster = *scenario.cluster;
   const auto* collective = std::get_if<Collective>(&scenario.workload);
   const auto* flows = std::get_if<std::vector<Flow>>(&scenario.workload);
 
-  auto text = headline(scenario.workload, result);
+  auto text = run_headline(scenario.workload, result);
   text += "\n\n";
   if (result.explanation) text += verdict_text(cluster, *result.explanation, result.time) + "\n";
   text += summary_line("cluster", cluster_in_brief(cluster));

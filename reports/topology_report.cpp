@@ -11,16 +11,6 @@
 namespace collsim {
 namespace {
 
-std::string_view role_word(Role role) {
-  static constexpr std::array words{"gpu", "nic", "nvswitch", "leaf", "spine", "core"};
-  return words.at(std::size_t(role));
-}
-
-std::string_view medium_word(Medium medium) {
-  static constexpr std::array words{"nvlink", "pcie", "network"};
-  return words.at(std::size_t(medium));
-}
-
 std::string switches_in_brief(const Survey& parts) {
   if (parts.switches() == 0) return "none";
   return fmt::format("{}: {}, {}, {}", with_commas(parts.switches()),
@@ -41,6 +31,16 @@ Json cable_groups_json(const Survey& parts) {
 }
 
 }  // namespace
+
+std::string_view role_word(Role role) {
+  static constexpr std::array words{"gpu", "nic", "nvswitch", "leaf", "spine", "core"};
+  return words.at(std::size_t(role));
+}
+
+std::string_view medium_word(Medium medium) {
+  static constexpr std::array words{"nvlink", "pcie", "network"};
+  return words.at(std::size_t(medium));
+}
 
 std::string topology_text(const Cluster& cluster, const Survey& parts, const Bill& bill) {
   auto text = cluster_in_brief(cluster) + "\n\n";

@@ -11,4 +11,7 @@ namespace collsim {
 std::string topology_text(const Cluster& cluster, const Survey& parts, const Bill& bill);
 Json::Object topology_json(const Cluster& cluster, const Survey& parts, const Bill& bill);
 
+std::string_view role_word(Role role);
+std::string_view medium_word(Medium medium);
+
 }  // namespace collsim

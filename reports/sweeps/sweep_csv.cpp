@@ -1,24 +1,13 @@
 #include <fmt/format.h>
 
+#include "reports/csv_text.hpp"
 #include "reports/sweeps/sweep_report.hpp"
 
 namespace collsim {
 namespace {
 
-/// A spreadsheet would run it as a formula, or read a number, date or time into it, as with "2:1".
-bool tempts_spreadsheet(std::string_view text) {
-  const auto first = text.find_first_not_of(" \t\r\n");
-  if (first == std::string_view::npos) return false;
-  return std::string_view{"=+-@"}.find(text[first]) != std::string_view::npos ||
-         text.find_first_not_of("0123456789:/-") == std::string_view::npos;
-}
-
 struct CsvCell {
-  std::string operator()(const std::string& text) const {
-    std::string cell = tempts_spreadsheet(text) ? "'" : "";
-    for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
-    return cell.find_first_of(",;\"\t\r\n") == std::string::npos ? cell : '"' + cell + '"';
-  }
+  std::string operator()(const std::string& text) const { return csv_text(text); }
 
   template <class Value>
   std::string operator()(const Value& value) const {

@@ -4,9 +4,11 @@
 #include <memory>
 #include <vector>
 
+#include "sim/engine/message_log.hpp"
 #include "sim/engine/meter.hpp"
 #include "sim/engine/network.hpp"
 #include "sim/engine/stragglers.hpp"
+#include "sim/steps/job_times.hpp"
 #include "sim/steps/plans.hpp"
 
 namespace collsim {
@@ -44,7 +46,9 @@ struct CourierSetting {
   const Plans& plans;
   const Stragglers& stragglers;
   Draws draws;
-  Meter meter;  // of an iteration
+  Meter meter;             // of an iteration
+  OnMessage on_message{};  // with the plan as its task; the flow courier has none to tell
+  OnActivity on_activity{};
 };
 
 /// Every message is an event.

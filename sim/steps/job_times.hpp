@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "topologies/units.hpp"
@@ -11,6 +13,19 @@ struct Interval {
   Duration start{};
   Duration end{};
 };
+
+/// The three ways to spend time that `LabelTimes` adds up.
+enum class Doing : std::uint8_t { computing, communicating, waiting };
+
+/// One stretch of a GPU's own time.
+struct Activity {
+  std::uint32_t worker = 0;  // counted through all jobs; or a collective's rank, or a flow
+  std::uint32_t label = 0;
+  Doing doing = Doing::computing;
+  Interval span;
+};
+
+using OnActivity = std::function<void(const Activity&)>;
 
 /// Where the time of a GPU's first lane goes, under one label.
 struct LabelTimes {

@@ -12,7 +12,13 @@ class MessageCourier : public Courier {
         engine_{setting.network,
                 setting.stragglers,
                 setting.draws,
-                {setting.meter, setting.plans.messages()}} {}
+                {setting.meter, setting.plans.messages()}} {
+    if (!setting.on_message) return;
+    engine_.record([this](MessageRecord record) {
+      record.task = plans_[record.task];
+      setting_.on_message(record);
+    });
+  }
 
   void join(Meeting& meeting, Rank member) override {
     const Schedule& schedule = setting_.plans.all()[meeting.plan].schedule;
@@ -22,6 +28,7 @@ class MessageCourier : public Courier {
       };
       meeting.ticket = engine_.add(schedule, lay, meeting.series);
       meetings_.push_back(&meeting);
+      plans_.push_back(meeting.plan);
     }
     engine_.join(meeting.ticket, member, extended(meeting.joins[member], schedule.launch.startup));
   }
@@ -42,7 +49,8 @@ class MessageCourier : public Courier {
  private:
   CourierSetting setting_;
   Engine engine_;
-  std::vector<Meeting*> meetings_;  // by task
+  std::vector<Meeting*> meetings_;    // by task
+  std::vector<std::uint32_t> plans_;  // likewise, for a meeting is used again once it is over
 };
 
 }  // namespace

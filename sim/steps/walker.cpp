@@ -93,7 +93,10 @@ void Walker::advance(LaneId id) {
     if (!ready) return;
     if (step.exchange != Step::computes) return join(id, step, *ready);
     const Duration end = setting_.stragglers.finish(gpu.id, ready->time, step.work);
-    if (id == gpu.first_lane) states_[gpu.job].totals[step.label].computing += end - ready->time;
+    if (id == gpu.first_lane) {
+      states_[gpu.job].totals[step.label].computing += end - ready->time;
+      tell(gpu, step.label, Doing::computing, {ready->time, end});
+    }
     complete_step(lane, {end});
   }
   if (--gpu.open_lanes == 0) end_iteration(lane.gpu);
@@ -131,11 +134,18 @@ void Walker::complete_step(Lane& lane, Ending ending) {
     runnable_.push_back(id);
 }
 
+void Walker::tell(const Gpu& gpu, std::uint32_t label, Doing doing, Interval span) const {
+  if (!setting_.on_activity || span.end <= span.start) return;
+  setting_.on_activity({static_cast<std::uint32_t>(&gpu - gpus_.data()), label, doing, span});
+}
+
 void Walker::account_gap(const Gpu& gpu, std::uint32_t label, Duration from, Ending until) {
   LabelTimes& totals = states_[gpu.job].totals[label];
   const Duration exposed = std::min(until.time - from, until.exchanging);
   totals.exposed += exposed;
   totals.waiting += until.time - from - exposed;
+  tell(gpu, label, Doing::waiting, {from, until.time - exposed});
+  tell(gpu, label, Doing::communicating, {until.time - exposed, until.time});
 }
 
 Walker::Gathering& Walker::open_gathering(const Gpu& gpu, const Step& step) {

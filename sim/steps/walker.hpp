@@ -75,6 +75,7 @@ class Walker {
   void advance(LaneId id);
   std::optional<Ending> last_awaited(LaneId id, const Step& step);
   void complete_step(Lane& lane, Ending ending);
+  void tell(const Gpu& gpu, std::uint32_t label, Doing doing, Interval span) const;
   void account_gap(const Gpu& gpu, std::uint32_t label, Duration from, Ending until);
   Gathering& open_gathering(const Gpu& gpu, const Step& step);
   void join(LaneId id, const Step& step, Ending ready);

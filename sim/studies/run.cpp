@@ -14,6 +14,7 @@
 #include "sim/studies/jobs.hpp"
 #include "sim/studies/lower_bound.hpp"
 #include "sim/studies/suspects.hpp"
+#include "sim/studies/trial_details.hpp"
 #include "sim/workloads/jobs_trial.hpp"
 
 namespace collsim {
@@ -122,6 +123,19 @@ std::optional<BusiestLink> busiest_link(const Cluster& cluster, const Trial& tri
   return busiest;
 }
 
+/// Adaptive routing counts bytes only on the link that stands for its bundle.
+std::vector<double> on_every_link(const Fabric& fabric, std::vector<double> carried) {
+  if (fabric.cluster().routing != Routing::adaptive) return carried;
+  for (VertexId vertex = 0; vertex < fabric.cluster().vertices.size(); ++vertex) {
+    for (const Bundle& bundle : fabric.bundles(fabric.group_of(vertex))) {
+      for (const LinkId link : fabric.ports(vertex).subspan(bundle.first_port, bundle.ports)) {
+        carried[link] = carried[bundle.link];
+      }
+    }
+  }
+  return carried;
+}
+
 /// A flow lasts from its sender's start to its receiver's end.
 std::vector<Interval> by_flow(const std::vector<Interval>& ends) {
   std::vector<Interval> flows;
@@ -156,6 +170,7 @@ RunResult run_scenario(const Scenario& scenario, const RunOptions& options) {
   choosing.meter = stages.trials.part(options.only_trial ? 0 : 1);
   Choice choice = choose_schedule(scenario, choosing);
   const std::shared_ptr<const Simulation> simulation = std::move(choice.simulation);
+  if (options.for_trace) refuse_long_trace(scenario, *simulation);
   const auto* collective = std::get_if<Collective>(&scenario.workload);
   RunResult result{.algorithm = choice.algorithm,
                    .protocol = choice.protocol,
@@ -200,6 +215,11 @@ RunResult run_scenario(const Scenario& scenario, const RunOptions& options) {
   result.time = trial.time;
   result.busiest_link = busiest_link(*scenario.cluster, trial);
   result.timings = std::move(trial.timings);
+  if (options.keep_details) {
+    result.details = {simulation, options.exact,
+                      on_every_link(simulation->fabric(), std::move(trial.carried)),
+                      std::move(times)};
+  }
 
   if (std::holds_alternative<std::vector<Flow>>(scenario.workload)) {
     result.timings.front() = by_flow(result.timings.front());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,6 +15,8 @@
 
 namespace collsim {
 
+class Simulation;
+
 struct RunOptions {
   CheckOptions check;
   bool exact = false;  // every message is an event: no short cuts
@@ -24,6 +27,8 @@ struct RunOptions {
   std::optional<std::int64_t> only_trial;  // replayed alone
   bool against_healthy = false;
   bool explain = false;
+  bool keep_details = false;
+  bool for_trace = false;  // refuses a trial that is too long for one
 };
 
 /// An algorithm that `auto` weighed.
@@ -52,6 +57,14 @@ struct JobResult {
   std::optional<Seconds> alone;  // with the fabric to itself, where there are other jobs
 };
 
+/// What pages, traces and tables of links need beyond the figures.
+struct RunDetails {
+  std::shared_ptr<const Simulation> simulation;  // refers to the scenario
+  bool exact = false;
+  std::vector<double> carried;  // bytes by link, with every link of a bundle filled in
+  std::vector<Duration> trial_times;
+};
+
 /// Where there are several trials, everything but `trials` and `healthy` describes the median one.
 struct RunResult {
   Seconds time{};                      // of all iterations
@@ -73,6 +86,7 @@ struct RunResult {
   bool as_flows =
       false;  // the jobs' collectives shared links as whole flows, not message by message
   CheckResult check;
+  std::optional<RunDetails> details;
   std::vector<std::string> warnings;
 };
 

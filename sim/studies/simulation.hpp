@@ -24,6 +24,7 @@ class Simulation {
   Simulation(const Scenario& scenario, Schedule schedule, std::vector<Restart> restarts = {});
 
   [[nodiscard]] const std::shared_ptr<const Schedules>& schedules() const { return schedules_; }
+  [[nodiscard]] const Fabric& fabric() const { return fabric_; }
   [[nodiscard]] const Schedule& schedule() const { return schedules_->only; }
   [[nodiscard]] const std::vector<Restart>& restarts() const { return schedules_->restarts; }
   /// Visits each schedule with which a trial starts, and how often an iteration runs it.

@@ -19,8 +19,13 @@ std::optional<Trial> run_jobs_trial(const Scenario& scenario, const Plans& plans
   const Draws draws{scenario.seed, options.number};
   const Stragglers stragglers{scenario.faults.ranks, scenario.cluster->gpus(), draws};
   network.start_trial(stragglers.faults(), scenario.faults.traffic);
-  const CourierSetting setting{network, plans, stragglers, draws,
-                               options.meter.part(1.0 / jobs.iterations)};
+  const CourierSetting setting{network,
+                               plans,
+                               stragglers,
+                               draws,
+                               options.meter.part(1.0 / jobs.iterations),
+                               options.on_message,
+                               options.on_activity};
   const auto courier = times_every_message(scenario, plans, options.exact)
                            ? message_courier(setting)
                            : flow_courier(setting);

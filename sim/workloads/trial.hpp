@@ -26,7 +26,9 @@ struct TrialOptions {
   bool exact = false;
   Duration deadline = never;
   Meter meter;
-  OnMessage on_message;  // turns the short cuts off
+  /// Turns the short cuts off. A record's `task` is its iteration, or for jobs its plan.
+  OnMessage on_message;
+  OnActivity on_activity;  // of jobs
 };
 
 /// A schedule that takes over when the one before has lost a switch. Ranks start their iteration

@@ -1,0 +1,192 @@
+#include "reports/chrome_trace.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <functional>
+#include <map>
+#include <queue>
+#include <tuple>
+
+#include "reports/json.hpp"
+#include "sim/studies/trial_details.hpp"
+
+namespace collsim {
+namespace {
+
+/// Perfetto's clock. Tracks are shared out on it, so that rounding makes no slices overlap.
+using TraceTime = std::chrono::nanoseconds;
+
+TraceTime on_trace_clock(Duration time) { return std::chrono::round<TraceTime>(time); }
+
+std::string trace_microseconds(TraceTime time) {
+  return fmt::format("{}.{:03}", time.count() / 1000, time.count() % 1000);
+}
+
+enum class TrackKind : std::uint8_t { activity, send, receive };
+constexpr auto track_kind_names = std::to_array<std::string_view>({"work", "send", "receive"});
+
+struct TraceSlice {
+  VertexId vertex = 0;
+  TrackKind kind = TrackKind::activity;
+  Interval span;
+  std::string name;
+  Json::Object arguments;
+  std::size_t arrow = 0;  // that a send starts and a receive ends
+};
+
+class TraceWriter {
+ public:
+  explicit TraceWriter(const Cluster& cluster) : cluster_{cluster} {}
+
+  /// A slice that overlaps another of its kind goes to a further track.
+  void add_slices(std::vector<TraceSlice> slices) {
+    std::ranges::stable_sort(slices, {}, [](const TraceSlice& slice) {
+      return std::tuple{slice.vertex, slice.kind, slice.span.start};
+    });
+    using Track = std::pair<TraceTime, std::int64_t>;  // when it is free, and its thread
+    std::priority_queue<Track, std::vector<Track>, std::greater<>> tracks;
+    const TraceSlice* before = nullptr;
+    for (const TraceSlice& slice : slices) {
+      if (before != nullptr && (before->vertex != slice.vertex || before->kind != slice.kind)) {
+        tracks = {};
+      }
+      before = &slice;
+      const TraceTime start = on_trace_clock(slice.span.start);
+      const TraceTime end = std::max(on_trace_clock(slice.span.end), start + TraceTime{1});
+      if (tracks.empty() || tracks.top().first > start) {
+        tracks.emplace(start, add_thread(slice, tracks.size()));
+      }
+      const std::int64_t thread = tracks.top().second;
+      tracks.pop();
+      tracks.emplace(end, thread);
+      add_slice(slice, thread, start, end);
+    }
+  }
+
+  /// `changes` has how many more messages are on the link from each moment.
+  void add_counter(LinkId link, const std::string& name, const std::map<TraceTime, int>& changes) {
+    const std::int64_t process = process_of(cluster_.source(link));
+    const std::string quoted = json_line(name);
+    int messages = 0;
+    for (const auto& [time, change] : changes) {
+      if (change == 0) continue;
+      messages += change;
+      add(fmt::format(R"("ph":"C","pid":{},"ts":{},"name":{},"args":{{"messages":{}}})", process,
+                      trace_microseconds(time), quoted, messages));
+    }
+  }
+
+  [[nodiscard]] std::string text() const {
+    return fmt::format("{{\"displayTimeUnit\":\"ns\",\"traceEvents\":[{}\n]}}\n", events_);
+  }
+
+ private:
+  void add(std::string_view members) {
+    events_ += fmt::format("{}\n{{{}}}", events_.empty() ? "" : ",", members);
+  }
+
+  /// A GPU's node, or any other part itself.
+  std::int64_t process_of(VertexId vertex) {
+    const bool on_node = cluster_.is_gpu(vertex);
+    const std::int64_t process = 1 + std::int64_t{on_node ? cluster_.node_of[vertex] : vertex};
+    if (!std::exchange(named_[process], true)) {
+      add(fmt::format(R"("ph":"M","pid":{},"name":"process_name","args":{{"name":{}}})", process,
+                      json_line(on_node ? cluster_.node(vertex).name : cluster_.name(vertex))));
+    }
+    return process;
+  }
+
+  /// No thread has the number of a process, as whose main thread Perfetto would take it.
+  std::int64_t add_thread(const TraceSlice& slice, std::size_t earlier) {
+    const std::int64_t thread = std::ssize(cluster_.vertices) + ++threads_;
+    std::string name = fmt::format("{} {}", cluster_.name(slice.vertex),
+                                   track_kind_names.at(static_cast<std::size_t>(slice.kind)));
+    if (earlier > 0) name += fmt::format(" ({})", earlier + 1);
+    add(fmt::format(R"("ph":"M","pid":{},"tid":{},"name":"thread_name","args":{{"name":{}}})",
+                    process_of(slice.vertex), thread, json_line(name)));
+    return thread;
+  }
+
+  void add_slice(const TraceSlice& slice, std::int64_t thread, TraceTime start, TraceTime end) {
+    const std::string place = fmt::format(R"("pid":{},"tid":{},"ts":{})", process_of(slice.vertex),
+                                          thread, trace_microseconds(start));
+    add(fmt::format(R"("ph":"X",{},"dur":{},"cat":"{}","name":{},"args":{})", place,
+                    trace_microseconds(end - start),
+                    track_kind_names.at(static_cast<std::size_t>(slice.kind)),
+                    json_line(slice.name), json_line(slice.arguments)));
+    if (slice.kind == TrackKind::activity) return;
+    // "bp" binds an arrow's end to the slice that holds it, and not to the next.
+    add(fmt::format(R"("ph":{},{},"id":{},"cat":"message","name":"message")",
+                    slice.kind == TrackKind::send ? R"("s")" : R"("f","bp":"e")", place,
+                    slice.arrow));
+  }
+
+  const Cluster& cluster_;
+  std::map<std::int64_t, bool> named_;  // by process
+  std::int64_t threads_ = 0;
+  std::string events_;
+};
+
+std::vector<TraceSlice> activity_slices(const Scenario& scenario, const RunResult& result,
+                                        Meter meter) {
+  if (std::holds_alternative<std::vector<Flow>>(scenario.workload)) return {};
+  const std::vector<VertexId> gpus = gpus_of(scenario.workload);
+  std::vector<const StepGraph*> graphs;  // by worker
+  if (const auto* jobs = std::get_if<Jobs>(&scenario.workload)) {
+    for (const Job& job : jobs->jobs) graphs.insert(graphs.end(), job.gpus.size(), job.graph.get());
+  }
+  std::vector<TraceSlice> slices;
+  const auto keep = [&](const Activity& activity) {
+    std::string name{graphs.empty()
+                         ? name_of(std::get<Collective>(scenario.workload).op)
+                         : std::string_view{graphs[activity.worker]->labels[activity.label]}};
+    if (activity.doing == Doing::waiting) name += " (waiting)";
+    slices.push_back({gpus[activity.worker], TrackKind::activity, activity.span, std::move(name)});
+  };
+  replay_activities(scenario, result, keep, meter);
+  return slices;
+}
+
+}  // namespace
+
+std::string chrome_trace(const Scenario& scenario, const RunResult& result, Meter meter) {
+  const Cluster& cluster = *scenario.cluster;
+  std::vector<TraceSlice> slices = activity_slices(scenario, result, meter);
+  std::map<LinkId, std::map<TraceTime, int>> changes;
+  std::size_t arrow = 0;
+  for (const SentMessage& message : replay_messages(scenario, result, meter)) {
+    const Json::Object size{{"bytes", message.size.count}};
+    slices.push_back({message.from,
+                      TrackKind::send,
+                      {message.began, message.left},
+                      "to " + cluster.name(message.to),
+                      size,
+                      ++arrow});
+    slices.push_back({message.to,
+                      TrackKind::receive,
+                      {message.left, message.arrived},
+                      "from " + cluster.name(message.from),
+                      size,
+                      arrow});
+    for (const LinkId link : message.links) {
+      ++changes[link][on_trace_clock(message.began)];
+      --changes[link][on_trace_clock(message.left)];
+    }
+  }
+  TraceWriter writer{cluster};
+  writer.add_slices(std::move(slices));
+  // A counter is known by its name, so each of some parallel cables needs its own.
+  std::map<std::string, int> uses;
+  for (const auto& [link, moments] : changes) {
+    std::string name =
+        cluster.name(cluster.source(link)) + " -> " + cluster.name(cluster.target(link));
+    if (const int count = ++uses[name]; count > 1) name += fmt::format(" ({})", count);
+    writer.add_counter(link, name, moments);
+  }
+  return writer.text();
+}
+
+}  // namespace collsim

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/studies/run.hpp"
+
+// The result must have its `details`.
+
+namespace collsim {
+
+/// By link: the share of its nominal bandwidth that it used over the run.
+std::vector<double> link_loads(const Cluster& cluster, const RunResult& result);
+
+/// A row for each direction of each cable.
+std::string links_csv(const Cluster& cluster, const RunResult& result);
+
+}  // namespace collsim

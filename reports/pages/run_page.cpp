@@ -1,0 +1,209 @@
+#include "reports/pages/run_page.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include "reports/link_loads.hpp"
+#include "reports/pages/cluster_data.hpp"
+#include "reports/pages/player_data.hpp"
+#include "reports/pages/run_timeline.hpp"
+#include "reports/run_explanation.hpp"
+#include "reports/run_report.hpp"
+#include "reports/summary.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr std::size_t most_faults_apart = 4;
+constexpr std::size_t most_blame_bars = 12;
+constexpr std::size_t trial_histogram_bins = 40;
+
+/// The first is the one that costs most.
+std::vector<VertexId> faulty_gpus_in(const Scenario& scenario, const RunResult& result) {
+  std::set<VertexId> faulty;
+  for (const RankFault& fault :
+       drawn_for_trial(scenario.faults.ranks, Draws{scenario.seed, result.trial})) {
+    faulty.insert(fault.gpus.begin(), fault.gpus.end());
+  }
+  std::vector<VertexId> gpus;
+  for (const Blame& blame : result.explanation->blame.entries) {
+    for (const VertexId gpu : blame.gpus) {
+      if (faulty.erase(gpu) > 0) gpus.push_back(gpu);
+    }
+  }
+  gpus.insert(gpus.end(), faulty.begin(), faulty.end());
+  return gpus;
+}
+
+/// The ends of the busiest link, and the first few subjects of blame.
+std::vector<VertexId> parts_to_keep_apart(const Cluster& cluster, const RunResult& result) {
+  std::vector<VertexId> parts;
+  const auto add_ends = [&](LinkId link) {
+    parts.insert(parts.end(), {cluster.source(link), cluster.target(link)});
+  };
+  if (result.busiest_link) add_ends(result.busiest_link->link);
+  const std::vector<Blame>& entries = result.explanation->blame.entries;
+  for (const Blame& blame : std::span{entries}.first(std::min(entries.size(), most_faults_apart))) {
+    if (blame.whole_switch) {
+      parts.push_back(*blame.whole_switch);
+    } else if (!blame.gpus.empty()) {
+      parts.push_back(blame.gpus.front());
+    } else if (!blame.links.empty()) {
+      add_ends(blame.links.front());
+    }
+  }
+  return parts;
+}
+
+/// Those at fault, and then those with a faulty cable.
+std::vector<VertexId> hampered_gpus(const Scenario& scenario, std::vector<VertexId> gpus) {
+  for (const LinkFault& fault : scenario.faults.links) {
+    for (const LinkId link : fault.links) {
+      const Cable& cable = scenario.cluster->cable_of(link);
+      for (const VertexId end : {cable.a, cable.b}) {
+        if (scenario.cluster->is_gpu(end)) gpus.push_back(end);
+      }
+    }
+  }
+  return gpus;
+}
+
+ClusterUse use_of_cluster(const Scenario& scenario, const RunResult& result,
+                          const std::vector<VertexId>& faulty_gpus) {
+  ClusterUse use{.carried = result.details->carried,
+                 .loads = link_loads(*scenario.cluster, result),
+                 .faulty_parts = {faulty_gpus.begin(), faulty_gpus.end()},
+                 .apart = parts_to_keep_apart(*scenario.cluster, result)};
+  for (const LinkFault& fault : scenario.faults.links) {
+    use.faulty_links.insert(fault.links.begin(), fault.links.end());
+    if (fault.whole_switch) use.faulty_parts.insert(*fault.whole_switch);
+  }
+  return use;
+}
+
+Json folded_timeline_json(const FoldedTimeline& timeline) {
+  Json::Array rows;
+  for (const TimelineRow& row : timeline.rows) {
+    Json::Array percents;
+    for (const auto& shares : row.shares) {
+      Json::Array slots;
+      for (const double share : shares) {
+        // One straggler among a row's many must not round to nothing.
+        slots.emplace_back(share > 1e-6 ? std::max(1L, std::lround(100 * share)) : 0L);
+      }
+      percents.emplace_back(std::move(slots));
+    }
+    rows.emplace_back(Json::Object{{"label", row.label},
+                                   {"members", row.workers.end - row.workers.begin},
+                                   {"faulty", row.faulty},
+                                   {"percents", std::move(percents)}});
+  }
+  Json::Array path;
+  for (const auto& [row, span, kind] : timeline.path) {
+    path.emplace_back(Json::Object{{"row", row},
+                                   {"from_s", Seconds{span.start}.count()},
+                                   {"to_s", Seconds{span.end}.count()},
+                                   {"kind", spending_label(kind)}});
+  }
+  return Json::Object{
+      {"rows", std::move(rows)}, {"path", std::move(path)}, {"sampled", timeline.path_sampled}};
+}
+
+Json page_explanation_json(const Cluster& cluster, const Explanation& explanation, Seconds time) {
+  const std::vector<Blame>& entries = explanation.blame.entries;
+  Json::Array blamed;
+  for (const Blame& blame : std::span{entries}.first(std::min(entries.size(), most_blame_bars))) {
+    blamed.emplace_back(Json::Object{{"name", accusation(cluster, blame)},
+                                     {"cost_s", Seconds{blame.cost}.count()},
+                                     {"masked", blame.masked},
+                                     {"unresolved", blame.unresolved}});
+  }
+  Json::Array spent;
+  for (std::size_t kind = 0; explanation.path && kind < kinds_of_spending; ++kind) {
+    spent.emplace_back(
+        Json::Object{{"name", spending_label(static_cast<Spent>(kind))},
+                     {"time_s", Seconds{explanation.path->totals.at(kind)}.count()}});
+  }
+  return Json::Object{{"verdict", verdict_text(cluster, explanation, time)},
+                      {"why_no_path", explanation.why_no_path},
+                      {"blame", std::move(blamed)},
+                      {"spent", std::move(spent)}};
+}
+
+/// Equal bins from the shortest trial to the longest.
+Json trial_histogram_json(const std::vector<Duration>& times) {
+  const auto [low, high] = std::ranges::minmax(times);
+  std::vector<std::int64_t> counts(low == high ? 1 : trial_histogram_bins);
+  for (const Duration time : times) {
+    const double place = low == high ? 0 : Seconds{time - low} / (high - low) * counts.size();
+    ++counts[std::min(static_cast<std::size_t>(place), counts.size() - 1)];
+  }
+  return Json::Object{{"from_s", Seconds{low}.count()},
+                      {"to_s", Seconds{high}.count()},
+                      {"counts", Json::Array(counts.begin(), counts.end())}};
+}
+
+/// What to mend, or else where most of the time goes.
+std::string main_cause(const Cluster& cluster, const RunResult& result) {
+  const Explanation& explanation = *result.explanation;
+  if (const Blame* blame = first_to_mend(explanation.blame)) {
+    return fmt::format("; mending {} would save {:.0f}%", accusation(cluster, *blame),
+                       100 * (blame->cost / result.time));
+  }
+  if (explanation.path) {
+    const auto& totals = explanation.path->totals;
+    const auto* const most = std::ranges::max_element(totals);
+    return fmt::format(", of which {:.0f}% goes on {}", 100 * (*most / result.time),
+                       spending_phrase(static_cast<Spent>(most - totals.begin())));
+  }
+  if (result.jobs.size() == 1) {
+    Seconds computing{};
+    for (const LabelTimes& times : result.jobs.front().times.by_label) computing += times.computing;
+    return fmt::format(", of which a GPU computes for {:.0f}%", 100 * (computing / result.time));
+  }
+  if (!result.busiest_link) return "";
+  return fmt::format(", and loads its busiest link to {:.0f}%",
+                     100 * result.busiest_link->utilization);
+}
+
+std::string run_finding(const Cluster& cluster, const RunResult& result) {
+  if (result.check.status == CheckResult::Status::fail) {
+    return fmt::format("The data check failed: {}.", result.check.failure);
+  }
+  if (result.time == Seconds{}) return "The run takes no time.";
+  return fmt::format("The {} takes {}{}.", result.trials ? "median trial" : "run",
+                     to_text(result.time), main_cause(cluster, result));
+}
+
+/// What `--json` prints, without the lists that grow with the cluster.
+Json::Object run_figures_json(const Scenario& scenario, const RunResult& result) {
+  Json::Object figures = run_json(scenario, result);
+  std::erase_if(figures, [](const auto& member) {
+    const std::string& key = member.first;
+    return key == "finish_s" || key == "outputs" || key == "blame" || key == "critical_path";
+  });
+  return figures;
+}
+
+}  // namespace
+
+Page run_page(const Scenario& scenario, const RunResult& result, Meter meter) {
+  const Cluster& cluster = *scenario.cluster;
+  const std::vector<VertexId> faulty = faulty_gpus_in(scenario, result);
+  const auto timeline = fold_timeline(scenario, result, hampered_gpus(scenario, faulty), meter);
+  return {
+      .script = "run/run.js",
+      .title = run_headline(scenario.workload, result) + " · " + cluster_in_brief(cluster),
+      .finding = run_finding(cluster, result),
+      .data = {{"run", run_figures_json(scenario, result)},
+               {"cluster", cluster_data(cluster, use_of_cluster(scenario, result, faulty))},
+               {"timeline", folded_timeline_json(timeline)},
+               {"explanation", page_explanation_json(cluster, *result.explanation, result.time)},
+               {"player", player_data(scenario, result).value_or(Json{})},
+               {"histogram", trial_histogram_json(result.details->trial_times)}}};
+}
+
+}  // namespace collsim

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "reports/pages/page.hpp"
+#include "sim/studies/run.hpp"
+
+namespace collsim {
+
+/// The result must have its `details` and its `explanation`.
+Page run_page(const Scenario& scenario, const RunResult& result, Meter meter = {});
+
+}  // namespace collsim

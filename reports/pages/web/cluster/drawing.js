@@ -1,0 +1,125 @@
+// The cluster by tier: a row of boxes for each, and a line for the cables between two boxes.
+import { svg } from "collsim/common/dom.js";
+import { bandwidth, count } from "collsim/common/format.js";
+
+/** @typedef {{tier: keyof typeof tierNames, first: string, last: string, from: number, to: number, faulty: boolean}} Box */
+/** @typedef {{a: number, b: number, medium: string, cables: number, bandwidth_bytes_per_s: number, load: number, faulty: boolean}} Line */
+/** @typedef {{boxes: Box[], lines: Line[]}} Folded */
+/** @typedef {{colour: (line: Line) => string, remark?: (line: Line) => string}} Paint */
+/** @typedef {{x: number, y: number, width: number, label: string}} Place */
+
+/** From the top down. */
+const tierNames = { core: "Cores", spine: "Spines", leaf: "Leaves", nic: "NICs", node: "Nodes", gpu: "GPUs", nvswitch: "NVSwitches" };
+
+const boxHeight = 20;
+const letterWidth = 5.9;
+const highestArc = 90;
+
+/** @param {Box} box */
+const boxName = ({ first, last }) => (first === last ? first : `${first} to ${last}`);
+
+/**
+ * Names, or else numbers, in the fullest form for which all of a tier's boxes have room.
+ * @param {Box[]} boxes
+ * @param {number} width
+ */
+function boxLabels(boxes, width) {
+  const forms = [
+    boxes.map(({ first, from, to }) => (from === to ? first : `${from}–${to}`)),
+    boxes.map(({ from, to }) => (from === to ? `${from}` : `${from}–${to}`)),
+    boxes.map(({ from, to }) => (from === to ? `${from}` : `${from}…`)),
+  ];
+  return forms.find((labels) => labels.every((label) => label.length * letterWidth <= width)) ?? [];
+}
+
+/**
+ * @param {Folded} cluster
+ * @param {number} width
+ */
+function layOut({ boxes, lines }, width) {
+  const left = width < 560 ? 2 : 84;
+  /** @type {Place[]} */
+  const places = [];
+  const captions = [];
+  let y = 0;
+  for (const [tier, name] of Object.entries(tierNames)) {
+    const members = boxes.flatMap((box, index) => (box.tier === tier ? [index] : []));
+    if (members.length === 0) continue;
+    const arcs = lines.some(({ a, b }) => a !== b && boxes[a].tier === tier && boxes[b].tier === tier);
+    if (y === 0) y = arcs ? highestArc + 24 : 30;
+    else y += tier === "nvswitch" ? 58 : 124;
+    const step = (width - left - 2) / members.length;
+    const boxWidth = Math.min(step - Math.min(3, step / 5), 92);
+    const labels = boxLabels(members.map((index) => boxes[index]), boxWidth);
+    members.forEach((index, place) => {
+      places[index] = { x: left + (place + 0.5) * step, y, width: boxWidth, label: labels[place] ?? "" };
+    });
+    const total = count(boxes[members[members.length - 1]].to + 1);
+    const style = { "font-size": 12, fill: "var(--muted)" };
+    captions.push(...(left > 2
+      ? [svg("text", { ...style, x: 0, y: y - 1, fill: "currentColor" }, name), svg("text", { ...style, x: 0, y: y + 13 }, total)]
+      : [svg("text", { ...style, x: 2, y: y - 15, fill: "currentColor", stroke: "var(--card)", "stroke-width": 4, "paint-order": "stroke" }, `${name}: ${total}`)]));
+  }
+  return { places, captions, height: y + boxHeight };
+}
+
+/**
+ * A line between tiers, an arc within one, or a bar under a box for the cables inside it.
+ * @param {Place} a
+ * @param {Place} b
+ */
+function course(a, b) {
+  const edge = boxHeight / 2;
+  if (a === b) return `M${a.x - a.width / 2},${a.y + edge + 3}h${a.width}`;
+  if (a.y === b.y) {
+    const rise = Math.min(highestArc, 3.2 * Math.sqrt(Math.abs(a.x - b.x)));
+    return `M${a.x},${a.y - edge}Q${(a.x + b.x) / 2},${a.y - edge - 2 * rise} ${b.x},${b.y - edge}`;
+  }
+  const [upper, lower] = a.y < b.y ? [a, b] : [b, a];
+  return `M${upper.x},${upper.y + edge}L${lower.x},${lower.y - edge}`;
+}
+
+/**
+ * @param {Box} box
+ * @param {Place} place
+ */
+function boxMark(box, { x, y, width, label }) {
+  return svg("g", { class: box.faulty ? "part faulty" : "part" },
+    svg("title", {}, boxName(box) + (box.faulty ? ": has a fault" : "")),
+    svg("rect", { x: x - width / 2, y: y - boxHeight / 2, width, height: boxHeight, rx: 3,
+      fill: box.faulty ? "var(--alarm)" : "var(--page)", stroke: box.faulty ? "var(--alarm)" : "var(--muted)", "stroke-width": 0.75 }),
+    svg("text", { x, y: y + 3.5, "text-anchor": "middle", "font-size": 9.5, fill: box.faulty ? "var(--card)" : "currentColor" }, label));
+}
+
+/**
+ * @param {Folded} cluster
+ * @param {Paint} paint
+ * @param {number} width
+ */
+export function clusterPicture(cluster, { colour, remark }, width) {
+  const { boxes } = cluster;
+  const { places, captions, height } = layOut(cluster, width);
+  const thickness = Math.max(0.7, Math.min(2.5, Math.sqrt(width / 4 / cluster.lines.length)));
+  /** @param {Line} line */
+  const tip = (line) => [
+    line.a === line.b ? `Within ${boxName(boxes[line.a])}` : `${boxName(boxes[line.a])} – ${boxName(boxes[line.b])}`,
+    `${count(line.cables)} × ${bandwidth(line.bandwidth_bytes_per_s / line.cables)}, ${line.medium}`,
+    remark?.(line), line.faulty && "has a fault"].filter(Boolean).join("\n");
+  /** @param {Line} line */
+  const lineMark = (line) => {
+    const d = course(places[line.a], places[line.b]);
+    const own = line.a === line.b ? 3 : thickness;
+    return svg("g", { class: line.faulty ? "cables faulty" : "cables", fill: "none" }, svg("title", {}, tip(line)),
+      line.faulty && svg("path", { d, stroke: "var(--card)", "stroke-width": own + 9 }),
+      line.faulty && svg("path", { d, stroke: "var(--alarm)", "stroke-width": own + 5, "stroke-dasharray": "7 4" }),
+      svg("path", { d, stroke: colour(line), "stroke-width": own }));
+  };
+  // What matters most is drawn last.
+  const lines = cluster.lines.toSorted((a, b) => Number(a.faulty) - Number(b.faulty) || a.load - b.load);
+  return svg("svg", { width, height, viewBox: `0 0 ${width} ${height}` },
+    ...lines.map(lineMark), ...boxes.map((box, index) => boxMark(box, places[index])), ...captions);
+}
+
+/** @param {Folded} cluster */
+export const foldingNote = ({ boxes }) =>
+  boxes.some((box) => box.from !== box.to) ? " Neighbours share a box; a bar under it is its own cables." : "";

@@ -1,0 +1,31 @@
+// Times as bars, each under its name, so that long names fit a narrow window.
+import { plot } from "collsim/common/chart.js";
+import { seconds } from "collsim/common/format.js";
+
+/** @typedef {{name: string, parts: {time: number, colour: string}[], remark: string}} Bar */
+
+/**
+ * @param {Bar[]} bars
+ * @param {string} label
+ * @param {number} width
+ */
+export function timeBars(bars, label, width) {
+  const pieces = bars.flatMap(({ parts }, row) => {
+    let end = 0;
+    return parts.map(({ time, colour }) => ({ row, colour, from: end, to: (end += time) }));
+  });
+  const room = Math.floor((width - 30) / 6.6);
+  /** @param {Bar} bar */
+  const caption = ({ name, remark }) =>
+    `${name.length + remark.length + 2 > room ? `${name.slice(0, Math.max(8, room - remark.length - 3))}…` : name}: ${remark}`;
+  return plot({
+    width, height: 38 * bars.length + 46, marginLeft: 10, marginTop: 4,
+    x: { label, zero: true, ticks: width / 130, tickFormat: seconds },
+    y: { axis: null, domain: [bars.length, 0] },
+    color: { type: "identity" },
+    marks: [
+      Plot.rect(pieces, { x1: "from", x2: "to", y1: ({ row }) => row + 0.5, y2: ({ row }) => row + 0.88, fill: "colour" }),
+      Plot.text(bars, { frameAnchor: "left", y: (_, row) => row + 0.25, text: caption, title: "name" }),
+    ],
+  });
+}

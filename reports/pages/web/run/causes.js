@@ -1,0 +1,39 @@
+// Why the run took as long as it did: what `--explain` prints.
+import { chart } from "collsim/common/chart.js";
+import { percent, seconds } from "collsim/common/format.js";
+import { card } from "collsim/common/widgets.js";
+import { timeBars } from "collsim/run/bars.js";
+
+/**
+ * @typedef {object} Explanation
+ * @property {string} verdict
+ * @property {string} why_no_path
+ * @property {{name: string, cost_s: number, masked: boolean, unresolved: boolean}[]} blame
+ * @property {{name: string, time_s: number}[]} spent along the critical path
+ */
+
+/** @param {Explanation} explanation */
+export function blameCard({ verdict, blame }) {
+  if (blame.length === 0) return card("Blame", verdict);
+  const bars = blame.map(({ name, cost_s, masked, unresolved }) => ({
+    name,
+    remark: [seconds(cost_s), masked && "masked", unresolved && "unresolved"].filter(Boolean).join(", "),
+    parts: [{ time: cost_s, colour: unresolved ? "var(--muted)" : "var(--alarm)" }],
+  }));
+  return chart({ title: "Blame", note: verdict, draw: (width) => ({ picture: timeBars(bars, "Time saved by mending", width) }) }).element;
+}
+
+/**
+ * @param {Explanation} explanation
+ * @param {number} time
+ */
+export function pathCard({ spent }, time) {
+  const bars = spent.filter(({ time_s }) => time_s > 0).sort((a, b) => b.time_s - a.time_s).map(({ name, time_s }) => ({
+    name, remark: `${seconds(time_s)}, ${percent(time_s / time)}`, parts: [{ time: time_s, colour: "var(--accent)" }],
+  }));
+  return bars.length > 0 && chart({
+    title: "Critical path",
+    note: "The chain of events, each held up by the one before, that ends with the run.",
+    draw: (width) => ({ picture: timeBars(bars, "Time", width) }),
+  }).element;
+}

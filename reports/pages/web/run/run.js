@@ -1,0 +1,85 @@
+// The page of `run`.
+import { bandwidth, bytes, count, magnitude, percent, seconds } from "collsim/common/format.js";
+import { card, tiles } from "collsim/common/widgets.js";
+import { playerCard } from "collsim/player/player_card.js";
+import { blameCard, pathCard } from "collsim/run/causes.js";
+import { jobCards } from "collsim/run/jobs.js";
+import { linksCard, loadChart } from "collsim/run/load.js";
+import { timelineChart } from "collsim/run/timeline.js";
+import { trialsChart } from "collsim/run/trials.js";
+
+/** @import { Playback } from "collsim/player/recording.js" */
+/** @import { Explanation } from "collsim/run/causes.js" */
+/** @import { Job } from "collsim/run/jobs.js" */
+/** @import { UsedCluster } from "collsim/run/load.js" */
+/** @import { Timeline } from "collsim/run/timeline.js" */
+/** @import { Histogram, Trials } from "collsim/run/trials.js" */
+/** @typedef {{status: "pass" | "fail" | "off", backend: string | null, elements: number, total_elements: number, max_relative_error: number | string, failure?: string}} Check */
+/**
+ * As `--json` prints it.
+ * @typedef {object} Run
+ * @property {number} time_s
+ * @property {number} messages
+ * @property {number} busbw_bytes_per_s
+ * @property {{utilization: number} | null} busiest_link
+ * @property {Check} check
+ * @property {number} [iterations]
+ * @property {string} [op]
+ * @property {{slowdown: number}} [healthy]
+ * @property {Trials} [trials]
+ * @property {Job[]} [jobs]
+ * @property {number} [tokens_per_s]
+ * @property {number} [model_flops_utilization]
+ * @property {number} [bubble_fraction]
+ * @property {number} [memory_per_gpu_bytes]
+ * @property {boolean} [fits_in_memory]
+ */
+/** @typedef {{run: Run, cluster: UsedCluster, timeline: Timeline, explanation: Explanation, histogram: Histogram, player: Playback | null}} Data */
+
+/** @param {Run} run */
+function headlineFigures(run) {
+  /** @type {[label: string, value: number | undefined, format: (value: number) => string][]} */
+  const figures = [
+    ["Time", run.time_s, seconds],
+    ["Against healthy", run.healthy?.slowdown, (ratio) => `${ratio.toFixed(2)}×`],
+    ["Bus bandwidth", run.op ? run.busbw_bytes_per_s : undefined, bandwidth],
+    ["Tokens a second", run.tokens_per_s, magnitude],
+    ["Of peak FLOP/s", run.model_flops_utilization, percent],
+    ["Pipeline bubble", run.bubble_fraction || undefined, percent],
+    ["Memory a GPU", run.memory_per_gpu_bytes, (size) => bytes(size) + (run.fits_in_memory ? "" : ": too much")],
+    ["Busiest link", run.busiest_link?.utilization, percent],
+    ["Messages", run.tokens_per_s ? undefined : run.messages, magnitude],
+  ];
+  return tiles(figures.flatMap(([label, value, format]) => (typeof value === "number" ? [[label, format(value)]] : [])));
+}
+
+/** @param {Check} check */
+function checkCard({ status, backend, elements, total_elements, max_relative_error: error, failure }) {
+  if (status === "off") return card("Data check", "No data was checked.");
+  if (status === "fail") return card("Data check", `Failed: ${failure}`);
+  const extent = elements < total_elements ? `a sample of ${count(elements)} of ${count(total_elements)}` : `all ${count(elements)}`;
+  const size = Number.isFinite(Number(error)) ? `up to ${Number(error).toPrecision(3)}` : "unbounded";
+  const rounding = error === 0 ? "Rounding changed nothing." : `Rounding leaves a relative error that is ${size}, against float64.`;
+  return card("Data check", `Passed: ${extent} output elements hold the right inputs, once each. The sums ran on ${backend}. ${rounding}`);
+}
+
+/**
+ * @param {HTMLElement} main
+ * @param {Data} data
+ */
+export function draw(main, { run, cluster, timeline, explanation, histogram, player }) {
+  const lasts = run.time_s > 0;
+  const parts = [
+    headlineFigures(run),
+    ...(run.jobs && lasts ? jobCards(run.jobs, run.iterations ?? 1) : []),
+    loadChart(cluster),
+    lasts && timelineChart(timeline, run.time_s, explanation.why_no_path),
+    blameCard(explanation),
+    pathCard(explanation, run.time_s),
+    run.trials && trialsChart(run.trials, histogram),
+    player && playerCard(player),
+    checkCard(run.check),
+    cluster.links.length > 0 && linksCard(cluster.links),
+  ];
+  main.append(...parts.filter((part) => part instanceof HTMLElement));
+}

@@ -1,0 +1,96 @@
+// What each rank did when, under the critical path.
+import { chart, plot } from "collsim/common/chart.js";
+import { svg } from "collsim/common/dom.js";
+import { seconds } from "collsim/common/format.js";
+
+/** @import { LegendEntry } from "collsim/common/colours.js" */
+/** @typedef {{label: string, members: number, faulty: boolean, percents: number[][]}} Row */
+/** @typedef {{row: number, from_s: number, to_s: number, kind: string}} Step */
+/** @typedef {{rows: Row[], path: Step[], sampled: boolean}} Timeline */
+
+/** In the order of a row's `percents`. */
+export const doings = [
+  { label: "computing", colour: "var(--series-2)" },
+  { label: "communicating", colour: "var(--series-0)" },
+  { label: "waiting for others", colour: "var(--series-1)" },
+];
+
+const filled = 0.8;
+const leastPercentSeen = 8;
+const mostJoinedSteps = 300;
+
+/**
+ * One outline for all of a doing, as there may be thousands of slots. Shares of a slot are stacked.
+ * @param {Row[]} rows
+ * @param {number} doing
+ * @param {(share: number) => number} x
+ * @param {(row: number) => number} y
+ */
+function outline(rows, doing, x, y) {
+  return rows.flatMap(({ percents }, row) => {
+    const slots = percents[doing].length;
+    /** @param {number} slot */
+    const span = (slot) => {
+      const below = percents.slice(0, doing).reduce((sum, shares) => sum + shares[slot], 0);
+      const own = percents[doing][slot] && Math.max(leastPercentSeen, percents[doing][slot]);
+      return [below, below + own].map((part) => y(row + filled * (0.5 - part / 100)).toFixed(1));
+    };
+    const blocks = [];
+    for (let from = 0, to = 1; from < slots; from = to++) {
+      const [low, high] = span(from);
+      while (to < slots && `${span(to)}` === `${low},${high}`) ++to;
+      if (low !== high) blocks.push(`M${x(from / slots).toFixed(1)},${low}V${high}H${x(to / slots).toFixed(1)}V${low}z`);
+    }
+    return blocks;
+  }).join("");
+}
+
+/**
+ * @param {Timeline} timeline
+ * @param {number} time
+ * @param {number} width
+ */
+function timelinePicture({ rows, path }, time, width) {
+  const letters = Math.min(Math.max(...rows.map((row) => row.label.length)), Math.floor(width / 21), 26);
+  /** @param {Row} row */
+  const label = ({ label: text, faulty }) => (faulty ? "✕ " : "") + (text.length > letters ? `${text.slice(0, letters - 1)}…` : text);
+  /** @type {Plot.RenderFunction} */
+  const bars = (_, { x, y }) => svg("g", {}, ...doings.map(({ label: name, colour }, doing) => svg("path", {
+    "aria-label": name, fill: colour, "fill-opacity": 0.65,
+    d: outline(rows, doing, (share) => x?.(share * time), (row) => y?.(row)),
+  })));
+  const joins = path.length > mostJoinedSteps ? [] : path.slice(1).map((step, index) => ({ ...step, before: path[index] }));
+  return plot({
+    width, height: rows.length * (rows.length > 16 ? 14 : 24) + 48, marginLeft: 6.4 * letters + 24, marginTop: 6,
+    x: { label: "Time", domain: [0, time], ticks: width / 140, tickFormat: seconds },
+    y: { axis: null, domain: [rows.length - 0.5, -0.5] },
+    marks: [
+      bars,
+      Plot.text(rows, { frameAnchor: "left", textAnchor: "end", dx: -6, fontSize: 11, y: (_, row) => row, text: label, title: "label",
+        fill: (row) => (row.faulty ? "var(--alarm)" : "currentColor") }),
+      Plot.link(joins, { x1: (join) => join.before.to_s, y1: (join) => join.before.row, x2: "from_s", y2: "row", stroke: "var(--ink)", strokeWidth: 0.75 }),
+      Plot.ruleY(path, { y: "row", x1: "from_s", x2: "to_s", stroke: "var(--ink)", strokeWidth: 3.5,
+        title: (step) => `${step.kind}: ${seconds(step.to_s - step.from_s)}` }),
+    ],
+  });
+}
+
+/**
+ * @param {Timeline} timeline
+ * @param {number} time
+ * @param {string} whyNoPath
+ */
+export function timelineChart(timeline, time, whyNoPath) {
+  const { rows, path, sampled } = timeline;
+  /** @type {LegendEntry[]} */
+  const legend = doings.filter((_, doing) => rows.some((row) => row.percents[doing].some(Boolean)));
+  if (path.length > 0) legend.push({ label: "critical path", colour: "var(--ink)", glyph: "━" });
+  if (rows.some((row) => row.faulty)) legend.push({ label: "has a fault, or a faulty link", colour: "var(--alarm)", glyph: "✕" });
+  const note = [
+    "A colour's height in a row is its share of that moment.",
+    rows.some((row) => row.members > 1) && "Neighbours share a row.",
+    sampled && "The critical path is sampled.",
+    whyNoPath && `No critical path: ${whyNoPath.split(";")[0]}.`,
+  ].filter(Boolean).join(" ");
+  return chart({ title: "Timeline", note, draw: (width) => ({ picture: timelinePicture(timeline, time, width), legend }) }).element;
+}

@@ -1,0 +1,108 @@
+import assert from "node:assert/strict";
+import { statSync } from "node:fs";
+import { test } from "node:test";
+
+import { cardOf, collsim, downloaded, hostile, scratch, withPage } from "./support.js";
+
+const drawn = `
+cluster:
+  gpus: ["${hostile}", "g[1-3]"]
+  switches: [leaf]
+  links:
+    - {between: ["${hostile}", leaf], bandwidth: 1 GB/s}
+    - {between: ["g[1-3]", leaf], bandwidth: 1 GB/s}
+`;
+
+const pod = (nodes, type = "rail_optimized") => `
+cluster:
+  nodes: ${nodes}
+  node: dgx-h100
+  network: {type: ${type}, bandwidth: 400 Gb/s}
+  routing: adaptive
+library: ideal
+`;
+
+function report(command, scenario, ...flags) {
+  const page = scratch(`${command}.html`);
+  collsim(command, scratch("scenario.yaml", scenario), ...flags, "--report", page);
+  assert.ok(statSync(page).size < 5e6);
+  return page;
+}
+
+const finding = (page) => page.locator(".finding").textContent();
+const labels = (page, title) => cardOf(page, title).locator("[aria-label=text] text")
+  .evaluateAll((texts) => texts.map((text) => text.firstChild.textContent));
+
+test("a collective's page blames the late rank, whose name stays text", async () => {
+  // The ring sends 6 chunks of 1 MB, in 6 ms, once rank 0 has come.
+  const late = `${drawn}collective: {op: all_reduce, algorithm: ring, size: 4 MB}\nfaults: [{rank: 0, delay: 2 ms}]`;
+  await withPage(report("run", late), async (page) => {
+    assert.equal(await finding(page), "The run takes 8 ms; mending rank 0 (joins late) would save 25%.");
+    assert.deepEqual(await labels(page, "Timeline"), [`✕ ${hostile}`, "g1", "g2", "g3"]);
+    assert.deepEqual(await labels(page, "Critical path"), ["wire time: 6 ms, 75%", "late rank: 2 ms, 25%"]);
+    const load = cardOf(page, "Load on the links");
+    assert.equal(await load.locator(".part.faulty title").textContent(), `${hostile}: has a fault`);
+    assert.match(await load.locator(".cables title").first().textContent(), /load up to 75%/);
+    assert.match(await cardOf(page, "Data check").textContent(), /Passed/);
+    assert.match((await downloaded(page, load.getByRole("button", { name: "SVG" }))).toString(), /&lt;\/script&gt;/);
+  });
+});
+
+test("a small collective's page has the player", async () => {
+  await withPage(report("run", `${drawn}collective: {op: all_reduce, algorithm: ring, size: 32 B}`), async (page) => {
+    assert.ok(await cardOf(page, "Step by step").isVisible());
+  });
+});
+
+test("flows have a row each, and trials a histogram", async () => {
+  const flows = `${drawn}flows: [{from: g1, to: g2, size: 1 MB}, {from: g3, to: g2, size: 1 MB}]
+faults: [{link: [g1, leaf], jitter: 1 ms}]\ntrials: 50`;
+  await withPage(report("run", flows), async (page) => {
+    assert.deepEqual(await labels(page, "Timeline"), ["✕ g1 → g2", "g3 → g2"]);
+    assert.match(await cardOf(page, "Trials").textContent(), /Of 50 trials/);
+    assert.equal(await page.locator(".cables.faulty").count(), 1);
+  });
+});
+
+test("steps, jobs and training say where their time goes", async () => {
+  const steps = `steps: [{name: "${hostile}", compute: 2 ms}, {collective: {op: all_reduce, algorithm: ring, size: 4 MB}}]`;
+  await withPage(report("run", drawn + steps), async (page) => {
+    assert.deepEqual(await labels(page, "Where the time goes"), ["all_reduce: 6 ms, 75%", `${hostile}: 2 ms, 25%`]);
+  });
+  const jobs = `jobs:
+  - {name: first, nodes: 4, collective: {op: all_reduce, algorithm: ring, size: 1 MB}}
+  - {name: second, nodes: 4, steps: [{name: think, compute: 1 ms}]}`;
+  await withPage(report("run", pod(8, "dragonfly") + jobs), async (page) => {
+    await page.getByLabel("Job", { exact: true }).selectOption("second");
+    assert.deepEqual(await labels(page, "Where the time goes"), ["think: 1 ms, 100%"]);
+  });
+  const training = "training: {model: llama3-8b, sequence_length: 2048, global_batch: 8, parallelism: {tensor: 8, pipeline: 2}}";
+  await withPage(report("run", pod(2, "torus") + training, "--check", "off"), async (page) => {
+    assert.match(await page.locator(".tiles").textContent(), /Pipeline bubble/);
+    assert.ok((await labels(page, "Where the time goes")).some((label) => label.startsWith("tensor")));
+  });
+});
+
+test("16,384 GPUs fold, and the faulty NIC and late rank stay in sight", async () => {
+  const large = `${pod(2048)}collective: {op: broadcast, algorithm: tree, size: 1 MB}
+faults: [{nic: node777.nic2, bandwidth: 10%}, {rank: 9001, delay: 1 ms}]`;
+  await withPage(report("run", large, "--check", "off"), async (page) => {
+    assert.ok(await page.locator(".part").count() < 120);
+    // Rank 9,001 is 8 × 1,125 + 1.
+    assert.equal(await page.locator(".part.faulty title").textContent(), "node1125: has a fault");
+    assert.match(await page.locator(".cables.faulty title").textContent(), /^node777 – leaf\d+\n1 × 50 GB\/s/);
+    assert.deepEqual((await labels(page, "Timeline")).filter((label) => label.startsWith("✕")), ["✕ node777.gpu2", "✕ node1125.gpu1"]);
+  });
+});
+
+test("topology draws the tiers, small and large, with the cables and the bill", async () => {
+  await withPage(report("topology", drawn), async (page) => {
+    assert.equal(await finding(page), "It takes 1 network switch and 4 cables to join 4 GPUs, half of which can send 2 GB/s to the rest.");
+    assert.deepEqual(await page.locator(".part title").allTextContents(), [hostile, "g1", "g2", "g3", "leaf"]);
+  });
+  await withPage(report("topology", pod(2048)), async (page) => {
+    assert.equal(await page.locator(".part").count(), 5 * 16);
+    assert.match(await cardOf(page, "Cables").textContent(), /gpu and leafnetwork50 GB\/s16,384/);
+    assert.match(await cardOf(page, "Bill").textContent(), /nic/);
+  });
+});
