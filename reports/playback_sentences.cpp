@@ -32,26 +32,30 @@ bool is_unbroken_row(const Collective& collective, const Participants& some) {
          }) == some.end();
 }
 
-std::string participants_in_words(const Playback& playback, const Participants& some) {
-  const Rank ranks = playback.collective.rank_count();
-  if (some.size() == 1) return playback.buffers[*some.begin()].name;
-  const bool only_gpus = *some.rbegin() < ranks;
-  if (only_gpus && some.size() == ranks) return "every GPU";
-  if (only_gpus && some.size() > 3 && is_unbroken_row(playback.collective, some)) {
-    return fmt::format("GPUs {} to {}", playback.collective.ranks[*some.begin()],
-                       playback.collective.ranks[*some.rbegin()]);
-  }
-  std::vector<std::string> names;
-  for (const Participant who : some) {
-    names.push_back(only_gpus ? std::to_string(playback.collective.ranks[who])
-                              : playback.buffers[who].name);
-  }
-  return fmt::format("{}{} and {}", only_gpus ? "GPUs " : "",
-                     fmt::join(names.begin(), names.end() - 1, ", "), names.back());
+std::string list_in_words(const std::vector<std::string>& names) {
+  if (names.size() == 1) return names.front();
+  return fmt::format("{} and {}", fmt::join(names.begin(), names.end() - 1, ", "), names.back());
 }
 
-bool takes_singular(const std::string& subject, const Participants& some) {
-  return some.size() == 1 || subject == "every GPU";
+std::string gpus_in_words(const Playback& playback, const Participants& gpus) {
+  const Collective& collective = playback.collective;
+  if (gpus.size() == 1) return playback.buffers[*gpus.begin()].name;
+  if (gpus.size() == collective.rank_count()) return "every GPU";
+  std::vector<std::string> numbers;
+  for (const Participant who : gpus) numbers.push_back(std::to_string(collective.ranks[who]));
+  return gpus.size() > 3 && is_unbroken_row(collective, gpus)
+             ? fmt::format("GPUs {} to {}", numbers.front(), numbers.back())
+             : "GPUs " + list_in_words(numbers);
+}
+
+std::string participants_in_words(const Playback& playback, const Participants& some) {
+  const auto first_switch = some.lower_bound(playback.collective.rank_count());
+  std::vector<std::string> names;
+  for (auto at = first_switch; at != some.end(); ++at) names.push_back(playback.buffers[*at].name);
+  if (first_switch != some.begin()) {
+    names.push_back(gpus_in_words(playback, {some.begin(), first_switch}));
+  }
+  return list_in_words(names);
 }
 
 /// Names the receivers by how they stand to their senders; empty where there is no one way.
@@ -87,13 +91,15 @@ std::string receivers_by_relation(const Playback& playback, const LikeMessages& 
   return swap ? "a partner" : "";
 }
 
+std::string freight_noun(const Collective& collective, const LikeMessages& like) {
+  if (like.freight.size() > 1 || like.freight.contains(Freight::numbers)) return "number";
+  return fmt::format("{} {}",
+                     like.freight.contains(Freight::partial_results) ? "partial" : "finished",
+                     collective.reduction == Reduction::sum ? "sum" : "result");
+}
+
 std::string freight_in_words(const Collective& collective, const LikeMessages& like) {
-  std::string noun = "number";
-  if (like.freight.size() == 1 && !like.freight.contains(Freight::numbers)) {
-    noun = fmt::format("{} {}",
-                       like.freight.contains(Freight::partial_results) ? "partial" : "finished",
-                       collective.reduction == Reduction::sum ? "sum" : "result");
-  }
+  const std::string noun = freight_noun(collective, like);
   const std::int64_t each = like.elements.begin()->second;
   const bool even =
       std::ranges::all_of(like.elements, [&](const auto& one) { return one.second == each; });
@@ -109,12 +115,20 @@ std::string_view reduction_verb(Reduction reduction) {
 std::string clause_about(const Playback& playback, const LikeMessages& like, bool reduced) {
   const Collective& collective = playback.collective;
   const std::string senders = participants_in_words(playback, like.senders);
+  const std::string purpose =
+      reduced ? fmt::format(", to be {} there", reduction_verb(collective.reduction)) : "";
   std::string receivers = receivers_by_relation(playback, like);
-  if (receivers.empty()) receivers = participants_in_words(playback, like.receivers);
-  return fmt::format(
-      "{} {} {} to {}{}", senders, takes_singular(senders, like.senders) ? "sends" : "each send",
-      freight_in_words(collective, like), receivers,
-      reduced ? fmt::format(", to be {} there", reduction_verb(collective.reduction)) : "");
+  if (receivers.empty()) {
+    receivers = participants_in_words(playback, like.receivers);
+    if (like.elements.size() < like.senders.size() * like.receivers.size()) {
+      return fmt::format("{} between them send {}s to {}{}",
+                         senders == "every GPU" ? "the GPUs" : senders,
+                         freight_noun(collective, like), receivers, purpose);
+    }
+  }
+  const bool singular = like.senders.size() == 1 || senders == "every GPU";
+  return fmt::format("{} {} {} to {}{}", senders, singular ? "sends" : "each send",
+                     freight_in_words(collective, like), receivers, purpose);
 }
 
 Freight freight_of(const Collective& collective, const PlayedNumber& number) {
@@ -161,6 +175,7 @@ std::string step_sentence(const Playback& playback, std::size_t step) {
   }
   std::string sentence = fmt::format("{}.", fmt::join(clauses, "; "));
   if (sentence.starts_with("every ")) sentence.front() = 'E';
+  if (sentence.starts_with("the ")) sentence.front() = 'T';
   return sentence;
 }
 

@@ -31,6 +31,19 @@ Step 2: Every GPU sends a finished sum to the next in the ring.
 )"));
 }
 
+TEST(ShowSteps, SaysEachOnlyWhereEachSenderReachesAllThatItNames) {
+  const auto outcome = call_program(
+      {"run", "configs/examples/sharp.yaml", "--show-steps", "--set", "collective.size=8"});
+  EXPECT_THAT(outcome.out, HasSubstr("GPU sends 2 numbers to the level above"));
+  EXPECT_THAT(outcome.out, HasSubstr("leaf0 and leaf1 each send 2 partial sums to top"));
+  // Every GPU is a leaf of one of the two trees, and sends only to its parent there.
+  EXPECT_THAT(call_on("run", two_small_buffers,
+                      {"--show-steps", "--set", "cluster.nodes=8", "--set",
+                       "collective={op: all_reduce, algorithm: double_tree, size: 8}"})
+                  .out,
+              HasSubstr("Step 1: The GPUs between them send numbers to"));
+}
+
 TEST(ShowSteps, LeavesJsonAlone) {
   const auto outcome = call_on("run", two_small_buffers, {"--show-steps", "--json"});
   EXPECT_EQ(outcome.out, call_on("run", two_small_buffers, {"--json"}).out);

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { statSync } from "node:fs";
 import { test } from "node:test";
 
-import { collsim, scratch, settled, withPage } from "./support.js";
+import { cardOf, collsim, hostile, scratch, settled, withPage } from "./support.js";
 
 const tour = scratch("tour.html");
 collsim("visualize", "-o", tour);
@@ -96,5 +96,34 @@ test("a race runs in simulated time", async () => {
     assert.equal(await page.locator(".late").count(), 2);
     await stepToEnd(page);
     assert.deepEqual(await page.locator(".status").allTextContents(), ["Done in 22 µs", "Done in 28 µs"]);
+  });
+});
+
+test("a run's report plays its own numbers, rounding and all", async () => {
+  const scenario = scratch("rounding.yaml", `
+cluster:
+  gpus: [a, b, c]
+  switches: [{name: "${hostile}", sharp: true}]
+  links: [{between: [a, "${hostile}"], bandwidth: 1 GB/s}, {between: [b, "${hostile}"], bandwidth: 1 GB/s},
+          {between: [c, "${hostile}"], bandwidth: 1 GB/s}]
+collective: {op: all_reduce, algorithm: ring, dtype: bf16, data: [[256, 256, 256], [1, 1, 1], [1, 1, 1]]}
+`);
+  const report = scratch("run.html");
+  const played = async (page) => {
+    const card = cardOf(page, "Step by step");
+    await card.focus();
+    await stepToEnd(page);
+    return results(card);
+  };
+  collsim("run", scenario, "--report", report);
+  await withPage(report, async (page) => {
+    // In bf16, 256 + 1 is 256. Only the block that GPU 0 finishes adds the two ones first.
+    assert.deepEqual(await played(page), upTo(3, () => [258, 256, 256]));
+    assert.deepEqual(await results(page), executed(scenario));
+  });
+  collsim("run", scenario, "--set", "collective.algorithm=sharp", "--report", report);
+  await withPage(report, async (page) => {
+    await played(page);
+    assert.equal(await page.locator(".player .name").last().textContent(), hostile);
   });
 });

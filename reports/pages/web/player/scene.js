@@ -11,7 +11,7 @@ import { traffic } from "collsim/player/traffic.js";
 /** @typedef {{element: SVGGElement, show: (position: number) => void}} Part */
 
 const largestScale = 1.3;
-const smallestScale = 0.55;
+const smallestLegibleScale = 0.65;
 
 /** @type {(recording: Recording, layout: Layout) => Part} */
 function links(recording, { box, centres }) {
@@ -76,16 +76,17 @@ function buffer(recording, layout, who) {
 
 /**
  * @param {Recording} recording
- * @param {number} width at hand; a picture that would be too small to read is wider, and scrolls
+ * @param {number} width at hand
  */
 export function scene(recording, width) {
   const layout = layoutOf(recording.playback, cellWidthOf(recording), width);
   const parts = [links(recording, layout), ...recording.members.map((_, who) => buffer(recording, layout, who)), traffic(recording, layout)];
   const grown = Math.max(1, Math.min(largestScale, 480 / layout.height));
-  const scale = Math.max(smallestScale, Math.min(grown, width / layout.width));
+  const scale = Math.min(grown, width / layout.width);
   const picture = svg("svg", {
     viewBox: `0 0 ${layout.width} ${layout.height}`, width: Math.floor(scale * layout.width), role: "img",
+    style: `--full-width: ${layout.width}px`,
     "aria-label": `The buffers, in a ${recording.playback.shape}`,
   }, ...parts.map(({ element }) => element));
-  return { picture, show: (/** @type {number} */ position) => parts.forEach((part) => part.show(position)) };
+  return { picture, legible: scale >= smallestLegibleScale, show: (/** @type {number} */ position) => parts.forEach((part) => part.show(position)) };
 }

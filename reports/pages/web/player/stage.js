@@ -1,6 +1,7 @@
 // One algorithm: its name, how far it has come, its picture and what it is doing.
 import { html } from "collsim/common/dom.js";
 import { seconds } from "collsim/common/format.js";
+import { button } from "collsim/common/widgets.js";
 import { latecomers, underWay } from "collsim/player/recording.js";
 import { scene } from "collsim/player/scene.js";
 
@@ -38,9 +39,13 @@ export function stage(recording, end) {
   const status = html("span", { class: "status" });
   const covered = html("div");
   const frame = html("div", { class: "scene" });
+  const zoom = button("Zoom", () => {
+    zoom.ariaPressed = `${frame.classList.toggle("zoomed")}`;
+    frame.scrollLeft = (frame.scrollWidth - frame.clientWidth) / 2;  // the corners of a ring are empty
+  });
   const [label, sentence] = [html("strong"), html("span", { class: "sentence" })];
   const element = html("div", { class: "stage" },
-    html("div", { class: "stage-head" }, html("h3", {}, algorithmName(playback)), status),
+    html("div", { class: "stage-head" }, html("h3", {}, algorithmName(playback)), zoom, status),
     html("div", { class: "lane", style: `width: ${end > 0 ? 100 * recording.end / end : 100}%` }, covered),
     html("p", { class: "narration", "aria-live": "polite" }, label, " ", sentence),
     frame);
@@ -65,6 +70,7 @@ export function stage(recording, end) {
     width = frame.clientWidth;
     drawn = scene(recording, width);
     frame.replaceChildren(drawn.picture);
+    zoom.hidden = drawn.legible && !frame.classList.contains("zoomed");
     show(position);
   };
   // Drawing changes the frame's height, which is an error while its size is being observed.
