@@ -9,6 +9,8 @@
 #include <map>
 #include <queue>
 #include <tuple>
+#include <utility>
+#include <vector>
 
 #include "reports/json.hpp"
 #include "sim/studies/trial_details.hpp"
@@ -21,8 +23,12 @@ using TraceTime = std::chrono::nanoseconds;
 
 TraceTime on_trace_clock(Duration time) { return std::chrono::round<TraceTime>(time); }
 
+/// Some versions of Perfetto multiply by 1000 and truncate. They would start a slice at 1.001 a
+/// nanosecond early, inside the one before, so such a time gets a further digit.
 std::string trace_microseconds(TraceTime time) {
-  return fmt::format("{}.{:03}", time.count() / 1000, time.count() % 1000);
+  const auto exact = static_cast<double>(time.count());
+  const bool read_early = exact / 1000 * 1000 < exact;
+  return fmt::format("{}.{:03}{}", time.count() / 1000, time.count() % 1000, read_early ? "1" : "");
 }
 
 enum class TrackKind : std::uint8_t { activity, send, receive };
@@ -64,6 +70,8 @@ class TraceWriter {
       tracks.emplace(end, thread);
       add_slice(slice, thread, start, end);
     }
+    // Perfetto drops an arrow whose end it meets first, and takes equal times in the file's order.
+    for (const std::string& end : std::exchange(arrow_ends_, {})) add(end);
   }
 
   /// `changes` has how many more messages are on the link from each moment.
@@ -118,15 +126,20 @@ class TraceWriter {
                     track_kind_names.at(static_cast<std::size_t>(slice.kind)),
                     json_line(slice.name), json_line(slice.arguments)));
     if (slice.kind == TrackKind::activity) return;
-    // "bp" binds an arrow's end to the slice that holds it, and not to the next.
-    add(fmt::format(R"("ph":{},{},"id":{},"cat":"message","name":"message")",
-                    slice.kind == TrackKind::send ? R"("s")" : R"("f","bp":"e")", place,
-                    slice.arrow));
+    const std::string arrow =
+        fmt::format(R"({},"id":{},"cat":"message","name":"message")", place, slice.arrow);
+    if (slice.kind == TrackKind::send) {
+      add(R"("ph":"s",)" + arrow);
+    } else {
+      // "bp" binds an arrow's end to the slice that holds it, and not to the next.
+      arrow_ends_.push_back(R"("ph":"f","bp":"e",)" + arrow);
+    }
   }
 
   const Cluster& cluster_;
   std::map<std::int64_t, bool> named_;  // by process
   std::int64_t threads_ = 0;
+  std::vector<std::string> arrow_ends_;
   std::string events_;
 };
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "tests/cli/support.hpp"
 
@@ -109,6 +110,30 @@ iterations: 2)");
     if (slice["name"] == "layer" && slice["dur"] == 1000) ++layers[slice["pid"]];
   }
   EXPECT_THAT(layers, ElementsAre(Pair(1, 4), Pair(2, 4)));
+}
+
+TEST(Trace, AnArrowStartsBeforeItEndsThoughAtOneTime) {
+  const auto trace = nlohmann::json::parse(file_written_by("--trace", R"(
+cluster: {gpus: [a, b], links: [{between: [a, b], bandwidth: 100 GB/s}]}
+flows: [{from: a, to: b, size: 1 B}, {from: b, to: a, size: 1 B}])"));
+  std::set<int> started;
+  std::vector<bool> found_start;
+  for (const auto& event : trace.at("traceEvents")) {
+    if (event["ph"] == "s") started.insert(event["id"].get<int>());
+    if (event["ph"] == "f") found_start.push_back(started.contains(event["id"].get<int>()));
+  }
+  EXPECT_THAT(found_start, ElementsAre(true, true));
+}
+
+TEST(Trace, TimesSurviveAReaderThatTruncates) {
+  // In doubles, 1.001 * 1000 is just under 1001.
+  auto events = trace_events_of(R"(
+cluster: {gpus: [a, b], links: [{between: [a, b], bandwidth: 1 GB/s}]}
+flows: [{from: a, to: b, size: 1001 B}])");
+  ASSERT_EQ(events["f"].size(), 1);
+  const double nanoseconds = 1000 * events["f"][0]["ts"].get<double>();
+  EXPECT_EQ(std::trunc(nanoseconds), 1001);
+  EXPECT_EQ(std::round(nanoseconds), 1001);
 }
 
 TEST(Trace, TooManyMessagesAreRefused) {
