@@ -71,7 +71,14 @@ std::string sweep_finding(const SweepReport& report, const Axes& axes) {
   const auto pace = [&](std::size_t point) { return sweep_pace(report.designs[point].figures); };
   const SweepAxis& axis = axes[choice];
   if (contests.size() == 1) {
-    const auto [best, worst] = std::ranges::minmax(contests.begin()->second, {}, pace);
+    const auto& rivals = contests.begin()->second;
+    const auto [best, worst] = std::ranges::minmax(rivals, {}, pace);
+    if (pace(worst) <= pace(best) * (1 + tie_share)) {
+      const auto time = to_text(report.designs[best].figures.time());
+      if (rivals.size() == 1) return fmt::format("The one point with a result takes {}.", time);
+      return fmt::format("The {} with a result tie, at {}.", counted(std::ssize(rivals), "point"),
+                         time);
+    }
     return fmt::format(
         "The fastest {} is {}, at {}; the slowest, {}, takes {}.", axis.name,
         axis.values[axis.value_at[best]], to_text(report.designs[best].figures.time()),

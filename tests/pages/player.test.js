@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { statSync } from "node:fs";
 import { test } from "node:test";
 
-import { cardOf, collsim, hostile, scratch, settled, withPage } from "./support.js";
+import { cardOf, collsim, downloaded, hostile, scratch, settled, withPage } from "./support.js";
 
 const tour = scratch("tour.html");
 collsim("visualize", "-o", tour);
@@ -77,6 +77,9 @@ test("the keyboard steps a tensor to the executor's result, and back", async () 
       "Step 2 of 3 Every GPU sends 4 partial sums to the next in the ring, to be added there.");
     await page.keyboard.press("Shift+ArrowRight");
     assert.equal(await page.locator(".chunk .cell").count(), 16);
+    const saved = (await downloaded(page, page.getByRole("button", { name: "SVG" }))).toString();
+    assert.match(saved, /^<svg xmlns=.*Ring: Step 3 of 3.*GPU 3.*class="chunk"/s);
+    await page.getByRole("button", { name: "SVG" }).blur();
 
     for (const key of ["Home", "+", "+", " "]) await page.keyboard.press(key);
     assert.equal(await page.getByLabel("Speed").inputValue(), "4×");

@@ -106,3 +106,12 @@ test("topology draws the tiers, small and large, with the cables and the bill", 
     assert.match(await cardOf(page, "Bill").textContent(), /nic/);
   });
 });
+
+test("a run that sends nothing has no scale of load, and blames nothing", async () => {
+  const file = scratch("idle.html");
+  collsim("run", scratch("idle.yaml", "cluster: {gpus: [a]}\ncollective: {op: all_reduce, size: 16 B}"), "--report", file);
+  await withPage(file, async (page) => {
+    assert.equal(await cardOf(page, "Load on the links").locator(".legend").textContent(), "idle");
+    assert.equal(await cardOf(page, "Blame").count(), 0);
+  });
+});

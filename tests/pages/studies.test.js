@@ -80,10 +80,21 @@ test("a sweep shows what wins where, sorts and filters, and reproduces itself", 
   });
 });
 
+test("a sweep with nothing to choose between names no winner", () => {
+  const pageOf = (sweep) => readFileSync(report("sweep", `${plain}sweep: {${sweep}}`).page, "utf8");
+  // The switch cannot reduce, so sharp is refused. Without noise the seed changes nothing.
+  assert.ok(pageOf("collective.algorithm: [ring, sharp]").includes("The one point with a result takes 6.012 ms."));
+  assert.ok(pageOf("seed: [1, 2]").includes("The 2 points with a result tie, at 6.012 ms."));
+});
+
 test("a plan marks the cheapest design that is fast enough", async () => {
   const planned = `${plain}sweep: {cluster.network.bandwidth: [1 GB/s, 2 GB/s, 4 GB/s]}\nplan: {time_below: 4 ms}`;
   await withPage(report("plan", planned).page, async (page) => {
     assert.match(await finding(page), /takes 3\.012 ms: bandwidth = 2 GB\/s/);
+    // The costs agree in their first three digits.
+    const costs = await page.locator("[aria-label='x-axis tick label'] text").allTextContents();
+    assert.ok(costs.length > 2);
+    assert.deepEqual(costs, [...new Set(costs)]);
     assert.equal(await page.getByText("chosen", { exact: true }).count(), 1);
     assert.ok((await column(cardOf(page, "The chosen design's bill"), 1)).includes("nic"));
     assert.match(await cardOf(page, "Every design").locator("tbody tr").first().textContent(), /breaks time_below/);

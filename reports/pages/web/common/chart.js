@@ -1,7 +1,7 @@
 // A card with a drawing that follows the window's width, and can be saved.
 import { html } from "collsim/common/dom.js";
-import { savePng, saveSvg } from "collsim/common/saving.js";
-import { button, card } from "collsim/common/widgets.js";
+import { savingButtons } from "collsim/common/saving.js";
+import { card } from "collsim/common/widgets.js";
 
 /** @import { LegendEntry } from "collsim/common/colours.js" */
 /** @typedef {{picture: SVGSVGElement, legend?: LegendEntry[]}} Drawing */
@@ -59,8 +59,6 @@ export function chart({ title, note = "", controls = [], draw }) {
   // Drawing changes the frame's height, which is an error while its size is being observed.
   new ResizeObserver(() => requestAnimationFrame(() => frame.clientWidth !== width && redraw())).observe(frame);
 
-  element.firstElementChild?.append(html("div", { class: "saving" },
-    button("SVG", () => saveSvg(drawing.picture, title, drawing.legend ?? [])),
-    button("PNG", () => savePng(drawing.picture, title, drawing.legend ?? []))));
+  element.firstElementChild?.append(savingButtons(() => ({ ...drawing, title })));
   return { element, redraw };
 }

@@ -1,19 +1,30 @@
 // Numbers with their units, for people.
 
+/** @type {(value: number, digits: number) => string} */
+const toDigits = (value, digits) => Number(value.toPrecision(digits)).toLocaleString("en", { maximumSignificantDigits: digits });
+
 /** @param {number} value */
-export const rounded = (value) => Number(value.toPrecision(3)).toLocaleString("en", { maximumSignificantDigits: 3 });
+export const rounded = (value) => toDigits(value, 3);
 
 /**
+ * A format of three digits. Its `tick` labels an axis, with as many more as tell the ticks apart.
  * @param {[size: number, unit: string][]} units smallest first
  * @param {string} [prefix]
- * @returns {(value: number) => string}
  */
 function inUnits(units, prefix = "") {
-  return (value) => {
+  /** @type {(value: number, digits: number) => string} */
+  const text = (value, digits) => {
     if (value === 0) return "0";
-    const [size, unit] = units.findLast(([least]) => Math.abs(value) >= 0.9995 * least) ?? units[0];
-    return `${prefix}${rounded(value / size)}${unit}`;
+    const [size, unit] = units.findLast(([least]) => Math.abs(value) >= (1 - 0.5 / 10 ** digits) * least) ?? units[0];
+    return `${prefix}${toDigits(value / size, digits)}${unit}`;
   };
+  /** @type {(value: number, index: number, ticks?: number[]) => string} */
+  const tick = (value, _, ticks = []) => {
+    let digits = 3;
+    while (digits < 12 && new Set(ticks.map((each) => text(each, digits))).size < ticks.length) ++digits;
+    return text(value, digits);
+  };
+  return Object.assign((/** @type {number} */ value) => text(value, 3), { tick });
 }
 
 export const seconds = inUnits([[1e-9, " ns"], [1e-6, " µs"], [1e-3, " ms"], [1, " s"], [3600, " h"], [86400, " days"]]);

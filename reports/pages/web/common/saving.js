@@ -1,11 +1,14 @@
 // Saves a drawing as a file that looks the same away from the page.
 import { html, svg } from "collsim/common/dom.js";
+import { button } from "collsim/common/widgets.js";
 
 /** @import { LegendEntry } from "collsim/common/colours.js" */
 
 const painted = ["fill", "fill-opacity", "stroke", "stroke-width", "stroke-opacity", "stroke-dasharray",
+  "stroke-linecap", "stroke-linejoin",
   "opacity", "font-family", "font-size", "font-weight", "text-anchor", "dominant-baseline", "visibility"];
 const lineHeight = 20;
+const margin = 8;
 
 /**
  * @param {Blob} contents
@@ -22,11 +25,11 @@ export function download(contents, name) {
  * @param {number} width
  */
 function legendRows(legend, width) {
-  let x = 8;
+  let x = margin;
   let y = 2 * lineHeight;
   const marks = legend.flatMap(({ label, colour, glyph }) => {
     const length = 30 + 7 * label.length;
-    if (x > 8 && x + length > width) [x, y] = [8, y + lineHeight];
+    if (x > margin && x + length > width) [x, y] = [margin, y + lineHeight];
     x += length;
     const mark = glyph
       ? svg("text", { x: x - length, y, fill: colour, "font-size": 12 }, glyph)
@@ -43,14 +46,16 @@ function legendRows(legend, width) {
  * @param {LegendEntry[]} legend
  */
 function standalone(picture, title, legend) {
-  const { width, height: own } = picture.getBoundingClientRect();
+  const own = picture.getBoundingClientRect();
+  const width = own.width + 2 * margin;
   const { marks, bottom } = legendRows(legend, width);
   const copy = /** @type {SVGSVGElement} */ (picture.cloneNode(true));
-  for (const [name, value] of Object.entries({ y: bottom, width, height: own })) copy.setAttribute(name, `${value}`);
-  const height = bottom + own;
+  const place = { x: margin, y: bottom, width: own.width, height: own.height };
+  for (const [name, value] of Object.entries(place)) copy.setAttribute(name, `${value}`);
+  const height = bottom + own.height + margin;
   const whole = svg("svg", { width, height, viewBox: `0 0 ${width} ${height}` },
     svg("rect", { width, height, fill: "var(--card)" }),
-    svg("text", { x: 8, y: lineHeight, fill: "currentColor", "font-weight": 600 }, title), ...marks, copy);
+    svg("text", { x: margin, y: lineHeight, fill: "currentColor", "font-weight": 600 }, title), ...marks, copy);
 
   // Styles are computed only for what is in the page.
   picture.after(whole);
@@ -69,11 +74,11 @@ function standalone(picture, title, legend) {
 const fileName = (title) => title.toLowerCase().replace(/[^a-z0-9]+/g, "-");
 
 /** @type {(picture: SVGSVGElement, title: string, legend: LegendEntry[]) => void} */
-export const saveSvg = (picture, title, legend) =>
+const saveSvg = (picture, title, legend) =>
   download(standalone(picture, title, legend).file, `${fileName(title)}.svg`);
 
 /** @type {(picture: SVGSVGElement, title: string, legend: LegendEntry[]) => Promise<void>} */
-export const savePng = async (picture, title, legend) => {
+const savePng = async (picture, title, legend) => {
   const { width, height, file } = standalone(picture, title, legend);
   const image = html("img", { src: URL.createObjectURL(file) });
   await image.decode();
@@ -82,3 +87,12 @@ export const savePng = async (picture, title, legend) => {
   URL.revokeObjectURL(image.src);
   canvas.toBlob((png) => png && download(png, `${fileName(title)}.png`));
 };
+
+/** @param {() => {picture: SVGSVGElement, title: string, legend?: LegendEntry[]}} current what is on show */
+export function savingButtons(current) {
+  return html("div", { class: "saving" }, ...Object.entries({ SVG: saveSvg, PNG: savePng }).map(([format, save]) =>
+    button(format, () => {
+      const { picture, title, legend = [] } = current();
+      save(picture, title, legend);
+    })));
+}

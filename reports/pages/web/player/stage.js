@@ -1,6 +1,7 @@
 // One algorithm: its name, how far it has come, its picture and what it is doing.
 import { html } from "collsim/common/dom.js";
 import { seconds } from "collsim/common/format.js";
+import { savingButtons } from "collsim/common/saving.js";
 import { button } from "collsim/common/widgets.js";
 import { latecomers, underWay } from "collsim/player/recording.js";
 import { scene } from "collsim/player/scene.js";
@@ -44,8 +45,12 @@ export function stage(recording, end) {
     frame.scrollLeft = (frame.scrollWidth - frame.clientWidth) / 2;  // the corners of a ring are empty
   });
   const [label, sentence] = [html("strong"), html("span", { class: "sentence" })];
+  const saving = savingButtons(() => ({
+    picture: /** @type {SVGSVGElement} */ (frame.firstElementChild),
+    title: `${algorithmName(playback)}: ${label.textContent}`,
+  }));
   const element = html("div", { class: "stage" },
-    html("div", { class: "stage-head" }, html("h3", {}, algorithmName(playback)), zoom, status),
+    html("div", { class: "stage-head" }, html("h3", {}, algorithmName(playback)), zoom, status, saving),
     html("div", { class: "lane", style: `width: ${end > 0 ? 100 * recording.end / end : 100}%` }, covered),
     html("p", { class: "narration", "aria-live": "polite" }, label, " ", sentence),
     frame);

@@ -23,7 +23,8 @@ export function loadChart(cluster) {
 
   /** @type {LegendEntry[]} */
   const legend = [{ label: "idle", colour: "var(--line)" }];
-  for (let shade = 0; shade < shades; ++shade) {
+  const busy = cluster.lines.some((line) => line.load > 0);
+  for (let shade = 0; busy && shade < shades; ++shade) {
     legend.push({ label: `${rounded(100 * top * shade / shades)}–${percent(top * (shade + 1) / shades)}`, colour: `var(--load-${shade})` });
   }
   if (cluster.lines.some((line) => line.faulty)) legend.push({ label: "faulty link", colour: "var(--alarm)", glyph: "╍" });

@@ -74,7 +74,7 @@ export function draw(main, { run, cluster, timeline, explanation, histogram, pla
     ...(run.jobs && lasts ? jobCards(run.jobs, run.iterations ?? 1) : []),
     loadChart(cluster),
     lasts && timelineChart(timeline, run.time_s, explanation.why_no_path),
-    blameCard(explanation),
+    lasts && blameCard(explanation),
     pathCard(explanation, run.time_s),
     run.trials && trialsChart(run.trials, histogram),
     player && playerCard(player),

@@ -54,11 +54,13 @@ function costAgainstTime(all, { limits, best }, width) {
   const { legend, scale } = categories(standings);
   const chosen = best === null ? [] : [all[best]];
   const dashed = { stroke: "var(--alarm)", strokeDasharray: "5 4" };
+  /** @type {typeof seconds.tick} */
+  const timeTick = (value, index, ticks = []) => seconds.tick(value * unit, index, ticks.map((each) => each * unit));
   const picture = plot({
     width,
     height: 400,
-    x: { label: "Cost", tickFormat: dollars, ticks: width / 110, nice: true, inset: 16 },
-    y: { label: time.label, tickFormat: (value) => seconds(value * unit), ticks: 6, grid: true, nice: true, inset: 16 },
+    x: { label: "Cost", tickFormat: dollars.tick, ticks: width / 110, nice: true, inset: 16 },
+    y: { label: time.label, tickFormat: timeTick, ticks: 6, grid: true, nice: true, inset: 16 },
     color: scale,
     symbol: { domain: standings, range: ["circle", "diamond"] },
     marks: [
