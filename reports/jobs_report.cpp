@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "reports/imports_report.hpp"
 #include "reports/summary.hpp"
 #include "reports/training_report.hpp"
 
@@ -60,6 +61,7 @@ Json job_json(const Job& job, const JobResult& result, std::int64_t iterations) 
                        {"slowdown", result.alone ? Json{slowdown_of(result)} : Json{}},
                        {"steps", std::move(labels)},
                        {"idle_s", result.times.idle.count()}};
+  if (job.replay) members.emplace_back("chakra", replay_json(*job.replay));
   if (job.training)
     std::ranges::move(training_json(job, result.times, iterations), std::back_inserter(members));
   return members;
@@ -90,6 +92,7 @@ std::string jobs_text(const Jobs& jobs, const RunResult& result) {
       text += "\n";
     }
     if (job.training) text += training_text(job, own.times, jobs.iterations) + "\n";
+    if (job.replay) text += replay_text(*job.replay) + "\n";
     text += label_lines(*job.graph, own.times);
   }
   return text;

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "reports/element_values.hpp"
+#include "reports/imports_report.hpp"
 #include "reports/jobs_report.hpp"
 #include "reports/run_explanation.hpp"
 #include "reports/run_report.hpp"
@@ -11,11 +12,13 @@ namespace collsim {
 namespace {
 
 Json::Object workload_json(const Collective& collective) {
-  return {{"op", name_of(collective.op)},
-          {"dtype", name_of(collective.type)},
-          {"size_bytes", collective.size().count},
-          {"iterations", collective.iterations},
-          {"ranks", collective.rank_count()}};
+  Json::Object members{{"op", name_of(collective.op)},
+                       {"dtype", name_of(collective.type)},
+                       {"size_bytes", collective.size().count},
+                       {"iterations", collective.iterations},
+                       {"ranks", collective.rank_count()}};
+  if (collective.msccl) members.emplace_back("msccl", msccl_json(*collective.msccl));
+  return members;
 }
 
 Json::Object workload_json(const std::vector<Flow>& flows) {

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "reports/element_values.hpp"
+#include "reports/imports_report.hpp"
 #include "reports/jobs_report.hpp"
 #include "reports/run_explanation.hpp"
 #include "reports/run_report.hpp"
@@ -157,6 +158,7 @@ std::string run_text(const Scenario& scenario, const RunResult& result) {
   if (result.explanation) text += verdict_text(cluster, *result.explanation, result.time) + "\n";
   text += summary_line("cluster", cluster_in_brief(cluster));
   text += library_line(scenario, result);
+  if (collective && collective->msccl) text += msccl_text(*collective->msccl);
   text += time_lines(result);
   if (collective && result.algbw != Bandwidth{}) {
     text += summary_line("bandwidth", fmt::format("algbw {}, busbw {}", to_text(result.algbw),

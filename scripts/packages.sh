@@ -5,7 +5,7 @@ packages_for() {
   case $1 in
     build)
       echo g++ cmake ninja-build libboost-dev libfmt-dev libyaml-cpp-dev libcli11-dev \
-        nlohmann-json3-dev libnlopt-dev zlib1g-dev libsqlite3-dev
+        nlohmann-json3-dev libnlopt-dev zlib1g-dev libsqlite3-dev libpugixml-dev libprotozero-dev
       ;;
     test) echo libgtest-dev libgmock-dev python3 libopenmpi-dev openmpi-bin ;;
     pages)

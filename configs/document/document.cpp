@@ -10,6 +10,7 @@
 
 #include "configs/document/spelling.hpp"
 #include "configs/document/text_file.hpp"
+#include "configs/document/workload_files.hpp"
 #include "configs/document/yaml_parser.hpp"
 #include "configs/document/yaml_screen.hpp"
 #include "configs/tables/sample_files.hpp"
@@ -101,6 +102,7 @@ Document Document::load(const std::filesystem::path& file) {
 Document Document::parse(std::string_view text, const std::filesystem::path& file) {
   Document document;
   document.root_ = document.read_in(text, file);
+  document.root_ = with_workload_files_read_in(document.root_, document.files_);
   document.include_cluster(file.parent_path());
   return document;
 }
@@ -115,6 +117,7 @@ Document Document::with(const Override& change) const {
   Document document = *this;
   document.root_ =
       with_samples_read_in(changed(root_, {}, path, change.value), {}, document.files_);
+  document.root_ = with_workload_files_read_in(document.root_, document.files_);
   document.include_cluster({});
   return document;
 }

@@ -19,7 +19,7 @@ struct Override {
   static Override parse(std::string_view assignment);
 };
 
-/// A scenario as written, with its cluster file and files of samples read in. Copies are cheap.
+/// A scenario as written, with every file that it names read in. Copies are cheap.
 class Document {
  public:
   static Document load(const std::filesystem::path& file);

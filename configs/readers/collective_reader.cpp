@@ -9,10 +9,14 @@
 #include <span>
 #include <utility>
 
+#include "configs/document/workload_files.hpp"
+#include "configs/importers/msccl/msccl_xml.hpp"
 #include "configs/readers/collective_names.hpp"
 #include "configs/readers/listed_data.hpp"
 #include "configs/values/numbers.hpp"
 #include "configs/values/quantities.hpp"
+#include "sim/collectives/msccl/lowering.hpp"
+#include "topologies/refusal.hpp"
 
 namespace collsim {
 namespace {
@@ -140,6 +144,24 @@ Bytes read_chunk_size(const Field& field, DataType type) {
   return size;
 }
 
+void read_algorithm_or_file(const Section& section, Collective& collective) {
+  const auto field = section.find("algorithm");
+  if (!field) return;
+  if (field->tree()->kind != YamlNode::Kind::mapping) {
+    collective.algorithm = read_algorithm(*field);
+    return;
+  }
+  section.forbid({"chunk_size"}, "an MSCCL algorithm", "its file says how the buffer is cut");
+  const auto file = read_embedded_file(Section{*field, {"msccl"}}.need("msccl", "ring.xml"));
+  collective.algorithm = Algorithm::msccl;
+  collective.msccl = std::make_shared<const MscclAlgorithm>(parse_msccl(file.bytes, file.where));
+  try {
+    require_msccl_to_fit(collective);
+  } catch (const Refusal& refusal) {
+    field->refuse(refusal.what(), refusal.hint);
+  }
+}
+
 Section collective_section(const Field& field) {
   return {field,
           {"op", "algorithm", "size", "shape", "dim", "dtype", "reduction", "ranks", "root",
@@ -150,7 +172,7 @@ Collective read_keys(const Section& section, std::vector<VertexId> gpus, Reading
   Collective collective{.op = read_operation(section.need("op", "all_reduce")),
                         .ranks = std::move(gpus)};
   const std::int64_t ranks = collective.rank_count();
-  section.read("algorithm", collective.algorithm, read_algorithm);
+  read_algorithm_or_file(section, collective);
   section.read("dtype", collective.type, read_data_type);
   section.read("reduction", collective.reduction, read_reduction);
   section.read("root", collective.root, read_integer, 0, ranks - 1);

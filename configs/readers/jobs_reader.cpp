@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "configs/readers/replay_reader.hpp"
 #include "configs/readers/steps_reader.hpp"
 #include "configs/readers/training_reader.hpp"
 #include "configs/values/numbers.hpp"
@@ -21,6 +22,9 @@ Cluster numbered_ranks(std::size_t count) {
 Job read_work(const Field& work, const Scenario& so_far, std::vector<VertexId> gpus,
               PartNames& ranks, Reading& reading) {
   if (work.name() == "training") return read_training(work, so_far, std::move(gpus), reading);
+  if (work.name() == "steps" && work.tree()->find("chakra") != nullptr) {
+    return read_replay(work, gpus, ranks);
+  }
   StepGraph graph = work.name() == "steps" ? read_steps(work, ranks, reading)
                                            : read_collective_as_steps(work, ranks, reading);
   return {.graph = std::make_shared<const StepGraph>(std::move(graph)), .gpus = std::move(gpus)};

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -39,6 +40,7 @@ enum class Algorithm : std::uint8_t {
   pairwise,
   nvls,
   nvls_tree,
+  msccl,  // from a file, so users never write this name
 };
 
 enum class Reduction : std::uint8_t { sum, prod, min, max, mean };
@@ -57,7 +59,9 @@ inline constexpr auto data_type_names =
                                      "uint8", "int32", "uint32", "int64", "uint64"});
 
 constexpr std::string_view name_of(Operation op) { return operation_names.at(std::size_t(op)); }
-constexpr std::string_view name_of(Algorithm how) { return algorithm_names.at(std::size_t(how)); }
+constexpr std::string_view name_of(Algorithm how) {
+  return how == Algorithm::msccl ? "msccl" : algorithm_names.at(std::size_t(how));
+}
 constexpr std::string_view name_of(Reduction how) { return reduction_names.at(std::size_t(how)); }
 constexpr std::string_view name_of(DataType type) { return data_type_names.at(std::size_t(type)); }
 
@@ -88,6 +92,8 @@ struct InputData {
   std::vector<std::vector<std::byte>> listed;
 };
 
+struct MscclAlgorithm;
+
 /// What is asked for, whatever the algorithm.
 struct Collective {
   Operation op = Operation::all_reduce;
@@ -103,6 +109,7 @@ struct Collective {
   std::optional<Bytes> chunk_size;
   std::int64_t iterations = 1;
   InputData data;
+  std::shared_ptr<const MscclAlgorithm> msccl;  // for `Algorithm::msccl`
 
   [[nodiscard]] Rank rank_count() const { return static_cast<Rank>(ranks.size()); }
   [[nodiscard]] Bytes size() const { return Bytes{width_of(type)} * count; }

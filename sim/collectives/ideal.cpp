@@ -9,6 +9,7 @@
 #include "sim/collectives/direct.hpp"
 #include "sim/collectives/halving_doubling.hpp"
 #include "sim/collectives/hierarchical.hpp"
+#include "sim/collectives/msccl/lowering.hpp"
 #include "sim/collectives/ring.hpp"
 #include "sim/collectives/sharp.hpp"
 #include "sim/collectives/tree.hpp"
@@ -32,7 +33,7 @@ class IdealLibrary {
         channel_{builder_, {.slicing = slicing()}} {}
 
   Schedule build(Algorithm algorithm) && {
-    if (collective_.op == Operation::send_recv) {
+    if (collective_.op == Operation::send_recv && algorithm != Algorithm::msccl) {
       send_to_next(channel_, collective_);
       return std::move(builder_).finish();
     }
@@ -48,6 +49,7 @@ class IdealLibrary {
       case Algorithm::halving_doubling: halving_doubling(channel_, collective_); break;
       case Algorithm::hierarchical: by_islands(); break;
       case Algorithm::pairwise: pairwise(channel_, collective_); break;
+      case Algorithm::msccl: lower_msccl(builder_, collective_); break;
       default: throw std::logic_error{"not an algorithm of the ideal library"};
     }
     return std::move(builder_).finish();
@@ -176,7 +178,9 @@ std::vector<Algorithm> ideal_algorithms(Operation op) {
 
 Schedule ideal_schedule(const Cluster& cluster, const Collective& collective, Algorithm algorithm,
                         std::span<const LinkId> down) {
-  require_one_of(ideal_algorithms(collective.op), algorithm, collective.op, "ideal");
+  if (algorithm != Algorithm::msccl) {
+    require_one_of(ideal_algorithms(collective.op), algorithm, collective.op, "ideal");
+  }
   Schedule schedule = IdealLibrary{cluster, collective, down}.build(algorithm);
   charge_for_switches(schedule, cluster);
   return schedule;

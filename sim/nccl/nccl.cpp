@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "sim/collectives/direct.hpp"
+#include "sim/collectives/msccl/lowering.hpp"
 #include "sim/collectives/sharp.hpp"
 #include "sim/collectives/tree.hpp"
 #include "sim/nccl/channels.hpp"
@@ -98,6 +99,15 @@ NcclRun by_send_and_receive(const Call& call) {
   return priced(std::move(builder), Algorithm::naive, send_recv_tariff(call), call);
 }
 
+NcclRun by_msccl(const Call& call) {
+  const MscclProgram& program = call.collective.msccl->program;
+  ScheduleBuilder builder = builder_for(call.collective);
+  lower_msccl(builder, call.collective);
+  const Protocol protocol = call.settings.protocol.value_or(program.protocol);
+  return priced(std::move(builder), Algorithm::msccl,
+                msccl_tariff(protocol, program.channels, call), call);
+}
+
 NcclRun by_option(const NcclOption& option, const Call& call, std::span<const LinkId> down) {
   const auto [algorithm, protocol, estimate] = option;
   const Chunking chunking = chunking_of(algorithm, protocol, call);
@@ -123,6 +133,7 @@ Efficiency Nccl::efficiency() const { return link_efficiency(settings_, ports_.f
 NcclRun Nccl::plan(const Collective& collective, std::span<const LinkId> down) const {
   const Layout layout{cluster_, ports_, collective.ranks, settings_};
   const Call call{cluster_, settings_, layout, collective};
+  if (collective.algorithm == Algorithm::msccl) return by_msccl(call);
   require_forced_algorithm(call);
   if (nccl_algorithms(collective.op).front() == Algorithm::naive) return by_send_and_receive(call);
   // Whether SHARP's trees fit shows only when they are laid.

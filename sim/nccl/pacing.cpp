@@ -65,7 +65,7 @@ class Pacer {
     }
     time += Seconds{per_message} * schedule_.messages(stream) + hop.copying;
     time += Seconds{std::sqrt(time.count() * Seconds{hop.drift}.count())};
-    if (bytes > 0) carrier.ceiling = {bytes / time.count()};
+    if (bytes > 0 && time > Seconds{}) carrier.ceiling = {bytes / time.count()};
     return carrier;
   }
 
@@ -155,7 +155,7 @@ void pace(Schedule& schedule, const Tariff& tariff, const Call& call) {
     if (call.settings.pxn && between_ranks && pacer.crosses_network(stream)) {
       stream.via = call.layout.relay(stream.from, stream.to);
     }
-    pacer.count(stream);
+    if (tariff.plans_shares) pacer.count(stream);
   }
   set_carriers(schedule, [&](const Stream& stream) { return pacer.carrier(stream); });
 }

@@ -31,6 +31,11 @@ Tariff protocol_tariff(Protocol protocol, const Call& call) {
                       .wire_bytes_per_byte = wire_bytes_per_byte[protocol]}};
 }
 
+/// One proxy thread serves the channels in turn.
+Duration proxy_queueing_of(std::uint32_t channels, const Call& call) {
+  return on_clock(Seconds{call.settings.network.proxy_per_channel} * (channels - 1));
+}
+
 /// A ring's last step only copies a block out, and a gather's first also copies one in.
 Seconds time_copying_blocks(const Call& call) {
   const Collective& collective = call.collective;
@@ -83,15 +88,22 @@ Tariff collective_tariff(Algorithm algorithm, Protocol protocol, Chunking chunki
   }
   Tariff tariff = protocol_tariff(protocol, call);
   tariff.channels = chunking.channels;
-  // One proxy thread serves the channels in turn.
-  tariff.proxy_queueing =
-      on_clock(Seconds{call.settings.network.proxy_per_channel} * (chunking.channels - 1));
+  tariff.proxy_queueing = proxy_queueing_of(chunking.channels, call);
   if (algorithm == Algorithm::ring) {
     tariff.nvlink.copying = time_copying_blocks(call);
   } else {
     tariff.network.ceiling =
         std::min(tariff.network.ceiling, call.settings.gpu.tree.on(call.layout.nodes()));
   }
+  return tariff;
+}
+
+Tariff msccl_tariff(Protocol protocol, std::uint32_t channels, const Call& call) {
+  Tariff tariff = protocol_tariff(protocol, call);
+  tariff.channels = channels;
+  tariff.proxy_queueing = proxy_queueing_of(channels, call);
+  tariff.nvlink.drift = {};  // fitted to whole channels, and not to single messages
+  tariff.plans_shares = false;
   return tariff;
 }
 

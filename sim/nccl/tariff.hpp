@@ -21,10 +21,15 @@ struct Tariff {
   Duration proxy_queueing{};  // of each message between nodes
   HopTariff nvlink;
   HopTariff network;
+  /// Whether all streams run throughout, each within a planned share of the GPU's links.
+  bool plans_shares = true;
 };
 
 Tariff collective_tariff(Algorithm algorithm, Protocol protocol, Chunking chunking,
                          const Call& call);
+
+/// A protocol's costs for streams of one message, which come and go, and share links as they meet.
+Tariff msccl_tariff(Protocol protocol, std::uint32_t channels, const Call& call);
 
 /// Send and receive choose their own protocol and channels, by the bytes for one peer.
 Tariff send_recv_tariff(const Call& call);

@@ -79,6 +79,7 @@ struct StepGraph {
   void seat_together(std::vector<std::uint32_t> members);
 };
 
+struct ReplayFacts;
 struct TrainingFacts;
 
 struct Job {
@@ -86,6 +87,7 @@ struct Job {
   std::shared_ptr<const StepGraph> graph;
   std::vector<VertexId> gpus;                     // by worker
   std::shared_ptr<const TrainingFacts> training;  // if it is a training step
+  std::shared_ptr<const ReplayFacts> replay;      // if it replays a trace
 };
 
 /// Jobs on different GPUs of one fabric.

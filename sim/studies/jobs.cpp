@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "sim/data/check.hpp"
 #include "sim/studies/choice.hpp"
+#include "sim/studies/data_check.hpp"
 #include "sim/studies/parallel.hpp"
 
 namespace collsim {
@@ -12,8 +12,7 @@ CheckResult check_exchanges(const Plans& plans, const RunOptions& options, std::
   CheckResult all;
   for (const Plan& plan : plans.all()) {
     if (!plan.first_of_kind) continue;
-    CheckResult one =
-        check_data(plan.schedule, plan.collective, options.check, seed, options.meter.part(0));
+    CheckResult one = check_collective(plan.schedule, plan.collective, options, seed);
     if (one.status != CheckResult::Status::pass) return one;
     one.elements += all.elements;
     one.total_elements += std::min(all.total_elements, Slicing::whole - one.total_elements);

@@ -7,10 +7,10 @@
 #include <numeric>
 #include <utility>
 
-#include "sim/data/check.hpp"
 #include "sim/studies/choice.hpp"
 #include "sim/studies/contention.hpp"
 #include "sim/studies/critical_path.hpp"
+#include "sim/studies/data_check.hpp"
 #include "sim/studies/jobs.hpp"
 #include "sim/studies/lower_bound.hpp"
 #include "sim/studies/suspects.hpp"
@@ -178,8 +178,7 @@ RunResult run_scenario(const Scenario& scenario, const RunOptions& options) {
                    .candidates = std::move(choice.candidates),
                    .messages = static_cast<std::int64_t>(std::min(simulation->messages(), 9e18))};
   if (collective != nullptr) {
-    result.check = check_data(simulation->schedule(), *collective, options.check, scenario.seed,
-                              options.meter.part(0));
+    result.check = check_collective(simulation->schedule(), *collective, options, scenario.seed);
   } else if (const auto& plans = simulation->schedules()->plans) {
     result.check = check_exchanges(*plans, options, scenario.seed);
     result.as_flows = !times_every_message(scenario, *plans, options.exact);

@@ -110,6 +110,7 @@ TEST(Program, HelpsWithAnExampleOfEachCommand) {
 TEST(Examples, AllRunWithoutAWarning) {
   int examples = 0;
   for (const auto& file : std::filesystem::directory_iterator{"configs/examples"}) {
+    if (file.path().extension() != ".yaml") continue;
     SCOPED_TRACE(file.path());
     const auto outcome = call_program({"run", file.path(), "--json"});
     auto result = json_from(outcome);

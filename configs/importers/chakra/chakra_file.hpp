@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "configs/document/diagnostic.hpp"
+
+namespace collsim {
+
+/// Numbered as in the format.
+enum class ChakraType : std::uint8_t {
+  invalid,
+  metadata,
+  load,
+  store,
+  compute,
+  send,
+  receive,
+  collective,
+  unknown,
+};
+
+struct ChakraNode {
+  std::size_t offset = 0;  // of its record, in the unpacked file
+  std::uint64_t id = 0;
+  ChakraType type = ChakraType::invalid;
+  std::uint64_t microseconds = 0;
+  std::vector<std::uint64_t> control_dependencies;
+  std::vector<std::uint64_t> data_dependencies;
+
+  bool on_cpu = false;
+  bool skips_dimensions = false;  // `involved_dim` has a false
+  std::optional<std::int64_t> thread;
+  std::optional<std::int64_t> stream;
+  std::optional<std::int64_t> comm_type;
+  std::optional<std::int64_t> size;
+  std::optional<std::int64_t> source;
+  std::optional<std::int64_t> destination;
+  std::optional<std::int64_t> tag;
+  std::string group;
+};
+
+/// One rank's trace.
+struct ChakraFile {
+  Location where;
+  std::size_t bytes = 0;
+  std::string version;
+  std::vector<ChakraNode> nodes;
+  /// The ranks of the process groups that it describes, ascending. None means all.
+  std::map<std::string, std::vector<std::uint32_t>> groups;
+
+  /// Throws a BadInput that names the file and the node's byte offset.
+  [[noreturn]] void refuse(const ChakraNode& node, std::string_view problem,
+                           std::string hint) const;
+};
+
+/// From unpacked bytes. Throws BadInput, with the offset of a record that is cut short or corrupt.
+ChakraFile parse_chakra(std::string_view bytes, const Location& where);
+
+}  // namespace collsim

@@ -1,0 +1,183 @@
+#include "configs/importers/chakra/rank_program.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "configs/importers/chakra/node_order.hpp"
+#include "configs/values/quantities.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr auto chakra_type_names =
+    std::to_array<std::string_view>({"invalid", "metadata", "load", "store", "compute", "send",
+                                     "receive", "collective", "unknown"});
+
+/// By `comm_type`. The next one is a barrier.
+constexpr std::array chakra_operations{
+    Operation::all_reduce, Operation::reduce,         Operation::all_gather,
+    Operation::gather,     Operation::scatter,        Operation::broadcast,
+    Operation::all_to_all, Operation::reduce_scatter, Operation::reduce_scatter};
+constexpr std::int64_t chakra_barrier = chakra_operations.size();
+
+/// Past this many, the marks that stand for one node's end are joined in a step.
+constexpr std::size_t most_marks_handed_on = 8;
+
+bool communicates(ChakraType type) {
+  return type == ChakraType::send || type == ChakraType::receive || type == ChakraType::collective;
+}
+
+std::optional<std::int64_t> peer_of(const ChakraNode& node) {
+  return node.type == ChakraType::send ? node.destination : node.source;
+}
+
+/// Empty where the node is simulated as what it is.
+std::string_view why_not_modelled(const ChakraNode& node) {
+  if (node.type == ChakraType::compute || node.type == ChakraType::metadata) return {};
+  if (node.type == ChakraType::load || node.type == ChakraType::store) return "memory nodes";
+  if (!communicates(node.type)) return "nodes of no known type";
+  if (node.on_cpu) return "CPU-side communication nodes";
+  if (node.type != ChakraType::collective) {
+    return node.size && peer_of(node) ? "" : "sends and receives without a size or a peer";
+  }
+  if (!node.comm_type || *node.comm_type < 0 || *node.comm_type > chakra_barrier) {
+    return "collectives of no known type";
+  }
+  return node.size || node.comm_type == chakra_barrier ? "" : "collectives without a size";
+}
+
+class RankProgramWriter {
+ public:
+  RankProgramWriter(const ChakraFile& file, StepGraph& graph, ReplayFacts& facts)
+      : file_{file}, graph_{graph}, facts_{facts}, endings_(file.nodes.size()) {}
+
+  ChakraProgram write() && {
+    const ChakraOrder order = order_nodes(file_, facts_);
+    give_busiest_stream_the_first_lane();
+    for (const std::uint32_t at : order.sequence) {
+      Marks after;
+      for (const std::uint32_t earlier : order.awaited[at]) {
+        after.insert(after.end(), endings_[earlier].begin(), endings_[earlier].end());
+      }
+      endings_[at] = add_node(file_.nodes[at], latest_of_each_lane(std::move(after)));
+    }
+    return std::move(written_);
+  }
+
+ private:
+  using Marks = std::vector<MarkId>;
+  /// A thread of the CPU, or a stream of the GPU.
+  using Processor = std::pair<bool, std::int64_t>;
+
+  static Processor processor_of(const ChakraNode& node) {
+    const std::int64_t thread = node.thread.value_or(0);
+    return {node.on_cpu, node.on_cpu ? thread : node.stream.value_or(thread)};
+  }
+
+  void give_busiest_stream_the_first_lane() {
+    std::map<Processor, double> work;
+    for (const ChakraNode& node : file_.nodes) {
+      if (node.type != ChakraType::compute || node.on_cpu) continue;
+      work[processor_of(node)] += node.microseconds;
+    }
+    const auto busiest = std::ranges::max_element(work, {}, [](auto& one) { return one.second; });
+    if (busiest != work.end()) processor_lanes_[busiest->first] = 0;
+  }
+
+  /// Marks rise along a lane.
+  [[nodiscard]] Marks latest_of_each_lane(Marks marks) const {
+    const auto lane_of = [&](MarkId mark) { return mark_lanes_[mark]; };
+    std::ranges::sort(marks, [&](MarkId a, MarkId b) {
+      return std::pair{lane_of(a), b} < std::pair{lane_of(b), a};
+    });
+    marks.erase(std::ranges::unique(marks, {}, lane_of).begin(), marks.end());
+    return marks;
+  }
+
+  [[nodiscard]] std::size_t new_lane() const { return written_.program.lanes.size(); }
+
+  MarkId add_step(std::size_t lane, Step step, const Marks& after) {
+    for (const MarkId mark : after) step.after.push_back(mark);
+    written_.program.add(lane, std::move(step));
+    mark_lanes_.push_back(lane);
+    return written_.program.mark(lane);
+  }
+
+  /// Returns the marks with which the node ends.
+  Marks add_node(const ChakraNode& node, Marks after) {
+    ++facts_.nodes[std::string{chakra_type_names.at(static_cast<std::size_t>(node.type))}];
+    const std::string_view unmodelled = why_not_modelled(node);
+    if (!unmodelled.empty()) {
+      ++facts_.not_modelled[fmt::format("{}, which take their recorded time", unmodelled)];
+    }
+    if (!unmodelled.empty() || !communicates(node.type)) return {add_work(node, after)};
+    if (node.type != ChakraType::receive) return {add_call(node, after)};
+
+    // Senders do not wait for the receiver to be ready, or a ring that sends first would deadlock.
+    after.push_back(add_call(node, {}));
+    if (after.size() <= most_marks_handed_on) return after;
+    return {add_step(new_lane(), {.label = graph_.label("receive")}, after)};
+  }
+
+  MarkId add_work(const ChakraNode& node, const Marks& after) {
+    using std::chrono::microseconds;
+    if (std::cmp_greater(node.microseconds, longest_run / microseconds{1})) {
+      file_.refuse(node, "lasts longer than the clock holds", "durations are in microseconds");
+    }
+    const bool is_compute = node.type == ChakraType::compute;
+    const std::string_view on_gpu = is_compute ? "compute" : "as recorded";
+    const std::size_t lane =
+        processor_lanes_.try_emplace(processor_of(node), new_lane()).first->second;
+    return add_step(lane,
+                    {.work = microseconds{node.microseconds},
+                     .label = graph_.label(node.on_cpu ? "host" : on_gpu)},
+                    after);
+  }
+
+  MarkId add_call(const ChakraNode& node, const Marks& after) {
+    const Bytes size{node.size.value_or(0)};
+    if (size < Bytes{} || size > largest_size) {
+      file_.refuse(node, fmt::format("has a comm_size of {}", size.count), "expected 0 to 1 PiB");
+    }
+    ChakraChannel channel{.type = node.type};
+    ChakraCall call{&node};
+    std::string_view name = chakra_type_names.at(static_cast<std::size_t>(node.type));
+    if (node.type == ChakraType::collective) {
+      channel.group = node.group;
+      if (node.comm_type != chakra_barrier) call.op = chakra_operations.at(*node.comm_type);
+      name = call.op ? name_of(*call.op) : "barrier";
+      if (node.skips_dimensions) {
+        ++facts_.not_modelled["collectives on only some dimensions, which span their whole group"];
+      }
+    } else {
+      channel.peer = *peer_of(node);
+      channel.tag = node.tag.value_or(0);
+    }
+    ++facts_.traffic[{std::string{name}, size}];
+
+    const auto [entry, is_new] = seats_.try_emplace(channel, written_.seats.size());
+    if (is_new) written_.seats.push_back({std::move(channel), new_lane()});
+    ChakraSeat& seat = written_.seats[entry->second];
+    seat.calls.push_back(call);
+    return add_step(seat.lane, {.seat = entry->second, .label = graph_.label(name)}, after);
+  }
+
+  const ChakraFile& file_;
+  StepGraph& graph_;
+  ReplayFacts& facts_;
+  ChakraProgram written_;
+  std::vector<Marks> endings_;           // by node
+  std::vector<std::size_t> mark_lanes_;  // by mark
+  std::map<Processor, std::size_t> processor_lanes_;
+  std::map<ChakraChannel, std::uint32_t> seats_;
+};
+
+}  // namespace
+
+ChakraProgram program_of_rank(const ChakraFile& file, StepGraph& graph, ReplayFacts& facts) {
+  return RankProgramWriter{file, graph, facts}.write();
+}
+
+}  // namespace collsim

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <span>
+
+#include "configs/importers/chakra/chakra_file.hpp"
+#include "sim/steps/graph.hpp"
+#include "sim/steps/replay_facts.hpp"
+
+namespace collsim {
+
+struct ChakraReplay {
+  StepGraph graph;
+  ReplayFacts facts;
+};
+
+/// `files` has one for each of the `ranks`; or just one, that of `lone_rank`, which all follow.
+/// Throws BadInput where the ranks' calls do not match.
+ChakraReplay replay_of(std::span<const ChakraFile> files, Rank ranks, Rank lone_rank = 0);
+
+}  // namespace collsim

@@ -1,0 +1,52 @@
+#include "configs/readers/replay_reader.hpp"
+
+#include <fmt/format.h>
+
+#include "configs/document/workload_files.hpp"
+#include "configs/importers/chakra/replay.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr std::size_t most_nodes_in_traces = 10'000'000;
+
+std::vector<ChakraFile> read_chakra_files(const Field& field) {
+  std::vector<ChakraFile> files;
+  std::size_t nodes = 0;
+  for (const Field& item : field.items()) {
+    const EmbeddedFile file = read_embedded_file(item);
+    nodes += files.emplace_back(parse_chakra(file.bytes, file.where)).nodes.size();
+    if (nodes > most_nodes_in_traces) {
+      field.refuse(fmt::format("the files are past the limit of {} nodes", most_nodes_in_traces),
+                   "trace fewer steps, or replay one rank's file on all ranks");
+    }
+  }
+  if (nodes == 0) field.refuse("the trace has no nodes", "trace at least one step");
+  return files;
+}
+
+}  // namespace
+
+Job read_replay(const Field& field, const std::vector<VertexId>& gpus, PartNames& names) {
+  const Section section{field, {"chakra", "ranks"}};
+  const Field trace = section.need("chakra", "traces/chakra");
+  const std::vector<ChakraFile> files = read_chakra_files(trace);
+
+  const auto listed = section.find("ranks");
+  std::vector<VertexId> ranks = listed ? names.gpus(*listed) : names.all_gpus();
+  if (ranks.size() < files.size() || (listed && files.size() > 1 && ranks.size() > files.size())) {
+    listed.value_or(trace).refuse(
+        fmt::format("the trace has {} ranks, and is given {} GPUs", files.size(), ranks.size()),
+        "give it one for each, or name one rank's file for all to follow");
+  }
+  if (files.size() > 1) ranks.resize(files.size());
+
+  auto [graph, facts] = replay_of(files, static_cast<Rank>(ranks.size()),
+                                  rank_in_trace_name(*files.front().where.origin).value_or(0));
+  for (VertexId& rank : ranks) rank = gpus[rank];
+  return {.graph = std::make_shared<const StepGraph>(std::move(graph)),
+          .gpus = std::move(ranks),
+          .replay = std::make_shared<const ReplayFacts>(std::move(facts))};
+}
+
+}  // namespace collsim

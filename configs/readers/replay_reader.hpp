@@ -1,0 +1,11 @@
+#pragma once
+
+#include "configs/readers/part_names.hpp"
+#include "sim/steps/graph.hpp"
+
+namespace collsim {
+
+/// `steps: {chakra: PREFIX}`, on some of `gpus`, which `names` numbers.
+Job read_replay(const Field& field, const std::vector<VertexId>& gpus, PartNames& names);
+
+}  // namespace collsim
