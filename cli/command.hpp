@@ -74,6 +74,7 @@ Command diagnose_command();
 Command sweep_command();
 Command plan_command();
 Command topology_command();
+Command import_command();
 Command visualize_command();
 
 }  // namespace collsim

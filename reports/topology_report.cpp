@@ -2,11 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <optional>
+#include <span>
 
 #include "reports/bill_report.hpp"
 #include "reports/summary.hpp"
+#include "topologies/irregularities.hpp"
 
 namespace collsim {
 namespace {
@@ -30,7 +33,72 @@ Json cable_groups_json(const Survey& parts) {
   return groups;
 }
 
+struct IrregularityWords {
+  std::string_view kind;
+  std::string_view parts;
+  std::string_view fault;
+};
+
+IrregularityWords words_for(Irregularity::Kind kind) {
+  static constexpr auto words = std::to_array<IrregularityWords>({
+      {"few_uplinks", "leaves", "short of uplinks"},
+      {"few_nics", "nodes", "short of NICs"},
+      {"slow_cables", "network cables", "slower than the rest of their tier"},
+      {"off_rail", "NICs", "on another rail's leaf"},
+  });
+  return words.at(std::size_t(kind));
+}
+
+std::string irregularity_in_brief(const Irregularity& found) {
+  const auto words = words_for(found.kind);
+  return fmt::format("{} of {} {} {} {}", with_commas(std::ssize(found.parts)),
+                     with_commas(found.among), words.parts, found.parts.size() == 1 ? "is" : "are",
+                     words.fault);
+}
+
+std::string how_irregular(Irregularity::Kind kind, const Irregularity::Part& part) {
+  if (kind == Irregularity::Kind::off_rail) return fmt::format("a leaf of rail {}", part.usual);
+  if (kind != Irregularity::Kind::slow_cables)
+    return fmt::format("{}, not {}", part.has, part.usual);
+  return fmt::format("{}, not {}", to_text(Bandwidth{part.has}), to_text(Bandwidth{part.usual}));
+}
+
 }  // namespace
+
+std::string irregularities_text(const Cluster& cluster) {
+  constexpr std::size_t most_shown = 4;
+  std::string text;
+  for (const auto& found : find_irregularities(cluster)) {
+    text += summary_line(text.empty() ? "irregular" : "", irregularity_in_brief(found));
+    const auto shown = std::min(most_shown, found.parts.size());
+    for (const auto& part : std::span{found.parts}.first(shown)) {
+      text += summary_line("", fmt::format("  {}: {}", part.name, how_irregular(found.kind, part)));
+    }
+    if (const auto rest = found.parts.size() - shown; rest > 0) {
+      text += summary_line("", fmt::format("  and {} more, which --json lists", rest));
+    }
+  }
+  return text;
+}
+
+Json irregularities_json(const Cluster& cluster) {
+  Json::Array all;
+  for (const auto& found : find_irregularities(cluster)) {
+    Json::Array parts;
+    for (const auto& part : found.parts) {
+      parts.emplace_back(Json::Object{{"name", part.name},
+                                      {"has", part.has},
+                                      {"usual", part.usual},
+                                      {"text", how_irregular(found.kind, part)}});
+    }
+    all.emplace_back(Json::Object{{"kind", words_for(found.kind).kind},
+                                  {"text", irregularity_in_brief(found)},
+                                  {"count", found.parts.size()},
+                                  {"among", found.among},
+                                  {"parts", std::move(parts)}});
+  }
+  return all;
+}
 
 std::string_view role_word(Role role) {
   static constexpr std::array words{"gpu", "nic", "nvswitch", "leaf", "spine", "core"};
@@ -62,7 +130,7 @@ std::string topology_text(const Cluster& cluster, const Survey& parts, const Bil
     text += summary_line(
         "bisection", to_text(*parts.bisection) + " from the first half of the GPUs to the second");
   }
-  return text + '\n' + bill_text(bill);
+  return text + irregularities_text(cluster) + '\n' + bill_text(bill);
 }
 
 Json::Object topology_json(const Cluster& cluster, const Survey& parts, const Bill& bill) {
@@ -76,6 +144,7 @@ Json::Object topology_json(const Cluster& cluster, const Survey& parts, const Bi
       {"oversubscription", parts.oversubscription ? Json{*parts.oversubscription} : Json{}},
       {"bisection_bytes_per_s", parts.bisection ? Json{parts.bisection->bytes_per_second} : Json{}},
       {"cables", cable_groups_json(parts)},
+      {"irregularities", irregularities_json(cluster)},
       {"bill", bill_json(bill)}};
 }
 

@@ -34,10 +34,6 @@ NetworkType read_network_type(const Field& field) {
                                    {"fully_connected", "full_mesh"}});
 }
 
-Transport read_transport(const Field& field) {
-  return read_choice<Transport>(field, transport_names, {{"ib", "infiniband"}, {"rocev2", "roce"}});
-}
-
 Section node_section(const Field& field) {
   return {field, {"preset", "gpu", "gpus", "nics", "interconnect", "nvlink", "reduce_bandwidth"}};
 }
@@ -149,14 +145,23 @@ NetworkSpec read_network(const Field& field, Reading& reading) {
 
 }  // namespace
 
-Blueprint read_blueprint(const Section& cluster, Reading& reading) {
+Transport read_transport(const Field& field) {
+  return read_choice<Transport>(field, transport_names, {{"ib", "infiniband"}, {"rocev2", "roce"}});
+}
+
+Blueprint read_machines(const Section& cluster) {
   Blueprint blueprint;
   if (const auto node = cluster.find("node")) read_machine(*node, blueprint);
+  cluster.read("nodes_per_nvlink_domain", blueprint.nodes_per_nvlink_domain, read_count,
+               most_parts);
+  return blueprint;
+}
+
+Blueprint read_blueprint(const Section& cluster, Reading& reading) {
+  Blueprint blueprint = read_machines(cluster);
   if (const auto network = cluster.find("network")) {
     blueprint.network = read_network(*network, reading);
   }
-  cluster.read("nodes_per_nvlink_domain", blueprint.nodes_per_nvlink_domain, read_count,
-               most_parts);
   blueprint.nodes =
       read_integer(cluster.need("nodes", "32"), 1, std::numeric_limits<std::int64_t>::max());
   return blueprint;

@@ -10,4 +10,9 @@ namespace collsim {
 /// the node's preset, and that over the GPU's.
 Blueprint read_blueprint(const Section& cluster, Reading& reading);
 
+/// The same from `node` and `nodes_per_nvlink_domain` alone.
+Blueprint read_machines(const Section& cluster);
+
+Transport read_transport(const Field& field);
+
 }  // namespace collsim

@@ -19,22 +19,28 @@ Routing read_routing(const Field& field) {
 Cluster read_cluster(const Field& field, Reading& reading) {
   const Section section{field,
                         {"gpus", "switches", "links", "nodes", "node", "nodes_per_nvlink_domain",
-                         "network", "sharp", "routing"}};
+                         "network", "sharp", "routing", "hosts", "nvlink_domains", "transport"}};
   auto routing = Routing::ecmp;
   section.read("routing", routing, read_routing);
 
-  if (section.has("nodes") || !(section.has("gpus") || section.has("links"))) {
-    section.forbid({"gpus", "switches", "links"}, "a generated cluster",
+  if (section.has("nodes") ||
+      !(section.has("gpus") || section.has("hosts") || section.has("links"))) {
+    section.forbid({"gpus", "hosts", "nvlink_domains", "switches", "links"}, "a generated cluster",
                    "draw a cluster with gpus, switches and links, or generate one with nodes");
-    section.forbid({"sharp"}, "a generated cluster", "put it under 'network'");
+    section.forbid({"sharp", "transport"}, "a generated cluster", "put it under 'network'");
     auto blueprint = read_blueprint(section, reading);
     blueprint.routing = routing;
     return build_cluster(blueprint, reading.limits.cluster);
   }
-  section.forbid({"node", "nodes_per_nvlink_domain", "network"}, "a drawn cluster",
+  section.forbid({"network"}, "a drawn cluster",
                  "draw a cluster with gpus, switches and links, or generate one with nodes");
+  if (!section.has("hosts")) {
+    section.forbid({"node", "nodes_per_nvlink_domain", "nvlink_domains"}, "a drawn cluster",
+                   "name 'hosts' in place of 'gpus', and each is such a node");
+  }
   auto cluster = read_drawn_cluster(section, reading.limits.cluster);
   cluster.routing = routing;
+  section.read("transport", cluster.transport, read_transport);
   section.read("sharp", cluster.sharp, read_sharp_spec);
   return cluster;
 }

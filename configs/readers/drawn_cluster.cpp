@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <limits>
 #include <unordered_set>
 #include <utility>
 
+#include "configs/readers/drawn_hosts.hpp"
 #include "configs/readers/link_spec.hpp"
 #include "configs/readers/part_names.hpp"
 #include "configs/values/name_ranges.hpp"
@@ -26,6 +28,17 @@ class VertexDrawer {
       cluster_->node_of.push_back(gpu);
       cluster_->vertices.push_back({.name = std::move(name)});
     }
+  }
+
+  void add_hosts(const Field& field, DrawnHosts& hosts) {
+    for (auto& name : new_names(field, (limit_ - cluster_->gpus()) / hosts.gpus_each())) {
+      hosts.add(std::move(name));
+    }
+  }
+
+  /// Keeps the names of what hosts hold from the switches.
+  void reserve_names() {
+    for (const auto& vertex : cluster_->vertices) taken_.insert(lower_case(vertex.name));
   }
 
   void add_switches(const Section& section) {
@@ -63,32 +76,77 @@ class VertexDrawer {
   std::unordered_set<std::string> taken_;
 };
 
-void draw_cables(const Section& link, Cluster& cluster, PartNames& names, std::int64_t limit) {
-  const auto between = link.need("between", "[g0, leaf]");
-  const auto ends = between.items();
-  if (ends.size() != 2) between.must_be("two ends", "for example [\"g[0-7]\", leaf]");
-  const auto from = names.vertices(ends[0]);
-  const auto to = names.vertices(ends[1]);
-  const auto spec = read_link_spec(link);
+/// Adds the cables of each item of `links`.
+class CableDrawer {
+ public:
+  CableDrawer(Cluster& cluster, DrawnHosts& hosts, std::int64_t limit)
+      : cluster_{&cluster}, hosts_{&hosts}, names_{cluster}, limit_{limit} {}
 
-  const bool mesh = from.size() > 1 && from == to;
-  const auto count =
-      mesh ? std::ssize(from) * (std::ssize(from) - 1) / 2 : std::ssize(from) * std::ssize(to);
-  if (count > limit - std::ssize(cluster.cables)) {
-    between.refuse(
-        fmt::format("these {} links take the cluster past the limit of {}", count, limit),
-        "--max-links lifts the limit");
-  }
-  for (std::size_t i = 0; i < from.size(); ++i) {
-    for (std::size_t j = mesh ? i + 1 : 0; j < to.size(); ++j) {
-      if (from[i] == to[j]) {
-        between.refuse(fmt::format("{} is linked to itself", in_quotes(cluster.name(to[j]))),
-                       "a link joins two different parts");
+  void draw(const Section& link) {
+    const auto between = link.need("between", "[g0, leaf]");
+    const auto ends = between.items();
+    if (ends.size() != 2) between.must_be("two ends", "for example [\"g[0-7]\", leaf]");
+    int cables = 1;
+    link.read("cables", cables, read_count, std::numeric_limits<int>::max());
+    if (plug_nics(link, ends[0], ends[1], cables) || plug_nics(link, ends[1], ends[0], cables)) {
+      return;
+    }
+    const auto from = names_.vertices(ends[0]);
+    const auto to = names_.vertices(ends[1]);
+    const auto spec = read_link_spec(link);
+
+    const bool mesh = from.size() > 1 && from == to;
+    const auto pairs =
+        mesh ? std::ssize(from) * (std::ssize(from) - 1) / 2 : std::ssize(from) * std::ssize(to);
+    make_room(between, 1.0 * pairs * cables);
+    for (std::size_t i = 0; i < from.size(); ++i) {
+      for (std::size_t j = mesh ? i + 1 : 0; j < to.size(); ++j) {
+        check_ends(between, from[i], to[j]);
+        cluster_->cables.insert(cluster_->cables.end(), cables,
+                                {.a = from[i], .b = to[j], .spec = spec});
       }
-      cluster.cables.push_back({.a = from[i], .b = to[j], .spec = spec});
     }
   }
-}
+
+ private:
+  bool plug_nics(const Section& link, const Field& end, const Field& other, int cables) {
+    const auto nics = hosts_->nics_in(end, limit_);
+    if (nics.empty()) return false;
+    const auto leaves = names_.vertices(other);
+    const auto spec = read_link_spec(link);
+    make_room(end, nics.size());
+    for (const auto nic : nics) {
+      for (const VertexId leaf : leaves) {
+        for (int cable = 0; cable < cables; ++cable) hosts_->plug(end, nic, leaf, spec);
+      }
+    }
+    return true;
+  }
+
+  void make_room(const Field& field, double count) const {
+    if (count <= limit_ - std::ssize(cluster_->cables)) return;
+    field.refuse(
+        fmt::format("these {:.0f} links take the cluster past the limit of {}", count, limit_),
+        "--max-links lifts the limit");
+  }
+
+  void check_ends(const Field& between, VertexId a, VertexId b) const {
+    if (a == b) {
+      between.refuse(fmt::format("{} is linked to itself", in_quotes(cluster_->name(a))),
+                     "a link joins two different parts");
+    }
+    for (const VertexId end : {a, b}) {
+      if (cluster_->vertices[end].role != Role::nvswitch) continue;
+      between.refuse(fmt::format("{} takes no network cable", in_quotes(cluster_->name(end))),
+                     "'nvlink_domains' joins hosts by NVLink");
+    }
+  }
+
+  Cluster* cluster_;
+  DrawnHosts* hosts_;
+  PartNames names_;
+  std::int64_t limit_;
+};
 
 /// Gives `role` to the switches, still taken for cores, that touch a vertex of the tier `below`.
 void mark_tier(Cluster& cluster, Role below, Role role) {
@@ -105,25 +163,35 @@ void mark_tier(Cluster& cluster, Role below, Role role) {
 Cluster read_drawn_cluster(const Section& section, const ClusterLimits& limits) {
   Cluster cluster;
   VertexDrawer drawer{cluster, limits.gpus};
-  const auto gpus = section.need("gpus", "[\"g[0-7]\"]");
-  for (const auto& item : gpus.items()) drawer.add_gpus(item);
+  DrawnHosts hosts{section, cluster};
+  const bool has_hosts = section.has("hosts");
+  const auto gpus =
+      has_hosts ? section.one_of({"hosts", "gpus"}) : section.need("gpus", "[\"g[0-7]\"]");
+  for (const auto& item : gpus.items()) {
+    has_hosts ? drawer.add_hosts(item, hosts) : drawer.add_gpus(item);
+  }
   if (cluster.gpus() == 0) gpus.must_be("one or more names", "for example [\"g[0-7]\"]");
+  if (has_hosts) {
+    hosts.wire_nvlink(section, limits.cables);
+    drawer.reserve_names();
+  }
   if (const auto switches = section.find("switches")) {
     for (const auto& item : switches->items()) drawer.add_switches({item, {"name", "sharp"}});
   }
 
   const auto links = section.find("links");
-  PartNames names{cluster};
+  CableDrawer cables{cluster, hosts, limits.cables};
   for (const auto& item : links ? links->items() : std::vector<Field>{}) {
-    draw_cables({item, {"between", "bandwidth", "latency", "jitter"}}, cluster, names,
-                limits.cables);
+    cables.draw({item, {"between", "bandwidth", "latency", "jitter", "cables"}});
   }
+  if (links) hosts.seat_nics(*links);
   if (const auto island = first_unreachable_gpu(cluster)) {
     links.value_or(gpus).refuse(
         fmt::format("{} cannot reach the other GPUs", in_quotes(cluster.name(*island))),
-        "add links that join it to the rest, or take it out of 'gpus'");
+        fmt::format("add links that join it to the rest, or take it out of '{}'", gpus.name()));
   }
   mark_tier(cluster, Role::gpu, Role::leaf);
+  mark_tier(cluster, Role::shared_nic, Role::leaf);
   mark_tier(cluster, Role::leaf, Role::spine);
   return cluster;
 }

@@ -5,7 +5,8 @@
 
 namespace collsim {
 
-/// From `gpus`, `switches` and `links`. Each GPU is a node and an NVLink domain of its own.
+/// From `hosts` or `gpus`, `switches` and `links`. Each of `gpus` is a node and an NVLink domain of
+/// its own.
 Cluster read_drawn_cluster(const Section& section, const ClusterLimits& limits);
 
 }  // namespace collsim

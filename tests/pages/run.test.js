@@ -107,6 +107,16 @@ test("topology draws the tiers, small and large, with the cables and the bill", 
   });
 });
 
+test("topology lists the leaves that are short of uplinks", async () => {
+  const link = (a, b, cables) => `{between: [${a}, ${b}], bandwidth: 1 GB/s, cables: ${cables}}`;
+  const links = [link("a", "l0", 1), link("b", "l1", 1), link("l0", "top", 3), link("l1", "top", 2)];
+  const file = scratch("short.html");
+  collsim("topology", scratch("short.yaml", `cluster: {gpus: [a, b], switches: [l0, l1, top], links: [${links}]}`), "--report", file);
+  await withPage(file, async (page) => {
+    assert.match(await cardOf(page, "1 of 2 leaves is short of uplinks").textContent(), /l12, not 3/);
+  });
+});
+
 test("a run that sends nothing has no scale of load, and blames nothing", async () => {
   const file = scratch("idle.html");
   collsim("run", scratch("idle.yaml", "cluster: {gpus: [a]}\ncollective: {op: all_reduce, size: 16 B}"), "--report", file);

@@ -8,6 +8,7 @@
 #include "topologies/generators/builder.hpp"
 #include "topologies/generators/generators.hpp"
 #include "topologies/generators/limits.hpp"
+#include "topologies/hosts.hpp"
 #include "topologies/refusal.hpp"
 
 namespace collsim {
@@ -42,10 +43,7 @@ void check_blueprint(const Blueprint& blueprint, const ClusterLimits& limits) {
 
   const bool uses_nvlink =
       node.gpus > 1 || (blueprint.nodes > 1 && blueprint.nodes_per_nvlink_domain > 1);
-  if (uses_nvlink && node.nvlink.bandwidth == Bandwidth{}) {
-    throw Refusal{"cluster.node", "these GPUs share an NVLink domain, but its speed is unknown",
-                  "name a GPU model, as in 'node: {gpu: h100, gpus: 8}'"};
-  }
+  if (uses_nvlink) require_nvlink_speed(node);
   if (blueprint.network) {
     require_positive("cluster.node.nics", node.nics);
     check_network_counts(*blueprint.network);

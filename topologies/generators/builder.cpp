@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 #include <string_view>
 #include <utility>
 
 #include "topologies/generators/limits.hpp"
+#include "topologies/hosts.hpp"
 
 namespace collsim {
 namespace {
@@ -20,20 +22,15 @@ std::int64_t gpus_per_domain(const Blueprint& blueprint) {
 }
 
 double cables_within_domains(const Blueprint& blueprint) {
-  const auto nvlink_cables = [&](double gpus) {
-    if (gpus < 2) return 0.0;
-    return blueprint.node.interconnect == Interconnect::mesh ? gpus * (gpus - 1) / 2 : gpus;
-  };
   const std::int64_t gpus = blueprint.nodes * blueprint.node.gpus;
   const std::int64_t domain = gpus_per_domain(blueprint);
   const std::int64_t full_domains = gpus / domain;
-  return full_domains * nvlink_cables(domain) + nvlink_cables(gpus % domain) +
-         (shares_nics(blueprint) ? gpus : 0);
+  return full_domains * nvlink_cables(blueprint.node, domain) +
+         nvlink_cables(blueprint.node, gpus % domain) + (shares_nics(blueprint) ? gpus : 0);
 }
 
 std::string_view switch_prefix(Role role) {
   switch (role) {
-    case Role::nvswitch: return "nvswitch";
     case Role::leaf: return "leaf";
     case Role::spine: return "spine";
     default: return "core";
@@ -61,53 +58,27 @@ ClusterBuilder::ClusterBuilder(const Blueprint& blueprint, const ClusterLimits& 
   if (shares_nics(blueprint)) add_shared_nics();
   const std::int64_t domain = gpus_per_domain(blueprint);
   for (std::int64_t first = 0; first < cluster_.gpus(); first += domain) {
-    add_nvlink_domain(first, std::min(domain, cluster_.gpus() - first));
+    std::vector<VertexId> gpus(std::min(domain, cluster_.gpus() - first));
+    std::iota(gpus.begin(), gpus.end(), static_cast<VertexId>(first));
+    join_by_nvlink(cluster_, blueprint.node, gpus, first / domain);
   }
 }
 
 void ClusterBuilder::add_nodes() {
   cluster_.nodes.reserve(blueprint_.nodes);
   for (std::uint32_t index = 0; index < blueprint_.nodes; ++index) {
-    Node node{.name = fmt::format("node{}", index),
-              .domain = index / blueprint_.nodes_per_nvlink_domain};
-    for (int gpu = 0; gpu < blueprint_.node.gpus; ++gpu) {
-      node.gpus.push_back(add_vertex({.name = fmt::format("{}.gpu{}", node.name, gpu)}));
-      cluster_.node_of.push_back(index);
-    }
-    cluster_.nodes.push_back(std::move(node));
+    add_host(cluster_, fmt::format("node{}", index), blueprint_.node.gpus,
+             index / blueprint_.nodes_per_nvlink_domain);
   }
 }
 
 // These vertices follow the GPUs, by node and then by rail, which is how `port` finds them.
 void ClusterBuilder::add_shared_nics() {
-  const LinkSpec pcie{.bandwidth = blueprint_.network->link.bandwidth};
-  for (std::int64_t node = 0; node < blueprint_.nodes; ++node) {
-    for (int rail = 0; rail < blueprint_.node.nics; ++rail) {
-      const VertexId nic =
-          add_vertex({.name = fmt::format("{}.nic{}", cluster_.nodes[node].name, rail),
-                      .role = Role::shared_nic});
-      for (VertexId gpu = nearest_gpu(node, rail); gpu < nearest_gpu(node, rail + 1); ++gpu) {
-        cluster_.cables.push_back({gpu, nic, Medium::pcie, pcie});
-      }
+  const int nics = blueprint_.node.nics;
+  for (const Node& node : cluster_.nodes) {
+    for (int rail = 0; rail < nics; ++rail) {
+      add_shared_nic(cluster_, node, rail, nics, blueprint_.network->link.bandwidth);
     }
-  }
-}
-
-void ClusterBuilder::add_nvlink_domain(VertexId first_gpu, VertexId gpus) {
-  if (gpus < 2) return;
-  const NodeSpec& node = blueprint_.node;
-  const VertexId end = first_gpu + gpus;
-  if (node.interconnect == Interconnect::switched) {
-    const VertexId nvswitch = add_switch(Role::nvswitch);
-    for (VertexId gpu = first_gpu; gpu < end; ++gpu) {
-      cluster_.cables.push_back({gpu, nvswitch, Medium::nvlink, node.nvlink});
-    }
-    return;
-  }
-  LinkSpec pair = node.nvlink;
-  pair.bandwidth = std::min(node.nvlink.bandwidth / (gpus - 1), node.mesh_link_bandwidth);
-  for (VertexId a = first_gpu; a < end; ++a) {
-    for (VertexId b = a + 1; b < end; ++b) cluster_.cables.push_back({a, b, Medium::nvlink, pair});
   }
 }
 
@@ -120,7 +91,7 @@ VertexId ClusterBuilder::add_switch(Role role) {
   const std::int64_t number = switches_by_role_.at(static_cast<std::size_t>(role))++;
   return add_vertex({.name = fmt::format("{}{}", switch_prefix(role), number),
                      .role = role,
-                     .reduces = role != Role::nvswitch && blueprint_.network->sharp.has_value()});
+                     .reduces = blueprint_.network->sharp.has_value()});
 }
 
 std::vector<VertexId> ClusterBuilder::add_switches(Role role, std::int64_t count) {
@@ -130,8 +101,7 @@ std::vector<VertexId> ClusterBuilder::add_switches(Role role, std::int64_t count
 }
 
 VertexId ClusterBuilder::nearest_gpu(std::int64_t node, int rail) const {
-  const std::int64_t gpus = blueprint_.node.gpus;
-  return static_cast<VertexId>(node * gpus + rail * gpus / blueprint_.node.nics);
+  return gpu_beside_nic(cluster_.nodes[node], rail, blueprint_.node.nics);
 }
 
 VertexId ClusterBuilder::port(std::int64_t node, int rail) const {

@@ -29,7 +29,6 @@ class ClusterBuilder {
  private:
   void add_nodes();
   void add_shared_nics();
-  void add_nvlink_domain(VertexId first_gpu, VertexId gpus);
   VertexId add_vertex(Vertex vertex);
   [[nodiscard]] VertexId nearest_gpu(std::int64_t node, int rail) const;
 

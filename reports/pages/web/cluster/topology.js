@@ -17,6 +17,7 @@ import { card, tiles } from "collsim/common/widgets.js";
  * @property {number | null} oversubscription
  * @property {number | null} bisection_bytes_per_s
  * @property {{medium: string, between: string[], bandwidth_bytes_per_s: number, count: number}[]} cables
+ * @property {{text: string, parts: {name: string, text: string}[]}[]} irregularities
  * @property {Bill} bill
  */
 
@@ -47,6 +48,12 @@ export function draw(main, { topology, cluster }) {
   if (oversubscription) figures.push(["Oversubscription", `${rounded(oversubscription)}:1`]);
   if (bisection) figures.push(["Bisection", bandwidth(bisection)]);
   main.append(tiles([...figures, ["Cost", dollars(bill.cost_usd)]]), tierChart(cluster));
+  for (const { text, parts } of topology.irregularities) {
+    main.append(card(text, "", table([
+      { title: "Part", value: (part) => part.name },
+      { title: "Found", value: (part) => part.text },
+    ], parts)));
+  }
   if (cables.length > 0) {
     main.append(card("Cables", "", table([
       { title: "Between", value: (group) => group.between.join(" and ") },

@@ -1,0 +1,68 @@
+#include "topologies/hosts.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "topologies/refusal.hpp"
+
+namespace collsim {
+
+void add_host(Cluster& cluster, std::string name, int gpus, std::uint32_t domain) {
+  Node node{.name = std::move(name), .domain = domain};
+  for (int gpu = 0; gpu < gpus; ++gpu) {
+    node.gpus.push_back(cluster.gpus());
+    cluster.vertices.push_back({.name = fmt::format("{}.gpu{}", node.name, gpu)});
+    cluster.node_of.push_back(static_cast<std::uint32_t>(cluster.nodes.size()));
+  }
+  cluster.nodes.push_back(std::move(node));
+}
+
+double nvlink_cables(const NodeSpec& node, double gpus) {
+  if (gpus < 2) return 0;
+  return node.interconnect == Interconnect::mesh ? gpus * (gpus - 1) / 2 : gpus;
+}
+
+void require_nvlink_speed(const NodeSpec& node) {
+  if (node.nvlink.bandwidth > Bandwidth{}) return;
+  throw Refusal{"cluster.node", "these GPUs share an NVLink domain, but its speed is unknown",
+                "name a GPU model, as in 'node: {gpu: h100, gpus: 8}'"};
+}
+
+void join_by_nvlink(Cluster& cluster, const NodeSpec& node, std::span<const VertexId> gpus,
+                    std::int64_t number) {
+  if (gpus.size() < 2) return;
+  if (node.interconnect == Interconnect::switched) {
+    const auto nvswitch = static_cast<VertexId>(cluster.vertices.size());
+    cluster.vertices.push_back({.name = fmt::format("nvswitch{}", number), .role = Role::nvswitch});
+    for (const VertexId gpu : gpus) {
+      cluster.cables.push_back({gpu, nvswitch, Medium::nvlink, node.nvlink});
+    }
+    return;
+  }
+  LinkSpec pair = node.nvlink;
+  pair.bandwidth = std::min(node.nvlink.bandwidth / (gpus.size() - 1), node.mesh_link_bandwidth);
+  for (std::size_t a = 0; a < gpus.size(); ++a) {
+    for (std::size_t b = a + 1; b < gpus.size(); ++b) {
+      cluster.cables.push_back({gpus[a], gpus[b], Medium::nvlink, pair});
+    }
+  }
+}
+
+VertexId gpu_beside_nic(const Node& node, std::int64_t rail, std::int64_t nics) {
+  return static_cast<VertexId>(node.gpus.front() + rail * std::ssize(node.gpus) / nics);
+}
+
+VertexId add_shared_nic(Cluster& cluster, const Node& node, int rail, int nics, Bandwidth speed) {
+  const auto nic = static_cast<VertexId>(cluster.vertices.size());
+  cluster.vertices.push_back(
+      {.name = fmt::format("{}.nic{}", node.name, rail), .role = Role::shared_nic});
+  const VertexId end = gpu_beside_nic(node, rail + 1, nics);
+  for (VertexId gpu = gpu_beside_nic(node, rail, nics); gpu < end; ++gpu) {
+    cluster.cables.push_back({gpu, nic, Medium::pcie, {.bandwidth = speed}});
+  }
+  return nic;
+}
+
+}  // namespace collsim

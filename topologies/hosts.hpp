@@ -1,0 +1,31 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "topologies/blueprint.hpp"
+
+// The inside of a host, which generated and drawn clusters share.
+
+namespace collsim {
+
+/// A node and its GPUs, "NAME.gpu0" and so on. All nodes are added before any switch.
+void add_host(Cluster& cluster, std::string name, int gpus, std::uint32_t domain);
+
+/// The cables that `join_by_nvlink` adds; a double, so that it cannot overflow.
+double nvlink_cables(const NodeSpec& node, double gpus);
+
+/// Throws a Refusal where the node does not say how fast its NVLink is.
+void require_nvlink_speed(const NodeSpec& node);
+
+/// Wires the GPUs of one domain. A switch, if they need one, is named by `number`.
+void join_by_nvlink(Cluster& cluster, const NodeSpec& node, std::span<const VertexId> gpus,
+                    std::int64_t number);
+
+/// The GPU beside NIC `rail`, where a node's `nics` are spread evenly over its GPUs.
+VertexId gpu_beside_nic(const Node& node, std::int64_t rail, std::int64_t nics);
+
+/// The vertex of a NIC that several GPUs share, joined to each by PCIe of the NIC's own speed.
+VertexId add_shared_nic(Cluster& cluster, const Node& node, int rail, int nics, Bandwidth speed);
+
+}  // namespace collsim
