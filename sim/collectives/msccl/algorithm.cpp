@@ -5,9 +5,13 @@
 #include "sim/collectives/msccl/order.hpp"
 #include "sim/collectives/msccl/verdict.hpp"
 #include "topologies/hash.hpp"
+#include "topologies/refusal.hpp"
 
 namespace collsim {
 namespace {
+
+/// Each becomes a wait in the schedule.
+constexpr std::int64_t most_operands_sent = 50'000'000;
 
 class ChunkFollower {
  public:
@@ -21,8 +25,10 @@ class ChunkFollower {
     for (Rank rank = 0; rank < program_.ranks; ++rank) lay_out(rank);
   }
 
-  /// Returns the first race, if there is one.
-  std::string run() && {
+  [[nodiscard]] const std::string& first_race() const { return race_; }
+  [[nodiscard]] std::optional<MscclStepId> first_to_send_junk() const { return sends_junk_; }
+
+  void run() {
     for (const MscclStepId id : order_.sequence()) take(id);
     for (Rank rank = 0; rank < program_.ranks; ++rank) {
       auto& output = algorithm_.outputs.emplace_back();
@@ -30,7 +36,6 @@ class ChunkFollower {
         output.push_back(cell(rank, {MscclBuffer::output, at}).content);
       }
     }
-    return std::move(race_);
   }
 
  private:
@@ -86,8 +91,20 @@ class ChunkFollower {
       if (action.reads_source) include(read(id, source));
       if (action.reads_target) include(read(id, target));
       if (action.stores) store(id, target, *held);
-      if (action.sends) algorithm_.messages.push_back(*held);
+      if (action.sends) send(id, *held);
     }
+  }
+
+  void send(MscclStepId id, MscclContentId content) {
+    algorithm_.messages.push_back(content);
+    if (algorithm_.contents[content].terms == 0 && !sends_junk_) sends_junk_ = id;
+    operands_sent_ += algorithm_.contents[content].operands;
+    if (operands_sent_ <= most_operands_sent) return;
+    throw Refusal{
+        "collective.algorithm",
+        fmt::format("the sums that are sent have over {} operands in all, which is the limit",
+                    most_operands_sent),
+        "use fewer GPUs or chunks"};
   }
 
   MscclContentId receive(std::uint32_t message) {
@@ -97,6 +114,7 @@ class ChunkFollower {
     content.kind = Kind::received;
     content.first = sent;
     content.second = message;
+    content.operands = 1;
     return add(content);
   }
 
@@ -110,8 +128,8 @@ class ChunkFollower {
         a.terms + b.terms > 2 * program_.ranks) {
       return add({.kind = Kind::spoilt, .first = id});
     }
-    return add(
-        {Kind::sum, a.chunk, first, second, a.terms + b.terms, a.fingerprint + b.fingerprint});
+    return add({Kind::sum, a.chunk, first, second, a.terms + b.terms, a.operands + b.operands,
+                a.fingerprint + b.fingerprint});
   }
 
   MscclContentId read(MscclStepId id, MscclPlace place) {
@@ -145,6 +163,8 @@ class ChunkFollower {
   std::vector<std::vector<Cell>> cells_;   // by rank
   std::vector<std::uint32_t> first_sent_;  // by step
   std::string race_;
+  std::optional<MscclStepId> sends_junk_;
+  std::int64_t operands_sent_ = 0;
 };
 
 }  // namespace
@@ -155,11 +175,17 @@ MscclAlgorithm follow_chunks(MscclProgram program) {
   algorithm.stall = order.stall();
   if (!algorithm.stall.empty()) return algorithm;
 
-  const std::string race = ChunkFollower{algorithm, order}.run();
+  ChunkFollower follower{algorithm, order};
+  follower.run();
+  const std::string& race = follower.first_race();
   algorithm.flaw = first_wrong_output(algorithm, order);
   if (!race.empty()) algorithm.flaw += (algorithm.flaw.empty() ? "" : "; and ") + race;
   if (const auto send = order.first_unreceived(); send && algorithm.flaw.empty()) {
     algorithm.flaw = order.describe(*send) + ": its message is never received";
+  }
+  if (const auto send = follower.first_to_send_junk(); send && algorithm.flaw.empty()) {
+    algorithm.flaw =
+        order.describe(*send) + ": it sends a chunk that holds no input, nor a sum of like ones";
   }
   return algorithm;
 }

@@ -22,6 +22,7 @@ struct MscclContent {
   std::uint32_t first = 0;
   std::uint32_t second = 0;
   std::uint32_t terms = 0;        // inputs in it
+  std::uint32_t operands = 1;     // that the rank which holds it has added up
   std::uint64_t fingerprint = 0;  // the sum of their ranks' hashes
 };
 
