@@ -41,8 +41,9 @@ Job read_replay(const Field& field, const std::vector<VertexId>& gpus, PartNames
   }
   if (files.size() > 1) ranks.resize(files.size());
 
-  auto [graph, facts] = replay_of(files, static_cast<Rank>(ranks.size()),
-                                  rank_in_trace_name(*files.front().where.origin).value_or(0));
+  auto [graph, facts] =
+      replay_on_ranks(files, static_cast<Rank>(ranks.size()),
+                      rank_in_trace_name(*files.front().where.origin).value_or(0));
   for (VertexId& rank : ranks) rank = gpus[rank];
   return {.graph = std::make_shared<const StepGraph>(std::move(graph)),
           .gpus = std::move(ranks),

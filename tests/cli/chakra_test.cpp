@@ -199,7 +199,7 @@ TEST(Chakra, DamageIsOnlyEverBadInput) {
   for (int round = 0; round < 2000; ++round) {
     std::string bytes = whole;
     bytes[random() % bytes.size()] = static_cast<char>(random());
-    EXPECT_NO_THROW(complaint_of([&] { replay_of(std::array{parse_chakra(bytes, {})}, 2); }))
+    EXPECT_NO_THROW(complaint_of([&] { replay_on_ranks(std::array{parse_chakra(bytes, {})}, 2); }))
         << round;
   }
 }

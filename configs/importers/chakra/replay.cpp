@@ -242,7 +242,7 @@ class ReplayMaker {
 
 }  // namespace
 
-ChakraReplay replay_of(std::span<const ChakraFile> files, Rank ranks, Rank lone_rank) {
+ChakraReplay replay_on_ranks(std::span<const ChakraFile> files, Rank ranks, Rank lone_rank) {
   return ReplayMaker{files, ranks, lone_rank}.make();
 }
 

@@ -15,6 +15,6 @@ struct ChakraReplay {
 
 /// `files` has one for each of the `ranks`; or just one, that of `lone_rank`, which all follow.
 /// Throws BadInput where the ranks' calls do not match.
-ChakraReplay replay_of(std::span<const ChakraFile> files, Rank ranks, Rank lone_rank = 0);
+ChakraReplay replay_on_ranks(std::span<const ChakraFile> files, Rank ranks, Rank lone_rank = 0);
 
 }  // namespace collsim
