@@ -11,6 +11,10 @@ target_link_libraries(collsim_cli
   PUBLIC collsim_configs collsim_reports
   PRIVATE collsim_model_version CLI11::CLI11 ${CMAKE_DL_LIBS})
 
+file(RELATIVE_PATH to_modules /${CMAKE_INSTALL_BINDIR} /${collsim_module_folder})
+set_source_files_properties(sweeps/crew.cpp PROPERTIES
+  COMPILE_DEFINITIONS COLLSIM_MODULE_FOLDER="${to_modules}")
+
 add_executable(collsim main.cpp)
 target_link_libraries(collsim PRIVATE collsim_cli)
 set_target_properties(collsim PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
@@ -23,6 +27,6 @@ if(MPI_FOUND)
   target_include_directories(collsim_mpi PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(collsim_mpi PRIVATE MPI::MPI_CXX)
   set_target_properties(collsim_mpi PROPERTIES
-    PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+    PREFIX "" CXX_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   add_dependencies(collsim collsim_mpi)
 endif()

@@ -115,7 +115,7 @@ Command bench_command() {
                              max_gpus_flag, max_links_flag, max_messages_flag, max_trials_flag});
   return {.name = "bench",
           .summary = "Print the table that nccl-tests would on this cluster",
-          .example = "collsim bench configs/examples/superpod.yaml -b 8 -e 8G -f 2",
+          .example = "collsim bench pod.yaml -b 8 -e 8G -f 2",
           .flags = std::move(flags),
           .run = bench_file};
 }

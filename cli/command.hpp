@@ -76,5 +76,6 @@ Command plan_command();
 Command topology_command();
 Command import_command();
 Command visualize_command();
+Command example_command();
 
 }  // namespace collsim

@@ -15,7 +15,8 @@ namespace {
 ExitStatus dispatch(const std::vector<std::string>& words, const Console& console) {
   const std::vector commands{run_command(),      bench_command(),  calibrate_command(),
                              diagnose_command(), sweep_command(),  plan_command(),
-                             topology_command(), import_command(), visualize_command()};
+                             topology_command(), import_command(), visualize_command(),
+                             example_command()};
   const auto parsed = parse_command_line(words, commands);
   if (const auto* invocation = std::get_if<Invocation>(&parsed)) {
     check_outputs_differ(*invocation->command, invocation->arguments);

@@ -114,7 +114,7 @@ ExitStatus simulate_file(const Arguments& arguments, const Console& console) {
 Command run_command() {
   return {.name = "run",
           .summary = "Simulate a scenario, check its data, and say what limited it",
-          .example = "collsim run configs/examples/superpod.yaml --set cluster.nodes=16",
+          .example = "collsim run pod.yaml --set cluster.nodes=16",
           .flags = {json_flag, set_flag, threads_flag, explain_flag, trial_flag, check_flag,
                     backend_flag, show_data_flag, show_steps_flag, exact_flag, timings_flag,
                     report_flag, trace_flag, links_flag, max_gpus_flag, max_links_flag,

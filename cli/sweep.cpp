@@ -155,7 +155,7 @@ std::vector<Flag> sweep_flags() {
 Command sweep_command() {
   return {.name = "sweep",
           .summary = "Run every combination under 'sweep:'",
-          .example = "collsim sweep configs/examples/study-algorithms.yaml -o results.sqlite",
+          .example = "collsim sweep study-algorithms.yaml -o results.sqlite",
           .flags = sweep_flags(),
           .run = sweep_file<false>};
 }
@@ -163,7 +163,7 @@ Command sweep_command() {
 Command plan_command() {
   return {.name = "plan",
           .summary = "Find the cheapest design under 'sweep:' that meets 'plan:'",
-          .example = "collsim plan configs/examples/study-llama.yaml",
+          .example = "collsim plan study-llama.yaml",
           .flags = sweep_flags(),
           .run = sweep_file<true>};
 }

@@ -35,7 +35,7 @@ ExitStatus describe_cluster(const Arguments& arguments, const Console& console) 
 Command topology_command() {
   return {.name = "topology",
           .summary = "Describe, price and draw a scenario's cluster",
-          .example = "collsim topology configs/examples/superpod.yaml --dot pod.dot",
+          .example = "collsim topology pod.yaml --dot pod.dot",
           .flags = {json_flag, set_flag, dot_flag, report_flag, max_gpus_flag, max_links_flag},
           .run = describe_cluster};
 }

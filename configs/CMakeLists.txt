@@ -12,3 +12,4 @@ collsim_layer(configs
     $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
 target_include_directories(collsim_configs SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 collsim_embed(collsim_configs preset_files presets/*.yaml)
+collsim_embed(collsim_configs example_files examples/*)

@@ -7,12 +7,15 @@ packages_for() {
       echo g++ cmake ninja-build libboost-dev libfmt-dev libyaml-cpp-dev libcli11-dev \
         nlohmann-json3-dev libnlopt-dev zlib1g-dev libsqlite3-dev libpugixml-dev libprotozero-dev
       ;;
-    test) echo libgtest-dev libgmock-dev python3 libopenmpi-dev openmpi-bin ;;
+    test) echo libgtest-dev libgmock-dev python3 python3-jsonschema python3-yaml \
+      libopenmpi-dev openmpi-bin ;;
     pages)
       # Node.js and a browser often come from outside the distribution.
       has npm || echo nodejs npm
       has chromium || has chromium-browser || has google-chrome || echo chromium
       ;;
+    package) echo dpkg-dev file git ;;
+    fuzz) echo clang-19 libclang-rt-19-dev ;;
     format) echo clang-format-19 ;;
     lint) echo clang-tidy-19 shellcheck mypy python3-numpy ;;
     bench) echo libsimgrid-dev ;;
@@ -25,13 +28,18 @@ is_installed() {
     grep -x installed >/dev/null
 }
 
-apt_install() {
-  local as_root=()
-  if ((EUID != 0)); then
-    has sudo || fail "as root, run: apt-get update && apt-get install $*"
-    as_root=(sudo)
+as_root() {
+  if ((EUID == 0)); then
+    "$@"
+  else
+    has sudo || fail "as root, run: $*"
+    sudo "$@"
   fi
-  local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get --quiet --yes)
+}
+
+apt_install() {
+  ((EUID == 0)) || has sudo || fail "as root, run: apt-get update && apt-get install $*"
+  local apt=(as_root env DEBIAN_FRONTEND=noninteractive apt-get --quiet --yes)
   say "installing $*"
   # The package lists may be missing or stale. One broken source need not stop the install.
   "${apt[@]}" update >&2 || say "some package lists could not be updated"

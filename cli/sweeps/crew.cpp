@@ -26,9 +26,16 @@ int launched_processes() {
   return 1;
 }
 
+/// Beside the program where it was built, or else where it is installed.
+std::filesystem::path mpi_module() {
+  const auto folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+  const std::string name = "collsim_mpi.so";
+  return std::filesystem::exists(folder / name) ? folder / name
+                                                : folder / COLLSIM_MODULE_FOLDER / name;
+}
+
 std::unique_ptr<Post> open_post(int processes) {
-  const auto module =
-      std::filesystem::read_symlink("/proc/self/exe").replace_filename("collsim_mpi.so");
+  const auto module = mpi_module();
   // Global, so that Open MPI's own plug-ins find it.
   void* library = dlopen(module.c_str(), RTLD_NOW | RTLD_GLOBAL);
   void* open = library == nullptr ? nullptr : dlsym(library, "collsim_open_post");
@@ -36,7 +43,7 @@ std::unique_ptr<Post> open_post(int processes) {
     throw BadInput{
         {},
         fmt::format("{} processes cannot share a sweep without MPI: {}", processes, dlerror()),
-        "build with Open MPI and keep collsim_mpi.so beside collsim, or start one"};
+        "build collsim with Open MPI, or start one"};
   }
   std::unique_ptr<Post> post{reinterpret_cast<decltype(&collsim_open_post)>(open)()};
   if (post->ranks() != processes) {

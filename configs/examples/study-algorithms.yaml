@@ -1,5 +1,5 @@
 # Ring against tree against SHARP, by size and scale, on DGX H100 nodes.
-#   collsim sweep configs/examples/study-algorithms.yaml
+#   collsim sweep study-algorithms.yaml
 cluster:
   nodes: 4
   node: dgx-h100

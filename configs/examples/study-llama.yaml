@@ -1,6 +1,6 @@
 # The cheapest cluster that trains Llama 3 70B on 2 trillion tokens in 30 days.
 # `run` takes the small cluster written here; the sweep scales it up.
-#   collsim plan configs/examples/study-llama.yaml
+#   collsim plan study-llama.yaml
 cluster:
   nodes: 16
   node: dgx-h100

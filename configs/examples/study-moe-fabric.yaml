@@ -1,6 +1,6 @@
 # Fat tree against rail-optimised against rail-only, at 1:1, 2:1 and 4:1, for a mixture of experts
 # on 4,096 GPUs. `run` takes the small cluster written here; the sweep scales it up.
-#   collsim sweep configs/examples/study-moe-fabric.yaml
+#   collsim sweep study-moe-fabric.yaml
 cluster:
   nodes: 8
   node: dgx-h100

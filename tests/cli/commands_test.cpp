@@ -99,10 +99,11 @@ TEST(Program, FailsWhenStandardOutputDoes) {
 }
 
 TEST(Program, HelpsWithAnExampleOfEachCommand) {
-  for (const std::string command : {"run", "topology"}) {
-    const auto example = HasSubstr("collsim " + command + " configs/examples/");
+  for (const std::string command : {"run", "bench", "calibrate", "diagnose", "sweep", "plan",
+                                    "topology", "visualize", "import", "example"}) {
+    const auto example = HasSubstr("  collsim " + command + " ");
     EXPECT_THAT(call_program({"--help"}).out, example);
-    EXPECT_THAT(call_program({command, "--help"}).out, AllOf(example, HasSubstr("--set")));
+    EXPECT_THAT(call_program({command, "--help"}).out, AllOf(example, HasSubstr("Options:")));
   }
   EXPECT_THAT(call_program({"--version"}).out, testing::MatchesRegex("collsim [0-9.]+\n"));
 }

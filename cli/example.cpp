@@ -1,0 +1,89 @@
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "cli/command.hpp"
+#include "configs/document/text_file.hpp"
+#include "configs/examples.hpp"
+#include "reports/output_file.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr Operand example_operand{"NAME", "An example; without one, they are listed",
+                                  Operand::Count::at_most_one};
+constexpr Flag example_flag{"--output", "OUT.yaml", "Write it here, with the files that it names",
+                            false, "-o"};
+
+std::string example_list() {
+  std::string text;
+  for (const Example& example : examples()) {
+    text += fmt::format("{:<21}{}\n", example.name, example.summary);
+  }
+  return text;
+}
+
+Example find_example(const std::string& word) {
+  const auto all = examples();
+  Words names;
+  for (const Example& example : all) names.push_back(example.name);
+  const auto name = word.ends_with(".yaml") ? word.substr(0, word.rfind('.')) : word;
+  return all[read_position({"example", scalar_tree(name, {}), {}}, names)];
+}
+
+/// An example is there to be edited, so a file that differs from it is never replaced.
+OutputFile open_copy(const std::filesystem::path& path, std::string_view text, const Field& flag) {
+  std::error_code absent;
+  if (std::filesystem::is_regular_file(path, absent) &&
+      read_text_file(path, flag.where()) != text) {
+    flag.refuse(fmt::format("{} is there already", in_quotes(path.string())),
+                "remove it, or choose another path");
+  }
+  try {
+    return OutputFile{path, {}};
+  } catch (const WriteFailure& failure) {
+    flag.refuse(failure.what(), "choose another path");
+  }
+}
+
+void write_example(const Example& example, const Field& flag) {
+  const std::filesystem::path path = flag.tree()->text;
+  std::vector copies{std::pair{open_copy(path, example.text, flag), example.text}};
+  for (const auto& [name, text] : example.companions) {
+    copies.emplace_back(open_copy(path.parent_path() / name, text, flag), text);
+  }
+  for (const auto& [file, text] : copies) file.write(text);
+}
+
+ExitStatus show_examples(const Arguments& arguments, const Console& console) {
+  const auto output = arguments.find(example_flag);
+  if (arguments.operands.empty()) {
+    if (output) output->refuse("no example is named", "'collsim example' lists them");
+    console.print(example_list());
+    return ExitStatus::done;
+  }
+  const Example example = find_example(arguments.operands.front());
+  if (output) {
+    write_example(example, *output);
+    return ExitStatus::done;
+  }
+  console.print(example.text);
+  for (const auto& companion : example.companions) {
+    console.report(
+        {{}, fmt::format("this example also needs {}", companion.name), "-o writes both"}, "note");
+  }
+  return ExitStatus::done;
+}
+
+}  // namespace
+
+Command example_command() {
+  return {.name = "example",
+          .summary = "List the examples, or write one out to start from",
+          .example = "collsim example superpod -o pod.yaml",
+          .operands = {example_operand},
+          .flags = {example_flag},
+          .run = show_examples};
+}
+
+}  // namespace collsim

@@ -1,0 +1,40 @@
+#include <gmock/gmock.h>
+
+#include "tests/cli/support.hpp"
+
+namespace collsim {
+namespace {
+
+TEST(Example, ListsEachWithItsFirstSentence) {
+  EXPECT_THAT(call_program({"example"}).out,
+              testing::HasSubstr("\nslow-host            One slow host in 1,024 GPUs\n"));
+}
+
+TEST(Example, EachIsWrittenWithAllThatItNeeds) {
+  int written = 0;
+  for (const auto& file : std::filesystem::directory_iterator{"configs/examples"}) {
+    if (file.path().extension() != ".yaml") continue;
+    const ScratchFolder folder;
+    const auto copy = folder.path("mine.yaml");
+    ASSERT_EQ(call_program({"example", file.path().stem(), "-o", copy}).status, 0);
+    Reading reading;
+    EXPECT_EQ(complaint_of([&] { read_scenario(Document::load(copy), reading); }), "(accepted)");
+    ++written;
+  }
+  EXPECT_GT(written, 0);
+}
+
+TEST(Example, LeavesAnEditedFileAlone) {
+  const ScratchFolder folder;
+  const auto outcome =
+      call_program({"example", "superpod", "-o", folder.write("pod.yaml", "mine")});
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_EQ(folder.read("pod.yaml"), "mine");
+}
+
+TEST(Example, SuggestsTheNearestName) {
+  EXPECT_THAT(call_program({"example", "superpot"}).err, testing::HasSubstr("mean 'superpod'"));
+}
+
+}  // namespace
+}  // namespace collsim
