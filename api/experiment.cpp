@@ -4,6 +4,7 @@
 #include <collsim/collsim.hpp>
 #include <utility>
 
+#include "configs/document/spelling.hpp"
 #include "configs/scenario_reader.hpp"
 #include "reports/run_report.hpp"
 #include "sim/engine/unfinished.hpp"

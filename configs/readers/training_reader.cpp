@@ -20,12 +20,16 @@ constexpr int most_ways = 1 << 20;
 constexpr int longest_batch = 1 << 26;  // in sequences, and a sequence in tokens
 
 DataType read_training_type(const Field& field) {
-  const DataType type =
-      plain_spelling(field.text()) == "fp8" ? DataType::fp8_e4m3 : read_data_type(field);
-  if (is_integer(type) || type == DataType::fp64) {
-    field.must_be("bf16, fp16, fp8 or fp32", "training has no other types");
+  if (plain_spelling(field.text()) == "fp8") return DataType::fp8_e4m3;
+  const auto hint = suggestion(field.text(), Words{"bf16", "fp16", "fp8", "fp32"});
+  try {
+    const DataType type = read_data_type(field);
+    if (is_integer(type) || type == DataType::fp64) field.must_be("a type that trains", hint);
+    return type;
+  } catch (BadInput& error) {
+    error.diagnostic.hint = hint;
+    throw;
   }
-  return type;
 }
 
 /// The user's figures, over the preset that they are `like`, or else over the cluster's.

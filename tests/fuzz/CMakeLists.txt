@@ -1,0 +1,12 @@
+add_library(fuzz_targets STATIC targets.cpp)
+target_link_libraries(fuzz_targets PUBLIC collsim_configs GTest::gmock)
+
+if(CMAKE_BUILD_TYPE STREQUAL Fuzz)
+  add_executable(fuzzer fuzzer.cpp)
+  target_link_libraries(fuzzer PRIVATE fuzz_targets)
+  target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+else()
+  add_executable(fuzz_tests inputs_test.cpp fuzzer.cpp)
+  target_link_libraries(fuzz_tests PRIVATE fuzz_targets GTest::gtest_main)
+  add_test(NAME fuzz_inputs COMMAND fuzz_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endif()

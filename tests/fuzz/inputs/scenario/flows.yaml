@@ -1,0 +1,2 @@
+cluster: {nodes: 8, network: {type: torus, dimensions: [2, 4], bandwidth: 1 GB/s}}
+flows: [{from: 0, to: node5, size: 8G, start: 2 ms}]

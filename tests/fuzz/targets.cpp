@@ -1,0 +1,84 @@
+#include "tests/fuzz/targets.hpp"
+
+#include <array>
+
+#include "configs/document/text_file.hpp"
+#include "configs/document/yaml_parser.hpp"
+#include "configs/document/yaml_writer.hpp"
+#include "configs/logs/nccl_log.hpp"
+#include "configs/sweeps/goal_reader.hpp"
+#include "configs/sweeps/grid.hpp"
+#include "configs/sweeps/prices_reader.hpp"
+#include "configs/timings/timings.hpp"
+#include "tests/configs/support.hpp"
+
+namespace collsim {
+namespace {
+
+/// Small, so that the time goes into parsing and not into building clusters.
+Reading small_reading() { return {{.cluster = {.gpus = 256, .cables = 4096}}}; }
+
+/// What is written must read back as the same.
+void fuzz_yaml(const std::string& file) {
+  const auto written = to_yaml(parse_yaml(read_text_file(file, {}), Location::whole(file)));
+  std::string again;
+  const auto complaint = complaint_of([&] { again = to_yaml(parse_yaml(written, {})); });
+  if (again != written) throw std::logic_error{complaint + " after writing:\n" + written};
+}
+
+void fuzz_scenario(const std::string& file) {
+  auto reading = small_reading();
+  read_scenario(Document::load(file), reading);
+}
+
+void fuzz_study(const std::string& file) {
+  const auto document = Document::load(file);
+  const Grid grid{document, {}, 1000};
+  std::vector<std::filesystem::path> files;
+  read_prices(grid.document(grid.size() - 1), files);
+  read_goal(document);
+}
+
+void fuzz_samples(const std::string& file) {
+  auto reading = small_reading();
+  read_scenario(document_of(ring_of_1_gb, {"cluster.links.0.jitter={samples: " + file + "}"}),
+                reading);
+}
+
+void fuzz_nccl_log(const std::string& file) {
+  auto reading = small_reading();
+  read_nccl_log(file, {}, reading);
+}
+
+void fuzz_timings(const std::string& file) {
+  static const auto collective = std::get<Collective>(scenario_of(ring_of_1_gb).workload);
+  auto reading = small_reading();
+  read_observation(std::array{file}, collective, reading);
+}
+
+}  // namespace
+
+bool FuzzTarget::accepts(std::string_view bytes) const {
+  static const ScratchFolder folder;
+  try {
+    read(folder.write("input", std::string{bytes}));
+    return true;
+  } catch (const BadInput&) {
+    return false;
+  }
+}
+
+std::span<const FuzzTarget> fuzz_targets() {
+  static constexpr auto targets = std::to_array<FuzzTarget>({
+      {"yaml", fuzz_yaml},
+      {"scenario", fuzz_scenario},
+      {"study", fuzz_study},
+      {"samples", fuzz_samples},
+      {"nccl-log", fuzz_nccl_log},
+      {"timings-table", fuzz_timings},
+      {"profiler-trace", fuzz_timings},
+  });
+  return targets;
+}
+
+}  // namespace collsim
