@@ -60,6 +60,15 @@ std::pair<Table, std::size_t> sample_column(std::string_view text, const Locatio
   return {Table::of_lines(text, file, "samples"), 0};
 }
 
+/// As a spreadsheet adds below the data.
+bool is_summary_row(const Table::Row& row) {
+  const Words labels{"total", "totals", "subtotal", "grandtotal", "sum",    "mean", "average",
+                     "avg",   "median", "min",      "max",        "stddev", "count"};
+  return std::ranges::any_of(row.cells, [&](const std::string& cell) {
+    return std::ranges::count(labels, plain_spelling(cell.substr(0, cell.find(':')))) > 0;
+  });
+}
+
 YamlTree samples_in(const std::filesystem::path& file, const YamlNode& mapping) {
   const auto& named_at = mapping.find("samples")->value->where;
   const auto whole = Location::whole(file.string());
@@ -82,7 +91,7 @@ YamlTree samples_in(const std::filesystem::path& file, const YamlNode& mapping) 
   for (const auto& row : table.rows()) {
     const auto& cell = row.cells[column];
     const bool is_title = table.header().line == 0 && list.items.empty() && !leading_number(cell);
-    if (is_title || Table::is_absent(cell)) continue;
+    if (is_title || Table::is_absent(cell) || is_summary_row(row)) continue;
     const auto nanoseconds =
         static_cast<double>(std::round(table.picoseconds(row, column, unit)) / 1000);
     list.items.push_back(scalar_tree(fmt::format("{} ns", nanoseconds), table.where(row)));

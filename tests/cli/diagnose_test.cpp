@@ -111,7 +111,8 @@ TEST_F(Diagnose, TakesOnlyTheScenariosCollectiveFromTraces) {
 }
 
 TEST_F(Diagnose, CarriesAFileOfSamplesIntoItsScenario) {
-  const auto samples = folder.write("sub/pings.csv", "probe;Latency (us)\na;1,5\nb;40\n");
+  const auto samples =
+      folder.write("sub/pings.csv", "probe;Latency (us)\na;1,5\nb;40\nTotal:;41,5\n");
   folder.write("sub/bare.txt", "2\n3\n");
   scenario = folder.write("sub/s.yaml", ring_of_1_gb + R"(faults:
   - {link: [g0, leaf], jitter: {samples: pings.csv}}
