@@ -5,6 +5,7 @@
 #include "configs/document/text_file.hpp"
 #include "configs/document/yaml_parser.hpp"
 #include "configs/document/yaml_writer.hpp"
+#include "configs/importers/clusters/cluster_import.hpp"
 #include "configs/logs/nccl_log.hpp"
 #include "configs/sweeps/goal_reader.hpp"
 #include "configs/sweeps/grid.hpp"
@@ -56,6 +57,15 @@ void fuzz_timings(const std::string& file) {
   read_observation(std::array{file}, collective, reading);
 }
 
+/// With plain GPUs, and with a machine that has NVLink and several NICs.
+void fuzz_cluster_import(const std::string& file) {
+  const auto text = read_text_file(file, {});
+  ImportOptions options{.bandwidth = Bandwidth{1e9}, .limits = small_reading().limits.cluster};
+  import_cluster(text, Location::whole(file), options);
+  read_import_node(field_of("{gpu: h100, gpus: 2}"), options);
+  complaint_of([&] { import_cluster(text, Location::whole(file), options); });
+}
+
 }  // namespace
 
 bool FuzzTarget::accepts(std::string_view bytes) const {
@@ -77,6 +87,10 @@ std::span<const FuzzTarget> fuzz_targets() {
       {"nccl-log", fuzz_nccl_log},
       {"timings-table", fuzz_timings},
       {"profiler-trace", fuzz_timings},
+      {"ibnetdiscover", fuzz_cluster_import},
+      {"slurm", fuzz_cluster_import},
+      {"simai", fuzz_cluster_import},
+      {"astra", fuzz_cluster_import},
   });
   return targets;
 }
