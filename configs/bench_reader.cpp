@@ -103,8 +103,10 @@ void give_shape(BenchSource& source, const LoggedRun& run, Reading& reading) {
   const bool own_ranks_serve = !generated || (!run.nodes && ranks < cluster->gpus());
   if (ranks == bench.collective().rank_count() && own_ranks_serve) return;
 
+  const auto algorithm = descendant(document.root(), "collective.algorithm");
   document = with_collective(without_key(document, "collective"));
-  set("collective.algorithm", name_of(bench.collective().algorithm));
+  set("collective.op", name_of(bench.collective().op));
+  if (algorithm) document = document.with({"collective.algorithm", algorithm});
   if (const auto chunk = bench.collective().chunk_size) set("collective.chunk_size", chunk->count);
 
   Reading again{reading.limits};

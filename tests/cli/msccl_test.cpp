@@ -239,5 +239,16 @@ TEST(Msccl, ASweepNoticesAChangedFile) {
   EXPECT_THAT(sweep(), times_are({0.02, 0.04}));
 }
 
+TEST(Msccl, StaysTheAlgorithmWhenALogReshapesTheCluster) {
+  const std::string example = "configs/examples/own-algorithm.yaml";
+  const ScratchFolder folder;
+  const auto log =
+      folder.write("four.log", call_program({"bench", example, "-b", "1M", "-e", "1M"}).out);
+  const auto outcome = call_program({"bench", example, "--against", log, "--set", "cluster.nodes=2",
+                                     "--set", "cluster.node={gpu: h100, gpus: 2}"});
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(outcome.out, testing::HasSubstr("msccl"));
+}
+
 }  // namespace
 }  // namespace collsim

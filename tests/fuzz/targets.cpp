@@ -5,7 +5,9 @@
 #include "configs/document/text_file.hpp"
 #include "configs/document/yaml_parser.hpp"
 #include "configs/document/yaml_writer.hpp"
+#include "configs/importers/chakra/replay.hpp"
 #include "configs/importers/clusters/cluster_import.hpp"
+#include "configs/importers/msccl/msccl_xml.hpp"
 #include "configs/logs/nccl_log.hpp"
 #include "configs/sweeps/goal_reader.hpp"
 #include "configs/sweeps/grid.hpp"
@@ -66,6 +68,16 @@ void fuzz_cluster_import(const std::string& file) {
   complaint_of([&] { import_cluster(text, Location::whole(file), options); });
 }
 
+void fuzz_msccl(const std::string& file) {
+  parse_msccl(read_text_file(file, {}), Location::whole(file));
+}
+
+void fuzz_chakra(const std::string& file) {
+  const auto trace =
+      parse_chakra(read_binary_file(file, {}, scenario_limit), Location::whole(file));
+  replay_on_ranks(std::array{trace}, 2);
+}
+
 }  // namespace
 
 bool FuzzTarget::accepts(std::string_view bytes) const {
@@ -91,6 +103,8 @@ std::span<const FuzzTarget> fuzz_targets() {
       {"slurm", fuzz_cluster_import},
       {"simai", fuzz_cluster_import},
       {"astra", fuzz_cluster_import},
+      {"msccl", fuzz_msccl},
+      {"chakra", fuzz_chakra},
   });
   return targets;
 }

@@ -61,3 +61,9 @@ sweep:
   seed: {from: 1, to: 2, step: 1}
   trials: {named: {one: 1}}
 plan: {minimise: time}
+---
+cluster: {nodes: 2, network: {type: single_switch, bandwidth: 1 GB/s}}
+collective: {op: all_reduce, size: 1 KiB, algorithm: {msccl: $TESTS/fuzz/inputs/msccl/exchange.xml}}
+---
+cluster: {nodes: 2, network: {type: single_switch, bandwidth: 1 GB/s}}
+steps: {chakra: $TESTS/fuzz/inputs/chakra/step}
