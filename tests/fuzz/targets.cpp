@@ -64,7 +64,7 @@ void fuzz_cluster_import(const std::string& file) {
   const auto text = read_text_file(file, {});
   ImportOptions options{.bandwidth = Bandwidth{1e9}, .limits = small_reading().limits.cluster};
   import_cluster(text, Location::whole(file), options);
-  read_import_node(field_of("{gpu: h100, gpus: 2}"), options);
+  read_import_node({"--node", scalar_tree("{gpu: h100, gpus: 2}", {}), {}}, options);
   complaint_of([&] { import_cluster(text, Location::whole(file), options); });
 }
 
