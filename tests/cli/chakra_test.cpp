@@ -172,6 +172,36 @@ TEST(Chakra, CountsWhatItLeavesOut) {
   EXPECT_THAT(against.out, HasSubstr("against the order of data"));
 }
 
+TEST(Chakra, PointsOutCollectivesThatAreNotTiedToKernels) {
+  const EtNode launch{.microseconds = 1000, .attributes = {{"is_cpu_op", 1}}};
+  const auto two_ranks = [&](std::uint64_t gather_after, std::uint64_t last_after) {
+    const std::string trace = et_bytes(
+        {launch, et_work(1, 30, {0}), et_gather(2, {gather_after}), et_work(3, 5, {last_after})});
+    return run_traces({trace, trace});
+  };
+  const auto loose = two_ranks(0, 1);
+  EXPECT_NEAR(replayed_ms(loose), 1 + 30 + 5, 1e-6);
+  EXPECT_EQ(replayed(loose)["chakra"]["not_modelled"],
+            nlohmann::json({{"collectives that wait only for the CPU, so may start too early", 2},
+                            {"collectives that no node waits for, so overlap all later work", 2}}));
+
+  const auto tied = two_ranks(1, 2);
+  EXPECT_NEAR(replayed_ms(tied), 1 + 30 + 20 + 5, 1e-6);
+  EXPECT_TRUE(replayed(tied)["chakra"]["not_modelled"].empty());
+}
+
+TEST(Chakra, ReadsPyTorchsWholeListOfGroups) {
+  EtNode gather = et_gather(1);
+  gather.attributes["pg_name"] = 4;
+  const EtNode list{
+      .type = ChakraType::metadata,
+      .inputs = R"(['[{"pg_name": "0", "pg_desc": "default_pg", "backend_config": "cuda:nccl", )"
+                R"("ranks": [], "group_size": 8, "group_count": 5}, {"pg_name": "4", )"
+                R"("pg_desc": "undefined", "backend_config": "cuda:nccl", "ranks": [0, 1, 2, 3], )"
+                R"("group_size": 4, "group_count": 5}]'])"};
+  EXPECT_NEAR(replayed_ms(run_traces({et_bytes({list, gather})})), 3 * 20, 1e-6);
+}
+
 TEST(Chakra, RefusesWithTheFileAndTheOffset) {
   const auto refusal = [](const std::vector<std::string>& files) {
     const auto outcome = run_traces(files);

@@ -56,6 +56,7 @@ class RankProgramWriter {
   ChakraProgram write() && {
     const ChakraOrder order = order_nodes(file_, facts_);
     give_busiest_stream_the_first_lane();
+    count_loose_collectives(order);
     for (const std::uint32_t at : order.sequence) {
       Marks after;
       for (const std::uint32_t earlier : order.awaited[at]) {
@@ -84,6 +85,26 @@ class RankProgramWriter {
     }
     const auto busiest = std::ranges::max_element(work, {}, [](auto& one) { return one.second; });
     if (busiest != work.end()) processor_lanes_[busiest->first] = 0;
+  }
+
+  /// PyTorch's traces often lack the waits between streams, and then hide communication too well.
+  void count_loose_collectives(const ChakraOrder& order) {
+    const auto is_on_cpu = [&](std::uint32_t at) { return file_.nodes[at].on_cpu; };
+    std::vector<bool> is_awaited(file_.nodes.size());
+    bool kernels_follow = false;
+    for (auto at = order.sequence.rbegin(); at != order.sequence.rend(); ++at) {
+      const ChakraNode& node = file_.nodes[*at];
+      const auto& awaited = order.awaited[*at];
+      for (const std::uint32_t earlier : awaited) is_awaited[earlier] = true;
+      if (node.type == ChakraType::compute && !node.on_cpu) kernels_follow = true;
+      if (node.type != ChakraType::collective || !why_not_modelled(node).empty()) continue;
+      if (!awaited.empty() && std::ranges::all_of(awaited, is_on_cpu)) {
+        ++facts_.not_modelled["collectives that wait only for the CPU, so may start too early"];
+      }
+      if (kernels_follow && !is_awaited[*at]) {
+        ++facts_.not_modelled["collectives that no node waits for, so overlap all later work"];
+      }
+    }
   }
 
   /// Marks rise along a lane.
