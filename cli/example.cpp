@@ -50,6 +50,10 @@ void write_example(const Example& example, const Field& flag) {
   const std::filesystem::path path = flag.tree()->text;
   std::vector copies{std::pair{open_copy(path, example.text, flag), example.text}};
   for (const auto& [name, text] : example.companions) {
+    if (path.filename() == name) {
+      flag.refuse(fmt::format("this example needs another file called {}", in_quotes(name)),
+                  "choose another name");
+    }
     copies.emplace_back(open_copy(path.parent_path() / name, text, flag), text);
   }
   for (const auto& [file, text] : copies) file.write(text);

@@ -32,6 +32,14 @@ TEST(Example, LeavesAnEditedFileAlone) {
   EXPECT_EQ(folder.read("pod.yaml"), "mine");
 }
 
+TEST(Example, IsNotWrittenUnderTheNameOfAFileThatItNeeds) {
+  const ScratchFolder folder;
+  const auto outcome = call_program({"example", "slow-nic", "-o", folder.path("superpod.yaml")});
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, testing::HasSubstr("another file called 'superpod.yaml'"));
+  EXPECT_FALSE(std::filesystem::exists(folder.path("superpod.yaml")));
+}
+
 TEST(Example, SuggestsTheNearestName) {
   EXPECT_THAT(call_program({"example", "superpot"}).err, testing::HasSubstr("mean 'superpod'"));
 }
