@@ -171,8 +171,8 @@ void gather_as_told(Wiring& wiring, const ImportOptions& options, const Location
     return wiring.assume(
         "the GPUs are plain, and each is a node; name a machine, as in --node dgx-h100");
   const int each = options.machine.node.gpus;
-  wiring.assume(
-      fmt::format("each {} GPUs in a row are one {} (--node)", each, to_yaml_line(options.node)));
+  const auto unit = each == 1 ? "GPU is" : fmt::format("{} GPUs in a row are", each);
+  wiring.assume(fmt::format("each {} one {} (--node)", unit, to_yaml_line(options.node)));
   gather_into_hosts(wiring, options.node, each, std::vector<bool>(wiring.switches.size()), file);
 }
 

@@ -156,7 +156,8 @@ class IbImporter {
                      {"switch_pairs", std::ssize(pairs)},
                      {"pairs_with_parallel_cables", parallel}};
     ImportNote undefined{
-        "devices with no record of their own are as their neighbours describe them"};
+        "devices with no record of their own, as in a file cut short, are as their neighbours "
+        "describe them"};
     for (const auto& device : records_.devices) {
       if (!device.has_record) undefined.names.push_back(device.id);
     }
