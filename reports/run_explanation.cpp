@@ -213,7 +213,7 @@ std::string_view spending_phrase(Spent kind) {
 
 std::string verdict_text(const Cluster& cluster, const Explanation& explanation, Seconds time) {
   std::string text = blame_sentences(cluster, explanation.blame, time);
-  if (explanation.path) text += path_sentence(*explanation.path, time);
+  if (explanation.path && time > Seconds{}) text += path_sentence(*explanation.path, time);
   if (explanation.bound.time == Seconds{}) return text;
   return text + fmt::format("No algorithm can beat {} on this hardware, given {}.\n",
                             to_text(explanation.bound.time), explanation.bound.reason);

@@ -12,12 +12,25 @@
 namespace collsim {
 namespace {
 
-std::size_t numbered_part(const Field& field, std::string_view what, WideNumber number,
-                          std::size_t count) {
+/// A job's ranks stand in a cluster of their own, whose GPUs have no names.
+bool stands_for_a_job(const Cluster& cluster) {
+  return !cluster.vertices.empty() && cluster.vertices.front().name.empty();
+}
+
+std::string_view owner_of_parts(const Cluster& cluster) {
+  return stands_for_a_job(cluster) ? "job" : "cluster";
+}
+
+std::string span_of_numbers(const Cluster& cluster, std::string_view what, std::size_t count) {
+  return fmt::format("this {}'s {}s run from 0 to {}", owner_of_parts(cluster), what, count - 1);
+}
+
+std::size_t numbered_part(const Field& field, const Cluster& cluster, std::string_view what,
+                          WideNumber number, std::size_t count) {
   const bool exists = number >= 0 && number < count && number == std::size_t(number);
   if (!exists) {
     field.refuse(fmt::format("there is no {} {}", what, number),
-                 fmt::format("this cluster's {}s run from 0 to {}", what, count - 1));
+                 span_of_numbers(cluster, what, count));
   }
   return static_cast<std::size_t>(number);
 }
@@ -86,7 +99,8 @@ std::vector<std::string> PartNames::names_in(const Field& field) const {
   const auto most = 2 * std::ssize(cluster_->vertices) + 1024;
   auto names = expand_names(field, most);
   if (!names) {
-    field.refuse(fmt::format("{} names more parts than the cluster has", in_quotes(field.text())),
+    field.refuse(fmt::format("{} names more parts than the {} has", in_quotes(field.text()),
+                             owner_of_parts(*cluster_)),
                  fmt::format("it has {} GPUs", cluster_->gpus()));
   }
   return *std::move(names);
@@ -108,9 +122,14 @@ std::vector<VertexId> PartNames::gpus_named(const Field& field, const std::strin
   if (const auto read = leading_number(name); read && read->unit.empty()) {
     if (numbered == Numbered::nodes) {
       const auto& nodes = cluster_->nodes;
-      return nodes[numbered_part(field, "node", read->number, nodes.size())].gpus;
+      return nodes[numbered_part(field, *cluster_, "node", read->number, nodes.size())].gpus;
     }
-    return {static_cast<VertexId>(numbered_part(field, "rank", read->number, cluster_->gpus()))};
+    return {static_cast<VertexId>(
+        numbered_part(field, *cluster_, "rank", read->number, cluster_->gpus()))};
+  }
+  if (stands_for_a_job(*cluster_)) {
+    field.refuse(fmt::format("within a job, a rank is a number, not {}", in_quotes(name)),
+                 span_of_numbers(*cluster_, "rank", cluster_->gpus()));
   }
   build_index();
   if (const auto node = nodes_.find(lower_case(name)); node != nodes_.end()) {
@@ -137,8 +156,8 @@ std::vector<VertexId> PartNames::distinct_gpus(const Field& field, Numbered numb
     for (const auto& name : names_in(item)) {
       for (const auto gpu : gpus_named(item, name, numbered)) {
         if (taken[gpu]) {
-          item.refuse(fmt::format("rank {} ({}) is listed twice", gpu, cluster_->name(gpu)),
-                      "name each GPU once");
+          const auto called = stands_for_a_job(*cluster_) ? "" : " (" + cluster_->name(gpu) + ")";
+          item.refuse(fmt::format("rank {}{} is listed twice", gpu, called), "name each GPU once");
         }
         taken[gpu] = true;
         found.push_back(gpu);

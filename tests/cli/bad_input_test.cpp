@@ -42,6 +42,16 @@ TEST(BadInputs, NameTheirLineAndColumn) {
   }
 }
 
+TEST(BadInputs, RanksWithinAJobAreTheJobs) {
+  expect_bad_overrides(
+      eight_gpus + "jobs: [{gpus: 4, steps: [{compute: 1 ms}]}]",
+      {{"jobs.0.steps.0.ranks=4", "no rank 4\n  hint: this job's ranks run from 0 to 3"},
+       {"jobs.0.steps.0.ranks=g1", "a number, not 'g1'\n  hint: this job's ranks run from 0 to 3"},
+       {"jobs.0.steps.0.ranks=0-9999", "than the job has\n  hint: it has 4 GPUs"},
+       {"jobs.0.steps.0.ranks=[1, 1]", "rank 1 is listed twice"},
+       {"faults=[{rank: 8, delay: 1 ms}]", "this cluster's ranks run from 0 to 7"}});
+}
+
 TEST(BadInputs, DrawnClusters) {
   expect_bad_overrides(
       ring_of_1_gb, {{"cluster.links.0.bandwidth=200", "200 Gb/s for bits"},

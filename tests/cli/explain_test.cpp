@@ -38,6 +38,14 @@ TEST(ExplainFlag, GivesTheSameBytesAtAnyThreadCount) {
   EXPECT_EQ(with_threads("5").out, alone.out);
 }
 
+TEST(ExplainFlag, NamesNoLargestPartOfNoTime) {
+  const auto outcome = call_on("run", ring_of_1_gb, {"--explain", "--set", "collective.ranks=0"});
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.out, testing::Not(testing::HasSubstr("The largest part")));
+  EXPECT_THAT(call_on("run", ring_of_1_gb, {"--explain"}).out,
+              testing::HasSubstr("The largest part of the 35 ms is putting bytes on the wire"));
+}
+
 TEST(TrialFlag, RefusesWhatIsNoTrial) {
   EXPECT_EQ(call_on("run", ring_of_1_gb, {"--trial=-1"}).status, 2);
   EXPECT_EQ(call_on("run", ring_of_1_gb, {"--trial", "last"}).status, 2);
