@@ -4,6 +4,7 @@
 #include <collsim/collsim.hpp>
 #include <utility>
 
+#include "configs/document/refusals.hpp"
 #include "configs/document/spelling.hpp"
 #include "configs/scenario_reader.hpp"
 #include "reports/run_report.hpp"
@@ -35,12 +36,7 @@ auto with_public_errors(const Action& action) {
 Prediction predict(const Document& document, const RunOptions& options) {
   Reading reading;
   const Scenario scenario = read_scenario(document, reading);
-  RunResult result;
-  try {
-    result = run_scenario(scenario, options);
-  } catch (const Refusal& refusal) {
-    throw document.located(refusal);
-  }
+  const auto result = locating_refusals(document, [&] { return run_scenario(scenario, options); });
 
   Prediction prediction{
       .time = result.time,

@@ -6,6 +6,7 @@
 #include "cli/common_flags.hpp"
 #include "cli/log_flags.hpp"
 #include "cli/report_flag.hpp"
+#include "configs/document/refusals.hpp"
 #include "configs/values/numbers.hpp"
 #include "reports/pages/bench_pages.hpp"
 
@@ -19,9 +20,7 @@ constexpr Flag check_rows_flag{
 
 /// To nccl-tests it is a count of checked iterations, which would all be alike here.
 CheckMode read_bench_check(const Field& field) {
-  if (!all_digits(field.text())) {
-    return read_choice<CheckMode>(field, Words{"auto", "full", "sample", "off"});
-  }
+  if (!all_digits(field.text())) return read_check_mode(field);
   return read_float(field) > 0 ? CheckMode::sample : CheckMode::off;
 }
 
@@ -86,12 +85,8 @@ ExitStatus bench_file(const Arguments& arguments, const Console& console) {
     heading = read_rows(arguments, benches.emplace_back(own.bench));
   }
 
-  std::vector<BenchResult> results;
-  try {
-    results = run_benches(benches, options);
-  } catch (const Refusal& refusal) {
-    throw own.document.located(refusal);
-  }
+  const auto results =
+      locating_refusals(own.document, [&] { return run_benches(benches, options); });
   if (arguments.has(json_flag)) {
     console.print(json_document(bench_json(benches, results)));
   } else if (heading) {

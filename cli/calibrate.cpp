@@ -4,7 +4,9 @@
 
 #include "cli/common_flags.hpp"
 #include "cli/log_flags.hpp"
+#include "cli/outputs.hpp"
 #include "cli/report_flag.hpp"
+#include "configs/document/refusals.hpp"
 #include "configs/document/yaml_writer.hpp"
 #include "configs/library_knobs.hpp"
 #include "configs/scenario_reader.hpp"
@@ -68,12 +70,8 @@ ExitStatus calibrate_file(const Arguments& arguments, const Console& console) {
     scenario.nccl = read_scenario(changed, scenario.cluster, again).nccl;
     return scenario;
   };
-  Calibration calibration;
-  try {
-    calibration = calibrate(benches, library.knobs(), tuned, options);
-  } catch (const Refusal& refusal) {
-    throw document.located(refusal);
-  }
+  const auto calibration = locating_refusals(
+      document, [&] { return calibrate(benches, library.knobs(), tuned, options); });
   if (output) {
     output->write("# The figures under 'library' were fitted by collsim calibrate.\n" +
                   to_yaml(library.applied(document, calibration.factors()).root()));

@@ -43,18 +43,8 @@ RunOptions read_engine_options(const Arguments& arguments, const Console& consol
   return options;
 }
 
-std::optional<OutputFile> open_output(const Arguments& arguments, const Flag& flag,
-                                      const Document& document,
-                                      std::vector<std::filesystem::path> inputs) {
-  const auto field = arguments.find(flag);
-  if (!field) return std::nullopt;
-  inputs.insert(inputs.end(), document.files().begin(), document.files().end());
-  inputs.insert(inputs.end(), arguments.operands.begin(), arguments.operands.end());
-  try {
-    return OutputFile{field->tree()->text, inputs};
-  } catch (const WriteFailure& failure) {
-    field->refuse(failure.what(), "choose another path");
-  }
+CheckMode read_check_mode(const Field& field) {
+  return read_choice<CheckMode>(field, Words{"auto", "full", "sample", "off"});
 }
 
 void report_warnings(const Reading& reading, const Console& console) {

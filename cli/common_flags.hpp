@@ -1,11 +1,8 @@
 #pragma once
 
-#include <optional>
-
 #include "cli/command.hpp"
 #include "configs/document/document.hpp"
 #include "configs/readers/reading.hpp"
-#include "reports/output_file.hpp"
 #include "sim/studies/run.hpp"
 
 namespace collsim {
@@ -25,11 +22,7 @@ Document load_document(const Arguments& arguments);
 InputLimits read_limits(const Arguments& arguments);
 /// From `--threads`, `--exact` and `--max-messages`.
 RunOptions read_engine_options(const Arguments& arguments, const Console& console);
-/// The file that `flag` names, if it is given. Refuses one that cannot be written, and an input:
-/// an operand, a file of the document, or one of `inputs`.
-std::optional<OutputFile> open_output(const Arguments& arguments, const Flag& flag,
-                                      const Document& document,
-                                      std::vector<std::filesystem::path> inputs = {});
+CheckMode read_check_mode(const Field& field);
 void report_warnings(const Reading& reading, const Console& console);
 
 }  // namespace collsim

@@ -1,4 +1,6 @@
 #include "cli/common_flags.hpp"
+#include "cli/outputs.hpp"
+#include "configs/document/refusals.hpp"
 #include "configs/document/yaml_writer.hpp"
 #include "configs/scenario_reader.hpp"
 #include "configs/timings/diagnosed_scenario.hpp"
@@ -43,12 +45,8 @@ ExitStatus diagnose_file(const Arguments& arguments, const Console& console) {
       read_observation(std::span{arguments.operands}.subspan(1), *collective, reading);
   report_warnings(reading, console);
 
-  Diagnosis diagnosis;
-  try {
-    diagnosis = diagnose(scenario, observation, tolerance, options);
-  } catch (const Refusal& refusal) {
-    throw document.located(refusal);
-  }
+  const auto diagnosis = locating_refusals(
+      document, [&] { return diagnose(scenario, observation, tolerance, options); });
   if (output) {
     output->write("# Written by collsim diagnose, to replay what was observed.\n" +
                   to_yaml(diagnosed_scenario(document, scenario, diagnosis).root()));

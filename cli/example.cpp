@@ -3,9 +3,9 @@
 #include <filesystem>
 
 #include "cli/command.hpp"
+#include "cli/outputs.hpp"
 #include "configs/document/text_file.hpp"
 #include "configs/examples.hpp"
-#include "reports/output_file.hpp"
 
 namespace collsim {
 namespace {
@@ -39,11 +39,7 @@ OutputFile open_copy(const std::filesystem::path& path, std::string_view text, c
     flag.refuse(fmt::format("{} is there already", in_quotes(path.string())),
                 "remove it, or choose another path");
   }
-  try {
-    return OutputFile{path, {}};
-  } catch (const WriteFailure& failure) {
-    flag.refuse(failure.what(), "choose another path");
-  }
+  return refusing_bad_paths(flag.where(), [&] { return OutputFile{path, {}}; });
 }
 
 void write_example(const Example& example, const Field& flag) {

@@ -1,15 +1,11 @@
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <ostream>
-#include <utility>
 
 #include "cli/common_flags.hpp"
+#include "cli/import_summary.hpp"
+#include "cli/outputs.hpp"
 #include "configs/document/text_file.hpp"
 #include "configs/importers/clusters/cluster_import.hpp"
 #include "configs/values/quantities.hpp"
-#include "reports/summary.hpp"
-#include "reports/topology_report.hpp"
 
 namespace collsim {
 namespace {
@@ -42,59 +38,10 @@ ImportOptions read_import_options(const Arguments& arguments) {
   return options;
 }
 
-std::string import_text(const ImportedCluster& imported) {
-  auto text = fmt::format("{}, from the {} format\n\n", cluster_in_brief(imported.cluster),
-                          imported.format);
-  std::string_view label = "in the file";
-  for (auto [what, count] : imported.wiring.found) {
-    if (count == 0) continue;
-    std::ranges::replace(what, '_', ' ');
-    text += summary_line(std::exchange(label, ""), fmt::format("{}: {}", what, with_commas(count)));
-  }
-  const auto add_notes = [&](std::string_view title, const std::vector<ImportNote>& notes) {
-    constexpr std::size_t room = 60;
-    for (const auto& note : notes)
-      text += summary_line(std::exchange(title, ""), note_text(note, room));
-  };
-  add_notes("assumed", imported.wiring.assumed);
-  add_notes("left out", imported.wiring.left_out);
-  return text + irregularities_text(imported.cluster);
-}
-
-Json import_notes_json(const std::vector<ImportNote>& notes) {
-  Json::Array all;
-  for (const auto& [text, names] : notes) {
-    all.emplace_back(
-        Json::Object{{"text", text}, {"names", Json::Array(names.begin(), names.end())}});
-  }
-  return all;
-}
-
-Json::Object import_json(const ImportedCluster& imported) {
-  const auto& found = imported.wiring.found;
-  return {{"format", imported.format},
-          {"found", Json::Object(found.begin(), found.end())},
-          {"gpus", imported.cluster.gpus()},
-          {"nodes", imported.cluster.nodes.size()},
-          {"assumed", import_notes_json(imported.wiring.assumed)},
-          {"left_out", import_notes_json(imported.wiring.left_out)},
-          {"irregularities", irregularities_json(imported.cluster)}};
-}
-
-std::optional<OutputFile> open_imported(const Arguments& arguments) {
-  const auto field = arguments.find(imported_flag);
-  if (!field) return std::nullopt;
-  try {
-    return OutputFile{field->tree()->text, {arguments.operands.front()}};
-  } catch (const WriteFailure& failure) {
-    field->refuse(failure.what(), "choose another path");
-  }
-}
-
 ExitStatus import_file(const Arguments& arguments, const Console& console) {
   const auto options = read_import_options(arguments);
   const auto& path = arguments.operands.front();
-  const auto output = open_imported(arguments);
+  const auto output = open_output(arguments, imported_flag);
   const auto imported =
       import_cluster(read_text_file(path, {}, topology_file_limit), Location::whole(path), options);
   if (output) output->write(imported.yaml);

@@ -4,7 +4,7 @@
 #include <new>
 
 #include "cli/command_line.hpp"
-#include "cli/distinct_outputs.hpp"
+#include "cli/outputs.hpp"
 #include "kernels/backend.hpp"
 #include "reports/output_file.hpp"
 #include "sim/engine/unfinished.hpp"

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "cli/common_flags.hpp"
+#include "cli/outputs.hpp"
 #include "configs/document/yaml_writer.hpp"
 
 namespace collsim {

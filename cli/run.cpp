@@ -7,7 +7,9 @@
 #include <string>
 
 #include "cli/common_flags.hpp"
+#include "cli/outputs.hpp"
 #include "cli/report_flag.hpp"
+#include "configs/document/refusals.hpp"
 #include "configs/scenario_reader.hpp"
 #include "configs/values/numbers.hpp"
 #include "reports/chrome_trace.hpp"
@@ -46,7 +48,7 @@ RunOptions read_run_options(const Arguments& arguments, const Console& console) 
         read_choice<BackendChoice>(*field, Words{"auto", "cpu", "cuda"}, {{"gpu", "cuda"}});
   }
   if (const auto field = arguments.find(check_flag)) {
-    const auto mode = read_choice<CheckMode>(*field, Words{"auto", "full", "sample", "off"});
+    const auto mode = read_check_mode(*field);
     if (options.check.keep_outputs && (mode == CheckMode::sample || mode == CheckMode::off)) {
       field->refuse("--show-data needs the full check", "drop one of the two flags");
     }
@@ -81,15 +83,13 @@ ExitStatus simulate_file(const Arguments& arguments, const Console& console) {
 
   RunResult result;
   std::string steps;
-  try {
+  locating_refusals(document, [&] {
     if (arguments.has(show_steps_flag)) require_playable(scenario.workload);
     result = run_scenario(scenario, options);
     if (arguments.has(show_steps_flag) && result.check.status != CheckResult::Status::fail) {
       steps = playback_text(play_back(scenario, result));
     }
-  } catch (const Refusal& refusal) {
-    throw document.located(refusal);
-  }
+  });
   for (const auto& warning : result.warnings) console.report({{}, warning}, "warning");
   // These replay the trial, so Ctrl-C must find nothing printed or written yet.
   const Meter replaying = options.meter.part(0);

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "cli/common_flags.hpp"
+#include "cli/outputs.hpp"
 #include "cli/report_flag.hpp"
 #include "cli/sweeps/backlog.hpp"
 #include "cli/sweeps/model_version.hpp"
@@ -27,7 +28,7 @@ RunOptions read_sweep_options(const Arguments& arguments, const Console& console
   auto options = read_engine_options(arguments, console);
   options.check.mode = CheckMode::off;
   if (const auto field = arguments.find(check_points_flag)) {
-    options.check.mode = read_choice<CheckMode>(*field, Words{"auto", "full", "sample", "off"});
+    options.check.mode = read_check_mode(*field);
   }
   return options;
 }
@@ -65,11 +66,9 @@ std::vector<std::filesystem::path> files_read(const Grid& grid, const CheckedGri
 std::optional<ResultStore> open_store(const Arguments& arguments) {
   const auto field = arguments.find(results_flag);
   if (!field) return std::nullopt;
-  try {
-    return ResultStore{field->tree()->text, std::string{model_version()}};
-  } catch (const WriteFailure& failure) {
-    field->refuse(failure.what(), "choose another path");
-  }
+  const std::filesystem::path path = field->tree()->text;
+  return refusing_bad_paths(field->where(),
+                            [&] { return ResultStore{path, std::string{model_version()}}; });
 }
 
 ExitStatus sweep_status(const SweepReport& report, const Console& console) {

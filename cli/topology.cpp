@@ -1,4 +1,5 @@
 #include "cli/common_flags.hpp"
+#include "cli/outputs.hpp"
 #include "cli/report_flag.hpp"
 #include "configs/scenario_reader.hpp"
 #include "configs/sweeps/prices_reader.hpp"

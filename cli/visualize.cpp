@@ -4,12 +4,14 @@
 #include <utility>
 #include <vector>
 
-#include "cli/common_flags.hpp"
+#include "cli/command.hpp"
+#include "cli/outputs.hpp"
 #include "configs/scenario_reader.hpp"
 #include "reports/pages/page.hpp"
 #include "reports/pages/player_data.hpp"
 #include "sim/collectives/ideal.hpp"
 #include "sim/playback/replay.hpp"
+#include "sim/studies/run.hpp"
 
 namespace collsim {
 namespace {
@@ -80,17 +82,11 @@ Json::Array tour_subjects(Meter meter) {
   return subjects;
 }
 
-OutputFile open_tour(const Arguments& arguments) {
-  const auto field = arguments.find(tour_flag);
-  try {
-    return OutputFile{field ? field->tree()->text : "tour.html", {}};
-  } catch (const WriteFailure& failure) {
-    throw BadInput{{}, failure.what(), "choose another path with -o"};
-  }
-}
-
 ExitStatus write_tour(const Arguments& arguments, const Console& console) {
-  const OutputFile file = open_tour(arguments);
+  const auto field = arguments.find(tour_flag);
+  const std::string path = field ? field->tree()->text : "tour.html";
+  const auto file =
+      refusing_bad_paths(field ? field->where() : Location{}, [&] { return OutputFile{path, {}}; });
   const Page page{
       .script = "player/tour.js",
       .title = "A tour of the collectives",
@@ -98,8 +94,7 @@ ExitStatus write_tour(const Arguments& arguments, const Console& console) {
       .data = {{"setting", tour_setting}, {"subjects", tour_subjects(console.meter.part(0))}}};
   file.write(html_page(page, {.command = "collsim visualize -o tour.html",
                               .seed = std::to_string(Scenario{}.seed)}));
-  const auto paths = arguments.all(tour_flag);
-  console.print(fmt::format("Open {} in a browser.\n", paths.empty() ? "tour.html" : paths.back()));
+  console.print(fmt::format("Open {} in a browser.\n", path));
   return ExitStatus::done;
 }
 

@@ -5,6 +5,7 @@
 #include <limits>
 #include <utility>
 
+#include "configs/document/refusals.hpp"
 #include "configs/readers/cluster_reader.hpp"
 #include "configs/readers/collective_reader.hpp"
 #include "configs/readers/faults_reader.hpp"
@@ -65,11 +66,7 @@ void check_top_keys(const Document& document) { top_section(document); }
 
 Cluster read_cluster(const Document& document, Reading& reading) {
   const auto field = top_section(document).need("cluster", "{nodes: 1, node: dgx-h100}");
-  try {
-    return read_cluster(field, reading);
-  } catch (const Refusal& refusal) {
-    throw document.located(refusal);
-  }
+  return locating_refusals(document, [&] { return read_cluster(field, reading); });
 }
 
 Scenario read_scenario(const Document& document, Reading& reading) {
