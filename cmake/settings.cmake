@@ -17,7 +17,7 @@ set(CMAKE_CXX_FLAGS_FUZZ "${CMAKE_CXX_FLAGS_SANITIZE} -fsanitize=fuzzer-no-link"
 # Fused multiply-adds would make results depend on the processor.
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>)
 
-if(CMAKE_BUILD_TYPE STREQUAL Sanitize)
+if(CMAKE_BUILD_TYPE MATCHES "^(Sanitize|Fuzz)$")
   # Sanitizers and unity builds both draw false warnings from g++; the other builds give the true.
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-w>)
 else()
