@@ -62,10 +62,10 @@ require() {
   if ((${#missing[@]} > 0)); then apt_install "${missing[@]}"; fi
 }
 
-# The tools that test and lint the pages, at the versions of their lock file.
+# require_page_tools FOLDER: what tests and lints the pages, at the versions of its lock file.
 require_page_tools() {
   require pages
-  local folder=$root/tests/pages
+  local folder=$1
   if [[ ! $folder/node_modules/.package-lock.json -nt $folder/package-lock.json ]]; then
     (cd "$folder" && npm ci --ignore-scripts >&2) || fail "could not install the tools for pages"
   fi
