@@ -66,12 +66,13 @@ def lists_in(part: Any) -> Iterator[Any]:
 
 
 def spoiled(scenario: Any, place: Place) -> Any:
-    holder = parent = {"": copy.deepcopy(scenario)}
+    holder: Any = {"": copy.deepcopy(scenario)}
+    parent = holder
     *path, last = ("", *place)
     for step in path:
-        parent = parent[step]  # type: ignore[index]
-    value = parent[last]  # type: ignore[index]
-    parent[last] = value | {UNKNOWN: 1} if isinstance(value, dict) else UNKNOWN  # type: ignore[index]
+        parent = parent[step]
+    value = parent[last]
+    parent[last] = value | {UNKNOWN: 1} if isinstance(value, dict) else UNKNOWN
     return holder[""]
 
 
