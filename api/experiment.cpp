@@ -12,7 +12,7 @@
 
 namespace collsim {
 
-struct [[gnu::visibility("hidden")]] Experiment::Contents {
+struct Experiment::Contents {
   Document document;
 };
 

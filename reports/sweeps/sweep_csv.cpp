@@ -25,6 +25,7 @@ std::string csv_cell(const SweptValue& value) {
 
 std::string sweep_csv(const SweepReport& report) {
   std::vector<std::string> cells;
+  cells.reserve(report.keys.size());
   for (const auto& key : report.keys) cells.push_back(CsvCell{}(key));
   for (const auto& [key, value] : point_columns(report, 0)) cells.push_back(key);
   auto text = fmt::format("{}\n", fmt::join(cells, ","));

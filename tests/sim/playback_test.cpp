@@ -24,6 +24,7 @@ Playback played(const std::string& text) {
 /// Each result at the end, on the clock of steps. Also holds a cell's changes to the order of time.
 std::vector<std::vector<std::byte>> final_results(const Playback& playback) {
   std::vector<std::vector<CellChange>> cells;
+  cells.reserve(playback.buffers.size());
   for (const PlayedBuffer& buffer : playback.buffers) cells.emplace_back(buffer.cells);
   for (const PlayedStep& step : playback.steps) {
     for (const CellChange& change : step.changes) {
