@@ -125,3 +125,16 @@ test("a run that sends nothing has no scale of load, and blames nothing", async 
     assert.equal(await cardOf(page, "Blame").count(), 0);
   });
 });
+
+test("a box too small for its name shows the name's own number", async () => {
+  const hosts = `
+cluster:
+  gpus: ["worker[101-130]"]
+  switches: [leaf]
+  links: [{between: ["worker[101-130]", leaf], bandwidth: 1 GB/s}]`;
+  collsim("topology", scratch("hosts.yaml", hosts), "--report", scratch("hosts.html"));
+  await withPage(scratch("hosts.html"), async (page) => {
+    const labels = await page.locator(".drawing text").allTextContents();
+    assert.ok(labels.includes("101") && labels.includes("130") && !labels.includes("0"), `${labels}`);
+  });
+});

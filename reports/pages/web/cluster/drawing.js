@@ -24,10 +24,15 @@ const boxName = ({ first, last }) => (first === last ? first : `${first} to ${la
  * @param {number} width
  */
 function boxLabels(boxes, width) {
+  // The names' own numbers where nothing else tells them apart, and otherwise positions.
+  const stems = new Set(boxes.flatMap(({ first, last }) => [first, last].map((name) => name.replace(/\d+$/, ""))));
+  /** @type {(name: string, position: number) => string} */
+  const number = (name, position) => (stems.size === 1 && name.match(/\d+$/)?.[0]) || `#${position}`;
+  const spans = boxes.map(({ first, last, from, to }) => ({ first, alone: from === to, low: number(first, from), high: number(last, to) }));
   const forms = [
-    boxes.map(({ first, from, to }) => (from === to ? first : `${from}–${to}`)),
-    boxes.map(({ from, to }) => (from === to ? `${from}` : `${from}–${to}`)),
-    boxes.map(({ from, to }) => (from === to ? `${from}` : `${from}…`)),
+    spans.map(({ first, alone, low, high }) => (alone ? first : `${low}–${high}`)),
+    spans.map(({ alone, low, high }) => (alone ? low : `${low}–${high}`)),
+    spans.map(({ alone, low }) => (alone ? low : `${low}…`)),
   ];
   return forms.find((labels) => labels.every((label) => label.length * letterWidth <= width)) ?? [];
 }
