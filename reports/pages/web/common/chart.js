@@ -1,5 +1,5 @@
 // A card with a drawing that follows the window's width, and can be saved.
-import { html } from "collsim/common/dom.js";
+import { afterResize, html } from "collsim/common/dom.js";
 import { savingButtons } from "collsim/common/saving.js";
 import { card } from "collsim/common/widgets.js";
 
@@ -56,8 +56,7 @@ export function chart({ title, note = "", controls = [], draw }) {
     key.replaceChildren(...(drawing.legend ?? []).map(legendItem));
     frame.replaceChildren(drawing.picture);
   };
-  // Drawing changes the frame's height, which is an error while its size is being observed.
-  new ResizeObserver(() => requestAnimationFrame(() => frame.clientWidth !== width && redraw())).observe(frame);
+  afterResize(frame, () => frame.clientWidth !== width && redraw());
 
   element.firstElementChild?.append(savingButtons(() => ({ ...drawing, title })));
   return { element, redraw };

@@ -34,3 +34,13 @@ export function html(tag, attributes = {}, ...children) {
 export function svg(tag, attributes = {}, ...children) {
   return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
+
+/**
+ * Calls `redraw` on the frame after each change of size. Drawing changes the element's height,
+ * which is an error while its size is being observed.
+ * @param {Element} element
+ * @param {() => void} redraw
+ */
+export function afterResize(element, redraw) {
+  new ResizeObserver(() => requestAnimationFrame(redraw)).observe(element);
+}

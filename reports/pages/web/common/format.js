@@ -39,3 +39,6 @@ export const count = (value) => value.toLocaleString("en");
 
 /** @param {number} share where 1 is all */
 export const percent = (share) => `${rounded(100 * share)}%`;
+
+/** @param {number} ratio */
+export const factor = (ratio) => `${ratio.toFixed(2)}×`;

@@ -1,5 +1,5 @@
 // One algorithm: its name, how far it has come, its picture and what it is doing.
-import { html } from "collsim/common/dom.js";
+import { afterResize, html } from "collsim/common/dom.js";
 import { seconds } from "collsim/common/format.js";
 import { savingButtons } from "collsim/common/saving.js";
 import { button } from "collsim/common/widgets.js";
@@ -78,7 +78,6 @@ export function stage(recording, end) {
     zoom.hidden = drawn.legible && !frame.classList.contains("zoomed");
     show(position);
   };
-  // Drawing changes the frame's height, which is an error while its size is being observed.
-  new ResizeObserver(() => requestAnimationFrame(redraw)).observe(frame);
+  afterResize(frame, redraw);
   return { element, show, redraw };
 }

@@ -1,6 +1,6 @@
 // Where the time of steps, jobs and training goes.
 import { chart } from "collsim/common/chart.js";
-import { percent, seconds } from "collsim/common/format.js";
+import { factor, percent, seconds } from "collsim/common/format.js";
 import { table } from "collsim/common/table.js";
 import { card, picker } from "collsim/common/widgets.js";
 import { timeBars } from "collsim/run/bars.js";
@@ -61,6 +61,6 @@ export function jobCards(jobs, iterations) {
     { title: "GPUs", value: (job) => job.ranks },
     { title: "Time", value: (job) => job.time_s, format: seconds },
     { title: "Alone", value: (job) => job.alone_s, format: seconds },
-    { title: "Slowdown", value: (job) => job.slowdown, format: (ratio) => `${ratio.toFixed(2)}×` },
+    { title: "Slowdown", value: (job) => job.slowdown, format: factor },
   ], jobs))];
 }

@@ -1,5 +1,5 @@
 // The page of `run`.
-import { bandwidth, bytes, count, magnitude, percent, seconds } from "collsim/common/format.js";
+import { bandwidth, bytes, count, factor, magnitude, percent, seconds } from "collsim/common/format.js";
 import { card, tiles } from "collsim/common/widgets.js";
 import { playerCard } from "collsim/player/player_card.js";
 import { blameCard, pathCard } from "collsim/run/causes.js";
@@ -41,7 +41,7 @@ function headlineFigures(run) {
   /** @type {[label: string, value: number | undefined, format: (value: number) => string][]} */
   const figures = [
     ["Time", run.time_s, seconds],
-    ["Against healthy", run.healthy?.slowdown, (ratio) => `${ratio.toFixed(2)}×`],
+    ["Against healthy", run.healthy?.slowdown, factor],
     ["Bus bandwidth", run.op ? run.busbw_bytes_per_s : undefined, bandwidth],
     ["Tokens a second", run.tokens_per_s, magnitude],
     ["Of peak FLOP/s", run.model_flops_utilization, percent],
