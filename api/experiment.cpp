@@ -45,9 +45,7 @@ Prediction predict(const Document& document, const RunOptions& options) {
       .check_failure = result.check.failure,
       .warnings = result.warnings,
       .json = json_document(run_json(scenario, result))};
-  if (!result.timings.empty()) {
-    for (const Interval& span : result.timings.back()) prediction.finish.emplace_back(span.end);
-  }
+  for (const Interval& span : result.timings.back()) prediction.finish.emplace_back(span.end);
   for (const auto& warning : reading.warnings) {
     prediction.warnings.push_back(message_of(warning, "warning"));
   }

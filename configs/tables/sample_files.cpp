@@ -62,8 +62,9 @@ std::pair<Table, std::size_t> sample_column(std::string_view text, const Locatio
 
 /// As a spreadsheet adds below the data.
 bool is_summary_row(const Table::Row& row) {
-  const Words labels{"total", "totals", "subtotal", "grandtotal", "sum",    "mean", "average",
-                     "avg",   "median", "min",      "max",        "stddev", "count"};
+  static const Words labels{"total", "totals",  "subtotal", "grandtotal", "sum",
+                            "mean",  "average", "avg",      "median",     "min",
+                            "max",   "stddev",  "count"};
   return std::ranges::any_of(row.cells, [&](const std::string& cell) {
     return std::ranges::count(labels, plain_spelling(cell.substr(0, cell.find(':')))) > 0;
   });
