@@ -1,0 +1,118 @@
+"""Holds collsim to what the released program printed for each command of manifest.txt."""
+
+import argparse
+import json
+import math
+import os
+import re
+import shlex
+import shutil
+import sqlite3
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+HERE = Path(__file__).parent
+DATABASE = "results.sqlite"
+# The release had these wrong for steps, training and jobs, so there only their type is held.
+CORRECTED = (
+    "lower_bound_s",
+    "lower_bound_reason",
+    "algbw_bytes_per_s",
+    "busbw_bytes_per_s",
+    "sharing",
+)
+
+
+def kind(value: object) -> str:
+    return "number" if type(value) in (int, float) else type(value).__name__
+
+
+def differences(old: Any, new: Any, path: str = "") -> Iterator[str]:
+    """Yields what `new` has lost or changed of `old`."""
+    if old is None:
+        return
+    if kind(old) != kind(new):
+        yield f"{path} was a {kind(old)}, and is {new!r}"
+    elif isinstance(old, dict):
+        free = () if path else ("version", *(CORRECTED if "jobs" in old else ()))
+        for key, value in old.items():
+            if key not in new:
+                yield f"{path}.{key} is gone"
+            elif key not in free or kind(value) != kind(new[key]):
+                yield from differences(value, new[key], f"{path}.{key}")
+    elif isinstance(old, list):
+        if old[-1:] == ["..."]:
+            old, new = old[:-1], new[: len(old) - 1]
+        if len(old) != len(new):
+            yield f"{path} had {len(old)} items, and has {len(new)}"
+        for index, (was, now) in enumerate(zip(old, new, strict=False)):
+            yield from differences(was, now, f"{path}[{index}]")
+    elif old != new and not (kind(old) == "number" and math.isclose(old, new, rel_tol=1e-6)):
+        yield f"{path} was {old!r}, and is {new!r}"
+
+
+def offered(help_text: str) -> list[str]:
+    """The flags or commands that begin the lines of a help text."""
+    starts = re.findall(r"^ +(-[-\w]+(?:, *-[-\w]+)*|(?<=^  )[a-z]+)", help_text, re.MULTILINE)
+    return [name.strip() for start in starts for name in start.split(",")]
+
+
+def check_command(command: list[str | Path], expected: Path, folder: Path) -> Iterator[str]:
+    # The fixtures name the CPU as the data check's backend.
+    env = os.environ | {"CUDA_VISIBLE_DEVICES": ""}
+    done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, check=False)
+    old = expected.read_text()
+    if done.returncode != 0:
+        yield f"exit status {done.returncode}: {done.stderr.strip()}"
+    elif expected.suffix == ".json":
+        yield from differences(json.loads(old), json.loads(done.stdout))
+    elif expected.suffix == ".csv":
+        header = (folder / expected.name).read_text().partition("\n")[0]
+        yield from differences([*old.strip().split(","), "..."], header.split(","), "columns")
+    else:
+        yield from (f"{name} is gone" for name in old.split() if name not in offered(done.stdout))
+
+
+def rows(database: Path) -> list[tuple[str, str, str, str]]:
+    with closing(sqlite3.connect(f"{database.resolve().as_uri()}?mode=ro", uri=True)) as opened:
+        return opened.execute("SELECT scenario, model, settings, figures FROM results").fetchall()
+
+
+def check_database(released: Path, resumed: Path) -> Iterator[str]:
+    """Another model runs each point again. Its rows join the released ones, and read alike."""
+    old, new = rows(released), rows(resumed)
+    yield from (f"the row of {row[2]} is gone or changed" for row in old if row not in new)
+    stored = {settings: json.loads(figures) for _, _, settings, figures in old}
+    for _, _, settings, figures in new:
+        if settings in stored:
+            yield from differences(stored[settings], json.loads(figures), settings)
+        else:
+            yield f"no released row has the settings {settings}"
+
+
+def broken_promises(collsim: Path, folder: Path) -> Iterator[str]:
+    for line in (HERE / "manifest.txt").read_text().splitlines():
+        if words := shlex.split(line, comments=True):
+            name, *arguments = words
+            for problem in check_command([collsim, *arguments], HERE / "expected" / name, folder):
+                yield f"{name}: {problem}"
+    for problem in check_database(HERE / "inputs" / DATABASE, folder / DATABASE):
+        yield f"{DATABASE}: {problem}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--collsim", type=Path, required=True)
+    collsim = parser.parse_args().collsim.resolve()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = shutil.copytree(HERE / "inputs", Path(scratch, "inputs"))
+        sys.exit("\n".join(broken_promises(collsim, folder)) or None)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,2 @@
+cluster: {nodes: 6, network: {type: single_switch, bandwidth: 100 Gb/s, latency: 1 us}}
+collective: {op: all_reduce, algorithm: ring, size: 96 KiB}
