@@ -4,7 +4,7 @@
 #include <collsim/collsim.hpp>
 #include <utility>
 
-#include "configs/document/refusals.hpp"
+#include "configs/document/locating_errors.hpp"
 #include "configs/document/spelling.hpp"
 #include "configs/scenario_reader.hpp"
 #include "reports/run_report.hpp"
@@ -34,9 +34,9 @@ auto with_public_errors(const Action& action) {
 }
 
 Prediction predict(const Document& document, const RunOptions& options) {
-  Reading reading;
-  const Scenario scenario = read_scenario(document, reading);
-  const auto result = locating_refusals(document, [&] { return run_scenario(scenario, options); });
+  ParseContext context;
+  const Scenario scenario = read_scenario(document, context);
+  const auto result = locating_errors(document, [&] { return run_scenario(scenario, options); });
 
   Prediction prediction{
       .time = result.time,
@@ -46,7 +46,7 @@ Prediction predict(const Document& document, const RunOptions& options) {
       .warnings = result.warnings,
       .json = json_document(run_json(scenario, result))};
   for (const Interval& span : result.timings.back()) prediction.finish.emplace_back(span.end);
-  for (const auto& warning : reading.warnings) {
+  for (const auto& warning : context.warnings) {
     prediction.warnings.push_back(message_of(warning, "warning"));
   }
   return prediction;

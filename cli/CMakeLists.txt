@@ -12,7 +12,7 @@ target_link_libraries(collsim_cli
   PRIVATE collsim_model_version CLI11::CLI11 ${CMAKE_DL_LIBS})
 
 file(RELATIVE_PATH to_modules /${CMAKE_INSTALL_BINDIR} /${collsim_module_folder})
-set_source_files_properties(sweeps/crew.cpp PROPERTIES
+set_source_files_properties(sweeps/worker_pool.cpp PROPERTIES
   COMPILE_DEFINITIONS COLLSIM_MODULE_FOLDER="${to_modules}")
 
 add_executable(collsim main.cpp)
@@ -23,7 +23,7 @@ set_target_properties(collsim PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINA
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI COMPONENTS CXX)
 if(MPI_FOUND)
-  add_library(collsim_mpi MODULE mpi/mpi_post.cpp)
+  add_library(collsim_mpi MODULE mpi/mpi_communicator.cpp)
   target_include_directories(collsim_mpi PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(collsim_mpi PRIVATE MPI::MPI_CXX)
   set_target_properties(collsim_mpi PROPERTIES

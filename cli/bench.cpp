@@ -6,7 +6,7 @@
 #include "cli/common_flags.hpp"
 #include "cli/log_flags.hpp"
 #include "cli/report_flag.hpp"
-#include "configs/document/refusals.hpp"
+#include "configs/document/locating_errors.hpp"
 #include "configs/values/numbers.hpp"
 #include "reports/pages/bench_pages.hpp"
 
@@ -60,16 +60,16 @@ ExitStatus bench_file(const Arguments& arguments, const Console& console) {
   if (const auto field = arguments.find(check_rows_flag)) {
     options.check.mode = read_bench_check(*field);
   }
-  Reading reading{read_limits(arguments)};
+  ParseContext context{read_limits(arguments)};
   const auto document = load_document(arguments);
   const auto logs = arguments.all(against_flag);
   const auto page = open_report("bench", arguments, document, {logs.begin(), logs.end()});
-  auto own = read_bench(document, reading);
+  auto own = read_bench(document, context);
   if (const auto field = arguments.find(gpus_per_thread_flag)) {
     read_count(*field, std::numeric_limits<int>::max());
-    set_gpus_per_thread(own, field->tree(), reading.limits);
+    set_gpus_per_thread(own, field->tree(), context.limits);
   }
-  report_warnings(reading, console);
+  report_warnings(context, console);
 
   std::vector<Bench> benches;
   std::optional<BenchHeading> heading;
@@ -85,8 +85,7 @@ ExitStatus bench_file(const Arguments& arguments, const Console& console) {
     heading = read_rows(arguments, benches.emplace_back(own.bench));
   }
 
-  const auto results =
-      locating_refusals(own.document, [&] { return run_benches(benches, options); });
+  const auto results = locating_errors(own.document, [&] { return run_benches(benches, options); });
   if (arguments.has(json_flag)) {
     console.print(json_document(bench_json(benches, results)));
   } else if (heading) {

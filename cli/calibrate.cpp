@@ -6,7 +6,7 @@
 #include "cli/log_flags.hpp"
 #include "cli/outputs.hpp"
 #include "cli/report_flag.hpp"
-#include "configs/document/refusals.hpp"
+#include "configs/document/locating_errors.hpp"
 #include "configs/document/yaml_writer.hpp"
 #include "configs/library_knobs.hpp"
 #include "configs/scenario_reader.hpp"
@@ -49,12 +49,12 @@ void warn_of_poor_fits(const std::vector<Bench>& benches, const Calibration& cal
 
 ExitStatus calibrate_file(const Arguments& arguments, const Console& console) {
   const auto options = read_engine_options(arguments, console);
-  Reading reading{read_limits(arguments)};
+  ParseContext context{read_limits(arguments)};
   const auto document = load_document(arguments);
   const auto output = open_output(arguments, fitted_flag, document);
   const auto page = open_report("calibrate", arguments, document);
-  const auto own = read_bench(document, reading);
-  report_warnings(reading, console);
+  const auto own = read_bench(document, context);
+  report_warnings(context, console);
   const auto replays =
       replay_logs(std::span{arguments.operands}.subspan(1), own, arguments, console);
   std::vector<Bench> benches;
@@ -65,12 +65,12 @@ ExitStatus calibrate_file(const Arguments& arguments, const Console& console) {
   const LibraryKnobs library{document, *own.bench.scenario.cluster};
   const auto tuned = [&](std::size_t bench, std::span<const double> factors) {
     Scenario scenario = benches[bench].scenario;
-    Reading again{reading.limits};
+    ParseContext again{context.limits};
     const auto changed = library.applied(replays[bench].document, factors);
     scenario.nccl = read_scenario(changed, scenario.cluster, again).nccl;
     return scenario;
   };
-  const auto calibration = locating_refusals(
+  const auto calibration = locating_errors(
       document, [&] { return calibrate(benches, library.knobs(), tuned, options); });
   if (output) {
     output->write("# The figures under 'library' were fitted by collsim calibrate.\n" +

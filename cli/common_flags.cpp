@@ -47,8 +47,8 @@ CheckMode read_check_mode(const Field& field) {
   return read_choice<CheckMode>(field, Words{"auto", "full", "sample", "off"});
 }
 
-void report_warnings(const Reading& reading, const Console& console) {
-  for (const auto& warning : reading.warnings) console.report(warning, "warning");
+void report_warnings(const ParseContext& context, const Console& console) {
+  for (const auto& warning : context.warnings) console.report(warning, "warning");
 }
 
 }  // namespace collsim

@@ -2,15 +2,15 @@
 
 #include "cli/command.hpp"
 #include "configs/document/document.hpp"
-#include "configs/readers/reading.hpp"
-#include "sim/studies/run.hpp"
+#include "configs/readers/parse_context.hpp"
+#include "sim/studies/run/run.hpp"
 
 namespace collsim {
 
 inline constexpr Flag json_flag{"--json", "", "Print JSON alone"};
 inline constexpr Flag set_flag{"--set", "KEY=VALUE", "Change any key; may be repeated", true};
 inline constexpr Flag threads_flag{"--threads", "N", "Threads to use; by default all cores"};
-inline constexpr Flag exact_flag{"--exact", "", "Simulate every message, without short cuts"};
+inline constexpr Flag exact_flag{"--exact", "", "Simulate every message, without fast paths"};
 inline constexpr Flag max_messages_flag{"--max-messages", "N",
                                         "Lift the limit on a trial's messages"};
 inline constexpr Flag max_gpus_flag{"--max-gpus", "N", "Lift the limit on GPUs"};
@@ -23,6 +23,6 @@ InputLimits read_limits(const Arguments& arguments);
 /// From `--threads`, `--exact` and `--max-messages`.
 RunOptions read_engine_options(const Arguments& arguments, const Console& console);
 CheckMode read_check_mode(const Field& field);
-void report_warnings(const Reading& reading, const Console& console);
+void report_warnings(const ParseContext& context, const Console& console);
 
 }  // namespace collsim

@@ -1,6 +1,6 @@
 #include "cli/common_flags.hpp"
 #include "cli/outputs.hpp"
-#include "configs/document/refusals.hpp"
+#include "configs/document/locating_errors.hpp"
 #include "configs/document/yaml_writer.hpp"
 #include "configs/scenario_reader.hpp"
 #include "configs/timings/diagnosed_scenario.hpp"
@@ -32,20 +32,20 @@ double read_tolerance(const Arguments& arguments) {
 ExitStatus diagnose_file(const Arguments& arguments, const Console& console) {
   const auto options = read_engine_options(arguments, console);
   const double tolerance = read_tolerance(arguments);
-  Reading reading{read_limits(arguments)};
+  ParseContext context{read_limits(arguments)};
   const auto document = load_document(arguments);
   const auto output = open_output(arguments, replay_flag, document);
-  const auto scenario = read_scenario(document, reading);
+  const auto scenario = read_scenario(document, context);
   const auto* collective = std::get_if<Collective>(&scenario.workload);
   if (collective == nullptr) {
     throw BadInput{document.root()->where, "diagnose needs a scenario with a 'collective:'",
                    "describe the one that was timed"};
   }
   const auto observation =
-      read_observation(std::span{arguments.operands}.subspan(1), *collective, reading);
-  report_warnings(reading, console);
+      read_observation(std::span{arguments.operands}.subspan(1), *collective, context);
+  report_warnings(context, console);
 
-  const auto diagnosis = locating_refusals(
+  const auto diagnosis = locating_errors(
       document, [&] { return diagnose(scenario, observation, tolerance, options); });
   if (output) {
     output->write("# Written by collsim diagnose, to replay what was observed.\n" +

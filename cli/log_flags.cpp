@@ -20,19 +20,19 @@ std::vector<BenchSource> replay_logs(std::span<const std::string> logs, const Be
   if (const auto field = arguments.find(table_flag)) {
     selection.table = read_count(*field, most_tables);
   }
-  Reading reading{read_limits(arguments)};
+  ParseContext context{read_limits(arguments)};
   std::vector<BenchSource> replays;
   try {
     for (const auto& log : logs) {
-      for (const auto& run : read_nccl_log(log, selection, reading)) {
-        replays.push_back(replay_of(run, own, reading));
+      for (const auto& run : read_nccl_log(log, selection, context)) {
+        replays.push_back(replay_of(run, own, context));
       }
     }
   } catch (const BadInput&) {
-    report_warnings(reading, console);
+    report_warnings(context, console);
     throw;
   }
-  report_warnings(reading, console);
+  report_warnings(context, console);
   return replays;
 }
 

@@ -1,4 +1,4 @@
-#include "sim/studies/run.hpp"
+#include "sim/studies/run/run.hpp"
 
 #include <fmt/core.h>
 
@@ -9,7 +9,7 @@
 #include "cli/common_flags.hpp"
 #include "cli/outputs.hpp"
 #include "cli/report_flag.hpp"
-#include "configs/document/refusals.hpp"
+#include "configs/document/locating_errors.hpp"
 #include "configs/scenario_reader.hpp"
 #include "configs/values/numbers.hpp"
 #include "reports/chrome_trace.hpp"
@@ -17,7 +17,7 @@
 #include "reports/pages/run_page.hpp"
 #include "reports/playback_text.hpp"
 #include "reports/run_report.hpp"
-#include "sim/playback/replay.hpp"
+#include "sim/studies/playback/replay.hpp"
 
 namespace collsim {
 namespace {
@@ -29,7 +29,7 @@ constexpr Flag show_steps_flag{"--show-steps", "", "Print the buffers after each
 constexpr Flag timings_flag{"--timings", "OUT.csv", "Write when each rank joined and finished"};
 constexpr Flag trace_flag{"--trace", "OUT.json", "Write a timeline that Perfetto opens"};
 constexpr Flag links_flag{"--links", "OUT.csv", "Write each link's bytes and load"};
-constexpr Flag explain_flag{"--explain", "", "Say where the time went, and what to mend first"};
+constexpr Flag explain_flag{"--explain", "", "Say where the time went, and what to fix first"};
 constexpr Flag trial_flag{"--trial", "N", "Replay this trial alone; the first is 0"};
 
 RunOptions read_run_options(const Arguments& arguments, const Console& console) {
@@ -71,19 +71,19 @@ void check_flags_suit(const Arguments& arguments, const Workload& workload) {
 
 ExitStatus simulate_file(const Arguments& arguments, const Console& console) {
   const auto options = read_run_options(arguments, console);
-  Reading reading{read_limits(arguments)};
+  ParseContext context{read_limits(arguments)};
   const auto document = load_document(arguments);
   const auto timings = open_output(arguments, timings_flag, document);
   const auto trace = open_output(arguments, trace_flag, document);
   const auto links = open_output(arguments, links_flag, document);
   const auto report = open_report("run", arguments, document);
-  const auto scenario = read_scenario(document, reading);
+  const auto scenario = read_scenario(document, context);
   check_flags_suit(arguments, scenario.workload);
-  report_warnings(reading, console);
+  report_warnings(context, console);
 
   RunResult result;
   std::string steps;
-  locating_refusals(document, [&] {
+  locating_errors(document, [&] {
     if (arguments.has(show_steps_flag)) require_playable(scenario.workload);
     result = run_scenario(scenario, options);
     if (arguments.has(show_steps_flag) && result.check.status != CheckResult::Status::fail) {

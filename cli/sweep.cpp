@@ -94,7 +94,7 @@ ExitStatus sweep_status(const SweepReport& report, const Console& console) {
 }
 
 ExitStatus lead_sweep(const Arguments& arguments, const Console& console, bool plans,
-                      PointRunner& runner, Crew& crew) {
+                      PointRunner& runner, WorkerPool& pool) {
   const auto document = load_document(arguments);
   if (!plans && document.root()->find("sweep") == nullptr) {
     throw BadInput{document.root()->where, "'sweep' is missing from the scenario",
@@ -123,7 +123,7 @@ ExitStatus lead_sweep(const Arguments& arguments, const Console& console, bool p
                                 counted(grid.size(), "point"))},
                    "note");
   }
-  backlog.work_off(runner, crew);
+  backlog.work_off(runner, pool);
 
   SweepReport& report = checked.report;
   if (goal) report.plan = make_plan(report.designs, *goal);
@@ -136,10 +136,10 @@ ExitStatus lead_sweep(const Arguments& arguments, const Console& console, bool p
 template <bool Plans>
 ExitStatus sweep_file(const Arguments& arguments, const Console& console) {
   PointRunner runner{read_limits(arguments), read_sweep_options(arguments, console)};
-  Crew crew;
-  if (crew.leads()) return lead_sweep(arguments, console, Plans, runner, crew);
+  WorkerPool pool;
+  if (pool.leads()) return lead_sweep(arguments, console, Plans, runner, pool);
   runner.limits.trials = std::numeric_limits<std::int64_t>::max();  // rank 0 has checked them
-  serve_points(runner, crew);
+  serve_points(runner, pool);
   return ExitStatus::done;
 }
 

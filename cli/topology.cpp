@@ -13,14 +13,14 @@ namespace {
 constexpr Flag dot_flag{"--dot", "OUT.dot", "Write a drawing for Graphviz"};
 
 ExitStatus describe_cluster(const Arguments& arguments, const Console& console) {
-  Reading reading{read_limits(arguments)};
+  ParseContext context{read_limits(arguments)};
   const auto document = load_document(arguments);
   std::vector<std::filesystem::path> price_files;
   const auto prices = read_prices(document, price_files);
   const auto drawing = open_output(arguments, dot_flag, document, price_files);
   const auto report = open_report("topology", arguments, document, price_files);
-  const auto cluster = read_cluster(document, reading);
-  report_warnings(reading, console);
+  const auto cluster = read_cluster(document, context);
+  report_warnings(context, console);
 
   const auto parts = survey(cluster);
   const auto bill = bill_of(cluster, prices);

@@ -9,9 +9,9 @@
 #include "configs/scenario_reader.hpp"
 #include "reports/pages/page.hpp"
 #include "reports/pages/player_data.hpp"
-#include "sim/collectives/ideal.hpp"
-#include "sim/playback/replay.hpp"
-#include "sim/studies/run.hpp"
+#include "sim/libraries/ideal.hpp"
+#include "sim/studies/playback/replay.hpp"
+#include "sim/studies/run/run.hpp"
 
 namespace collsim {
 namespace {
@@ -49,8 +49,8 @@ Json tour_stop(Operation op, int gpus, std::string_view data, Meter meter) {
     const auto text = fmt::format(tour_cluster, gpus - 1) +
                       fmt::format("collective: {{op: {}, {}}}\n{}", name_of(op), data,
                                   straggles ? tour_straggler : "");
-    Reading reading;
-    Scenario scenario = read_scenario(Document::parse(text, "tour.yaml"), reading);
+    ParseContext context;
+    Scenario scenario = read_scenario(Document::parse(text, "tour.yaml"), context);
     Json::Array playbacks;
     for (const Algorithm algorithm : ideal_algorithms(op)) {
       if (algorithm == Algorithm::hierarchical) continue;  // on one switch it is the ring

@@ -54,7 +54,7 @@ std::int64_t ranks_of(const LoggedRun& run, const Collective& own) {
 }
 
 std::int64_t nodes_of(const LoggedRun& run, std::int64_t ranks, const Cluster& own,
-                      Reading& reading) {
+                      ParseContext& context) {
   if (run.nodes) return *run.nodes;
   const auto gpus = std::min(ranks, std::ssize(own.nodes.front().gpus));
   const std::string hint = "--set cluster.node.gpus= says how many GPUs of each node took part";
@@ -65,16 +65,16 @@ std::int64_t nodes_of(const LoggedRun& run, std::int64_t ranks, const Cluster& o
                                ranks, gpus),
                    hint};
   }
-  reading.warn(run.where,
+  context.warn(run.where,
                fmt::format("this table does not list its hosts, so it is taken as {} x {} GPUs",
                            ranks / gpus, gpus),
                hint);
   return ranks / gpus;
 }
 
-void warn_of_another_gpu(const LoggedRun& run, const Cluster& own, Reading& reading) {
+void warn_of_another_gpu(const LoggedRun& run, const Cluster& own, ParseContext& context) {
   if (run.gpu.empty() || lower_case(run.gpu).find(own.gpu_model) != std::string::npos) return;
-  reading.warn(run.where,
+  context.warn(run.where,
                fmt::format("this table was measured on {}, and the scenario has {}",
                            in_quotes(run.gpu), own.gpu_model),
                "--set cluster.node.gpu= changes the model");
@@ -90,9 +90,9 @@ std::optional<std::int64_t> nics_of_first(std::int64_t gpus, const Document& doc
                   all);
 }
 
-/// A generated cluster takes the run's shape. Of a drawn one, the first GPUs take part. The
+/// A generated cluster takes the run's shape. Of an explicit one, the first GPUs take part. The
 /// scenario's own `ranks` hold where they are as many, and the log does not place them.
-void give_shape(BenchSource& source, const LoggedRun& run, Reading& reading) {
+void give_shape(BenchSource& source, const LoggedRun& run, ParseContext& context) {
   auto& [document, bench] = source;
   auto cluster = bench.scenario.cluster;
   const auto ranks = ranks_of(run, bench.collective());
@@ -109,10 +109,10 @@ void give_shape(BenchSource& source, const LoggedRun& run, Reading& reading) {
   if (algorithm) document = document.with({"collective.algorithm", algorithm});
   if (const auto chunk = bench.collective().chunk_size) set("collective.chunk_size", chunk->count);
 
-  Reading again{reading.limits};
+  ParseContext again{context.limits};
   if (!generated) {
     set("collective.ranks", fmt::format("0-{}", ranks - 1));
-  } else if (const auto nodes = nodes_of(run, ranks, *cluster, reading);
+  } else if (const auto nodes = nodes_of(run, ranks, *cluster, context);
              nodes != std::ssize(cluster->nodes) || ranks != cluster->gpus()) {
     set("cluster.nodes", nodes);
     set("cluster.node.gpus", ranks / nodes);
@@ -126,9 +126,9 @@ void give_shape(BenchSource& source, const LoggedRun& run, Reading& reading) {
 
 }  // namespace
 
-BenchSource read_bench(const Document& document, Reading& reading) {
+BenchSource read_bench(const Document& document, ParseContext& context) {
   BenchSource source{with_collective(document)};
-  source.bench.scenario = read_scenario(source.document, reading);
+  source.bench.scenario = read_scenario(source.document, context);
   return source;
 }
 
@@ -136,15 +136,15 @@ void set_gpus_per_thread(BenchSource& source, const YamlTree& count, const Input
   auto& [document, bench] = source;
   if (!bench.scenario.nccl) return;
   document = document.with({"library.gpus_per_thread", count});
-  Reading again{limits};
+  ParseContext again{limits};
   bench.scenario.nccl = read_scenario(document, bench.scenario.cluster, again).nccl;
 }
 
-BenchSource replay_of(const LoggedRun& run, const BenchSource& own, Reading& reading) {
-  warn_of_another_gpu(run, *own.bench.scenario.cluster, reading);
+BenchSource replay_of(const LoggedRun& run, const BenchSource& own, ParseContext& context) {
+  warn_of_another_gpu(run, *own.bench.scenario.cluster, context);
   BenchSource source = own;
   try {
-    give_shape(source, run, reading);
+    give_shape(source, run, context);
   } catch (const BadInput& error) {
     // The scenario was sound as written, so an error that points at it must name the log too.
     const auto& [where, problem, hint] = error.diagnostic;
@@ -153,7 +153,7 @@ BenchSource replay_of(const LoggedRun& run, const BenchSource& own, Reading& rea
         where, fmt::format("in the shape of the run at {}, {}", to_text(run.where), problem), hint};
   }
   if (const auto count = run.gpus_per_thread) {
-    set_gpus_per_thread(source, scalar_tree(std::to_string(*count), run.where), reading.limits);
+    set_gpus_per_thread(source, scalar_tree(std::to_string(*count), run.where), context.limits);
   }
   Bench& bench = source.bench;
   std::get<Collective>(bench.scenario.workload).op = run.op;

@@ -4,9 +4,9 @@
 
 #include "configs/document/document.hpp"
 #include "configs/logs/nccl_log.hpp"
-#include "configs/readers/reading.hpp"
+#include "configs/readers/parse_context.hpp"
 #include "configs/values/field.hpp"
-#include "sim/studies/bench.hpp"
+#include "sim/studies/bench/bench.hpp"
 
 namespace collsim {
 
@@ -18,13 +18,13 @@ struct BenchSource {
 
 /// The scenario, without cases. Where it does not say, it is an all-reduce of 32 MiB, as in
 /// nccl-tests.
-BenchSource read_bench(const Document& document, Reading& reading);
+BenchSource read_bench(const Document& document, ParseContext& context);
 
 /// Sets `library.gpus_per_thread`, where the library has such a thing.
 void set_gpus_per_thread(BenchSource& source, const YamlTree& count, const InputLimits& limits);
 
 /// The logged run on the hardware of `own`: the log decides the nodes, the GPUs in each, the
 /// collective and the rows.
-BenchSource replay_of(const LoggedRun& run, const BenchSource& own, Reading& reading);
+BenchSource replay_of(const LoggedRun& run, const BenchSource& own, ParseContext& context);
 
 }  // namespace collsim

@@ -7,7 +7,7 @@
 
 #include "configs/document/document.hpp"
 #include "configs/values/field.hpp"
-#include "sim/studies/calibration.hpp"
+#include "sim/studies/calibrate/calibration.hpp"
 
 namespace collsim {
 

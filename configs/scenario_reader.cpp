@@ -5,7 +5,7 @@
 #include <limits>
 #include <utility>
 
-#include "configs/document/refusals.hpp"
+#include "configs/document/locating_errors.hpp"
 #include "configs/readers/cluster_reader.hpp"
 #include "configs/readers/collective_reader.hpp"
 #include "configs/readers/faults_reader.hpp"
@@ -45,7 +45,7 @@ std::int64_t read_trials(const Field& field, std::int64_t limit) {
 }
 
 Workload read_workload(const Section& top, const Scenario& so_far, PartNames& names,
-                       Reading& reading) {
+                       ParseContext& context) {
   const auto field = top.one_of({"collective", "flows", "steps", "training", "jobs"});
   if (field.name() == "flows") {
     top.forbid({"iterations"}, "flows", "list each flow as often as it runs");
@@ -53,9 +53,9 @@ Workload read_workload(const Section& top, const Scenario& so_far, PartNames& na
   }
   if (field.name() == "collective") {
     top.forbid({"iterations"}, "a scenario with one collective", "put it inside 'collective'");
-    return read_collective(field, names, reading);
+    return read_collective(field, names, context);
   }
-  Jobs jobs = read_jobs(field, so_far, names, reading);
+  Jobs jobs = read_jobs(field, so_far, names, context);
   top.read("iterations", jobs.iterations, read_iterations, so_far.cluster->gpus());
   return jobs;
 }
@@ -64,28 +64,28 @@ Workload read_workload(const Section& top, const Scenario& so_far, PartNames& na
 
 void check_top_keys(const Document& document) { top_section(document); }
 
-Cluster read_cluster(const Document& document, Reading& reading) {
+Cluster read_cluster(const Document& document, ParseContext& context) {
   const auto field = top_section(document).need("cluster", "{nodes: 1, node: dgx-h100}");
-  return locating_refusals(document, [&] { return read_cluster(field, reading); });
+  return locating_errors(document, [&] { return read_cluster(field, context); });
 }
 
-Scenario read_scenario(const Document& document, Reading& reading) {
-  auto cluster = std::make_shared<const Cluster>(read_cluster(document, reading));
-  return read_scenario(document, std::move(cluster), reading);
+Scenario read_scenario(const Document& document, ParseContext& context) {
+  auto cluster = std::make_shared<const Cluster>(read_cluster(document, context));
+  return read_scenario(document, std::move(cluster), context);
 }
 
 Scenario read_scenario(const Document& document, std::shared_ptr<const Cluster> cluster,
-                       Reading& reading) {
+                       ParseContext& context) {
   const auto top = top_section(document);
   Scenario scenario{.cluster = std::move(cluster)};
-  scenario.nccl = read_library(top.find("library"), *scenario.cluster, reading);
+  scenario.nccl = read_library(top.find("library"), *scenario.cluster, context);
   top.read("seed", scenario.seed, read_whole_number, 0, std::numeric_limits<std::uint64_t>::max());
-  top.read("trials", scenario.trials, read_trials, reading.limits.trials);
+  top.read("trials", scenario.trials, read_trials, context.limits.trials);
 
   PartNames names{*scenario.cluster};
-  scenario.workload = read_workload(top, scenario, names, reading);
+  scenario.workload = read_workload(top, scenario, names, context);
   if (const auto faults = top.find("faults")) {
-    scenario.faults = read_faults(*faults, scenario, names, reading);
+    scenario.faults = read_faults(*faults, scenario, names, context);
   }
   return scenario;
 }

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "reports/json.hpp"
-#include "sim/studies/bench.hpp"
+#include "sim/studies/bench/bench.hpp"
 
 namespace collsim {
 

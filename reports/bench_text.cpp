@@ -6,7 +6,7 @@
 #include "reports/bench_report.hpp"
 #include "reports/summary.hpp"
 #include "reports/version.hpp"
-#include "sim/nccl/settings.hpp"
+#include "sim/libraries/nccl/settings.hpp"
 
 namespace collsim {
 namespace {

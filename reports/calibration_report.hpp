@@ -4,7 +4,7 @@
 #include <string>
 
 #include "reports/json.hpp"
-#include "sim/studies/calibration.hpp"
+#include "sim/studies/calibrate/calibration.hpp"
 
 namespace collsim {
 

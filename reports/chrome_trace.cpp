@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "reports/json.hpp"
-#include "sim/studies/trial_details.hpp"
+#include "sim/studies/run/trial_details.hpp"
 
 namespace collsim {
 namespace {
@@ -147,7 +147,7 @@ std::vector<TraceSlice> activity_slices(const Scenario& scenario, const RunResul
                                         Meter meter) {
   if (std::holds_alternative<std::vector<Flow>>(scenario.workload)) return {};
   const std::vector<VertexId> gpus = gpus_of(scenario.workload);
-  std::vector<const StepGraph*> graphs;  // by worker
+  std::vector<const Program*> graphs;  // by worker
   if (const auto* jobs = std::get_if<Jobs>(&scenario.workload)) {
     for (const Job& job : jobs->jobs) graphs.insert(graphs.end(), job.gpus.size(), job.graph.get());
   }

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "sim/studies/run.hpp"
+#include "sim/studies/run/run.hpp"
 
 namespace collsim {
 

@@ -11,7 +11,7 @@ namespace collsim {
 namespace {
 
 /// In the order of the enumerators.
-constexpr auto hunch_causes = std::to_array<std::string_view>(
+constexpr auto hypothesis_causes = std::to_array<std::string_view>(
     {"late", "slow", "bandwidth", "bandwidth", "latency", "bandwidth"});
 constexpr auto verdict_names = std::to_array<std::string_view>(
     {"healthy", "faster", "explained", "partly_explained", "unexplained"});
@@ -24,19 +24,22 @@ constexpr auto verdict_sentences = std::to_array<std::string_view>({
     "calibrate it",
 });
 
-std::string hunch_in_words(const Cluster& cluster, const Hunch& hunch) {
-  if (hunch.is_rank()) {
-    return fmt::format("rank {} ({}) {}", hunch.part, cluster.name(hunch.part),
-                       hunch.adds_time()
-                           ? fmt::format("joins {} late", to_text(hunch.delay()))
-                           : fmt::format("takes {:.3g} times as long to reduce", hunch.slowdown()));
+std::string hypothesis_in_words(const Cluster& cluster, const FaultHypothesis& hypothesis) {
+  if (hypothesis.is_rank()) {
+    return fmt::format(
+        "rank {} ({}) {}", hypothesis.part, cluster.name(hypothesis.part),
+        hypothesis.adds_time()
+            ? fmt::format("joins {} late", to_text(hypothesis.delay()))
+            : fmt::format("takes {:.3g} times as long to reduce", hypothesis.slowdown()));
   }
-  const auto harm = hunch.adds_time() ? fmt::format("adds {} of latency", to_text(hunch.delay()))
-                                      : fmt::format("runs at {:.3g}%", 100 * hunch.share());
-  if (!hunch.is_link()) return fmt::format("switch {} {}", cluster.name(hunch.part), harm);
-  return fmt::format("link {} {} {} {}", cluster.name(cluster.source(hunch.part)),
-                     hunch.kind == Hunch::Kind::slow_one_way ? "to" : "-",
-                     cluster.name(cluster.target(hunch.part)), harm);
+  const auto harm = hypothesis.adds_time()
+                        ? fmt::format("adds {} of latency", to_text(hypothesis.delay()))
+                        : fmt::format("runs at {:.3g}%", 100 * hypothesis.share());
+  if (!hypothesis.is_link())
+    return fmt::format("switch {} {}", cluster.name(hypothesis.part), harm);
+  return fmt::format("link {} {} {} {}", cluster.name(cluster.source(hypothesis.part)),
+                     hypothesis.kind == FaultHypothesis::Kind::slow_one_way ? "to" : "-",
+                     cluster.name(cluster.target(hypothesis.part)), harm);
 }
 
 std::string suspect_lines(const Cluster& cluster, const Diagnosis& diagnosis) {
@@ -45,7 +48,7 @@ std::string suspect_lines(const Cluster& cluster, const Diagnosis& diagnosis) {
   std::string text;
   bool has_ties = false;
   for (std::size_t at = 0; at < std::min(suspects.size(), most_shown); ++at) {
-    const auto words = hunch_in_words(cluster, suspects[at].hunch);
+    const auto words = hypothesis_in_words(cluster, suspects[at].hypothesis);
     const bool is_tie = at > 0 && suspects[at].group == suspects[at - 1].group;
     has_ties |= is_tie;
     text += summary_line(at == 0 ? "suspects" : "",
@@ -67,27 +70,27 @@ std::string suspect_lines(const Cluster& cluster, const Diagnosis& diagnosis) {
 }
 
 Json suspect_json(const Cluster& cluster, const Suspect& suspect) {
-  const Hunch& hunch = suspect.hunch;
+  const FaultHypothesis& hypothesis = suspect.hypothesis;
   Json::Object object;
-  if (hunch.is_rank()) {
-    object.emplace_back("rank", hunch.part);
-  } else if (hunch.is_link()) {
-    object.emplace_back("link", Json::Array{cluster.name(cluster.source(hunch.part)),
-                                            cluster.name(cluster.target(hunch.part))});
+  if (hypothesis.is_rank()) {
+    object.emplace_back("rank", hypothesis.part);
+  } else if (hypothesis.is_link()) {
+    object.emplace_back("link", Json::Array{cluster.name(cluster.source(hypothesis.part)),
+                                            cluster.name(cluster.target(hypothesis.part))});
   } else {
-    object.emplace_back("switch", cluster.name(hunch.part));
+    object.emplace_back("switch", cluster.name(hypothesis.part));
   }
-  object.emplace_back("cause", hunch_causes.at(std::size_t(hunch.kind)));
+  object.emplace_back("cause", hypothesis_causes.at(std::size_t(hypothesis.kind)));
   object.emplace_back("cost_s", suspect.cost.count());
   object.emplace_back("group", suspect.group);
-  if (hunch.adds_time()) {
-    object.emplace_back(hunch.is_rank() ? "delay_s" : "latency_s", hunch.delay().count());
-  } else if (hunch.is_rank()) {
-    object.emplace_back("slowdown", hunch.slowdown());
+  if (hypothesis.adds_time()) {
+    object.emplace_back(hypothesis.is_rank() ? "delay_s" : "latency_s", hypothesis.delay().count());
+  } else if (hypothesis.is_rank()) {
+    object.emplace_back("slowdown", hypothesis.slowdown());
   } else {
-    object.emplace_back("bandwidth_share", hunch.share());
+    object.emplace_back("bandwidth_share", hypothesis.share());
   }
-  if (hunch.kind == Hunch::Kind::slow_one_way) object.emplace_back("one_way", true);
+  if (hypothesis.kind == FaultHypothesis::Kind::slow_one_way) object.emplace_back("one_way", true);
   return object;
 }
 

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "reports/json.hpp"
-#include "sim/studies/diagnosis/diagnosis.hpp"
+#include "sim/studies/diagnose/diagnosis.hpp"
 
 namespace collsim {
 

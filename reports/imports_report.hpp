@@ -3,8 +3,8 @@
 #include <string>
 
 #include "reports/json.hpp"
-#include "sim/collectives/msccl/algorithm.hpp"
-#include "sim/steps/replay_facts.hpp"
+#include "sim/libraries/msccl/algorithm.hpp"
+#include "sim/workloads/replay_facts.hpp"
 
 namespace collsim {
 

@@ -16,7 +16,7 @@ double slowdown_of(const JobResult& job) {
 }
 
 /// The labels that cost most, and the rest as one.
-std::string label_lines(const StepGraph& graph, const JobTimes& times) {
+std::string label_lines(const Program& graph, const JobTimes& times) {
   constexpr std::size_t most_shown = 12;
   std::vector<std::pair<std::string, LabelTimes>> rows;
   rows.reserve(graph.labels.size());

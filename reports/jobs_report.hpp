@@ -3,7 +3,7 @@
 #include <string>
 
 #include "reports/json.hpp"
-#include "sim/studies/run.hpp"
+#include "sim/studies/run/run.hpp"
 
 namespace collsim {
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/studies/run.hpp"
+#include "sim/studies/run/run.hpp"
 
 // The result must have its `details`.
 

@@ -65,18 +65,23 @@ std::string receivers_by_relation(const Playback& playback, const LikeMessages& 
     return std::ranges::all_of(
         like.elements, [&](const auto& one) { return holds(one.first.first, one.first.second); });
   };
-  const Arrangement& seats = playback.arrangement;
-  if (seats.shape == Arrangement::Shape::tree) {
-    const auto up = [&](Participant from, Participant to) { return seats.parents[from] == to; };
+  const Arrangement& arrangement = playback.arrangement;
+  if (arrangement.shape == Arrangement::Shape::tree) {
+    const auto up = [&](Participant from, Participant to) {
+      return arrangement.parents[from] == to;
+    };
     if (all_pairs(up)) return "the level above";
-    const auto down = [&](Participant from, Participant to) { return seats.parents[to] == from; };
+    const auto down = [&](Participant from, Participant to) {
+      return arrangement.parents[to] == from;
+    };
     return all_pairs(down) ? "the level below" : "";
   }
-  if (seats.shape != Arrangement::Shape::ring || !seats.middle.empty()) return "";
-  const std::int64_t size = std::ssize(seats.circle);
+  if (arrangement.shape != Arrangement::Shape::ring || !arrangement.middle.empty()) return "";
+  const std::int64_t size = std::ssize(arrangement.circle);
   if (size > 2 && std::ssize(like.elements) == size * (size - 1)) return "every other";
   const auto ahead = [&](Participant from, Participant to) {
-    return (std::ranges::find(seats.circle, to) - std::ranges::find(seats.circle, from) + size) %
+    return (std::ranges::find(arrangement.circle, to) -
+            std::ranges::find(arrangement.circle, from) + size) %
            size;
   };
   const auto [first_from, first_to] = like.elements.begin()->first;

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <string>
 
-#include "sim/playback/playback.hpp"
+#include "sim/studies/playback/playback.hpp"
 
 namespace collsim {
 

@@ -82,15 +82,15 @@ std::string path_sentence(const CriticalPath& path, Seconds time) {
 
 std::string blame_sentences(const Cluster& cluster, const BlameList& list, Seconds time) {
   std::string text = "No single fault or contended link costs time.\n";
-  if (const Blame* first = first_to_mend(list)) {
-    text = fmt::format("Mend first: {}. That saves {}, or {:.0f}%.\n", accusation(cluster, *first),
+  if (const Blame* first = first_to_fix(list)) {
+    text = fmt::format("Fix first: {}. That saves {}, or {:.0f}%.\n", accusation(cluster, *first),
                        to_text(first->cost), percent_of(first->cost, time));
   } else if (std::ranges::any_of(list.entries, &Blame::unresolved)) {
     text = fmt::format("No suspect stands out from the run's own spread of {}.\n",
                        to_text(list.chaotic_spread));
   }
   if (std::ranges::any_of(list.entries, &Blame::masked)) {
-    text += fmt::format("Faults mask each other. Mending them all saves {}.\n",
+    text += fmt::format("Faults mask each other. Fixing them all saves {}.\n",
                         signed_text(*list.all_faults));
   }
   return text;
@@ -109,7 +109,7 @@ std::string path_table(const Explanation& explanation, Seconds time) {
 
 std::string blame_table(const Cluster& cluster, const BlameList& list) {
   if (list.entries.empty()) return "";
-  std::string text = "\nTime saved by mending\n";
+  std::string text = "\nTime saved by fixing\n";
   for (std::size_t index = 0; index < std::min(list.entries.size(), most_blame_lines); ++index) {
     const Blame& blame = list.entries[index];
     std::string line = accusation(cluster, blame);
@@ -196,7 +196,7 @@ std::string accusation(const Cluster& cluster, const Blame& blame) {
                                   : fmt::format("{} ({})", subject, cause_in_words(blame.cause));
 }
 
-const Blame* first_to_mend(const BlameList& list) {
+const Blame* first_to_fix(const BlameList& list) {
   const auto first = std::ranges::find_if(list.entries, [](const Blame& blame) {
     return blame.cost > Duration{} && !blame.unresolved;
   });

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "reports/json.hpp"
-#include "sim/studies/explanation.hpp"
+#include "sim/studies/explain/explanation.hpp"
 
 namespace collsim {
 
@@ -16,7 +16,7 @@ Json::Object explanation_json(const Cluster& cluster, const Explanation& explana
 /// "rank 3 (joins late)"
 std::string accusation(const Cluster& cluster, const Blame& blame);
 /// None where no entry clearly costs time.
-const Blame* first_to_mend(const BlameList& list);
+const Blame* first_to_fix(const BlameList& list);
 /// For a table, and for a sentence.
 std::string_view spending_label(Spent kind);
 std::string_view spending_phrase(Spent kind);

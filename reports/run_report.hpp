@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "reports/json.hpp"
-#include "sim/studies/run.hpp"
+#include "sim/studies/run/run.hpp"
 
 namespace collsim {
 

@@ -6,13 +6,13 @@
 #include <array>
 
 #include "reports/summary.hpp"
-#include "sim/training/facts.hpp"
+#include "sim/workloads/training/facts.hpp"
 
 namespace collsim {
 namespace {
 
 struct KindOfParallelism {
-  std::string_view name;  // which is also the label of its exchanges
+  std::string_view name;  // which is also the label of its collectives
   int Parallelism::* ways;
 };
 

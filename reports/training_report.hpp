@@ -3,8 +3,8 @@
 #include <string>
 
 #include "reports/json.hpp"
-#include "sim/steps/graph.hpp"
-#include "sim/steps/job_times.hpp"
+#include "sim/runtime/job_times.hpp"
+#include "sim/runtime/program.hpp"
 
 namespace collsim {
 

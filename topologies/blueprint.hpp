@@ -70,7 +70,7 @@ struct ClusterLimits {
   std::int64_t cables = std::int64_t{1} << 24;
 };
 
-/// Throws a Refusal, before allocating, for a cluster past a limit or that cannot be wired.
+/// Throws InvalidConfig, before allocating, for a cluster past a limit or that cannot be wired.
 Cluster build_cluster(const Blueprint& blueprint, const ClusterLimits& limits = {});
 
 }  // namespace collsim

@@ -56,7 +56,7 @@ struct Nic {
   CableId cable = 0;  // its end `a` is that GPU or a shared NIC; `b` is a switch
 };
 
-/// A host. In a drawn cluster each GPU is a node of its own, without NICs.
+/// A host. In an explicit cluster each GPU is a node of its own, without NICs.
 struct Node {
   std::string name;
   std::vector<VertexId> gpus;

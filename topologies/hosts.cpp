@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "topologies/refusal.hpp"
+#include "topologies/invalid_config.hpp"
 
 namespace collsim {
 
@@ -26,8 +26,8 @@ double nvlink_cables(const NodeSpec& node, double gpus) {
 
 void require_nvlink_speed(const NodeSpec& node) {
   if (node.nvlink.bandwidth > Bandwidth{}) return;
-  throw Refusal{"cluster.node", "these GPUs share an NVLink domain, but its speed is unknown",
-                "name a GPU model, as in 'node: {gpu: h100, gpus: 8}'"};
+  throw InvalidConfig{"cluster.node", "these GPUs share an NVLink domain, but its speed is unknown",
+                      "name a GPU model, as in 'node: {gpu: h100, gpus: 8}'"};
 }
 
 void join_by_nvlink(Cluster& cluster, const NodeSpec& node, std::span<const VertexId> gpus,

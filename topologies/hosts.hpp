@@ -5,7 +5,7 @@
 
 #include "topologies/blueprint.hpp"
 
-// The inside of a host, which generated and drawn clusters share.
+// The inside of a host, which generated and explicit clusters share.
 
 namespace collsim {
 
@@ -15,7 +15,7 @@ void add_host(Cluster& cluster, std::string name, int gpus, std::uint32_t domain
 /// The cables that `join_by_nvlink` adds; a double, so that it cannot overflow.
 double nvlink_cables(const NodeSpec& node, double gpus);
 
-/// Throws a Refusal where the node does not say how fast its NVLink is.
+/// Throws InvalidConfig where the node does not say how fast its NVLink is.
 void require_nvlink_speed(const NodeSpec& node);
 
 /// Wires the GPUs of one domain. A switch, if they need one, is named by `number`.

@@ -5,7 +5,7 @@
 
 #include "reports/sweeps/figures_record.hpp"
 #include "sim/engine/unfinished.hpp"
-#include "sim/studies/parallel.hpp"
+#include "sim/studies/common/parallel.hpp"
 
 namespace collsim {
 
@@ -29,7 +29,7 @@ Backlog::Backlog(CheckedGrid& grid, ResultStore* store) : grid_{grid}, store_{st
   }
 }
 
-void Backlog::work_off(PointRunner& runner, Crew& crew) {
+void Backlog::work_off(PointRunner& runner, WorkerPool& pool) {
   if (tasks_.empty()) return;
   const int threads = runner.options.threads;
   const auto workers = static_cast<int>(std::min<std::int64_t>(threads, std::ssize(tasks_)));
@@ -38,7 +38,7 @@ void Backlog::work_off(PointRunner& runner, Crew& crew) {
     return [&](std::int64_t thread) {
       try {
         if (thread < workers) return work_here(runner, threads / workers);
-        work_elsewhere(crew, runner.options.meter.part(1.0 / tasks_.size()));
+        work_elsewhere(pool, runner.options.meter.part(1.0 / tasks_.size()));
       } catch (...) {
         started_ = std::ssize(tasks_);
         throw;
@@ -76,12 +76,12 @@ void Backlog::work_here(PointRunner& runner, int threads) {
   }
 }
 
-void Backlog::work_elsewhere(Crew& crew, const Meter& meter) {
-  crew.hand_out(
-      [&]() -> std::optional<Crew::Task> {
+void Backlog::work_elsewhere(WorkerPool& pool, const Meter& meter) {
+  pool.hand_out(
+      [&]() -> std::optional<WorkerPool::Task> {
         const auto task = next_task();
         if (!task) return std::nullopt;
-        return Crew::Task{*task, resolved_scenario(document_of(*task))};
+        return WorkerPool::Task{*task, resolved_scenario(document_of(*task))};
       },
       [&](std::int64_t task, const std::string& answer) {
         finish(task, from_record(answer).value());
@@ -89,8 +89,8 @@ void Backlog::work_elsewhere(Crew& crew, const Meter& meter) {
       });
 }
 
-void serve_points(PointRunner& runner, Crew& crew) {
-  crew.serve(runner.options.threads, [&](const std::string& scenario) {
+void serve_points(PointRunner& runner, WorkerPool& pool) {
+  pool.serve(runner.options.threads, [&](const std::string& scenario) {
     return to_record(runner.run(Document::parse(scenario, "a point"), 1, 0));
   });
 }

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cli/sweeps/checked_grid.hpp"
-#include "cli/sweeps/crew.hpp"
+#include "cli/sweeps/worker_pool.hpp"
 #include "reports/sweeps/result_store.hpp"
 
 namespace collsim {
@@ -20,8 +20,8 @@ class Backlog {
   /// How many points the store has answered.
   [[nodiscard]] std::int64_t reused() const { return reused_; }
 
-  /// Runs them on this process's threads and the crew's, and stores each as it ends.
-  void work_off(PointRunner& runner, Crew& crew);
+  /// Runs them on this process's threads and the pool's, and stores each as it ends.
+  void work_off(PointRunner& runner, WorkerPool& pool);
 
  private:
   using Twins = std::vector<std::size_t>;
@@ -31,7 +31,7 @@ class Backlog {
   void record(const Twins& points, const Figures& figures);
   void finish(std::int64_t task, const Figures& figures);
   void work_here(PointRunner& runner, int threads);
-  void work_elsewhere(Crew& crew, const Meter& meter);
+  void work_elsewhere(WorkerPool& pool, const Meter& meter);
 
   CheckedGrid& grid_;
   ResultStore* store_;
@@ -43,6 +43,6 @@ class Backlog {
 };
 
 /// What a rank other than 0 does: it reads no file, and writes none.
-void serve_points(PointRunner& runner, Crew& crew);
+void serve_points(PointRunner& runner, WorkerPool& pool);
 
 }  // namespace collsim

@@ -11,7 +11,7 @@
 #include "configs/scenario_reader.hpp"
 #include "configs/sweeps/prices_reader.hpp"
 #include "reports/sweeps/result_store.hpp"
-#include "sim/studies/parallel.hpp"
+#include "sim/studies/common/parallel.hpp"
 
 namespace collsim {
 namespace {
@@ -66,15 +66,15 @@ class PointChecker {
         prices_{read_prices(base, price_files_)} {}
 
   void check(CheckedPoint& point, Design& design) const {
-    Reading reading{runner_.limits};
+    ParseContext context{runner_.limits};
     Document& document = *point.document;
     point.files = document.files();
     point.files.insert(point.files.end(), price_files_.begin(), price_files_.end());
     try {
-      const auto cluster = runner_.shelf.cluster_of(document, reading);
+      const auto cluster = runner_.cache.cluster_of(document, context);
       const bool swept = descendant(document.root(), "prices") != prices_as_written_;
       design.bill = bill_of(*cluster, swept ? read_prices(document, point.files) : prices_);
-      const auto scenario = read_scenario(document, cluster, reading);
+      const auto scenario = read_scenario(document, cluster, context);
       point.trains = has_training(scenario);
       if (scenario.trials < least_trials_ && is_random(scenario)) {
         document = document.with({"trials", scalar_tree(std::to_string(least_trials_), {})});
@@ -82,7 +82,7 @@ class PointChecker {
     } catch (const BadInput& error) {
       point.problem = error.diagnostic;
     }
-    point.warnings = std::move(reading.warnings);
+    point.warnings = std::move(context.warnings);
     point.key = digest_of(fmt::format("{}# exact {}, check {}", resolved_scenario(document),
                                       runner_.options.exact, int(runner_.options.check.mode)));
   }
@@ -116,7 +116,7 @@ CheckedGrid check_grid(const Grid& grid, const Document& document, std::int64_t 
   for_each_point([&](CheckedPoint& point, std::size_t number) {
     try {
       point.document = grid.document(static_cast<std::int64_t>(number));
-      clusters[number] = digest_of(ClusterShelf::label(*point.document));
+      clusters[number] = digest_of(ClusterCache::label(*point.document));
     } catch (const BadInput& error) {
       point.problem = error.diagnostic;
       point.key = digest_of(json_document(settings_json(checked.report, number)));

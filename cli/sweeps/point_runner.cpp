@@ -9,8 +9,8 @@ Figures PointRunner::run(const Document& document, int threads, double share) {
   own.threads = threads;
   own.meter = options.meter.part(share);
   own.meter.advance(0);
-  Reading reading{limits};
-  return figures_of(read_scenario(document, shelf.cluster_of(document, reading), reading), own);
+  ParseContext context{limits};
+  return figures_of(read_scenario(document, cache.cluster_of(document, context), context), own);
 }
 
 }  // namespace collsim

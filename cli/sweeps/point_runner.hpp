@@ -1,7 +1,7 @@
 #pragma once
 
-#include "configs/sweeps/cluster_shelf.hpp"
-#include "sim/studies/sweeps/figures.hpp"
+#include "configs/sweeps/cluster_cache.hpp"
+#include "sim/studies/sweep/figures.hpp"
 
 namespace collsim {
 
@@ -9,7 +9,7 @@ namespace collsim {
 struct PointRunner {
   InputLimits limits;
   RunOptions options;
-  ClusterShelf shelf;
+  ClusterCache cache;
 
   /// With `threads` for its trials, and counting as `share` of the work.
   Figures run(const Document& document, int threads, double share);

@@ -139,7 +139,7 @@ Location Document::locate(std::string_view key) const {
   return where;
 }
 
-BadInput Document::located(const Refusal& refusal) const {
+BadInput Document::located(const InvalidConfig& refusal) const {
   return {locate(refusal.key), refusal.what(), refusal.hint};
 }
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "configs/document/yaml_node.hpp"
-#include "topologies/refusal.hpp"
+#include "topologies/invalid_config.hpp"
 
 namespace collsim {
 
@@ -35,7 +35,7 @@ class Document {
 
   /// Where `key` is written, or else its nearest parent that is.
   [[nodiscard]] Location locate(std::string_view key) const;
-  [[nodiscard]] BadInput located(const Refusal& refusal) const;
+  [[nodiscard]] BadInput located(const InvalidConfig& refusal) const;
 
  private:
   Document() = default;

@@ -6,8 +6,8 @@
 #include <charconv>
 #include <map>
 
+#include "configs/document/named_file.hpp"
 #include "configs/document/text_file.hpp"
-#include "configs/sweeps/named_file.hpp"
 
 namespace collsim {
 namespace {

@@ -9,7 +9,7 @@
 
 #include "configs/document/spelling.hpp"
 #include "configs/values/quantities.hpp"
-#include "sim/studies/nccl_tests.hpp"
+#include "sim/studies/bench/nccl_tests.hpp"
 
 namespace collsim {
 namespace {
@@ -217,7 +217,7 @@ std::optional<Cells> LogLayout::row_in(std::string_view line) const {
   return std::nullopt;
 }
 
-bool LogLayout::mend(Cells& row, std::string_view line) const {
+bool LogLayout::repair(Cells& row, std::string_view line) const {
   if (separator_ != ' ' || !resembles_row(line)) return false;
   const auto before = row.size();
   extend(row, cells_in(line), prefix_);

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/collectives/collective.hpp"
+#include "sim/schedule/collective.hpp"
 
 namespace collsim {
 
@@ -41,7 +41,7 @@ class LogLayout {
   /// The cells of the row that begins on this line, if one does, up to any foreign text.
   [[nodiscard]] std::optional<Cells> row_in(std::string_view line) const;
   /// Adds the line to a row that was cut in two. False if it is not the rest of the row.
-  bool mend(Cells& row, std::string_view line) const;
+  bool repair(Cells& row, std::string_view line) const;
   /// Whether the line is mostly numbers, as a damaged row would be.
   [[nodiscard]] bool resembles_row(std::string_view line) const;
   /// None if the cells end before the time and the bandwidths that confirm it.

@@ -53,7 +53,7 @@ std::optional<std::int64_t> whole_number_after(std::string_view word, const Cell
 
 class TableScanner {
  public:
-  TableScanner(Location file, Reading& reading) : file_{std::move(file)}, reading_{reading} {}
+  TableScanner(Location file, ParseContext& context) : file_{std::move(file)}, context_{context} {}
 
   void scan(std::string_view raw) {
     ++line_;
@@ -67,7 +67,7 @@ class TableScanner {
     } else if (const auto program = program_in(line); !program.empty()) {
       mentioned_ = program;
     } else if (layout_ ? !ended_ && layout_->resembles_row(line) : LogLayout::begins_row(line)) {
-      reading_.warn(at_line(line_), "this line is no row that can be read, so it is left out",
+      context_.warn(at_line(line_), "this line is no row that can be read, so it is left out",
                     "a row has the cells that the table's header names");
     }
   }
@@ -97,7 +97,7 @@ class TableScanner {
   bool scan_row(std::string_view line) {
     if (!layout_) layout_ = LogLayout::of_row(line);
     auto row = layout_ ? layout_->row_in(line) : std::nullopt;
-    if (!row) return !row_.empty() && layout_->mend(row_, line);
+    if (!row) return !row_.empty() && layout_->repair(row_, line);
     finish_row();
     row_ = *std::move(row);
     row_line_ = line_;
@@ -163,7 +163,7 @@ class TableScanner {
     if (row_.empty()) return;
     auto row = layout_->read(std::exchange(row_, {}));
     if (!row) {
-      reading_.warn(at_line(row_line_), "this row is cut short or damaged, so it is left out",
+      context_.warn(at_line(row_line_), "this row is cut short or damaged, so it is left out",
                     "a row needs its out-of-place time and bandwidths");
       return;
     }
@@ -194,7 +194,7 @@ class TableScanner {
   }
 
   Location file_;
-  Reading& reading_;
+  ParseContext& context_;
   int line_ = 0;
   std::vector<LogTable> tables_;
   LogTable table_;
@@ -208,8 +208,9 @@ class TableScanner {
 
 }  // namespace
 
-std::vector<LogTable> find_tables(std::string_view text, const Location& file, Reading& reading) {
-  TableScanner scanner{file, reading};
+std::vector<LogTable> find_tables(std::string_view text, const Location& file,
+                                  ParseContext& context) {
+  TableScanner scanner{file, context};
   for (const auto line : split_at(text, '\n')) scanner.scan(line);
   return std::move(scanner).finish();
 }

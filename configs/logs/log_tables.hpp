@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "configs/logs/log_layout.hpp"
-#include "configs/readers/reading.hpp"
+#include "configs/readers/parse_context.hpp"
 
 namespace collsim {
 
@@ -26,6 +26,7 @@ struct LogTable {
 };
 
 /// Finds the tables among whatever else a job printed. Warns of each row that it cannot use.
-std::vector<LogTable> find_tables(std::string_view text, const Location& file, Reading& reading);
+std::vector<LogTable> find_tables(std::string_view text, const Location& file,
+                                  ParseContext& context);
 
 }  // namespace collsim

@@ -90,12 +90,12 @@ std::optional<Operation> inferred_operation(const LogTable& table,
 }
 
 std::optional<Operation> operation_of(const LogTable& table, std::optional<Operation> wanted,
-                                      Reading& reading) {
+                                      ParseContext& context) {
   if (table.program.empty()) return inferred_operation(table, wanted);
   const auto op = nccl_tests::named<Operation>(table.program, nccl_tests::programs);
   if (wanted && op != wanted) return std::nullopt;
   if (!op) {
-    reading.warn(table.where, fmt::format("the table of {} is left out", in_quotes(table.program)),
+    context.warn(table.where, fmt::format("the table of {} is left out", in_quotes(table.program)),
                  "collsim has no such collective");
   }
   return op;
@@ -116,15 +116,15 @@ std::int64_t count_nodes(const LogTable& table) {
   return std::ssize(gpus);
 }
 
-void warn_of_repeats(const LogTable& table, Reading& reading) {
+void warn_of_repeats(const LogTable& table, ParseContext& context) {
   std::set<std::tuple<Bytes, std::optional<DataType>, Reduction, std::optional<std::int64_t>>> seen;
   for (const auto& row : table.rows) seen.emplace(row.size, row.type, row.reduction, row.root);
   if (seen.size() == 1 || 2 * seen.size() > table.rows.size()) return;
-  reading.warn(table.where, "sizes repeat in this table, as when jobs run side by side",
+  context.warn(table.where, "sizes repeat in this table, as when jobs run side by side",
                "every row is taken as a measurement of one such job");
 }
 
-LoggedRun understood(const LogTable& table, Operation op, Reading& reading) {
+LoggedRun understood(const LogTable& table, Operation op, ParseContext& context) {
   if (table.split) {
     throw BadInput{table.where, "this table's ranks are split into groups that ran side by side",
                    "run nccl-tests without NCCL_TESTS_SPLIT"};
@@ -149,16 +149,16 @@ LoggedRun understood(const LogTable& table, Operation op, Reading& reading) {
                          .root = static_cast<Rank>(root),
                          .measured = row.time});
   }
-  warn_of_repeats(table, reading);
+  warn_of_repeats(table, context);
   return run;
 }
 
 }  // namespace
 
 std::vector<LoggedRun> read_nccl_log(const std::filesystem::path& file,
-                                     const LogSelection& selection, Reading& reading) {
+                                     const LogSelection& selection, ParseContext& context) {
   const auto whole = Location::whole(file.string());
-  auto tables = find_tables(read_text_file(file, {}), whole, reading);
+  auto tables = find_tables(read_text_file(file, {}), whole, context);
   if (tables.empty()) {
     throw BadInput{whole, "no rows of nccl-tests are found here",
                    "give its output, or a CSV with the columns 'size' (bytes) and 'time' (us)"};
@@ -171,8 +171,8 @@ std::vector<LoggedRun> read_nccl_log(const std::filesystem::path& file,
 
   std::vector<LoggedRun> runs;
   for (const auto& table : tables) {
-    if (const auto op = operation_of(table, selection.op, reading)) {
-      runs.push_back(understood(table, *op, reading));
+    if (const auto op = operation_of(table, selection.op, context)) {
+      runs.push_back(understood(table, *op, context));
     }
   }
   if (!runs.empty()) return runs;

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "configs/readers/reading.hpp"
-#include "sim/studies/bench.hpp"
+#include "configs/readers/parse_context.hpp"
+#include "sim/studies/bench/bench.hpp"
 
 namespace collsim {
 
@@ -40,6 +40,6 @@ struct LogSelection {
 
 /// At least one run, or else throws BadInput. Whatever it leaves out unasked, it warns of.
 std::vector<LoggedRun> read_nccl_log(const std::filesystem::path& file,
-                                     const LogSelection& selection, Reading& reading);
+                                     const LogSelection& selection, ParseContext& context);
 
 }  // namespace collsim

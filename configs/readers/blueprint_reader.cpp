@@ -106,12 +106,12 @@ std::vector<int> read_dimensions(const Field& field) {
 }
 
 /// A warning and no error, so that one file can be run with each type of network.
-void warn_of_unused_keys(const Section& network, NetworkType type, Reading& reading) {
+void warn_of_unused_keys(const Section& network, NetworkType type, ParseContext& context) {
   using enum NetworkType;
   const auto used_by = [&](std::string_view key, std::initializer_list<NetworkType> types) {
     const auto field = network.find(key);
     if (!field || std::ranges::find(types, type) != types.end()) return;
-    reading.warn(field->where(), fmt::format("'{}' has no effect on this type of network", key),
+    context.warn(field->where(), fmt::format("'{}' has no effect on this type of network", key),
                  "remove it, or change 'type'");
   };
   used_by("nodes_per_leaf", {leaf_spine, dragonfly});
@@ -124,7 +124,7 @@ void warn_of_unused_keys(const Section& network, NetworkType type, Reading& read
   }
 }
 
-NetworkSpec read_network(const Field& field, Reading& reading) {
+NetworkSpec read_network(const Field& field, ParseContext& context) {
   const Section network{
       field,
       {"type", "transport", "bandwidth", "latency", "jitter", "switch_ports", "oversubscription",
@@ -139,7 +139,7 @@ NetworkSpec read_network(const Field& field, Reading& reading) {
   network.read("nodes_per_leaf", spec.nodes_per_leaf, read_count, most_parts);
   network.read("leaves_per_group", spec.leaves_per_group, read_count, most_parts);
   network.read("dimensions", spec.dimensions, read_dimensions);
-  warn_of_unused_keys(network, spec.type, reading);
+  warn_of_unused_keys(network, spec.type, context);
   return spec;
 }
 
@@ -157,10 +157,10 @@ Blueprint read_machines(const Section& cluster) {
   return blueprint;
 }
 
-Blueprint read_blueprint(const Section& cluster, Reading& reading) {
+Blueprint read_blueprint(const Section& cluster, ParseContext& context) {
   Blueprint blueprint = read_machines(cluster);
   if (const auto network = cluster.find("network")) {
-    blueprint.network = read_network(*network, reading);
+    blueprint.network = read_network(*network, context);
   }
   blueprint.nodes =
       read_integer(cluster.need("nodes", "32"), 1, std::numeric_limits<std::int64_t>::max());

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "configs/readers/reading.hpp"
+#include "configs/readers/parse_context.hpp"
 #include "configs/values/field.hpp"
 #include "topologies/blueprint.hpp"
 
@@ -8,7 +8,7 @@ namespace collsim {
 
 /// From `nodes`, `node`, `nodes_per_nvlink_domain` and `network`. What the user writes wins over
 /// the node's preset, and that over the GPU's.
-Blueprint read_blueprint(const Section& cluster, Reading& reading);
+Blueprint read_blueprint(const Section& cluster, ParseContext& context);
 
 /// The same from `node` and `nodes_per_nvlink_domain` alone.
 Blueprint read_machines(const Section& cluster);

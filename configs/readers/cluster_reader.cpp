@@ -3,7 +3,7 @@
 #include <array>
 
 #include "configs/readers/blueprint_reader.hpp"
-#include "configs/readers/drawn_cluster.hpp"
+#include "configs/readers/explicit_cluster.hpp"
 #include "configs/readers/sharp_reader.hpp"
 
 namespace collsim {
@@ -16,7 +16,7 @@ Routing read_routing(const Field& field) {
 
 }  // namespace
 
-Cluster read_cluster(const Field& field, Reading& reading) {
+Cluster read_cluster(const Field& field, ParseContext& context) {
   const Section section{field,
                         {"gpus", "switches", "links", "nodes", "node", "nodes_per_nvlink_domain",
                          "network", "sharp", "routing", "hosts", "nvlink_domains", "transport"}};
@@ -28,17 +28,17 @@ Cluster read_cluster(const Field& field, Reading& reading) {
     section.forbid({"gpus", "hosts", "nvlink_domains", "switches", "links"}, "a generated cluster",
                    "draw a cluster with gpus, switches and links, or generate one with nodes");
     section.forbid({"sharp", "transport"}, "a generated cluster", "put it under 'network'");
-    auto blueprint = read_blueprint(section, reading);
+    auto blueprint = read_blueprint(section, context);
     blueprint.routing = routing;
-    return build_cluster(blueprint, reading.limits.cluster);
+    return build_cluster(blueprint, context.limits.cluster);
   }
-  section.forbid({"network"}, "a drawn cluster",
+  section.forbid({"network"}, "an explicit cluster",
                  "draw a cluster with gpus, switches and links, or generate one with nodes");
   if (!section.has("hosts")) {
-    section.forbid({"node", "nodes_per_nvlink_domain", "nvlink_domains"}, "a drawn cluster",
+    section.forbid({"node", "nodes_per_nvlink_domain", "nvlink_domains"}, "an explicit cluster",
                    "name 'hosts' in place of 'gpus', and each is such a node");
   }
-  auto cluster = read_drawn_cluster(section, reading.limits.cluster);
+  auto cluster = read_explicit_cluster(section, context.limits.cluster);
   cluster.routing = routing;
   section.read("transport", cluster.transport, read_transport);
   section.read("sharp", cluster.sharp, read_sharp_spec);

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "configs/readers/reading.hpp"
+#include "configs/readers/parse_context.hpp"
 #include "configs/values/field.hpp"
 #include "topologies/cluster.hpp"
 
 namespace collsim {
 
-/// A drawn or a generated cluster. Throws BadInput, or a generator's Refusal.
-Cluster read_cluster(const Field& field, Reading& reading);
+/// An explicit or a generated cluster. Throws BadInput, or a generator's InvalidConfig.
+Cluster read_cluster(const Field& field, ParseContext& context);
 
 }  // namespace collsim

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "configs/values/field.hpp"
-#include "sim/collectives/collective.hpp"
+#include "sim/schedule/collective.hpp"
 
 namespace collsim {
 

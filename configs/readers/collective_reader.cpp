@@ -15,8 +15,8 @@
 #include "configs/readers/listed_data.hpp"
 #include "configs/values/numbers.hpp"
 #include "configs/values/quantities.hpp"
-#include "sim/collectives/msccl/lowering.hpp"
-#include "topologies/refusal.hpp"
+#include "sim/libraries/msccl/lowering.hpp"
+#include "topologies/invalid_config.hpp"
 
 namespace collsim {
 namespace {
@@ -28,11 +28,11 @@ constexpr std::int64_t most_rank_iterations = 50'000'000;
 using TensorShape = std::vector<std::int64_t>;
 
 std::vector<VertexId> read_ranks(const std::optional<Field>& field, PartNames& names,
-                                 Reading& reading) {
+                                 ParseContext& context) {
   if (!field) return names.all_gpus();
   auto ranks = names.gpus(*field);
   if (field->is_scalar() && all_digits(field->text()) && ranks.front() > 1) {
-    reading.warn(field->where(),
+    context.warn(field->where(),
                  fmt::format("'ranks' is no count, so GPU {} takes part alone", ranks.front()),
                  fmt::format("write 0-{0} for the first {1} GPUs, or [{1}] for that one",
                              ranks.front() - 1, ranks.front()));
@@ -113,7 +113,7 @@ bool read_tensor(const Section& section, Collective& collective) {
   return true;
 }
 
-void read_extent(const Section& section, Collective& collective, Reading& reading) {
+void read_extent(const Section& section, Collective& collective, ParseContext& context) {
   if (read_tensor(section, collective)) {
     if (const auto size = section.find("size"); size && read_size(*size) != collective.size()) {
       size->refuse(fmt::format("'size' disagrees with the shape or data, which make {} bytes",
@@ -127,7 +127,7 @@ void read_extent(const Section& section, Collective& collective, Reading& readin
   const auto size = read_size(field);
   collective.count = size.count / width_of(collective.type);
   if (collective.size() != size) {
-    reading.warn(
+    context.warn(
         field.where(),
         fmt::format("{} bytes is not a whole number of {} elements, so the size is {} bytes",
                     size.count, name_of(collective.type), collective.size().count),
@@ -157,7 +157,7 @@ void read_algorithm_or_file(const Section& section, Collective& collective) {
   collective.msccl = std::make_shared<const MscclAlgorithm>(parse_msccl(file.bytes, file.where));
   try {
     require_msccl_to_fit(collective);
-  } catch (const Refusal& refusal) {
+  } catch (const InvalidConfig& refusal) {
     field->refuse(refusal.what(), refusal.hint);
   }
 }
@@ -168,7 +168,7 @@ Section collective_section(const Field& field) {
            "chunk_size", "iterations", "data"}};
 }
 
-Collective read_keys(const Section& section, std::vector<VertexId> gpus, Reading& reading) {
+Collective read_keys(const Section& section, std::vector<VertexId> gpus, ParseContext& context) {
   Collective collective{.op = read_operation(section.need("op", "all_reduce")),
                         .ranks = std::move(gpus)};
   const std::int64_t ranks = collective.rank_count();
@@ -178,7 +178,7 @@ Collective read_keys(const Section& section, std::vector<VertexId> gpus, Reading
   section.read("root", collective.root, read_integer, 0, ranks - 1);
   section.read("chunk_size", collective.chunk_size, read_chunk_size, collective.type);
   section.read("iterations", collective.iterations, read_iterations, ranks);
-  read_extent(section, collective, reading);
+  read_extent(section, collective, context);
   return collective;
 }
 
@@ -189,16 +189,17 @@ std::int64_t read_iterations(const Field& field, std::int64_t ranks) {
                       std::clamp<std::int64_t>(most_rank_iterations / ranks, 1, most_iterations));
 }
 
-Collective read_collective(const Field& field, PartNames& names, Reading& reading) {
+Collective read_collective(const Field& field, PartNames& names, ParseContext& context) {
   const Section section = collective_section(field);
-  return read_keys(section, read_ranks(section.find("ranks"), names, reading), reading);
+  return read_keys(section, read_ranks(section.find("ranks"), names, context), context);
 }
 
-Collective read_collective_on(const Field& field, std::vector<VertexId> ranks, Reading& reading) {
+Collective read_collective_on(const Field& field, std::vector<VertexId> ranks,
+                              ParseContext& context) {
   const Section section = collective_section(field);
   section.forbid({"ranks"}, "this collective",
                  "give 'ranks' beside 'collective', and not inside it");
-  return read_keys(section, std::move(ranks), reading);
+  return read_keys(section, std::move(ranks), context);
 }
 
 }  // namespace collsim

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/workloads/scenario.hpp"
+#include "sim/runtime/scenario.hpp"
 
 namespace collsim {
 

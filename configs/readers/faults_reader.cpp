@@ -90,7 +90,7 @@ Traffic read_traffic(const Section& section, const Field& subject, PartNames& na
 }  // namespace
 
 Faults read_faults(const Field& field, const Scenario& scenario, PartNames& names,
-                   Reading& reading) {
+                   ParseContext& context) {
   const FaultEffects effects{scenario};
   Faults faults;
   for (const auto& item : field.items()) {
@@ -115,7 +115,7 @@ Faults read_faults(const Field& field, const Scenario& scenario, PartNames& name
       }
     }
     if (why_none)
-      reading.warn(item.where(), "this fault can have no effect", std::string{*why_none});
+      context.warn(item.where(), "this fault can have no effect", std::string{*why_none});
   }
   return faults;
 }

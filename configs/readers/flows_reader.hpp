@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "configs/readers/part_names.hpp"
-#include "sim/workloads/scenario.hpp"
+#include "sim/runtime/scenario.hpp"
 
 namespace collsim {
 

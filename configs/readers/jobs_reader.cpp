@@ -9,7 +9,7 @@
 #include "configs/readers/steps_reader.hpp"
 #include "configs/readers/training_reader.hpp"
 #include "configs/values/numbers.hpp"
-#include "sim/steps/placement.hpp"
+#include "sim/workloads/placement.hpp"
 
 namespace collsim {
 namespace {
@@ -20,14 +20,14 @@ Cluster numbered_ranks(std::size_t count) {
 }
 
 Job read_work(const Field& work, const Scenario& so_far, std::vector<VertexId> gpus,
-              PartNames& ranks, Reading& reading) {
-  if (work.name() == "training") return read_training(work, so_far, std::move(gpus), reading);
+              PartNames& ranks, ParseContext& context) {
+  if (work.name() == "training") return read_training(work, so_far, std::move(gpus), context);
   if (work.name() == "steps" && work.tree()->find("chakra") != nullptr) {
     return read_replay(work, gpus, ranks);
   }
-  StepGraph graph = work.name() == "steps" ? read_steps(work, ranks, reading)
-                                           : read_collective_as_steps(work, ranks, reading);
-  return {.graph = std::make_shared<const StepGraph>(std::move(graph)), .gpus = std::move(gpus)};
+  Program graph = work.name() == "steps" ? read_steps(work, ranks, context)
+                                         : read_collective_as_steps(work, ranks, context);
+  return {.graph = std::make_shared<const Program>(std::move(graph)), .gpus = std::move(gpus)};
 }
 
 std::vector<VertexId> take_listed(const Section& job, Allocator& allocator, PartNames& names) {
@@ -76,8 +76,9 @@ std::string read_job_name(const Section& job, const std::vector<Job>& earlier) {
 
 }  // namespace
 
-Jobs read_jobs(const Field& field, const Scenario& so_far, PartNames& names, Reading& reading) {
-  if (field.name() != "jobs") return {{read_work(field, so_far, names.all_gpus(), names, reading)}};
+Jobs read_jobs(const Field& field, const Scenario& so_far, PartNames& names,
+               ParseContext& context) {
+  if (field.name() != "jobs") return {{read_work(field, so_far, names.all_gpus(), names, context)}};
   std::vector<Section> written;
   for (const Field& item : field.items()) {
     written.push_back(
@@ -99,7 +100,7 @@ Jobs read_jobs(const Field& field, const Scenario& so_far, PartNames& names, Rea
     const Cluster own = numbered_ranks(gpus[index].size());
     PartNames ranks{own};
     Job job = read_work(section.one_of({"collective", "steps", "training"}), so_far,
-                        std::move(gpus[index]), ranks, reading);
+                        std::move(gpus[index]), ranks, context);
     job.name = read_job_name(section, jobs.jobs);
     jobs.jobs.push_back(std::move(job));
   }

@@ -1,13 +1,13 @@
 #pragma once
 
+#include "configs/readers/parse_context.hpp"
 #include "configs/readers/part_names.hpp"
-#include "configs/readers/reading.hpp"
-#include "sim/workloads/scenario.hpp"
+#include "sim/runtime/scenario.hpp"
 
 namespace collsim {
 
 /// `jobs:`, or one job's `steps:` or `training:` on the whole cluster. `so_far` has its cluster,
 /// library and seed.
-Jobs read_jobs(const Field& field, const Scenario& so_far, PartNames& names, Reading& reading);
+Jobs read_jobs(const Field& field, const Scenario& so_far, PartNames& names, ParseContext& context);
 
 }  // namespace collsim

@@ -43,7 +43,7 @@ Field costs_field(const Section& library, std::string_view key, const YamlTree& 
 }  // namespace
 
 std::shared_ptr<const NcclSettings> read_library(const std::optional<Field>& field,
-                                                 const Cluster& cluster, Reading& reading) {
+                                                 const Cluster& cluster, ParseContext& context) {
   const Field nothing{"library", as_tree({.kind = YamlNode::Kind::mapping}), {}};
   const Words settings_keys{"protocol",    "channels",        "nvls", "pxn",
                             "queue_pairs", "gpus_per_thread", "gpu",  "network"};
@@ -59,7 +59,7 @@ std::shared_ptr<const NcclSettings> read_library(const std::optional<Field>& fie
     // No error, so that one file can be run with each library.
     for (const auto key : settings_keys) {
       if (const auto unused = library.find(key)) {
-        reading.warn(unused->where(), fmt::format("'{}' has no effect on library ideal", key),
+        context.warn(unused->where(), fmt::format("'{}' has no effect on library ideal", key),
                      "remove it, or use library nccl");
       }
     }

@@ -9,7 +9,7 @@
 #include <span>
 
 #include "configs/values/numbers.hpp"
-#include "sim/collectives/collective.hpp"
+#include "sim/schedule/collective.hpp"
 
 namespace collsim {
 namespace {

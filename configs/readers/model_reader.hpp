@@ -1,7 +1,7 @@
 #pragma once
 
 #include "configs/values/field.hpp"
-#include "sim/training/transformer.hpp"
+#include "sim/workloads/training/transformer.hpp"
 
 namespace collsim {
 

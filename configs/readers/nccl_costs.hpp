@@ -1,7 +1,7 @@
 #pragma once
 
 #include "configs/values/field.hpp"
-#include "sim/nccl/settings.hpp"
+#include "sim/libraries/nccl/settings.hpp"
 
 namespace collsim {
 

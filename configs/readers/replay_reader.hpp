@@ -1,7 +1,7 @@
 #pragma once
 
 #include "configs/readers/part_names.hpp"
-#include "sim/steps/graph.hpp"
+#include "sim/runtime/program.hpp"
 
 namespace collsim {
 

@@ -10,7 +10,7 @@
 #include "configs/readers/collective_reader.hpp"
 #include "configs/values/numbers.hpp"
 #include "configs/values/quantities.hpp"
-#include "sim/steps/outline.hpp"
+#include "sim/workloads/outline.hpp"
 
 namespace collsim {
 namespace {
@@ -81,10 +81,10 @@ struct WrittenStep {
 
 class OutlineReader {
  public:
-  OutlineReader(PartNames& names, Reading& reading)
-      : names_{names}, reading_{reading}, outline_{.workers = names.cluster().gpus()} {}
+  OutlineReader(PartNames& names, ParseContext& context)
+      : names_{names}, context_{context}, outline_{.workers = names.cluster().gpus()} {}
 
-  StepGraph read(const Field& field) && {
+  Program read(const Field& field) && {
     WrittenStep all;
     read_block(field, all);
     const double most = std::min<double>(most_turns, 1.0 * most_rank_turns / outline_.workers);
@@ -159,7 +159,7 @@ class OutlineReader {
     if (what.name() == "compute") {
       activity.work = read_time(what);
     } else {
-      activity.collective = read_collective_on(what, activity.groups.front(), reading_);
+      activity.collective = read_collective_on(what, activity.groups.front(), context_);
       activity.collective->ranks.clear();
       activity.name = name_of(activity.collective->op);
       step.repeat *= std::exchange(activity.collective->iterations, 1);
@@ -193,7 +193,7 @@ class OutlineReader {
   }
 
   PartNames& names_;
-  Reading& reading_;
+  ParseContext& context_;
   Outline outline_;
   /// The last turns of each name that has been read; none until it is unrolled.
   std::map<std::string, std::vector<std::uint32_t>, std::less<>> latest_;
@@ -202,14 +202,14 @@ class OutlineReader {
 
 }  // namespace
 
-StepGraph read_steps(const Field& field, PartNames& names, Reading& reading) {
-  return OutlineReader{names, reading}.read(field);
+Program read_steps(const Field& field, PartNames& names, ParseContext& context) {
+  return OutlineReader{names, context}.read(field);
 }
 
-StepGraph read_collective_as_steps(const Field& field, PartNames& names, Reading& reading) {
+Program read_collective_as_steps(const Field& field, PartNames& names, ParseContext& context) {
   YamlNode step{.kind = YamlNode::Kind::mapping, .where = field.where()};
   step.put({"collective", field.where(), field.tree()});
-  return read_steps({"collective", as_tree(std::move(step)), field.where()}, names, reading);
+  return read_steps({"collective", as_tree(std::move(step)), field.where()}, names, context);
 }
 
 }  // namespace collsim

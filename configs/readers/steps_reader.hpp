@@ -1,15 +1,15 @@
 #pragma once
 
+#include "configs/readers/parse_context.hpp"
 #include "configs/readers/part_names.hpp"
-#include "configs/readers/reading.hpp"
-#include "sim/steps/graph.hpp"
+#include "sim/runtime/program.hpp"
 
 namespace collsim {
 
 /// `steps:`, whose ranks are the GPUs that `names` knows.
-StepGraph read_steps(const Field& field, PartNames& names, Reading& reading);
+Program read_steps(const Field& field, PartNames& names, ParseContext& context);
 
 /// A job's `collective:` on all of those GPUs, with a step for each of its iterations.
-StepGraph read_collective_as_steps(const Field& field, PartNames& names, Reading& reading);
+Program read_collective_as_steps(const Field& field, PartNames& names, ParseContext& context);
 
 }  // namespace collsim

@@ -10,8 +10,8 @@
 #include "configs/readers/presets.hpp"
 #include "configs/values/numbers.hpp"
 #include "configs/values/quantities.hpp"
-#include "sim/training/training.hpp"
-#include "topologies/refusal.hpp"
+#include "sim/workloads/training/training.hpp"
+#include "topologies/invalid_config.hpp"
 
 namespace collsim {
 namespace {
@@ -148,11 +148,11 @@ Location place_of(const Field& section, std::string_view key) {
 }
 
 void warn_of_waste(const Section& section, const Training& training, const TrainingFacts& facts,
-                   std::int64_t gpus, Reading& reading) {
+                   std::int64_t gpus, ParseContext& context) {
   const Parallelism& ways = training.parallelism;
   if (!facts.fits()) {
     const auto gib = [](Bytes size) { return 1.0 * size.count / (1_GiB).count; };
-    reading.warn(
+    context.warn(
         section.where(),
         fmt::format(
             "the model does not fit in memory: it needs {:.1f} GiB on a GPU that has {:.1f} GiB",
@@ -160,16 +160,16 @@ void warn_of_waste(const Section& section, const Training& training, const Train
         "use more parallelism, sharding or recomputation, or a smaller micro_batch");
   }
   if (ways.gpus() < gpus) {
-    reading.warn(place_of(section, "parallelism"),
+    context.warn(place_of(section, "parallelism"),
                  fmt::format("this parallelism uses {} of the {} GPUs", ways.gpus(), gpus),
                  "the others stay idle");
   }
   if (ways.pipeline == 1 && training.interleave > 1) {
-    reading.warn(place_of(section, "interleave"), "'interleave' has no effect without a pipeline",
+    context.warn(place_of(section, "interleave"), "'interleave' has no effect without a pipeline",
                  "remove it, or set parallelism.pipeline");
   }
   if (ways.expert == 1 && training.expert_imbalance > 1) {
-    reading.warn(place_of(section, "expert_imbalance"),
+    context.warn(place_of(section, "expert_imbalance"),
                  "'expert_imbalance' has no effect without expert parallelism",
                  "remove it, or set parallelism.expert");
   }
@@ -178,7 +178,7 @@ void warn_of_waste(const Section& section, const Training& training, const Train
 }  // namespace
 
 Job read_training(const Field& field, const Scenario& so_far, std::vector<VertexId> gpus,
-                  Reading& reading) {
+                  ParseContext& context) {
   const Section section{
       field,
       {"model", "dtype", "gradient_dtype", "sequence_length", "global_batch", "micro_batch",
@@ -188,9 +188,9 @@ Job read_training(const Field& field, const Scenario& so_far, std::vector<Vertex
   const Training training = read_request(section, so_far, offered);
   try {
     Job job = training_job(training, std::move(gpus));
-    warn_of_waste(section, training, *job.training, offered, reading);
+    warn_of_waste(section, training, *job.training, offered, context);
     return job;
-  } catch (const Refusal& refusal) {
+  } catch (const InvalidConfig& refusal) {
     throw BadInput{place_of(section, refusal.key), refusal.what(), refusal.hint};
   }
 }

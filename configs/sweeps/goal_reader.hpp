@@ -1,7 +1,7 @@
 #pragma once
 
 #include "configs/document/document.hpp"
-#include "sim/studies/sweeps/plan.hpp"
+#include "sim/studies/plan/plan.hpp"
 
 namespace collsim {
 

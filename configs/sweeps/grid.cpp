@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "configs/document/named_file.hpp"
 #include "configs/document/yaml_writer.hpp"
-#include "configs/sweeps/named_file.hpp"
 #include "configs/sweeps/ranges.hpp"
 
 namespace collsim {

@@ -1,9 +1,9 @@
 #include "configs/sweeps/prices_reader.hpp"
 
+#include "configs/document/named_file.hpp"
 #include "configs/document/text_file.hpp"
 #include "configs/document/yaml_parser.hpp"
 #include "configs/readers/presets.hpp"
-#include "configs/sweeps/named_file.hpp"
 #include "configs/values/amounts.hpp"
 #include "configs/values/quantities.hpp"
 

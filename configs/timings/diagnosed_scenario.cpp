@@ -7,30 +7,31 @@
 namespace collsim {
 namespace {
 
-YamlTree fault_entry(const Cluster& cluster, const Hunch& hunch) {
+YamlTree fault_entry(const Cluster& cluster, const FaultHypothesis& hypothesis) {
   YamlNode entry{.kind = YamlNode::Kind::mapping};
   const auto put = [&](std::string key, std::string text) {
     entry.put({std::move(key), {}, scalar_tree(std::move(text), {})});
   };
-  if (hunch.is_rank()) {
-    put("rank", std::to_string(hunch.part));
-  } else if (hunch.is_link()) {
-    entry.put({"link",
-               {},
-               as_tree({.kind = YamlNode::Kind::list,
-                        .items = {scalar_tree(cluster.name(cluster.source(hunch.part)), {}),
-                                  scalar_tree(cluster.name(cluster.target(hunch.part)), {})}})});
+  if (hypothesis.is_rank()) {
+    put("rank", std::to_string(hypothesis.part));
+  } else if (hypothesis.is_link()) {
+    entry.put(
+        {"link",
+         {},
+         as_tree({.kind = YamlNode::Kind::list,
+                  .items = {scalar_tree(cluster.name(cluster.source(hypothesis.part)), {}),
+                            scalar_tree(cluster.name(cluster.target(hypothesis.part)), {})}})});
   } else {
-    put("switch", cluster.name(hunch.part));
+    put("switch", cluster.name(hypothesis.part));
   }
-  if (hunch.adds_time()) {
-    put(hunch.is_rank() ? "delay" : "latency", to_text(hunch.delay()));
-  } else if (hunch.is_rank()) {
-    put("slowdown", fmt::format("{:.4g}", hunch.slowdown()));
+  if (hypothesis.adds_time()) {
+    put(hypothesis.is_rank() ? "delay" : "latency", to_text(hypothesis.delay()));
+  } else if (hypothesis.is_rank()) {
+    put("slowdown", fmt::format("{:.4g}", hypothesis.slowdown()));
   } else {
-    put("bandwidth", fmt::format("{:.4g}%", 100 * hunch.share()));
+    put("bandwidth", fmt::format("{:.4g}%", 100 * hypothesis.share()));
   }
-  if (hunch.kind == Hunch::Kind::slow_one_way) put("one_way", "true");
+  if (hypothesis.kind == FaultHypothesis::Kind::slow_one_way) put("one_way", "true");
   return as_tree(std::move(entry));
 }
 
@@ -54,8 +55,8 @@ Document diagnosed_scenario(Document document, const Scenario& scenario,
   if (const auto known = descendant(document.root(), "faults")) {
     faults.items = known->kind == YamlNode::Kind::mapping ? std::vector{known} : known->items;
   }
-  for (const Hunch& hunch : diagnosis.faults)
-    faults.items.push_back(fault_entry(*scenario.cluster, hunch));
+  for (const FaultHypothesis& hypothesis : diagnosis.faults)
+    faults.items.push_back(fault_entry(*scenario.cluster, hypothesis));
   return document.with({"faults", as_tree(std::move(faults))});
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "configs/document/document.hpp"
-#include "sim/studies/diagnosis/diagnosis.hpp"
+#include "sim/studies/diagnose/diagnosis.hpp"
 
 namespace collsim {
 

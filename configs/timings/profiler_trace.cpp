@@ -111,7 +111,7 @@ std::string kernels_in_brief(std::span<const NcclKernel> kernels) {
 }  // namespace
 
 std::vector<TimingRow> rows_of_trace(std::string_view text, const Location& file,
-                                     const Collective& collective, Reading& reading) {
+                                     const Collective& collective, ParseContext& context) {
   std::vector<NcclKernel> kernels;
   std::int64_t gpu = 0;
   try {
@@ -145,7 +145,7 @@ std::vector<TimingRow> rows_of_trace(std::string_view text, const Location& file
                    "it has " + kernels_in_brief(kernels)};
   }
   if (!all_sized) {
-    reading.warn(file, "the trace's kernels carry no size or group",
+    context.warn(file, "the trace's kernels carry no size or group",
                  fmt::format("all {} that bear its name are taken for the scenario's collective",
                              rows.size()));
   }

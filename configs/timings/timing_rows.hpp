@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include "configs/readers/reading.hpp"
+#include "configs/readers/parse_context.hpp"
 #include "configs/values/numbers.hpp"
-#include "sim/collectives/collective.hpp"
+#include "sim/schedule/collective.hpp"
 
 namespace collsim {
 
@@ -20,10 +20,11 @@ struct TimingRow {
   WideNumber duration = 0;
 };
 
-std::vector<TimingRow> rows_of_table(std::string_view text, const Location& file, Reading& reading);
+std::vector<TimingRow> rows_of_table(std::string_view text, const Location& file,
+                                     ParseContext& context);
 
 /// The NCCL kernels of a PyTorch profiler trace that ran `collective`.
 std::vector<TimingRow> rows_of_trace(std::string_view text, const Location& file,
-                                     const Collective& collective, Reading& reading);
+                                     const Collective& collective, ParseContext& context);
 
 }  // namespace collsim

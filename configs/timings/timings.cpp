@@ -15,13 +15,13 @@ namespace {
 constexpr FileLimit timings_limit{std::size_t{512} << 20, "record fewer steps"};
 
 std::vector<TimingRow> rows_of_file(const std::string& path, const Collective& collective,
-                                    Reading& reading) {
+                                    ParseContext& context) {
   const auto text = read_text_file(path, {}, timings_limit);
   const auto file = Location::whole(path);
   const auto first = text.find_first_not_of(" \t\n");
   const bool is_json = first != std::string::npos && text[first] == '{';
-  return is_json ? rows_of_trace(text, file, collective, reading)
-                 : rows_of_table(text, file, reading);
+  return is_json ? rows_of_trace(text, file, collective, context)
+                 : rows_of_table(text, file, context);
 }
 
 Seconds seconds_in(WideNumber picoseconds) {
@@ -31,7 +31,7 @@ Seconds seconds_in(WideNumber picoseconds) {
 using RowsByIteration = std::map<std::int64_t, std::map<Rank, TimingRow>>;
 
 RowsByIteration rows_by_iteration(std::span<const std::string> files, const Collective& collective,
-                                  Reading& reading) {
+                                  ParseContext& context) {
   std::unordered_map<std::int64_t, Rank> rank_of;
   for (Rank rank = 0; rank < collective.rank_count(); ++rank)
     rank_of[collective.ranks[rank]] = rank;
@@ -39,7 +39,7 @@ RowsByIteration rows_by_iteration(std::span<const std::string> files, const Coll
   RowsByIteration by_iteration;
   std::vector<std::int64_t> rows_so_far(collective.rank_count());
   for (const auto& file : files) {
-    for (const auto& row : rows_of_file(file, collective, reading)) {
+    for (const auto& row : rows_of_file(file, collective, context)) {
       const auto rank = rank_of.find(row.gpu);
       if (rank == rank_of.end()) {
         throw BadInput{row.where,
@@ -65,8 +65,8 @@ RowsByIteration rows_by_iteration(std::span<const std::string> files, const Coll
 }  // namespace
 
 Observation read_observation(std::span<const std::string> files, const Collective& collective,
-                             Reading& reading) {
-  const auto by_iteration = rows_by_iteration(files, collective, reading);
+                             ParseContext& context) {
+  const auto by_iteration = rows_by_iteration(files, collective, context);
   Observation observation;
   std::int64_t number = 0;
   const std::map<Rank, TimingRow>* before = nullptr;

@@ -41,7 +41,7 @@ struct TimingColumns {
 std::int64_t count_in(const Table& table, const Table::Row& row, std::size_t column) {
   const auto [number, unit] = table.number(row, column);
   if (!unit.empty() || number < 0 || number > 1e15L || number != std::floor(number)) {
-    table.refuse(row, column, "is not a whole number from 0", "mend the cell");
+    table.refuse(row, column, "is not a whole number from 0", "fix the cell");
   }
   return static_cast<std::int64_t>(number);
 }
@@ -49,7 +49,7 @@ std::int64_t count_in(const Table& table, const Table::Row& row, std::size_t col
 }  // namespace
 
 std::vector<TimingRow> rows_of_table(std::string_view text, const Location& file,
-                                     Reading& reading) {
+                                     ParseContext& context) {
   const auto table =
       Table::find(text, file, [](auto titles) { return TimingColumns{titles}.suffice(); });
   if (!table) {
@@ -84,7 +84,7 @@ std::vector<TimingRow> rows_of_table(std::string_view text, const Location& file
   }
   if (rows.empty()) throw BadInput{file, "the table has no timings", "give each rank a row"};
   if (!passed_over.empty()) {
-    reading.warn(passed_over.front(), "this row has no rank or no time, and is left out",
+    context.warn(passed_over.front(), "this row has no rank or no time, and is left out",
                  fmt::format("such rows in the file: {}", passed_over.size()));
   }
   return rows;

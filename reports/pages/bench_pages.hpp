@@ -3,7 +3,7 @@
 #include <span>
 
 #include "reports/pages/page.hpp"
-#include "sim/studies/calibration.hpp"
+#include "sim/studies/calibrate/calibration.hpp"
 
 namespace collsim {
 

@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "reports/playback_text.hpp"
-#include "sim/playback/replay.hpp"
-#include "topologies/refusal.hpp"
+#include "sim/studies/playback/replay.hpp"
+#include "topologies/invalid_config.hpp"
 
 namespace collsim {
 namespace {
@@ -63,7 +63,7 @@ Json playback_json(const Playback& playback) {
     steps.push_back(played_step_json(playback, step, tick));
   }
   const Collective& collective = playback.collective;
-  const Arrangement& seats = playback.arrangement;
+  const Arrangement& arrangement = playback.arrangement;
   return Json::Object{{"algorithm", name_of(collective.algorithm)},
                       {"reduces", reduces(collective.op)},
                       {"ranks", collective.rank_count()},
@@ -71,10 +71,10 @@ Json playback_json(const Playback& playback) {
                       {"rows", collective.rows},
                       {"tick_ps", tick.count()},
                       {"ticks", playback.time / tick},
-                      {"shape", shape_names.at(std::size_t(seats.shape))},
-                      {"circle", listed(seats.circle)},
-                      {"middle", listed(seats.middle)},
-                      {"parents", listed(seats.parents)},
+                      {"shape", shape_names.at(std::size_t(arrangement.shape))},
+                      {"circle", listed(arrangement.circle)},
+                      {"middle", listed(arrangement.middle)},
+                      {"parents", listed(arrangement.parents)},
                       {"buffers", std::move(buffers)},
                       {"steps", std::move(steps)}};
 }
@@ -82,7 +82,7 @@ Json playback_json(const Playback& playback) {
 std::optional<Json> player_data(const Scenario& scenario, const RunResult& result) {
   try {
     return playback_json(play_back(scenario, result));
-  } catch (const Refusal&) {
+  } catch (const InvalidConfig&) {
     return std::nullopt;
   }
 }

@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "reports/json.hpp"
-#include "sim/playback/playback.hpp"
-#include "sim/studies/run.hpp"
+#include "sim/studies/playback/playback.hpp"
+#include "sim/studies/run/run.hpp"
 
 namespace collsim {
 

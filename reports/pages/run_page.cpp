@@ -146,11 +146,11 @@ Json trial_histogram_json(const std::vector<Duration>& times) {
                       {"counts", Json::Array(counts.begin(), counts.end())}};
 }
 
-/// What to mend, or else where most of the time goes.
+/// What to fix, or else where most of the time goes.
 std::string main_cause(const Cluster& cluster, const RunResult& result) {
   const Explanation& explanation = *result.explanation;
-  if (const Blame* blame = first_to_mend(explanation.blame)) {
-    return fmt::format("; mending {} would save {:.0f}%", accusation(cluster, *blame),
+  if (const Blame* blame = first_to_fix(explanation.blame)) {
+    return fmt::format("; fixing {} would save {:.0f}%", accusation(cluster, *blame),
                        100 * (blame->cost / result.time));
   }
   if (explanation.path) {

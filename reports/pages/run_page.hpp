@@ -1,7 +1,7 @@
 #pragma once
 
 #include "reports/pages/page.hpp"
-#include "sim/studies/run.hpp"
+#include "sim/studies/run/run.hpp"
 
 namespace collsim {
 

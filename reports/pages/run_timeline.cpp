@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <iterator>
 
-#include "sim/studies/trial_details.hpp"
+#include "sim/studies/run/trial_details.hpp"
 
 namespace collsim {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "reports/pages/cluster_fold.hpp"
-#include "sim/studies/run.hpp"
+#include "sim/studies/run/run.hpp"
 
 namespace collsim {
 

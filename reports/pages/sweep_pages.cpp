@@ -71,13 +71,14 @@ std::string sweep_finding(const SweepReport& report, const Axes& axes) {
   const auto pace = [&](std::size_t point) { return sweep_pace(report.designs[point].figures); };
   const SweepAxis& axis = axes[choice];
   if (contests.size() == 1) {
-    const auto& rivals = contests.begin()->second;
-    const auto [best, worst] = std::ranges::minmax(rivals, {}, pace);
+    const auto& competitors = contests.begin()->second;
+    const auto [best, worst] = std::ranges::minmax(competitors, {}, pace);
     if (pace(worst) <= pace(best) * (1 + tie_share)) {
       const auto time = to_text(report.designs[best].figures.time());
-      if (rivals.size() == 1) return fmt::format("The one point with a result takes {}.", time);
-      return fmt::format("The {} with a result tie, at {}.", counted(std::ssize(rivals), "point"),
-                         time);
+      if (competitors.size() == 1)
+        return fmt::format("The one point with a result takes {}.", time);
+      return fmt::format("The {} with a result tie, at {}.",
+                         counted(std::ssize(competitors), "point"), time);
     }
     return fmt::format(
         "The fastest {} is {}, at {}; the slowest, {}, takes {}.", axis.name,
@@ -85,9 +86,9 @@ std::string sweep_finding(const SweepReport& report, const Axes& axes) {
         axis.values[axis.value_at[worst]], to_text(report.designs[worst].figures.time()));
   }
   std::vector<std::int64_t> wins(axis.values.size());
-  for (const auto& [others, rivals] : contests) {
-    const double best = pace(std::ranges::min(rivals, {}, pace));
-    for (const auto point : rivals) {
+  for (const auto& [others, competitors] : contests) {
+    const double best = pace(std::ranges::min(competitors, {}, pace));
+    for (const auto point : competitors) {
       if (pace(point) <= best * (1 + tie_share)) ++wins[axis.value_at[point]];
     }
   }

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "sim/studies/sweeps/figures.hpp"
+#include "sim/studies/sweep/figures.hpp"
 
 namespace collsim {
 

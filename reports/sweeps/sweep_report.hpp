@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "reports/json.hpp"
-#include "sim/studies/sweeps/plan.hpp"
+#include "sim/studies/plan/plan.hpp"
 
 namespace collsim {
 

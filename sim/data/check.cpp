@@ -10,7 +10,7 @@
 #include "sim/data/tensors.hpp"
 #include "sim/data/tracer.hpp"
 #include "sim/engine/draws.hpp"
-#include "topologies/refusal.hpp"
+#include "topologies/invalid_config.hpp"
 
 namespace collsim {
 namespace {
@@ -68,10 +68,10 @@ std::int64_t total_outputs(const Collective& collective) {
 
 void make_room_for_outputs(const Collective& collective, CheckResult& result) {
   if (result.total_elements > most_outputs_shown) {
-    throw Refusal{"collective.size",
-                  fmt::format("the results have {} elements, and at most {} can be shown",
-                              result.total_elements, most_outputs_shown),
-                  "use a smaller size, or leave out --show-data"};
+    throw InvalidConfig{"collective.size",
+                        fmt::format("the results have {} elements, and at most {} can be shown",
+                                    result.total_elements, most_outputs_shown),
+                        "use a smaller size, or leave out --show-data"};
   }
   for (Rank rank = 0; rank < collective.rank_count(); ++rank) {
     result.outputs.emplace_back(output_length(collective, rank) * width_of(collective.type));

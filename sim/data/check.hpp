@@ -2,9 +2,9 @@
 
 #include <cstdint>
 
-#include "sim/collectives/collective.hpp"
 #include "sim/data/check_result.hpp"
 #include "sim/engine/meter.hpp"
+#include "sim/schedule/collective.hpp"
 #include "sim/schedule/schedule.hpp"
 
 namespace collsim {

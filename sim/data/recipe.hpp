@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <vector>
 
-#include "sim/collectives/collective.hpp"
+#include "sim/schedule/collective.hpp"
 #include "sim/schedule/schedule.hpp"
 
 namespace collsim {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "sim/collectives/collective.hpp"
+#include "sim/schedule/collective.hpp"
 
 namespace collsim {
 

@@ -25,9 +25,9 @@ Tracer::Tracer(const Schedule& schedule, const Collective& collective)
     : schedule_{schedule},
       collective_{collective},
       blocks_{collective.elements().shares(collective.rank_count())},
-      places_(schedule.cargoes.size()),
+      places_(schedule.chunk_layouts.size()),
       inputs_(schedule.ranks),
-      laps_(2 * schedule.streams.size()),
+      laps_(2 * schedule.connections.size()),
       combinations_(schedule.combinations.rows()) {}
 
 Recipe Tracer::trace(Range elements) {
@@ -75,22 +75,23 @@ void Tracer::trace_output(Rank rank, std::optional<Rank> origin) {
 }
 
 std::optional<std::int64_t> Tracer::message_with_element(Value received) {
-  const Stream& stream = schedule_.streams[received.index];
-  const Cargo& cargo = schedule_.cargo(stream);
-  auto& [trace, place] = places_[stream.walk.cargo];
+  const Connection& connection = schedule_.connections[received.index];
+  const ChunkLayout& chunk_layout = schedule_.chunk_layout(connection);
+  auto& [trace, place] = places_[connection.sequence.chunk_layout];
   if (std::exchange(trace, trace_) != trace_) {
-    place = cargo.place_of(recipe_.elements.begin);
+    place = chunk_layout.place_of(recipe_.elements.begin);
     recipe_.elements.end = std::min(recipe_.elements.end, place.end);
   }
   if (!place.part) return std::nullopt;
 
-  const std::uint32_t lap_start = received.lap() * stream.lap_steps();
+  const std::uint32_t lap_start = received.lap() * connection.lap_steps();
   const std::uint32_t into_lap =
-      (stream.walk.first + 2 * cargo.parts() - lap_start - *place.part) % cargo.parts();
-  if (into_lap >= stream.lap_steps() || lap_start + into_lap >= stream.walk.steps) {
+      (connection.sequence.first + 2 * chunk_layout.parts() - lap_start - *place.part) %
+      chunk_layout.parts();
+  if (into_lap >= connection.lap_steps() || lap_start + into_lap >= connection.sequence.steps) {
     return std::nullopt;
   }
-  return cargo.message_at(stream.walk, lap_start + into_lap, place.slice);
+  return chunk_layout.message_at(connection.sequence, lap_start + into_lap, place.slice);
 }
 
 bool Tracer::holds(Value value) {
@@ -119,11 +120,11 @@ void Tracer::await_sources(Value value, const User& user) {
     throw wrong(user.who, fmt::format("it uses the input of rank {}", value.index));
   }
   if (value.is_received()) {
-    const Participant receiver = schedule_.streams[value.index].to;
+    const Participant receiver = schedule_.connections[value.index].to;
     if (receiver != user.who) {
       throw wrong(user.who, fmt::format("its message went to participant {} instead", receiver));
     }
-    if (user.stream) require_wait(user, value.index, *message_with_element(value));
+    if (user.connection) require_wait(user, value.index, *message_with_element(value));
     if (memo(value).trace != trace_) {
       pending_.push_back(value);
     } else if (memo(value).slot == under_way) {
@@ -136,14 +137,15 @@ void Tracer::await_sources(Value value, const User& user) {
   for (const Value operand : operands) await_sources(operand, user);
 }
 
-// Streams deliver in order, so a wait for a later message will do, also by an earlier one.
-void Tracer::require_wait(const User& user, StreamId source, std::int64_t message) const {
-  const std::int64_t messages = schedule_.messages(schedule_.streams[source]);
+// Connections deliver in order, so a wait for a later message will do, also by an earlier one.
+void Tracer::require_wait(const User& user, ConnectionId source, std::int64_t message) const {
+  const std::int64_t messages = schedule_.messages(schedule_.connections[source]);
   const auto covers = [&](const Wait& wait) {
     return wait.until == Until::arrived && wait.offset < messages &&
            user.message + wait.offset >= message;
   };
-  const auto waits = std::ranges::equal_range(schedule_.waits[*user.stream], source, {}, &Wait::on);
+  const auto waits =
+      std::ranges::equal_range(schedule_.waits[*user.connection], source, {}, &Wait::on);
   if (std::ranges::none_of(waits, covers))
     throw wrong(user.who, "it is sent before it has arrived");
 }
@@ -152,13 +154,13 @@ void Tracer::require_wait(const User& user, StreamId source, std::int64_t messag
 void Tracer::resolve_pending() {
   while (!pending_.empty()) {
     const Value received = pending_.back();
-    const Stream& stream = schedule_.streams[received.index];
-    const Value payload = stream.payload[received.lap()];
+    const Connection& connection = schedule_.connections[received.index];
+    const Value payload = connection.payload[received.lap()];
     Memo& state = memo(received);
     if (std::exchange(state.trace, trace_) != trace_) {
       state.slot = under_way;
-      if (!holds(payload)) throw wrong(stream.from, "it is sent on, but never arrives");
-      await_sources(payload, {stream.from, received.index, *message_with_element(received)});
+      if (!holds(payload)) throw wrong(connection.from, "it is sent on, but never arrives");
+      await_sources(payload, {connection.from, received.index, *message_with_element(received)});
     } else {
       if (state.slot == under_way) state.slot = slot_of(payload);
       pending_.pop_back();

@@ -20,10 +20,10 @@ class Tracer {
   Recipe trace(Range elements);
 
  private:
-  /// One message of a stream, or with no stream a rank's output.
+  /// One message of a connection, or with no connection a rank's output.
   struct User {
     Participant who = 0;
-    std::optional<StreamId> stream;
+    std::optional<ConnectionId> connection;
     std::int64_t message = 0;
   };
 
@@ -34,7 +34,7 @@ class Tracer {
 
   struct PlaceMemo {
     std::uint32_t trace = 0;
-    Cargo::Place place;
+    ChunkLayout::Place place;
   };
 
   void trace_outputs();
@@ -43,7 +43,7 @@ class Tracer {
   bool holds(Value value);
   std::optional<Value> first_held(std::span<const Value> options);
   void await_sources(Value value, const User& user);
-  void require_wait(const User& user, StreamId source, std::int64_t message) const;
+  void require_wait(const User& user, ConnectionId source, std::int64_t message) const;
   void resolve_pending();
   Slot slot_of(Value value);
   Memo& memo(Value value);

@@ -14,19 +14,19 @@ Engine::Engine(Network& network, const Stragglers& stragglers, const Draws& draw
       draws_{draws},
       messages_{messages},
       next_change_{network.next_change(now_)},
-      sharing_{network.capacities()},
+      solver_{network.capacities()},
       reducing_until_(network.cluster().gpus()),
       carried_(network.cluster().links()) {
   network.move_to(now_);
-  lay_traffic();
+  route_traffic();
 }
 
-TaskId Engine::add(const Schedule& schedule, LayWire lay, std::int64_t series) {
+TaskId Engine::add(const Schedule& schedule, FindPath route, std::int64_t series) {
   tasks_.emplace_back(Task{.progress = Progress{schedule},
-                           .lay = std::move(lay),
+                           .route = std::move(route),
                            .series = series,
-                           .transfers = std::vector(schedule.streams.size(), no_transfer),
-                           .open = std::int64_t{schedule.ranks} + schedule.stream_count()});
+                           .transfers = std::vector(schedule.connections.size(), no_transfer),
+                           .open = std::int64_t{schedule.ranks} + schedule.connection_count()});
   const auto task = static_cast<TaskId>(tasks_.size() - 1);
   follow_up(task);
   return task;
@@ -82,58 +82,61 @@ void Engine::handle(const Timer& timer) {
 void Engine::depart(FlowId id) {
   Transfer& transfer = transfers_[id];
   const TaskId task = transfer.task;
-  const StreamId stream = transfer.stream;
+  const ConnectionId connection = transfer.connection;
   Progress& progress = tasks_[task]->progress;
-  const std::int32_t message = progress.counts(stream).left;
+  const std::int32_t message = progress.counts(connection).left;
   transfer.sending = false;
   transfer.bytes_left = 0;
-  const Duration flight = flight_time(transfer.wire.latency, transfer.wire.noise_span(),
+  const Duration flight = flight_time(transfer.path.latency, transfer.path.noise_span(),
                                       draw_number(tasks_[task]->series, message));
   transfer.last_arrival = std::max(transfer.last_arrival, now_ + flight);
   --sending_;
   messages_.count(1);
   idle_changes_ = 0;
   ended_.push_back(id);
-  if (log_) log_->note(task, stream, message, &MessageRecord::left, now_);
+  if (log_) log_->note(task, connection, message, &MessageRecord::left, now_);
 
-  progress.leave(stream);
+  progress.leave(connection);
   if (transfer.last_arrival == now_) {
-    land(task, stream, message);
+    land(task, connection, message);
   } else {
-    timers_.push({transfer.last_arrival, task, stream, message, Timer::Kind::landing});
+    timers_.push({transfer.last_arrival, task, connection, message, Timer::Kind::landing});
   }
   follow_up(task);
 }
 
 // A GPU adds up the messages that it receives one after another.
-void Engine::land(TaskId task, StreamId stream, std::int32_t message) {
-  if (log_) log_->note(task, stream, message, &MessageRecord::landed, now_);
+void Engine::land(TaskId task, ConnectionId connection, std::int32_t message) {
+  if (log_) log_->note(task, connection, message, &MessageRecord::landed, now_);
   const Cluster& cluster = network_.cluster();
-  if (cluster.reduce_bandwidth == unlimited) return arrive(task, stream);
+  if (cluster.reduce_bandwidth == unlimited) return arrive(task, connection);
   const Schedule& schedule = tasks_[task]->progress.schedule();
-  const Stream& landed = schedule.streams[stream];
+  const Connection& landed = schedule.connections[connection];
   const VertexId gpu = schedule.participants[landed.to];
-  if (!landed.reduced_on_arrival || !cluster.is_gpu(gpu)) return arrive(task, stream);
+  if (!landed.reduced_on_arrival || !cluster.is_gpu(gpu)) return arrive(task, connection);
 
   Duration& done = reducing_until_[gpu];
   done = std::max(done, now_);
-  if (schedule.cargo(landed).position(landed.walk, message).step < landed.lap_steps()) {
+  if (schedule.chunk_layout(landed).position(landed.sequence, message).step < landed.lap_steps()) {
     done = stragglers_.finish(gpu, done, schedule.size(landed, message) / cluster.reduce_bandwidth);
   }
-  timers_.push({done, task, stream, message, Timer::Kind::arrival});
+  timers_.push({done, task, connection, message, Timer::Kind::arrival});
 }
 
-void Engine::arrive(TaskId task, StreamId stream) {
+void Engine::arrive(TaskId task, ConnectionId connection) {
   Progress& progress = tasks_[task]->progress;
   if (log_)
-    log_->note(task, stream, progress.counts(stream).arrived, &MessageRecord::arrived, now_);
-  progress.arrive(stream);
-  if (progress.counts(stream).arrived == progress.counts(stream).total) --tasks_[task]->open;
+    log_->note(task, connection, progress.counts(connection).arrived, &MessageRecord::arrived,
+               now_);
+  progress.arrive(connection);
+  if (progress.counts(connection).arrived == progress.counts(connection).total)
+    --tasks_[task]->open;
 }
 
 void Engine::follow_up(TaskId task) {
   std::optional<Task>& state = tasks_[task];
-  for (const StreamId stream : state->progress.begun()) begin_unless_paused(task, stream);
+  for (const ConnectionId connection : state->progress.begun())
+    begin_unless_paused(task, connection);
   state->progress.begun().clear();
   for (const Participant rank : state->progress.finished()) {
     --state->open;
@@ -153,45 +156,46 @@ FlowId Engine::take_transfer() {
   return id;
 }
 
-void Engine::lay_traffic() {
+void Engine::route_traffic() {
   for (const FlowId id : std::exchange(traffic_, {})) spare_transfers_.push_back(id);
-  for (const Wire& wire : network_.lay_traffic(draws_)) {
-    sharing_.start(traffic_.emplace_back(take_transfer()), wire.load_span(), wire.top_rate);
+  for (const Path& path : network_.route_traffic(draws_)) {
+    solver_.start(traffic_.emplace_back(take_transfer()), path.load_span(), path.top_rate);
   }
 }
 
 // What a paused GPU has on the wire goes on, but it starts nothing new.
-void Engine::begin_unless_paused(TaskId task, StreamId stream) {
+void Engine::begin_unless_paused(TaskId task, ConnectionId connection) {
   const Progress& progress = tasks_[task]->progress;
-  if (log_) log_->note(task, stream, progress.counts(stream).left, &MessageRecord::ready, now_);
+  if (log_)
+    log_->note(task, connection, progress.counts(connection).left, &MessageRecord::ready, now_);
   if (stragglers_.any_pause()) {
     const VertexId from =
-        progress.schedule().participants[progress.schedule().streams[stream].from];
+        progress.schedule().participants[progress.schedule().connections[connection].from];
     const Duration awake = network_.cluster().is_gpu(from) ? stragglers_.awake(from, now_) : now_;
-    if (awake > now_) return timers_.push({awake, task, stream, 0, Timer::Kind::waking});
+    if (awake > now_) return timers_.push({awake, task, connection, 0, Timer::Kind::waking});
   }
-  begin(task, stream);
+  begin(task, connection);
 }
 
-void Engine::begin(TaskId task, StreamId stream) {
+void Engine::begin(TaskId task, ConnectionId connection) {
   Task& state = *tasks_[task];
   const Schedule& schedule = state.progress.schedule();
-  FlowId& id = state.transfers[stream];
+  FlowId& id = state.transfers[connection];
   if (id == no_transfer) {
     id = take_transfer();
     Transfer& opened = transfers_[id];
     opened.task = task;
-    opened.stream = stream;
+    opened.connection = connection;
     opened.last_arrival = now_;
     opened.open = true;
-    state.lay(opened.wire, stream);
+    state.route(opened.path, connection);
   }
   Transfer& transfer = transfers_[id];
-  const Progress::Counts& counts = state.progress.counts(stream);
-  if (log_) log_->note(task, stream, counts.left, &MessageRecord::began, now_);
+  const Progress::Counts& counts = state.progress.counts(connection);
+  if (log_) log_->note(task, connection, counts.left, &MessageRecord::began, now_);
   transfer.sending = transfer.fresh = true;
   transfer.is_last = counts.begun == counts.total;
-  transfer.bytes_left = schedule.size(schedule.streams[stream], counts.begun - 1).count;
+  transfer.bytes_left = schedule.size(schedule.connections[connection], counts.begun - 1).count;
   transfer.bytes_on_wire += transfer.bytes_left;
   transfer.since = now_;
   ++sending_;
@@ -203,7 +207,7 @@ void Engine::share_links() {
   for (const FlowId id : ended_) {
     Transfer& transfer = transfers_[id];
     if (transfer.sending) continue;
-    if (std::exchange(transfer.flowing, false)) sharing_.stop(id);
+    if (std::exchange(transfer.flowing, false)) solver_.stop(id);
     if (transfer.is_last && std::exchange(transfer.open, false)) {
       count_carried(transfer);
       spare_transfers_.push_back(id);
@@ -211,11 +215,11 @@ void Engine::share_links() {
   }
   for (const FlowId id : begun_) {
     Transfer& transfer = transfers_[id];
-    if (transfer.flowing || transfer.wire.top_rate == Bandwidth{}) continue;
+    if (transfer.flowing || transfer.path.top_rate == Bandwidth{}) continue;
     transfer.flowing = true;
-    sharing_.start(id, transfer.wire.load_span(), transfer.wire.top_rate);
+    solver_.start(id, transfer.path.load_span(), transfer.path.top_rate);
   }
-  for (const FlowId id : sharing_.settle()) {
+  for (const FlowId id : solver_.settle()) {
     if (transfers_[id].open) retime(id);
   }
   for (const FlowId id : begun_) {
@@ -234,7 +238,7 @@ void Engine::catch_up(Transfer& transfer) {
 
 void Engine::retime(FlowId id) {
   Transfer& transfer = transfers_[id];
-  const Bandwidth rate = sharing_.rate(id);
+  const Bandwidth rate = solver_.rate(id);
   if (!std::exchange(transfer.fresh, false) && rate == transfer.rate) return;
   catch_up(transfer);
   transfer.rate = rate;
@@ -243,13 +247,13 @@ void Engine::retime(FlowId id) {
 
 void Engine::count_carried(Transfer& transfer) {
   const double sent = transfer.bytes_on_wire - transfer.bytes_left;
-  for (const Load& load : transfer.wire.loads) carried_[load.link] += sent * load.fraction;
+  for (const Load& load : transfer.path.loads) carried_[load.link] += sent * load.fraction;
   transfer.bytes_on_wire = transfer.bytes_left;
 }
 
-// Every stream takes a new route, and the bytes that it has sent stay sent.
+// Every connection takes a new route, and the bytes that it has sent stay sent.
 void Engine::change_network() {
-  for (const FlowId id : traffic_) sharing_.stop(id);
+  for (const FlowId id : traffic_) solver_.stop(id);
   network_.move_to(now_);
   next_change_ = network_.next_change(now_);
   departures_ = {};
@@ -259,22 +263,22 @@ void Engine::change_network() {
     if (!transfer.open || (transfer.is_last && !transfer.sending)) continue;
     if (std::exchange(transfer.flowing, false)) {
       catch_up(transfer);
-      sharing_.stop(id);
+      solver_.stop(id);
     }
     count_carried(transfer);
-    tasks_[transfer.task]->lay(transfer.wire, transfer.stream);
+    tasks_[transfer.task]->route(transfer.path, transfer.connection);
     transfer.since = now_;
     transfer.fresh = transfer.sending;
     if (transfer.sending) begun_.push_back(id);
   }
-  lay_traffic();
+  route_traffic();
 }
 
 void Engine::report_stall() const {
   for (const Transfer& transfer : transfers_) {
     if (!transfer.sending) continue;
-    throw cut_off(network_.cluster(), tasks_[transfer.task]->progress.schedule(), transfer.stream,
-                  network_.broken_link(transfer.wire));
+    throw cut_off(network_.cluster(), tasks_[transfer.task]->progress.schedule(),
+                  transfer.connection, network_.broken_link(transfer.path));
   }
   const auto stuck = std::ranges::find_if(tasks_, &std::optional<Task>::has_value);
   report_deadlock(network_.cluster(), (*stuck)->progress);

@@ -8,12 +8,12 @@
 #include <span>
 #include <vector>
 
-#include "sim/engine/agenda.hpp"
+#include "sim/engine/event_queue.hpp"
+#include "sim/engine/max_min_solver.hpp"
 #include "sim/engine/message_log.hpp"
 #include "sim/engine/meter.hpp"
 #include "sim/engine/network.hpp"
 #include "sim/engine/progress.hpp"
-#include "sim/engine/sharing.hpp"
 #include "sim/engine/stragglers.hpp"
 
 namespace collsim {
@@ -25,8 +25,8 @@ class Engine {
   /// Called as a rank has sent and received all of a task. It may add tasks and joins.
   using OnFinish = std::function<void(TaskId task, Participant rank, Duration time)>;
 
-  /// Gives a stream its wire, as the network is now.
-  using LayWire = std::function<void(Wire& wire, StreamId stream)>;
+  /// Gives a connection its path, as the network is now.
+  using FindPath = std::function<void(Path& path, ConnectionId connection)>;
 
   /// The network must have started the same trial.
   Engine(Network& network, const Stragglers& stragglers, const Draws& draws,
@@ -36,7 +36,7 @@ class Engine {
   void record(OnMessage on_message) { log_.emplace(std::move(on_message)); }
 
   /// `series` tells this run's jitter from that of the schedule's other runs.
-  TaskId add(const Schedule& schedule, LayWire lay, std::int64_t series);
+  TaskId add(const Schedule& schedule, FindPath route, std::int64_t series);
   /// At `never`, the rank stays away.
   void join(TaskId task, Participant rank, Duration time);
 
@@ -52,27 +52,27 @@ class Engine {
 
   struct Task {
     Progress progress;
-    LayWire lay;
+    FindPath route;
     std::int64_t series = 0;
-    std::vector<FlowId> transfers;  // by stream
-    std::int64_t open = 0;          // ranks yet to finish and streams yet to arrive
+    std::vector<FlowId> transfers;  // by connection
+    std::int64_t open = 0;          // ranks yet to finish and connections yet to arrive
   };
 
-  /// A stream from its first message to its last.
+  /// A connection from its first message to its last.
   struct Transfer {
     TaskId task = 0;
-    StreamId stream = 0;
+    ConnectionId connection = 0;
     bool open = false;
     bool sending = false;
     bool is_last = false;  // its latest message
-    bool flowing = false;  // known to `sharing_`, which keeps a flow across back-to-back messages
+    bool flowing = false;  // known to `solver_`, which keeps a flow across back-to-back messages
     bool fresh = false;    // its message has no departure time yet
     double bytes_left = 0;
-    double bytes_on_wire = 0;  // begun since `wire` was laid
+    double bytes_on_wire = 0;  // begun since `path` was laid
     Bandwidth rate;
     Duration since{};
     Duration last_arrival{};
-    Wire wire;
+    Path path;
   };
 
   struct Timer {
@@ -80,7 +80,7 @@ class Engine {
 
     Duration time{};
     TaskId task = 0;
-    std::uint32_t subject = 0;  // the rank that joins, or the stream
+    std::uint32_t subject = 0;  // the rank that joins, or the connection
     std::int32_t message = 0;
     Kind kind = Kind::join;
 
@@ -89,13 +89,13 @@ class Engine {
 
   void handle(const Timer& timer);
   void depart(FlowId id);
-  void land(TaskId task, StreamId stream, std::int32_t message);
-  void arrive(TaskId task, StreamId stream);
+  void land(TaskId task, ConnectionId connection, std::int32_t message);
+  void arrive(TaskId task, ConnectionId connection);
   void follow_up(TaskId task);
-  void begin_unless_paused(TaskId task, StreamId stream);
-  void begin(TaskId task, StreamId stream);
+  void begin_unless_paused(TaskId task, ConnectionId connection);
+  void begin(TaskId task, ConnectionId connection);
   FlowId take_transfer();
-  void lay_traffic();
+  void route_traffic();
   void share_links();
   void retime(FlowId id);
   void catch_up(Transfer& transfer);
@@ -114,7 +114,7 @@ class Engine {
   Duration now_{};
   Duration next_change_;
   std::int64_t idle_changes_ = 0;
-  Agenda departures_;
+  EventQueue departures_;
   std::priority_queue<Timer, std::vector<Timer>, std::greater<>> timers_;
 
   std::deque<std::optional<Task>> tasks_;
@@ -124,7 +124,7 @@ class Engine {
   std::int64_t sending_ = 0;
   std::vector<FlowId> begun_;  // at this instant
   std::vector<FlowId> ended_;
-  Sharing sharing_;
+  MaxMinSolver solver_;
 
   std::vector<Duration> reducing_until_;  // by GPU
   std::vector<double> carried_;

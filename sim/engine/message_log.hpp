@@ -14,7 +14,7 @@ using TaskId = std::uint32_t;
 
 struct MessageRecord {
   TaskId task = 0;
-  StreamId stream = 0;
+  ConnectionId connection = 0;
   std::int32_t message = 0;
   Duration ready{};  // all that it waits for has happened
   Duration began{};  // later only during a pause
@@ -30,10 +30,11 @@ class MessageLog {
  public:
   explicit MessageLog(OnMessage on_message) : on_message_{std::move(on_message)} {}
 
-  void note(TaskId task, StreamId stream, std::int32_t message, Duration MessageRecord::* moment,
-            Duration time) {
+  void note(TaskId task, ConnectionId connection, std::int32_t message,
+            Duration MessageRecord::* moment, Duration time) {
     const auto entry =
-        open_.try_emplace({task, stream, message}, MessageRecord{task, stream, message}).first;
+        open_.try_emplace({task, connection, message}, MessageRecord{task, connection, message})
+            .first;
     entry->second.*moment = time;
     if (moment != &MessageRecord::arrived) return;
     on_message_(entry->second);
@@ -42,7 +43,7 @@ class MessageLog {
 
  private:
   OnMessage on_message_;
-  std::map<std::tuple<TaskId, StreamId, std::int32_t>, MessageRecord> open_;
+  std::map<std::tuple<TaskId, ConnectionId, std::int32_t>, MessageRecord> open_;
 };
 
 }  // namespace collsim

@@ -35,8 +35,9 @@ Distinctions distinctions_for(const Schedule& schedule, std::span<const LinkFaul
   return distinctions;
 }
 
-Network::Network(const Fabric& fabric, std::vector<LinkFault> faults, Efficiency efficiency)
-    : fabric_{fabric}, faults_{std::move(faults)}, efficiency_{efficiency}, healthy_{fabric} {
+Network::Network(const ReducedTopology& topology, std::vector<LinkFault> faults,
+                 Efficiency efficiency)
+    : topology_{topology}, faults_{std::move(faults)}, efficiency_{efficiency}, healthy_{topology} {
   for (const Cable& cable : cluster().cables) {
     delays_.push_back({cable.spec.latency, sampler_for(cable.spec.jitter)});
   }
@@ -114,7 +115,7 @@ void Network::move_to(Duration time) {
   }
   if (damaged_.size() > most_routers) damaged_.clear();
   current_ =
-      known_.empty() ? &healthy_ : &damaged_.try_emplace(known_, fabric_, known_).first->second;
+      known_.empty() ? &healthy_ : &damaged_.try_emplace(known_, topology_, known_).first->second;
 }
 
 Duration Network::next_change(Duration after) const {
@@ -134,86 +135,86 @@ Duration Network::next_outage_change(Duration after) const {
 }
 
 // Without a route, a connection keeps its healthy one and waits there for the link to return.
-bool Network::add_leg(const Connection& connection) {
-  const Reach reach = healthy_.reach_between(connection.from, connection.to);
-  if (current_ == &healthy_) return healthy_.extend(route_, connection, reach);
+bool Network::add_leg(const RouteRequest& request) {
+  const Reach reach = healthy_.reach_between(request.from, request.to);
+  if (current_ == &healthy_) return healthy_.extend(route_, request, reach);
 
   const Route before = route_;
   if (cluster().routing == Routing::ecmp) {
-    healthy_.extend(route_, connection, reach);
+    healthy_.extend(route_, request, reach);
     const auto is_down = [&](const Load& load) { return known_.contains(load.link); };
     if (std::ranges::none_of(route_.loads, is_down)) return true;
     route_ = before;
   }
-  return current_->extend(route_, connection, reach) || healthy_.extend(route_, connection, reach);
+  return current_->extend(route_, request, reach) || healthy_.extend(route_, request, reach);
 }
 
-void Network::take_loads(Wire& wire, double wire_bytes_per_byte, bool may_repeat) const {
-  wire.loads.clear();
+void Network::take_loads(Path& path, double wire_bytes_per_byte, bool may_repeat) const {
+  path.loads.clear();
   for (const auto [link, fraction] : route_.loads) {
     const auto same =
-        may_repeat ? std::ranges::find(wire.loads, link, &Load::link) : wire.loads.end();
-    Load& total = same == wire.loads.end() ? wire.loads.emplace_back(Load{link, 0}) : *same;
+        may_repeat ? std::ranges::find(path.loads, link, &Load::link) : path.loads.end();
+    Load& total = same == path.loads.end() ? path.loads.emplace_back(Load{link, 0}) : *same;
     total.fraction += fraction * wire_bytes_per_byte;
-    wire.top_rate = std::min(wire.top_rate, capacity(link) / total.fraction);
+    path.top_rate = std::min(path.top_rate, capacity(link) / total.fraction);
   }
 }
 
-std::vector<Wire> Network::lay_traffic(const Draws& draws) {
-  std::vector<Wire> wires;
+std::vector<Path> Network::route_traffic(const Draws& draws) {
+  std::vector<Path> paths;
   for (const Traffic& flows : traffic_) {
     if (!flows.window.holds_at(now_)) continue;
     for (const auto& [from, to] : flows.pairs) {
       route_.clear();
       add_leg({from, to, draws.of(Drawn::traffic, flows.number, from, to)});
-      Wire wire{.top_rate = flows.rate};
-      take_loads(wire, 1, false);
-      if (wire.top_rate > Bandwidth{}) wires.push_back(std::move(wire));
+      Path path{.top_rate = flows.rate};
+      take_loads(path, 1, false);
+      if (path.top_rate > Bandwidth{}) paths.push_back(std::move(path));
     }
   }
-  return wires;
+  return paths;
 }
 
-void Network::lay(Wire& wire, const Schedule& schedule, StreamId id, const Draws& draws) {
-  const Stream& stream = schedule.streams[id];
-  const Carrier& carrier = schedule.carriers[stream.carrier];
-  const VertexId from = schedule.participants[stream.from];
-  const VertexId via = schedule.participants[stream.via];
-  const VertexId to = schedule.participants[stream.to];
-  const std::uint64_t hash = draws.of(Drawn::route, from, to, stream.channel);
+void Network::route(Path& path, const Schedule& schedule, ConnectionId id, const Draws& draws) {
+  const Connection& connection = schedule.connections[id];
+  const TransportCost& transport = schedule.transports[connection.transport];
+  const VertexId from = schedule.participants[connection.from];
+  const VertexId via = schedule.participants[connection.via];
+  const VertexId to = schedule.participants[connection.to];
+  const std::uint64_t hash = draws.of(Drawn::route, from, to, connection.channel);
   route_.clear();
   const bool routed = (from == via || add_leg({from, via, hash})) &&
-                      (via == to || add_leg({via, to, hash, carrier.paths}));
+                      (via == to || add_leg({via, to, hash, transport.paths}));
   if (!routed) throw std::logic_error{"a stream joins parts that the cluster does not"};
 
-  wire.top_rate = carrier.ceiling;
-  if (stream.reduced_on_arrival) {
-    wire.top_rate = wire.top_rate / std::max(slowdown_now(from), slowdown_now(to));
+  path.top_rate = transport.ceiling;
+  if (connection.reduced_on_arrival) {
+    path.top_rate = path.top_rate / std::max(slowdown_now(from), slowdown_now(to));
   }
   // Only a route through a neighbour can cross a link twice.
-  take_loads(wire, carrier.wire_bytes_per_byte, from != via);
+  take_loads(path, transport.wire_bytes_per_byte, from != via);
 
-  wire.noise.clear();
-  wire.latency = carrier.latency;
+  path.noise.clear();
+  path.latency = transport.latency;
   for (std::size_t hop = 0; hop < route_.path.size(); ++hop) {
     const LinkId link = route_.path[hop];
     const Delay& delay = delays_[link / 2];
-    wire.latency = extended(wire.latency, delay.latency);
+    path.latency = extended(path.latency, delay.latency);
     if (delay.jitter != nullptr) {
-      wire.noise.push_back({delay.jitter, draws.of(Drawn::link_jitter, id, hop)});
+      path.noise.push_back({delay.jitter, draws.of(Drawn::link_jitter, id, hop)});
     }
     for (auto [entry, end] = faults_now_.equal_range(link); entry != end; ++entry) {
       const LinkFault& fault = faults_[entry->second];
-      wire.latency = extended(wire.latency, fault.latency);
+      path.latency = extended(path.latency, fault.latency);
       if (const Sampler* jitter = sampler_for(fault.jitter)) {
-        wire.noise.push_back({jitter, draws.of(Drawn::fault_jitter, id, link, entry->second)});
+        path.noise.push_back({jitter, draws.of(Drawn::fault_jitter, id, link, entry->second)});
       }
     }
   }
 }
 
-LinkId Network::broken_link(const Wire& wire) const {
-  return std::ranges::min(wire.loads, {}, [&](const Load& load) { return capacities_[load.link]; })
+LinkId Network::broken_link(const Path& path) const {
+  return std::ranges::min(path.loads, {}, [&](const Load& load) { return capacities_[load.link]; })
       .link;
 }
 

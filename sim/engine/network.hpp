@@ -5,23 +5,23 @@
 #include <vector>
 
 #include "sim/engine/faults.hpp"
-#include "sim/engine/wire.hpp"
+#include "sim/engine/path.hpp"
 #include "sim/schedule/schedule.hpp"
 #include "topologies/routing/router.hpp"
 
 namespace collsim {
 
-/// What a fabric must keep apart to carry a schedule under these faults.
+/// What a reduced topology must keep apart to carry a schedule under these faults.
 Distinctions distinctions_for(const Schedule& schedule, std::span<const LinkFault> faults);
 
 /// The links as they are at one moment, and the routes over them. One for each thread.
 class Network {
  public:
-  Network(const Fabric& fabric, std::vector<LinkFault> faults, Efficiency efficiency);
+  Network(const ReducedTopology& topology, std::vector<LinkFault> faults, Efficiency efficiency);
 
-  [[nodiscard]] const Cluster& cluster() const { return fabric_.cluster(); }
+  [[nodiscard]] const Cluster& cluster() const { return topology_.cluster(); }
 
-  /// Slow GPUs lower the ceilings of the streams that they reduce.
+  /// Slow GPUs lower the ceilings of the connections that they reduce.
   void start_trial(std::span<const RankFault> faults, std::span<const Traffic> traffic);
   /// From now on each message crosses these links as if it were alone.
   void unshare(std::span<const LinkId> links);
@@ -40,11 +40,11 @@ class Network {
   /// Zeros, which their user puts back. It spares work on a few links a table of them all.
   std::span<std::uint32_t> scratch_by_link() { return scratch_; }
 
-  void lay(Wire& wire, const Schedule& schedule, StreamId id, const Draws& draws);
-  /// The wires of the background traffic that now flows.
-  std::vector<Wire> lay_traffic(const Draws& draws);
-  /// A link of the wire that is down.
-  [[nodiscard]] LinkId broken_link(const Wire& wire) const;
+  void route(Path& path, const Schedule& schedule, ConnectionId id, const Draws& draws);
+  /// The paths of the background traffic that now flows.
+  std::vector<Path> route_traffic(const Draws& draws);
+  /// A link of the path that is down.
+  [[nodiscard]] LinkId broken_link(const Path& path) const;
 
  private:
   struct Delay {
@@ -54,11 +54,11 @@ class Network {
 
   const Sampler* sampler_for(const Distribution& jitter);
   [[nodiscard]] Bandwidth healthy_capacity(LinkId link) const;
-  bool add_leg(const Connection& connection);
-  void take_loads(Wire& wire, double wire_bytes_per_byte, bool may_repeat) const;
+  bool add_leg(const RouteRequest& request);
+  void take_loads(Path& path, double wire_bytes_per_byte, bool may_repeat) const;
   [[nodiscard]] double slowdown_now(VertexId vertex) const;
 
-  const Fabric& fabric_;
+  const ReducedTopology& topology_;
   std::vector<LinkFault> faults_;
   Efficiency efficiency_;
   std::map<Distribution, Sampler> samplers_;

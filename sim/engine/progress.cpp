@@ -6,16 +6,16 @@ namespace collsim {
 
 Progress::Progress(const Schedule& schedule)
     : schedule_{&schedule},
-      streams_(schedule.streams.size()),
+      connections_(schedule.connections.size()),
       ranks_(schedule.participants.size()) {
   for (Participant who = schedule.ranks; who < ranks_.size(); ++who) ranks_[who].joined = true;
-  for (StreamId id = 0; id < streams_.size(); ++id) {
-    const Stream& stream = schedule.streams[id];
-    streams_[id].counts.total = static_cast<std::int32_t>(schedule.messages(stream));
-    ++ranks_[stream.from].open_ends;
-    ++ranks_[stream.to].open_ends;
+  for (ConnectionId id = 0; id < connections_.size(); ++id) {
+    const Connection& connection = schedule.connections[id];
+    connections_[id].counts.total = static_cast<std::int32_t>(schedule.messages(connection));
+    ++ranks_[connection.from].open_ends;
+    ++ranks_[connection.to].open_ends;
   }
-  for (StreamId id = schedule.stream_count(); id-- > 0;) try_next(id);
+  for (ConnectionId id = schedule.connection_count(); id-- > 0;) try_next(id);
 }
 
 bool Progress::is_met(const Wait& wait, std::int32_t message) const {
@@ -24,43 +24,43 @@ bool Progress::is_met(const Wait& wait, std::int32_t message) const {
   return needed < (wait.until == Until::left ? other.left : other.arrived) || needed >= other.total;
 }
 
-std::optional<Wait> Progress::obstacle(StreamId id) const {
+std::optional<Wait> Progress::obstacle(ConnectionId id) const {
   for (const Wait& wait : schedule_->waits[id]) {
     if (!is_met(wait, counts(id).begun)) return wait;
   }
   return std::nullopt;
 }
 
-void Progress::park(StreamId id, StreamId& list) {
-  streams_[id].next_parked = std::exchange(list, id);
+void Progress::park(ConnectionId id, ConnectionId& list) {
+  connections_[id].next_parked = std::exchange(list, id);
 }
 
-void Progress::wake(StreamId& list) {
-  for (StreamId id = std::exchange(list, nobody); id != nobody;) {
-    try_next(std::exchange(id, streams_[id].next_parked));
+void Progress::wake(ConnectionId& list) {
+  for (ConnectionId id = std::exchange(list, nobody); id != nobody;) {
+    try_next(std::exchange(id, connections_[id].next_parked));
   }
 }
 
-void Progress::try_next(StreamId id) {
-  StreamState& state = streams_[id];
+void Progress::try_next(ConnectionId id) {
+  ConnectionState& state = connections_[id];
   for (const auto waits = schedule_->waits[id]; state.waits_met < waits.size(); ++state.waits_met) {
     const Wait& wait = waits[state.waits_met];
     if (!is_met(wait, state.counts.begun)) {
-      return park(id, streams_[wait.on].parked[static_cast<std::size_t>(wait.until)]);
+      return park(id, connections_[wait.on].parked[static_cast<std::size_t>(wait.until)]);
     }
   }
   if (state.counts.begun == 0) {
-    for (const Participant end : {schedule_->streams[id].from, schedule_->streams[id].to}) {
+    for (const Participant end : {schedule_->connections[id].from, schedule_->connections[id].to}) {
       if (!ranks_[end].joined) return park(id, ranks_[end].parked);
     }
   }
   state.waits_met = 0;
   ++state.counts.begun;
   begun_.push_back(id);
-  // Of millions of streams, the one that this will wake is not in the cache yet.
-  if (const StreamId next = state.parked.front(); next != nobody) {
-    __builtin_prefetch(&streams_[next]);
-    __builtin_prefetch(&schedule_->streams[next]);
+  // Of millions of connections, the one that this will wake is not in the cache yet.
+  if (const ConnectionId next = state.parked.front(); next != nobody) {
+    __builtin_prefetch(&connections_[next]);
+    __builtin_prefetch(&schedule_->connections[next]);
     __builtin_prefetch(schedule_->waits[next].data());
   }
 }
@@ -75,19 +75,19 @@ void Progress::join(Participant rank) {
   wake(ranks_[rank].parked);
 }
 
-void Progress::leave(StreamId id) {
-  StreamState& state = streams_[id];
+void Progress::leave(ConnectionId id) {
+  ConnectionState& state = connections_[id];
   if (++state.counts.left < state.counts.total) {
     try_next(id);
   } else {
-    close_end(schedule_->streams[id].from);
+    close_end(schedule_->connections[id].from);
   }
   wake(state.parked[static_cast<std::size_t>(Until::left)]);
 }
 
-void Progress::arrive(StreamId id) {
-  StreamState& state = streams_[id];
-  if (++state.counts.arrived == state.counts.total) close_end(schedule_->streams[id].to);
+void Progress::arrive(ConnectionId id) {
+  ConnectionState& state = connections_[id];
+  if (++state.counts.arrived == state.counts.total) close_end(schedule_->connections[id].to);
   wake(state.parked[static_cast<std::size_t>(Until::arrived)]);
 }
 

@@ -20,12 +20,12 @@ std::string listed(const std::vector<std::string>& items, std::string_view separ
   return text;
 }
 
-/// Every stuck stream waits for another, so following the waits comes round to a cycle.
-std::vector<StreamId> cycle_of_waits(const Progress& progress) {
-  StreamId at = 0;
+/// Every stuck connection waits for another, so following the waits comes round to a cycle.
+std::vector<ConnectionId> cycle_of_waits(const Progress& progress) {
+  ConnectionId at = 0;
   while (progress.counts(at).arrived == progress.counts(at).total) ++at;
-  std::vector<StreamId> trail;
-  for (std::vector<bool> seen(progress.schedule().streams.size()); !seen[at];) {
+  std::vector<ConnectionId> trail;
+  for (std::vector<bool> seen(progress.schedule().connections.size()); !seen[at];) {
     seen[at] = true;
     trail.push_back(at);
     at = progress.obstacle(at).value().on;
@@ -35,12 +35,13 @@ std::vector<StreamId> cycle_of_waits(const Progress& progress) {
 
 }  // namespace
 
-CutOff cut_off(const Cluster& cluster, const Schedule& schedule, StreamId stream, LinkId broken) {
+CutOff cut_off(const Cluster& cluster, const Schedule& schedule, ConnectionId connection,
+               LinkId broken) {
   const auto name = [&](Participant who) { return cluster.name(schedule.participants[who]); };
-  return CutOff{
-      fmt::format("{} cannot reach {}: the link from {} to {} is down, and no other route opens",
-                  name(schedule.streams[stream].from), name(schedule.streams[stream].to),
-                  cluster.name(cluster.source(broken)), cluster.name(cluster.target(broken)))};
+  return CutOff{fmt::format(
+      "{} cannot reach {}: the link from {} to {} is down, and no other route opens",
+      name(schedule.connections[connection].from), name(schedule.connections[connection].to),
+      cluster.name(cluster.source(broken)), cluster.name(cluster.target(broken)))};
 }
 
 void report_deadlock(const Cluster& cluster, const Progress& progress) {
@@ -53,9 +54,10 @@ void report_deadlock(const Cluster& cluster, const Progress& progress) {
   }
   if (!items.empty()) throw NeverJoined{fmt::format("{} never joined", listed(items, ", "))};
 
-  for (const StreamId id : cycle_of_waits(progress)) {
+  for (const ConnectionId id : cycle_of_waits(progress)) {
     items.push_back(fmt::format("message {} from {} to {}", progress.counts(id).begun,
-                                name(schedule.streams[id].from), name(schedule.streams[id].to)));
+                                name(schedule.connections[id].from),
+                                name(schedule.connections[id].to)));
   }
   throw Unfinished{
       fmt::format("deadlock: {}, which waits for the first", listed(items, ", which waits for "))};

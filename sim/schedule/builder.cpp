@@ -6,35 +6,39 @@
 #include <limits>
 #include <optional>
 
-#include "topologies/refusal.hpp"
+#include "topologies/invalid_config.hpp"
 
 namespace collsim {
 namespace {
 
-constexpr std::int64_t most_messages_in_a_stream = std::numeric_limits<std::int32_t>::max() / 2;
+constexpr std::int64_t most_messages_in_a_connection = std::numeric_limits<std::int32_t>::max() / 2;
 
-/// How far apart two streams walk through the same parts.
-std::int64_t offset_in_one_cargo(const Cargo& cargo, const Walk& walk, const Walk& source) {
-  const std::int64_t parts = cargo.parts();
-  const std::int64_t ahead = (parts + source.first - walk.first) % parts;
-  const bool behind = ahead >= source.steps || parts - ahead < walk.steps;
-  return (behind ? ahead - parts : ahead) * cargo.per_step();
+/// How far apart two connections go through the same parts.
+std::int64_t offset_in_one_chunk_layout(const ChunkLayout& chunk_layout,
+                                        const ChunkSequence& sequence,
+                                        const ChunkSequence& source) {
+  const std::int64_t parts = chunk_layout.parts();
+  const std::int64_t ahead = (parts + source.first - sequence.first) % parts;
+  const bool behind = ahead >= source.steps || parts - ahead < sequence.steps;
+  return (behind ? ahead - parts : ahead) * chunk_layout.per_step();
 }
 
-/// The least offset at which `source` has delivered what each message of `stream` carries, or none
-/// if they carry different elements. Where no constant offset is tight, all of `source` is awaited.
-std::optional<std::int64_t> data_offset(const Schedule& schedule, const Stream& stream,
-                                        const Stream& source) {
-  const Cargo& ours = schedule.cargo(stream);
-  const Cargo& theirs = schedule.cargo(source);
-  if (&ours == &theirs && (ours.loops() == 1 || stream.walk.steps == source.walk.steps)) {
-    return offset_in_one_cargo(ours, stream.walk, source.walk);
+/// The least offset at which `source` has delivered what each message of `connection` carries, or
+/// none if they carry different elements. Where no constant offset is tight, all of `source` is
+/// awaited.
+std::optional<std::int64_t> data_offset(const Schedule& schedule, const Connection& connection,
+                                        const Connection& source) {
+  const ChunkLayout& ours = schedule.chunk_layout(connection);
+  const ChunkLayout& theirs = schedule.chunk_layout(source);
+  if (&ours == &theirs &&
+      (ours.loops() == 1 || connection.sequence.steps == source.sequence.steps)) {
+    return offset_in_one_chunk_layout(ours, connection.sequence, source.sequence);
   }
   const std::int64_t last = schedule.messages(source) - 1;
-  if (stream.walk.steps > 1 || source.walk.steps > 1) return last;
+  if (connection.sequence.steps > 1 || source.sequence.steps > 1) return last;
 
-  const Range wanted = ours.part(stream.walk.first);
-  const Range carried = theirs.part(source.walk.first);
+  const Range wanted = ours.part(connection.sequence.first);
+  const Range carried = theirs.part(source.sequence.first);
   if (wanted.end < carried.begin || carried.end < wanted.begin) return std::nullopt;
   const std::int64_t slice = theirs.slice_length();
   if (ours.slice_length() > slice) return last;
@@ -50,16 +54,16 @@ ScheduleBuilder::ScheduleBuilder(std::vector<VertexId> ranks, Bytes element_size
   schedule_.ranks = static_cast<Participant>(schedule_.participants.size());
 }
 
-void ScheduleBuilder::expect_streams(std::int64_t more) {
-  const std::int64_t total = schedule_.stream_count() + more;
-  if (total > most_streams) {
-    throw Refusal{
+void ScheduleBuilder::expect_connections(std::int64_t more) {
+  const std::int64_t total = schedule_.connection_count() + more;
+  if (total > most_connections) {
+    throw InvalidConfig{
         "collective.algorithm",
         fmt::format("this algorithm needs {} connections on {} ranks, and the limit is {}", total,
-                    schedule_.ranks, most_streams),
+                    schedule_.ranks, most_connections),
         "use fewer ranks, or an algorithm in which not every pair talks"};
   }
-  if (schedule_.streams.empty()) schedule_.streams.reserve(total);
+  if (schedule_.connections.empty()) schedule_.connections.reserve(total);
 }
 
 Participant ScheduleBuilder::enlist(VertexId a_switch) {
@@ -68,16 +72,17 @@ Participant ScheduleBuilder::enlist(VertexId a_switch) {
   return entry->second;
 }
 
-CargoId ScheduleBuilder::cargo(std::vector<Range> parts, Slicing slicing) {
-  const Cargo& added = schedule_.cargoes.emplace_back(std::move(parts), slicing);
+ChunkLayoutId ScheduleBuilder::chunk_layout(std::vector<Range> parts, Slicing slicing) {
+  const ChunkLayout& added = schedule_.chunk_layouts.emplace_back(std::move(parts), slicing);
   const std::int64_t slices = added.loops() * added.per_step();
-  if (slices > most_messages_in_a_stream / (2 * std::int64_t{added.parts()})) {
-    throw Refusal{"collective.chunk_size",
-                  fmt::format("one connection would carry over {} messages, which is the limit",
-                              most_messages_in_a_stream / 2),
-                  "use a larger chunk_size or a smaller size"};
+  if (slices > most_messages_in_a_connection / (2 * std::int64_t{added.parts()})) {
+    throw InvalidConfig{
+        "collective.chunk_size",
+        fmt::format("one connection would carry over {} messages, which is the limit",
+                    most_messages_in_a_connection / 2),
+        "use a larger chunk_size or a smaller size"};
   }
-  return static_cast<CargoId>(schedule_.cargoes.size() - 1);
+  return static_cast<ChunkLayoutId>(schedule_.chunk_layouts.size() - 1);
 }
 
 Value ScheduleBuilder::combine(Value::Kind how, std::span<const Value> operands) {
@@ -89,7 +94,7 @@ Value ScheduleBuilder::combine(Value::Kind how, std::span<const Value> operands)
   for (const Value operand : operands) {
     if (is_something(operand)) schedule_.combinations.push(operand);
     if (how != Value::Kind::any_of && operand.kind == Value::Kind::first_lap) {
-      schedule_.streams[operand.index].reduced_on_arrival = true;
+      schedule_.connections[operand.index].reduced_on_arrival = true;
     }
   }
   schedule_.combinations.end_row();
@@ -105,30 +110,32 @@ void ScheduleBuilder::each_source(Value value, const Visit& visit) const {
 
 std::size_t ScheduleBuilder::count_sources(Value value) const {
   std::size_t count = 0;
-  each_source(value, [&](StreamId /*source*/) { ++count; });
+  each_source(value, [&](ConnectionId /*source*/) { ++count; });
   return count;
 }
 
-StreamId ScheduleBuilder::open(const Stream& stream) {
-  if (schedule_.stream_count() == most_streams) expect_streams(1);
-  schedule_.streams.push_back(stream);
-  return schedule_.stream_count() - 1;
+ConnectionId ScheduleBuilder::open(const Connection& connection) {
+  if (schedule_.connection_count() == most_connections) expect_connections(1);
+  schedule_.connections.push_back(connection);
+  return schedule_.connection_count() - 1;
 }
 
-void ScheduleBuilder::load(StreamId id, std::array<Value, 2> payload, std::int32_t window) {
-  Stream& stream = schedule_.streams[id];
-  stream.payload = payload;
+void ScheduleBuilder::load(ConnectionId id, std::array<Value, 2> payload, std::int32_t window) {
+  Connection& connection = schedule_.connections[id];
+  connection.payload = payload;
   sources_.clear();
-  for (const Value lap : payload) each_source(lap, [&](StreamId on) { sources_.push_back(on); });
+  for (const Value lap : payload)
+    each_source(lap, [&](ConnectionId on) { sources_.push_back(on); });
   std::ranges::sort(sources_);
   sources_.erase(std::ranges::unique(sources_).begin(), sources_.end());
 
-  for (const StreamId on : sources_) {
-    const Stream& source = schedule_.streams[on];
-    const auto offset = data_offset(schedule_, stream, source);
+  for (const ConnectionId on : sources_) {
+    const Connection& source = schedule_.connections[on];
+    const auto offset = data_offset(schedule_, connection, source);
     if (!offset) continue;
     add_wait(id, {on, static_cast<std::int32_t>(*offset), Until::arrived});
-    const bool in_step = source.walk.cargo == stream.walk.cargo && *offset <= 0;
+    const bool in_step =
+        source.sequence.chunk_layout == connection.sequence.chunk_layout && *offset <= 0;
     const std::int64_t credit = -*offset - window;
     if (in_step && credit < 0 && window > 0 && schedule_.messages(source) + credit > 0) {
       add_wait(on, {id, static_cast<std::int32_t>(credit), Until::left});
@@ -136,17 +143,18 @@ void ScheduleBuilder::load(StreamId id, std::array<Value, 2> payload, std::int32
   }
 }
 
-void ScheduleBuilder::follow(StreamId id, StreamId earlier, Until until) {
-  const std::int64_t last = schedule_.messages(schedule_.streams[earlier]) - 1;
+void ScheduleBuilder::follow(ConnectionId id, ConnectionId earlier, Until until) {
+  const std::int64_t last = schedule_.messages(schedule_.connections[earlier]) - 1;
   add_wait(id, {earlier, static_cast<std::int32_t>(last), until});
 }
 
 Schedule ScheduleBuilder::finish() && {
-  schedule_.waits = Jagged<Wait>::filed(schedule_.streams.size(), [&](const auto& file) {
+  schedule_.waits = Jagged<Wait>::filed(schedule_.connections.size(), [&](const auto& file) {
     for (const auto& [id, wait] : waits_) file(id, wait);
   });
   waits_.clear();
-  for (StreamId id = 0; id < schedule_.stream_count(); ++id) std::ranges::sort(schedule_.waits[id]);
+  for (ConnectionId id = 0; id < schedule_.connection_count(); ++id)
+    std::ranges::sort(schedule_.waits[id]);
   schedule_.outputs = Jagged<Value>::filed(schedule_.ranks, [&](const auto& file) {
     for (const auto& [rank, value] : outputs_) file(rank, value);
   });

@@ -11,7 +11,7 @@
 
 namespace collsim {
 
-inline constexpr std::int64_t most_streams = 40'000'000;
+inline constexpr std::int64_t most_connections = 40'000'000;
 
 /// Gathers a schedule. Algorithms only say who sends which value to whom: what each message must
 /// wait for follows from the values that it carries.
@@ -19,25 +19,25 @@ class ScheduleBuilder {
  public:
   ScheduleBuilder(std::vector<VertexId> ranks, Bytes element_size);
 
-  /// Refuses, before anything is allocated, a schedule that needs too many more streams.
-  void expect_streams(std::int64_t more);
+  /// Refuses, before anything is allocated, a schedule that needs too many more connections.
+  void expect_connections(std::int64_t more);
   Participant enlist(VertexId a_switch);
   [[nodiscard]] bool is_rank(Participant who) const { return who < schedule_.ranks; }
   [[nodiscard]] VertexId vertex_of(Participant who) const { return schedule_.participants[who]; }
-  CargoId cargo(std::vector<Range> parts, Slicing slicing);
+  ChunkLayoutId chunk_layout(std::vector<Range> parts, Slicing slicing);
 
   static Value input(Participant rank) { return {rank, Value::Kind::input}; }
   /// Operands that are nothing are left out, and a lone operand stands for itself.
   Value combine(Value::Kind how, std::span<const Value> operands);
   [[nodiscard]] std::size_t count_sources(Value value) const;
 
-  StreamId open(const Stream& stream);
-  /// Gives a stream its payload. With a `window`, each of its sources may run only that many
+  ConnectionId open(const Connection& connection);
+  /// Gives a connection its payload. With a `window`, each of its sources may run only that many
   /// messages ahead of it.
-  void load(StreamId id, std::array<Value, 2> payload, std::int32_t window);
-  void add_wait(StreamId id, Wait wait) { waits_.emplace_back(id, wait); }
-  /// The stream starts only once all of `earlier` has left, or arrived.
-  void follow(StreamId id, StreamId earlier, Until until);
+  void load(ConnectionId id, std::array<Value, 2> payload, std::int32_t window);
+  void add_wait(ConnectionId id, Wait wait) { waits_.emplace_back(id, wait); }
+  /// The connection starts only once all of `earlier` has left, or arrived.
+  void follow(ConnectionId id, ConnectionId earlier, Until until);
 
   void deliver(Participant rank, Value value) { outputs_.emplace_back(rank, value); }
   /// Each rank's deliveries are one from each rank, in order.
@@ -51,10 +51,10 @@ class ScheduleBuilder {
 
   Schedule schedule_;
   // These may take gigabytes, which a growing vector would copy.
-  std::deque<std::pair<StreamId, Wait>> waits_;
+  std::deque<std::pair<ConnectionId, Wait>> waits_;
   std::deque<std::pair<Participant, Value>> outputs_;
   std::unordered_map<VertexId, Participant> switches_;
-  std::vector<StreamId> sources_;
+  std::vector<ConnectionId> sources_;
 };
 
 }  // namespace collsim

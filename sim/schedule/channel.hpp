@@ -31,25 +31,26 @@ class Channel {
 
   [[nodiscard]] ScheduleBuilder& builder() const { return builder_; }
 
-  CargoId cargo(std::vector<Range> parts) {
-    return builder_.cargo(std::move(parts), settings_.slicing);
+  ChunkLayoutId chunk_layout(std::vector<Range> parts) {
+    return builder_.chunk_layout(std::move(parts), settings_.slicing);
   }
-  Walk walk_over(Range elements) { return {.cargo = cargo({elements})}; }
+  ChunkSequence sequence_over(Range elements) { return {.chunk_layout = chunk_layout({elements})}; }
 
-  /// A stream whose payload comes later, as in a ring, where it depends on the stream itself.
-  StreamId open(Participant from, Participant to, Walk walk) {
+  /// A connection whose payload comes later, as in a ring, where it depends on the connection
+  /// itself.
+  ConnectionId open(Participant from, Participant to, ChunkSequence sequence) {
     return builder_.open(
-        {.from = from, .to = to, .via = from, .channel = settings_.number, .walk = walk});
+        {.from = from, .to = to, .via = from, .channel = settings_.number, .sequence = sequence});
   }
-  void load(StreamId stream, Value first_lap, Value second_lap = {}) {
-    builder_.load(stream, {first_lap, second_lap}, settings_.window);
+  void load(ConnectionId connection, Value first_lap, Value second_lap = {}) {
+    builder_.load(connection, {first_lap, second_lap}, settings_.window);
   }
 
   /// Returns what `to` then holds.
-  Value send(const Member& from, Participant to, Walk walk) {
-    const StreamId stream = open(from.who, to, walk);
-    load(stream, from.holds);
-    return {stream, Value::Kind::first_lap};
+  Value send(const Member& from, Participant to, ChunkSequence sequence) {
+    const ConnectionId connection = open(from.who, to, sequence);
+    load(connection, from.holds);
+    return {connection, Value::Kind::first_lap};
   }
 
   Value reduce(std::span<const Value> operands, Accumulator accumulator = Accumulator::element) {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "kernels/backend.hpp"
-#include "sim/schedule/cargo.hpp"
+#include "sim/schedule/chunk_layout.hpp"
 #include "topologies/cluster.hpp"
 #include "topologies/jagged.hpp"
 
@@ -13,14 +13,14 @@ namespace collsim {
 
 /// A rank, or after the ranks a switch that takes part.
 using Participant = std::uint32_t;
-using StreamId = std::uint32_t;
-using CarrierId = std::uint32_t;
+using ConnectionId = std::uint32_t;
+using TransportId = std::uint32_t;
 
 enum class Until : std::uint8_t { left, arrived };
 
-/// Message k waits for message k + `offset` of another stream, if that stream has one.
+/// Message k waits for message k + `offset` of another connection, if that connection has one.
 struct Wait {
-  StreamId on = 0;
+  ConnectionId on = 0;
   std::int32_t offset = 0;
   Until until = Until::arrived;
 
@@ -33,7 +33,7 @@ struct Value {
   enum class Kind : std::uint8_t {
     nothing,
     input,      // of rank `index`
-    first_lap,  // what stream `index` delivers until it has passed all of its parts but one
+    first_lap,  // what connection `index` delivers until it has passed all of its parts but one
     second_lap,
     any_of,        // the first operand of combination `index` that holds the element
     reduced,       // all of them, in order, rounding at each
@@ -51,31 +51,31 @@ struct Value {
 };
 
 /// What a library adds to the wire's own costs.
-struct Carrier {
-  Bandwidth ceiling = unlimited;  // of one stream's payload
+struct TransportCost {
+  Bandwidth ceiling = unlimited;  // of one connection's payload
   Duration latency{};
   double wire_bytes_per_byte = 1;
   std::uint32_t paths = 1;  // queue pairs, times the NICs that they stripe over
 
-  friend auto operator<=>(const Carrier&, const Carrier&) = default;
+  friend auto operator<=>(const TransportCost&, const TransportCost&) = default;
 };
 
 /// A queue of messages from one participant to another, sent one at a time and delivered in order.
-/// A stream to oneself takes no time: it joins many waits into one.
-struct Stream {
+/// A connection to oneself takes no time: it joins many waits into one.
+struct Connection {
   Participant from = 0;
   Participant to = 0;
   Participant via = 0;  // whose NIC transmits: `from`, or a neighbour on its NVLink
   std::uint32_t channel = 0;
-  Walk walk;
+  ChunkSequence sequence;
   std::array<Value, 2> payload;  // by lap: only an all-reduce's ring has a second
-  CarrierId carrier = 0;
+  TransportId transport = 0;
   bool reduced_on_arrival = false;  // on its first lap
 
   [[nodiscard]] bool is_local() const { return from == to; }
   /// The steps of its first lap.
   [[nodiscard]] std::uint32_t lap_steps() const {
-    return payload[1].kind == Value::Kind::nothing ? walk.steps : walk.steps / 2;
+    return payload[1].kind == Value::Kind::nothing ? sequence.steps : sequence.steps / 2;
   }
 };
 
@@ -85,23 +85,23 @@ struct Efficiency {
   double network = 1;
 };
 
-/// What a library spends outside the streams.
+/// What a library spends outside the connections.
 struct Launch {
   Duration startup{};   // from a rank's joining to its first message
   Duration shortest{};  // no rank finishes sooner after joining
 };
 
 /// Who sends what to whom. The engine times it, the checker proves it and the executor runs it.
-/// Streams are stored; their messages, which may be billions, are worked out when asked for.
+/// Connections are stored; their messages, which may be billions, are worked out when asked for.
 struct Schedule {
   std::vector<VertexId> participants;
   Participant ranks = 0;
   Bytes element_size{1};
 
-  std::vector<Stream> streams;
-  Jagged<Wait> waits;  // by stream, sorted
-  std::vector<Cargo> cargoes;
-  std::vector<Carrier> carriers{Carrier{}};
+  std::vector<Connection> connections;
+  Jagged<Wait> waits;  // by connection, sorted
+  std::vector<ChunkLayout> chunk_layouts;
+  std::vector<TransportCost> transports{TransportCost{}};
   Efficiency efficiency;
   Launch launch;
 
@@ -113,22 +113,25 @@ struct Schedule {
   /// How a mean divides: its result, or each input.
   Scaling mean_scaling = Scaling::divide;
 
-  [[nodiscard]] StreamId stream_count() const { return static_cast<StreamId>(streams.size()); }
-  [[nodiscard]] const Cargo& cargo(const Stream& stream) const {
-    return cargoes[stream.walk.cargo];
+  [[nodiscard]] ConnectionId connection_count() const {
+    return static_cast<ConnectionId>(connections.size());
   }
-  [[nodiscard]] std::int64_t messages(const Stream& stream) const {
-    return cargo(stream).messages(stream.walk);
+  [[nodiscard]] const ChunkLayout& chunk_layout(const Connection& connection) const {
+    return chunk_layouts[connection.sequence.chunk_layout];
   }
-  [[nodiscard]] Bytes size(const Stream& stream, std::int64_t message) const {
-    return element_size * cargo(stream).wire_elements(stream.walk, message);
+  [[nodiscard]] std::int64_t messages(const Connection& connection) const {
+    return chunk_layout(connection).messages(connection.sequence);
   }
-  [[nodiscard]] Bytes total_size(const Stream& stream) const {
-    return element_size * cargo(stream).total_wire_elements(stream.walk);
+  [[nodiscard]] Bytes size(const Connection& connection, std::int64_t message) const {
+    return element_size * chunk_layout(connection).wire_elements(connection.sequence, message);
+  }
+  [[nodiscard]] Bytes total_size(const Connection& connection) const {
+    return element_size * chunk_layout(connection).total_wire_elements(connection.sequence);
   }
   [[nodiscard]] std::int64_t messages() const {
     std::int64_t total = 0;
-    for (const Stream& stream : streams) total += stream.is_local() ? 0 : messages(stream);
+    for (const Connection& connection : connections)
+      total += connection.is_local() ? 0 : messages(connection);
     return total;
   }
 };

@@ -8,8 +8,8 @@
 #include "sim/engine/meter.hpp"
 #include "sim/engine/network.hpp"
 #include "sim/engine/stragglers.hpp"
-#include "sim/steps/job_times.hpp"
-#include "sim/steps/plans.hpp"
+#include "sim/runtime/job_times.hpp"
+#include "sim/runtime/plans.hpp"
 
 namespace collsim {
 

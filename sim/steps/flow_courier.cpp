@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "sim/engine/agenda.hpp"
-#include "sim/engine/sharing.hpp"
+#include "sim/engine/event_queue.hpp"
+#include "sim/engine/max_min_solver.hpp"
 #include "sim/engine/stall.hpp"
 #include "sim/steps/solo_runs.hpp"
 
@@ -15,7 +15,7 @@ class FlowCourier : public Courier {
       : setting_{setting},
         network_{setting.network},
         solo_runs_{setting_},
-        sharing_{setting.network.capacities()},
+        solver_{setting.network.capacities()},
         next_change_{setting.network.next_change(now_)},
         carried_(setting.network.cluster().links()) {
     double meetings = 0;
@@ -28,17 +28,17 @@ class FlowCourier : public Courier {
     if (meeting.absent > 0) return;
     const FlowId id = take_flow();
     flows_[id] = {.meeting = &meeting};
-    agenda_.set(id, std::max(meeting.last_join, now_));
+    queue_.set(id, std::max(meeting.last_join, now_));
   }
 
   bool run(const OnDone& on_done, Duration deadline) override {
     for (std::int64_t idle_changes = 0; idle_changes < most_idle_changes;) {
-      const bool idle = agenda_.next_time() == never;
+      const bool idle = queue_.next_time() == never;
       if (idle && under_way_ == 0) break;
       idle_changes = idle ? idle_changes + 1 : 0;
       const Duration next =
           idle ? network_.next_outage_change(now_)
-               : std::min(agenda_.next_time(), under_way_ > 0 ? next_change_ : never);
+               : std::min(queue_.next_time(), under_way_ > 0 ? next_change_ : never);
       if (next == never) break;
       if (next > deadline) return false;
       if (next > longest_run) throw lasts_too_long();
@@ -66,8 +66,8 @@ class FlowCourier : public Courier {
   void advance(const OnDone& on_done) {
     // What ends as a link fails has ended, and what begins then meets the failure.
     starting_.clear();
-    while (agenda_.next_time() == now_) {
-      const FlowId id = agenda_.pop();
+    while (queue_.next_time() == now_) {
+      const FlowId id = queue_.pop();
       if (flows_[id].under_way) {
         finish(id, on_done);
       } else {
@@ -80,7 +80,7 @@ class FlowCourier : public Courier {
       ++under_way_;
       start(id, flows_[id].meeting->last_join);
     }
-    for (const FlowId id : sharing_.settle()) retime(id);
+    for (const FlowId id : solver_.settle()) retime(id);
   }
 
   FlowId take_flow() {
@@ -100,9 +100,9 @@ class FlowCourier : public Courier {
     flow.since = since;
     flow.speed = 1;
     if (flow.solo) {
-      sharing_.start(id, flow.solo->loads, flow.solo->rate);
+      solver_.start(id, flow.solo->loads, flow.solo->rate);
     } else {
-      agenda_.set(id, never);
+      queue_.set(id, never);
     }
   }
 
@@ -117,13 +117,13 @@ class FlowCourier : public Courier {
     MeetingFlow& flow = flows_[id];
     if (!flow.under_way) return;
     catch_up(flow);
-    flow.speed = sharing_.rate(id) / flow.solo->rate;
-    agenda_.set(id, extended(now_, on_clock(flow.solo->lasts * (flow.left / flow.speed))));
+    flow.speed = solver_.rate(id) / flow.solo->rate;
+    queue_.set(id, extended(now_, on_clock(flow.solo->lasts * (flow.left / flow.speed))));
   }
 
   void stop(FlowId id) {
     MeetingFlow& flow = flows_[id];
-    sharing_.stop(id);
+    solver_.stop(id);
     const double bytes = (std::exchange(flow.counted, flow.left) - flow.left) * flow.solo->bytes;
     for (const auto [link, weight] : flow.solo->loads) carried_[link] += bytes * weight;
   }
@@ -150,14 +150,14 @@ class FlowCourier : public Courier {
   }
 
   void start_traffic() {
-    for (const Wire& wire : network_.lay_traffic(setting_.draws)) {
-      sharing_.start(traffic_.emplace_back(take_flow()), wire.load_span(), wire.top_rate);
+    for (const Path& path : network_.route_traffic(setting_.draws)) {
+      solver_.start(traffic_.emplace_back(take_flow()), path.load_span(), path.top_rate);
     }
   }
 
   void change_network() {
     for (const FlowId id : std::exchange(traffic_, {})) {
-      sharing_.stop(id);
+      solver_.stop(id);
       spare_.push_back(id);
     }
     for (FlowId id = 0; id < flows_.size(); ++id) {
@@ -176,11 +176,11 @@ class FlowCourier : public Courier {
   [[noreturn]] void report_cut() const {
     const auto stuck = std::ranges::find_if(flows_, &MeetingFlow::under_way);
     const Schedule& schedule = setting_.plans.all()[stuck->meeting->plan].schedule;
-    Wire wire;
-    for (StreamId id = 0; id < schedule.stream_count(); ++id) {
-      network_.lay(wire, schedule, id, setting_.draws);
-      if (wire.top_rate > Bandwidth{}) continue;
-      throw cut_off(network_.cluster(), schedule, id, network_.broken_link(wire));
+    Path path;
+    for (ConnectionId id = 0; id < schedule.connection_count(); ++id) {
+      network_.route(path, schedule, id, setting_.draws);
+      if (path.top_rate > Bandwidth{}) continue;
+      throw cut_off(network_.cluster(), schedule, id, network_.broken_link(path));
     }
     throw lasts_too_long();
   }
@@ -188,10 +188,10 @@ class FlowCourier : public Courier {
   CourierSetting setting_;
   Network& network_;
   SoloRuns solo_runs_;
-  Sharing sharing_;
+  MaxMinSolver solver_;
   Duration now_{};
   Duration next_change_;
-  Agenda agenda_;  // when each flow starts, and then when it ends
+  EventQueue queue_;  // when each flow starts, and then when it ends
   std::vector<MeetingFlow> flows_;
   std::vector<FlowId> spare_;
   std::vector<FlowId> starting_;

@@ -23,10 +23,10 @@ class MessageCourier : public Courier {
   void join(Meeting& meeting, Rank member) override {
     const Schedule& schedule = setting_.plans.all()[meeting.plan].schedule;
     if (meeting.absent + 1 == schedule.ranks) {
-      const auto lay = [this, &schedule](Wire& wire, StreamId id) {
-        setting_.network.lay(wire, schedule, id, setting_.draws);
+      const auto route = [this, &schedule](Path& path, ConnectionId id) {
+        setting_.network.route(path, schedule, id, setting_.draws);
       };
-      meeting.ticket = engine_.add(schedule, lay, meeting.series);
+      meeting.ticket = engine_.add(schedule, route, meeting.series);
       meetings_.push_back(&meeting);
       plans_.push_back(meeting.plan);
     }

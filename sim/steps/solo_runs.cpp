@@ -26,9 +26,9 @@ void SoloRuns::find_offsets(const Meeting& meeting, const Schedule& schedule) {
   const auto join_of = [&](Participant who) {
     return who < schedule.ranks ? meeting.joins[who] : Duration{};
   };
-  for (const Stream& stream : schedule.streams) {
-    const Duration start = std::max(join_of(stream.from), join_of(stream.to));
-    for (const Participant end : {stream.from, stream.to}) {
+  for (const Connection& connection : schedule.connections) {
+    const Duration start = std::max(join_of(connection.from), join_of(connection.to));
+    for (const Participant end : {connection.from, connection.to}) {
       if (end < schedule.ranks) offsets_[end] = std::min(offsets_[end], start);
     }
   }
@@ -47,35 +47,35 @@ std::shared_ptr<const SoloRun> SoloRuns::of(const Meeting& meeting) {
   auto& remembered = offsets_.empty() ? laid.together : laid.staggered[pattern];
   if (remembered) return remembered;
 
-  if (!laid.short_cut) {
-    laid.short_cut = std::make_unique<ShortCut>(setting_.network, schedule, setting_.draws,
+  if (!laid.fast_path) {
+    laid.fast_path = std::make_unique<FastPath>(setting_.network, schedule, setting_.draws,
                                                 setting_.meter.part(0));
   }
-  auto solo = simulate(*laid.short_cut, meeting);
-  if (laid.short_cut->circuit().noise.items().empty()) remembered = solo;
-  if (++laid.simulations == 1) laid.short_cut.reset();
+  auto solo = simulate(*laid.fast_path, meeting);
+  if (laid.fast_path->routed().noise.items().empty()) remembered = solo;
+  if (++laid.simulations == 1) laid.fast_path.reset();
   return solo;
 }
 
-std::shared_ptr<const SoloRun> SoloRuns::simulate(ShortCut& short_cut,
+std::shared_ptr<const SoloRun> SoloRuns::simulate(FastPath& fast_path,
                                                   const Meeting& meeting) const {
-  const Schedule& schedule = *short_cut.circuit().schedule;
+  const Schedule& schedule = *fast_path.routed().schedule;
   std::vector<Duration> joins = offsets_;
   joins.resize(schedule.ranks);
   const Duration last_join = std::ranges::max(joins);
   for (Duration& join : joins) join = extended(join, schedule.launch.startup);
-  auto ends = short_cut.finishes(joins, meeting.series);
+  auto ends = fast_path.finishes(joins, meeting.series);
   if (!ends) return nullptr;
 
   SoloRun solo{.ends = std::move(*ends)};
   for (Duration& end : solo.ends) end -= last_join;
   solo.lasts = std::ranges::max(solo.ends);
-  for (const Stream& stream : schedule.streams) {
-    solo.bytes = std::max<double>(solo.bytes, schedule.total_size(stream).count);
+  for (const Connection& connection : schedule.connections) {
+    solo.bytes = std::max<double>(solo.bytes, schedule.total_size(connection).count);
   }
   if (solo.bytes == 0) return std::make_shared<const SoloRun>(std::move(solo));
   solo.rate = {solo.bytes / Seconds{std::max(solo.lasts, Duration{1})}.count()};
-  for (const UsedLink& link : short_cut.circuit().links) {
+  for (const UsedLink& link : fast_path.routed().links) {
     if (link.bytes == 0) continue;
     solo.loads.push_back({link.id, link.bytes / solo.bytes});
     // Some of the bytes went before the last member joined.

@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "sim/shortcuts/short_cut.hpp"
+#include "sim/fast_path/fast_path.hpp"
 #include "sim/steps/courier.hpp"
 
 namespace collsim {
@@ -14,10 +14,10 @@ namespace collsim {
 struct SoloRun {
   std::vector<Duration> ends;  // by member, counted from the last join
   Duration lasts{};
-  /// As a flow, whose rate is that of its largest stream.
+  /// As a flow, whose rate is that of its largest connection.
   Bandwidth rate{1};
   std::vector<Load> loads;
-  double bytes = 0;  // of that stream
+  double bytes = 0;  // of that connection
 };
 
 /// Simulates meetings alone, but only once for each plan, state of the network and pattern of
@@ -35,13 +35,13 @@ class SoloRuns {
     std::uint64_t state = 0;
     std::shared_ptr<const SoloRun> together;  // when all join at once
     std::unordered_map<std::uint64_t, std::shared_ptr<const SoloRun>> staggered;
-    std::unique_ptr<ShortCut> short_cut;  // kept once it has been needed twice
+    std::unique_ptr<FastPath> fast_path;  // kept once it has been needed twice
     int simulations = 0;
   };
 
   Laid& laid_now(std::uint32_t plan);
   void find_offsets(const Meeting& meeting, const Schedule& schedule);
-  std::shared_ptr<const SoloRun> simulate(ShortCut& short_cut, const Meeting& meeting) const;
+  std::shared_ptr<const SoloRun> simulate(FastPath& fast_path, const Meeting& meeting) const;
 
   const CourierSetting& setting_;
   std::vector<boost::container::small_vector<Laid, 1>> by_plan_;

@@ -11,24 +11,24 @@ namespace collsim {
 
 Walker::Walker(const Jobs& jobs, const CourierSetting& setting, Courier& courier)
     : jobs_{jobs}, setting_{setting}, courier_{courier}, runs_(setting.plans.all().size()) {
-  std::size_t marks = 0;
+  std::size_t events = 0;
   for (const Job& job : jobs.jobs) {
-    const StepGraph& graph = *job.graph;
+    const Program& graph = *job.graph;
     for (std::size_t worker = 0; worker < graph.workers.size(); ++worker) {
-      const Program& program = graph.programs[graph.workers[worker].program];
+      const RankProgram& program = graph.programs[graph.workers[worker].program];
       gpus_.push_back({.id = job.gpus[worker],
                        .job = static_cast<std::uint32_t>(states_.size()),
                        .program = &program,
-                       .seats = graph.workers[worker].seats.data(),
-                       .first_lane = static_cast<LaneId>(lanes_.size()),
-                       .first_mark = marks});
-      lanes_.resize(lanes_.size() + program.lanes.size());
-      marks += program.mark_labels.size();
+                       .memberships = graph.workers[worker].memberships.data(),
+                       .first_stream = static_cast<LaneId>(streams_.size()),
+                       .first_event = events});
+      streams_.resize(streams_.size() + program.streams.size());
+      events += program.event_labels.size();
     }
     states_.push_back({&graph, std::vector<Gathering*>(graph.groups.size()),
                        std::vector<LabelTimes>(graph.labels.size())});
   }
-  marks_.resize(marks);
+  events_.resize(events);
   spans_.assign(jobs.iterations, std::vector<Interval>(gpus_.size()));
 }
 
@@ -54,22 +54,22 @@ void Walker::start_iteration(std::uint32_t gpu, Duration ready) {
         fmt::format("rank {} ({}) never joined", own.id, setting_.network.cluster().name(own.id))};
   }
   spans_[own.iteration][gpu].start = start;
-  std::fill_n(marks_.begin() + own.first_mark, own.program->mark_labels.size(), MarkState{});
-  own.open_lanes = static_cast<std::uint32_t>(own.program->lanes.size());
-  for (LaneId lane = own.open_lanes; lane-- > 0;) {
-    const std::vector<Step>& steps = own.program->lanes[lane];
-    lanes_[own.first_lane + lane] = {steps.data(), steps.data() + steps.size(), {start}, gpu};
-    runnable_.push_back(own.first_lane + lane);
+  std::fill_n(events_.begin() + own.first_event, own.program->event_labels.size(), MarkState{});
+  own.open_streams = static_cast<std::uint32_t>(own.program->streams.size());
+  for (LaneId stream = own.open_streams; stream-- > 0;) {
+    const std::vector<Op>& steps = own.program->streams[stream];
+    streams_[own.first_stream + stream] = {steps.data(), steps.data() + steps.size(), {start}, gpu};
+    runnable_.push_back(own.first_stream + stream);
   }
 }
 
 void Walker::end_iteration(std::uint32_t gpu) {
   Gpu& own = gpus_[gpu];
-  const auto lanes = std::span{lanes_}.subspan(own.first_lane, own.program->lanes.size());
+  const auto streams = std::span{streams_}.subspan(own.first_stream, own.program->streams.size());
   const auto latest =
-      std::ranges::max_element(lanes, {}, [](const Lane& lane) { return lane.last.time; });
-  if (latest != lanes.begin()) {
-    account_gap(own, (latest->end - 1)->label, lanes.front().last.time, latest->last);
+      std::ranges::max_element(streams, {}, [](const Lane& stream) { return stream.last.time; });
+  if (latest != streams.begin()) {
+    account_gap(own, (latest->end - 1)->label, streams.front().last.time, latest->last);
   }
   spans_[own.iteration][gpu].end = latest->last.time;
   if (++own.iteration < jobs_.iterations) return start_iteration(gpu, latest->last.time);
@@ -85,52 +85,52 @@ void Walker::drain() {
 }
 
 void Walker::advance(LaneId id) {
-  Lane& lane = lanes_[id];
-  Gpu& gpu = gpus_[lane.gpu];
-  while (lane.next != lane.end) {
-    const Step& step = *lane.next;
+  Lane& stream = streams_[id];
+  Gpu& gpu = gpus_[stream.gpu];
+  while (stream.next != stream.end) {
+    const Op& step = *stream.next;
     const std::optional<Ending> ready = last_awaited(id, step);
     if (!ready) return;
-    if (step.exchange != Step::computes) return join(id, step, *ready);
+    if (step.communication != Op::computes) return join(id, step, *ready);
     const Duration end = setting_.stragglers.finish(gpu.id, ready->time, step.work);
-    if (id == gpu.first_lane) {
+    if (id == gpu.first_stream) {
       states_[gpu.job].totals[step.label].computing += end - ready->time;
       tell(gpu, step.label, Doing::computing, {ready->time, end});
     }
-    complete_step(lane, {end});
+    complete_step(stream, {end});
   }
-  if (--gpu.open_lanes == 0) end_iteration(lane.gpu);
+  if (--gpu.open_streams == 0) end_iteration(stream.gpu);
 }
 
-/// Parks the lane, and gives nothing, while a step that it waits for has not ended.
-std::optional<Walker::Ending> Walker::last_awaited(LaneId id, const Step& step) {
-  Lane& lane = lanes_[id];
-  const Gpu& gpu = gpus_[lane.gpu];
-  Ending latest = lane.last;
-  MarkId awaited = no_mark;
-  for (const MarkId mark : step.after) {
-    MarkState& state = marks_[gpu.first_mark + mark];
+/// Parks the stream, and gives nothing, while a step that it waits for has not ended.
+std::optional<Walker::Ending> Walker::last_awaited(LaneId id, const Op& step) {
+  Lane& stream = streams_[id];
+  const Gpu& gpu = gpus_[stream.gpu];
+  Ending latest = stream.last;
+  EventId awaited = no_event;
+  for (const EventId event : step.after) {
+    MarkState& state = events_[gpu.first_event + event];
     if (state.ending.time == never) {
-      lane.next_parked = std::exchange(state.parked, id);
+      stream.next_parked = std::exchange(state.parked, id);
       return std::nullopt;
     }
     if (state.ending.time <= latest.time) continue;
     latest = state.ending;
-    awaited = mark;
+    awaited = event;
   }
-  if (id == gpu.first_lane && awaited != no_mark) {
-    account_gap(gpu, gpu.program->mark_labels[awaited], lane.last.time, latest);
+  if (id == gpu.first_stream && awaited != no_event) {
+    account_gap(gpu, gpu.program->event_labels[awaited], stream.last.time, latest);
   }
   return latest;
 }
 
-void Walker::complete_step(Lane& lane, Ending ending) {
-  lane.last = ending;
-  const MarkId mark = (lane.next++)->mark;
-  if (mark == no_mark) return;
-  MarkState& state = marks_[gpus_[lane.gpu].first_mark + mark];
+void Walker::complete_step(Lane& stream, Ending ending) {
+  stream.last = ending;
+  const EventId event = (stream.next++)->event;
+  if (event == no_event) return;
+  MarkState& state = events_[gpus_[stream.gpu].first_event + event];
   state.ending = ending;
-  for (LaneId id = state.parked; id != no_lane; id = lanes_[id].next_parked)
+  for (LaneId id = state.parked; id != no_stream; id = streams_[id].next_parked)
     runnable_.push_back(id);
 }
 
@@ -148,64 +148,64 @@ void Walker::account_gap(const Gpu& gpu, std::uint32_t label, Duration from, End
   tell(gpu, label, Doing::communicating, {until.time - exposed, until.time});
 }
 
-Walker::Gathering& Walker::open_gathering(const Gpu& gpu, const Step& step) {
+Walker::Gathering& Walker::open_gathering(const Gpu& gpu, const Op& step) {
   if (spare_.empty()) spare_.push_back(&gatherings_.emplace_back());
   Gathering& gathering = *spare_.back();
   spare_.pop_back();
-  const StepGraph& graph = *states_[gpu.job].graph;
-  const std::uint32_t group = gpu.seats[step.seat].group;
+  const Program& graph = *states_[gpu.job].graph;
+  const std::uint32_t group = gpu.memberships[step.membership].group;
   const auto members = static_cast<std::uint32_t>(graph.groups[group].size());
-  if (graph.exchanges[step.exchange]) {
-    gathering.plan = setting_.plans.find(gpu.job, group, step.exchange);
+  if (graph.communications[step.communication]) {
+    gathering.plan = setting_.plans.find(gpu.job, group, step.communication);
     // No two runs of any plans may draw the same jitter.
     gathering.series =
         static_cast<std::int64_t>(hash_of(gathering.plan, runs_[gathering.plan]++) >> 33U);
   }
-  gathering.exchange = step.exchange;
+  gathering.communication = step.communication;
   gathering.joins.assign(members, never);
-  gathering.lanes.resize(members);
+  gathering.streams.resize(members);
   gathering.absent = gathering.unfinished = members;
   gathering.last_join = {};
   gathering.next = nullptr;
   return gathering;
 }
 
-void Walker::join(LaneId id, const Step& step, Ending ready) {
-  const Gpu& gpu = gpus_[lanes_[id].gpu];
+void Walker::join(LaneId id, const Op& step, Ending ready) {
+  const Gpu& gpu = gpus_[streams_[id].gpu];
   JobState& job = states_[gpu.job];
-  const auto [group, member] = gpu.seats[step.seat];
+  const auto [group, member] = gpu.memberships[step.membership];
   Gathering** place = &job.gathering[group];
   while (*place != nullptr && (*place)->joins[member] != never) place = &(*place)->next;
   if (*place == nullptr) *place = &open_gathering(gpu, step);
   Gathering& gathering = **place;
-  if (gathering.exchange != step.exchange) {
+  if (gathering.communication != step.communication) {
     throw Unfinished{
         fmt::format("rank {} starts {} while others of its group start another collective", gpu.id,
                     job.graph->labels[step.label])};
   }
   gathering.joins[member] = setting_.stragglers.awake(gpu.id, ready.time);
-  gathering.lanes[member] = id;
+  gathering.streams[member] = id;
   gathering.last_join = std::max(gathering.last_join, gathering.joins[member]);
-  lanes_[id].last = ready;
+  streams_[id].last = ready;
   if (--gathering.absent == 0) *place = gathering.next;
 
-  if (job.graph->exchanges[step.exchange]) return courier_.join(gathering, member);
+  if (job.graph->communications[step.communication]) return courier_.join(gathering, member);
   if (gathering.absent > 0) return;
   for (Rank each = 0; each < gathering.joins.size(); ++each)
     leave(gathering, each, gathering.last_join);
 }
 
 void Walker::leave(Gathering& gathering, Rank member, Duration end) {
-  const LaneId id = gathering.lanes[member];
-  Lane& lane = lanes_[id];
-  const Gpu& gpu = gpus_[lane.gpu];
+  const LaneId id = gathering.streams[member];
+  Lane& stream = streams_[id];
+  const Gpu& gpu = gpus_[stream.gpu];
   Ending ending{end, std::max(end - gathering.last_join, Duration{})};
-  // A row of exchanges beside the first lane counts as one, unless it mostly waited for others.
-  if (id != gpu.first_lane && gathering.last_join - lane.last.time <= ending.exchanging) {
-    ending.exchanging += lane.last.exchanging;
+  // A row of collectives beside the first stream counts as one, unless it mostly waited for others.
+  if (id != gpu.first_stream && gathering.last_join - stream.last.time <= ending.exchanging) {
+    ending.exchanging += stream.last.exchanging;
   }
-  if (id == gpu.first_lane) account_gap(gpu, lane.next->label, lane.last.time, ending);
-  complete_step(lane, ending);
+  if (id == gpu.first_stream) account_gap(gpu, stream.next->label, stream.last.time, ending);
+  complete_step(stream, ending);
   runnable_.push_back(id);
   if (--gathering.unfinished == 0) spare_.push_back(&gathering);
 }

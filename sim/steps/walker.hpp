@@ -4,13 +4,13 @@
 #include <optional>
 #include <vector>
 
+#include "sim/runtime/job_times.hpp"
 #include "sim/steps/courier.hpp"
-#include "sim/steps/job_times.hpp"
 
 namespace collsim {
 
 /// Takes every GPU through its program. A step's start follows from the ends of those before it, so
-/// compute needs no events: each lane runs ahead until it must wait for a meeting.
+/// compute needs no events: each stream runs ahead until it must wait for a meeting.
 class Walker {
  public:
   Walker(const Jobs& jobs, const CourierSetting& setting, Courier& courier);
@@ -24,7 +24,7 @@ class Walker {
 
  private:
   using LaneId = std::uint32_t;
-  static constexpr LaneId no_lane = ~0U;
+  static constexpr LaneId no_stream = ~0U;
 
   /// How a step ended.
   struct Ending {
@@ -34,37 +34,37 @@ class Walker {
 
   struct MarkState {
     Ending ending;
-    LaneId parked = no_lane;
+    LaneId parked = no_stream;
   };
 
   struct Lane {
-    const Step* next = nullptr;
-    const Step* end = nullptr;
+    const Op* next = nullptr;
+    const Op* end = nullptr;
     Ending last;
     std::uint32_t gpu = 0;  // in `gpus_`
-    LaneId next_parked = no_lane;
+    LaneId next_parked = no_stream;
   };
 
   struct Gpu {
     VertexId id = 0;
     std::uint32_t job = 0;
-    const Program* program = nullptr;
-    const Seat* seats = nullptr;
-    LaneId first_lane = 0;
-    std::uint32_t open_lanes = 0;
-    std::size_t first_mark = 0;
+    const RankProgram* program = nullptr;
+    const Membership* memberships = nullptr;
+    LaneId first_stream = 0;
+    std::uint32_t open_streams = 0;
+    std::size_t first_event = 0;
     std::int64_t iteration = 0;
   };
 
   struct Gathering : Meeting {
-    std::uint32_t exchange = 0;
-    std::vector<LaneId> lanes;  // by member
+    std::uint32_t communication = 0;
+    std::vector<LaneId> streams;  // by member
     std::uint32_t unfinished = 0;
     Gathering* next = nullptr;  // of its group's that are not yet full
   };
 
   struct JobState {
-    const StepGraph* graph = nullptr;
+    const Program* graph = nullptr;
     std::vector<Gathering*> gathering;  // by group: the oldest that is not yet full
     std::vector<LabelTimes> totals;
   };
@@ -73,12 +73,12 @@ class Walker {
   void end_iteration(std::uint32_t gpu);
   void drain();
   void advance(LaneId id);
-  std::optional<Ending> last_awaited(LaneId id, const Step& step);
-  void complete_step(Lane& lane, Ending ending);
+  std::optional<Ending> last_awaited(LaneId id, const Op& step);
+  void complete_step(Lane& stream, Ending ending);
   void tell(const Gpu& gpu, std::uint32_t label, Doing doing, Interval span) const;
   void account_gap(const Gpu& gpu, std::uint32_t label, Duration from, Ending until);
-  Gathering& open_gathering(const Gpu& gpu, const Step& step);
-  void join(LaneId id, const Step& step, Ending ready);
+  Gathering& open_gathering(const Gpu& gpu, const Op& step);
+  void join(LaneId id, const Op& step, Ending ready);
   void leave(Gathering& gathering, Rank member, Duration end);
   [[noreturn]] void report_stall() const;
 
@@ -87,8 +87,8 @@ class Walker {
   Courier& courier_;
   std::vector<JobState> states_;
   std::vector<Gpu> gpus_;
-  std::vector<Lane> lanes_;
-  std::vector<MarkState> marks_;
+  std::vector<Lane> streams_;
+  std::vector<MarkState> events_;
   std::vector<LaneId> runnable_;
   std::deque<Gathering> gatherings_;
   std::vector<Gathering*> spare_;

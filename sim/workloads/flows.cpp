@@ -13,7 +13,7 @@ Schedule flow_schedule(std::span<const Flow> flows) {
   ScheduleBuilder builder{std::move(ends), 1_B};
   for (std::uint32_t index = 0; index < flows.size(); ++index) {
     Channel channel{builder, {.number = index}};
-    channel.open(2 * index, 2 * index + 1, channel.walk_over({0, flows[index].size.count}));
+    channel.open(2 * index, 2 * index + 1, channel.sequence_over({0, flows[index].size.count}));
   }
   return std::move(builder).finish();
 }

@@ -2,8 +2,8 @@
 
 #include <span>
 
+#include "sim/runtime/scenario.hpp"
 #include "sim/schedule/schedule.hpp"
-#include "sim/workloads/scenario.hpp"
 
 namespace collsim {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/steps/plans.hpp"
+#include "sim/runtime/plans.hpp"
 #include "sim/workloads/trial.hpp"
 
 namespace collsim {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "topologies/refusal.hpp"
+#include "topologies/invalid_config.hpp"
 
 namespace collsim {
 
@@ -32,7 +32,7 @@ std::vector<Restart> plan_restarts(const Schedule& first, std::span<const LinkFa
     if (std::ranges::count(current.participants, *fault->whole_switch) == 0) continue;
     try {
       restarts.push_back({time, plan(down)});
-    } catch (const Refusal&) {
+    } catch (const InvalidConfig&) {
       down.resize(down.size() - fault->links.size());
     }
   }

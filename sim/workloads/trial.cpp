@@ -4,7 +4,7 @@
 
 #include "sim/engine/engine.hpp"
 #include "sim/engine/stall.hpp"
-#include "sim/shortcuts/short_cut.hpp"
+#include "sim/fast_path/fast_path.hpp"
 #include "sim/workloads/roster.hpp"
 
 namespace collsim {
@@ -25,11 +25,11 @@ class TrialRun {
     network.start_trial(stragglers_.faults(), scenario.faults.traffic);
   }
 
-  /// Nothing where a short cut cannot tell, as when a fault begins or ends on the way.
-  std::optional<Trial> by_short_cuts() {
+  /// Nothing where a fast path cannot tell, as when a fault begins or ends on the way.
+  std::optional<Trial> by_fast_paths() {
     if (options_.exact || options_.on_message || stragglers_.any_pause() ||
         !scenario_.faults.traffic.empty() ||
-        !ShortCut::suits(*scenario_.cluster, schedule_, iterations_)) {
+        !FastPath::suits(*scenario_.cluster, schedule_, iterations_)) {
       return std::nullopt;
     }
     const Duration next_change = network_.next_change(Duration{});
@@ -37,15 +37,15 @@ class TrialRun {
     Roster roster{scenario_, schedule_, stragglers_};
     // Work that a fault's edge may undo counts only once it has held.
     const double sure = next_change == never ? 1 : 0;
-    ShortCut short_cut{network_, schedule_, draws_, options_.meter.part(sure / iterations_)};
+    FastPath fast_path{network_, schedule_, draws_, options_.meter.part(sure / iterations_)};
     std::vector<Duration> joins(schedule_.ranks);
     for (std::int64_t iteration = 0; iteration < iterations_; ++iteration) {
       for (Participant rank = 0; rank < schedule_.ranks; ++rank) {
         joins[rank] = roster.join(iteration, rank);
         if (joins[rank] == never) return std::nullopt;
       }
-      const auto finishes = short_cut.finishes(joins, iteration, horizon);
-      if (!finishes || short_cut.last_runs_overlap()) return std::nullopt;
+      const auto finishes = fast_path.finishes(joins, iteration, horizon);
+      if (!finishes || fast_path.last_runs_overlap()) return std::nullopt;
       if (std::ranges::max(*finishes) > horizon) {
         return horizon == next_change ? std::nullopt : std::optional{Trial{too_long}};
       }
@@ -55,7 +55,7 @@ class TrialRun {
     }
     options_.meter.advance(1 - sure);
     std::vector<double> carried(scenario_.cluster->links());
-    for (const UsedLink& link : short_cut.circuit().links)
+    for (const UsedLink& link : fast_path.routed().links)
       carried[link.id] = link.bytes * iterations_;
     return std::move(roster).into_trial(std::move(carried));
   }
@@ -86,9 +86,11 @@ class TrialRun {
         options_.on_message(record);
       });
     }
-    const auto lay = [&](Wire& wire, StreamId id) { network_.lay(wire, schedule, id, draws_); };
+    const auto route = [&](Path& path, ConnectionId id) {
+      network_.route(path, schedule, id, draws_);
+    };
     // Each iteration is a task, added when the first rank is ready for it.
-    TaskId newest = engine.add(schedule, lay, first);
+    TaskId newest = engine.add(schedule, route, first);
     for (Participant rank = 0; rank < schedule.ranks; ++rank) {
       engine.join(newest, rank, std::max(from, roster.join(first, rank)));
     }
@@ -96,7 +98,7 @@ class TrialRun {
       roster.finish(first + task, rank, time);
       const TaskId next = task + 1;
       if (first + next == iterations_) return;
-      if (next > newest) newest = engine.add(schedule, lay, first + next);
+      if (next > newest) newest = engine.add(schedule, route, first + next);
       engine.join(next, rank, roster.join(first + next, rank));
     };
     bool finished = false;
@@ -124,7 +126,7 @@ std::optional<Trial> run_trial(const Scenario& scenario, const Schedule& schedul
                                std::span<const Restart> restarts, Network& network,
                                const TrialOptions& options) {
   TrialRun run{scenario, schedule, network, options};
-  std::optional<Trial> trial = run.by_short_cuts();
+  std::optional<Trial> trial = run.by_fast_paths();
   if (!trial) trial = run.by_events(restarts);
   if (trial->time > options.deadline) return std::nullopt;
   if (trial->time > longest_run) throw lasts_too_long();

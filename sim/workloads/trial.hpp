@@ -8,8 +8,8 @@
 #include "sim/engine/message_log.hpp"
 #include "sim/engine/meter.hpp"
 #include "sim/engine/network.hpp"
-#include "sim/steps/job_times.hpp"
-#include "sim/workloads/scenario.hpp"
+#include "sim/runtime/job_times.hpp"
+#include "sim/runtime/scenario.hpp"
 
 namespace collsim {
 
@@ -26,7 +26,7 @@ struct TrialOptions {
   bool exact = false;
   Duration deadline = never;
   Meter meter;
-  /// Turns the short cuts off. A record's `task` is its iteration, or for jobs its plan.
+  /// Turns the fast paths off. A record's `task` is its iteration, or for jobs its plan.
   OnMessage on_message;
   OnActivity on_activity;  // of jobs
 };

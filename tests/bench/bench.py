@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from cases import CASES, check_cost, yardstick_s
+from cases import CASES, check_cost, baseline_s
 from measure import Programs
 
 REDUCTIONS = "reductions"
@@ -39,7 +39,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         programs = Programs(arguments.build, Path(scratch))
         if chosen:
-            print(f"The yardstick, SimGrid's ring of 1,024 ranks: {yardstick_s(programs):.2f} s")
+            print(f"The baseline, SimGrid's ring of 1,024 ranks: {baseline_s(programs):.2f} s")
         passed = [run_case(programs, name) for name in chosen]
     if REDUCTIONS in names:
         print(flush=True)

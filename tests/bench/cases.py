@@ -37,7 +37,7 @@ class Case:
     checks_by_default: bool = True
 
 
-def yardstick_s(programs: Programs) -> float:
+def baseline_s(programs: Programs) -> float:
     return programs.simgrid(RING).wall_s
 
 
@@ -60,8 +60,8 @@ def same_answer_as(reference: OneSwitch) -> Target:
     return compare
 
 
-def yardsticks(most: float) -> Target:
-    return lambda programs, run: at_most(run.wall_s / yardstick_s(programs), most, "yardsticks")
+def baselines(most: float) -> Target:
+    return lambda programs, run: at_most(run.wall_s / baseline_s(programs), most, "baselines")
 
 
 def gigabytes(most: float) -> Target:
@@ -95,9 +95,9 @@ def two_threads_gain(least: float, scenario: Scenario) -> Target:
 
 
 def check_cost(programs: Programs, case: Case, unchecked: Measurement) -> Verdict:
-    """The default check may add half, or a twentieth of the yardstick where that is more."""
+    """The default check may add half, or a twentieth of the baseline where that is more."""
     added_s = programs.collsim(case.scenario, case.words, check="auto").wall_s - unchecked.wall_s
-    allowed_s = max(unchecked.wall_s / 2, yardstick_s(programs) / 20)
+    allowed_s = max(unchecked.wall_s / 2, baseline_s(programs) / 20)
     return at_most(max(added_s, 0), round(allowed_s, 2), "s more with the data check")
 
 
@@ -116,16 +116,16 @@ CASES = {
     "ring-16k": Case(
         scenarios.jittery_ring(16384), (bare_loops("recurrence", 16384, 2), gigabytes(0.3))
     ),
-    "nccl-bench": Case(scenarios.dgx_h100(32, "auto"), (yardsticks(0.25),), "bench -b 8 -e 8G -f 2"),
-    "slow-nic-ring": Case(scenarios.with_slow_nic("ring"), (yardsticks(2), gigabytes(1))),
-    "slow-nic-sharp": Case(scenarios.with_slow_nic("sharp"), (yardsticks(2), gigabytes(1))),
-    "slow-nic-tree": Case(scenarios.with_slow_nic("tree"), (yardsticks(4), gigabytes(1))),
-    "nccl-ecmp": Case(ECMP_RING, (yardsticks(3),)),
-    "nccl-131k": Case(scenarios.dgx_h100(16384, "tree", "64 MiB"), (yardsticks(2), gigabytes(4))),
-    "llama-405b": Case(scenarios.llama_405b(), (yardsticks(3), gigabytes(4))),
+    "nccl-bench": Case(scenarios.dgx_h100(32, "auto"), (baselines(0.25),), "bench -b 8 -e 8G -f 2"),
+    "slow-nic-ring": Case(scenarios.with_slow_nic("ring"), (baselines(2), gigabytes(1))),
+    "slow-nic-sharp": Case(scenarios.with_slow_nic("sharp"), (baselines(2), gigabytes(1))),
+    "slow-nic-tree": Case(scenarios.with_slow_nic("tree"), (baselines(4), gigabytes(1))),
+    "nccl-ecmp": Case(ECMP_RING, (baselines(3),)),
+    "nccl-131k": Case(scenarios.dgx_h100(16384, "tree", "64 MiB"), (baselines(2), gigabytes(4))),
+    "llama-405b": Case(scenarios.llama_405b(), (baselines(3), gigabytes(4))),
     "sweep-960": Case(
         scenarios.all_reduce_sweep(),
-        (yardsticks(5), points_run(960)),
+        (baselines(5), points_run(960)),
         "sweep",
         checks_by_default=False,
     ),

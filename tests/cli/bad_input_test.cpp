@@ -52,7 +52,7 @@ TEST(BadInputs, RanksWithinAJobAreTheJobs) {
        {"faults=[{rank: 8, delay: 1 ms}]", "this cluster's ranks run from 0 to 7"}});
 }
 
-TEST(BadInputs, DrawnClusters) {
+TEST(BadInputs, ExplicitClusters) {
   expect_bad_overrides(
       ring_of_1_gb, {{"cluster.links.0.bandwidth=200", "200 Gb/s for bits"},
                      {"cluster.links.0.bandwidth=0 GB/s", "'bandwidth' must be above zero"},

@@ -17,8 +17,8 @@ TEST(Example, EachIsWrittenWithAllThatItNeeds) {
     const ScratchFolder folder;
     const auto copy = folder.path("mine.yaml");
     ASSERT_EQ(call_program({"example", file.path().stem(), "-o", copy}).status, 0);
-    Reading reading;
-    EXPECT_EQ(complaint_of([&] { read_scenario(Document::load(copy), reading); }), "(accepted)");
+    ParseContext context;
+    EXPECT_EQ(complaint_of([&] { read_scenario(Document::load(copy), context); }), "(accepted)");
     ++written;
   }
   EXPECT_GT(written, 0);

@@ -6,16 +6,15 @@ namespace {
 TEST(ExplainFlag, OpensWithWhatToMend) {
   const auto outcome =
       call_on("run", ring_of_1_gb, {"--explain", "--set", "faults=[{rank: 3, delay: 35 ms}]"});
-  EXPECT_THAT(
-      outcome.out,
-      testing::AllOf(testing::HasSubstr("Mend first: rank 3 (joins late). That saves 35 ms"),
-                     testing::HasSubstr("2.00 times the healthy")));
+  EXPECT_THAT(outcome.out,
+              testing::AllOf(testing::HasSubstr("Fix first: rank 3 (joins late). That saves 35 ms"),
+                             testing::HasSubstr("2.00 times the healthy")));
 }
 
 TEST(ExplainFlag, BlamesBackgroundTrafficAndNotItsSenders) {
   const auto outcome = call_on("run", ring_of_1_gb,
                                {"--explain", "--set", "faults=[{traffic: {from: 0-1, to: 4-5}}]"});
-  EXPECT_THAT(outcome.out, testing::HasSubstr("Mend first: background traffic from 2 ranks."));
+  EXPECT_THAT(outcome.out, testing::HasSubstr("Fix first: background traffic from 2 ranks."));
 }
 
 TEST(ExplainFlag, NamesCausesAsDiagnoseDoes) {

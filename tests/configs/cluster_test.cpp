@@ -6,11 +6,11 @@ namespace {
 using namespace std::chrono_literals;
 
 Cluster cluster_of(const std::string& yaml, const std::vector<std::string>& sets = {}) {
-  Reading reading;
-  return read_cluster(document_of("cluster: " + yaml, sets), reading);
+  ParseContext context;
+  return read_cluster(document_of("cluster: " + yaml, sets), context);
 }
 
-TEST(DrawnCluster, HasTiersByDistanceFromTheGpus) {
+TEST(ExplicitCluster, HasTiersByDistanceFromTheGpus) {
   const auto cluster = cluster_of(R"({
     gpus: "g[0-1]", switches: [c, {name: s, sharp: yes}, "l[0-1]"], routing: Adaptive,
     links: [{between: [c, s], bandwidth: 1 GB/s}, {between: ["l[0-1]", S], bandwidth: 1 GB/s},
@@ -28,7 +28,7 @@ TEST(DrawnCluster, HasTiersByDistanceFromTheGpus) {
   EXPECT_NE(cluster.node(0).domain, cluster.node(1).domain);
 }
 
-TEST(DrawnCluster, ARangeWithItselfIsAMesh) {
+TEST(ExplicitCluster, ARangeWithItselfIsAMesh) {
   const auto* mesh =
       R"({gpus: "g[0-3]", links: {between: ["g[0-3]", "g[0-3]"], bandwidth: 1 GB/s}})";
   EXPECT_EQ(cluster_of(mesh).cables.size(), 4 * 3 / 2);
@@ -86,20 +86,20 @@ TEST(GeneratedCluster, TakesTheNetworksKeys) {
 }
 
 TEST(GeneratedCluster, WarnsOfSwitchKeysWhereThereIsNoSwitch) {
-  Reading reading;
+  ParseContext context;
   read_cluster(document_of("cluster: {nodes: 2, network: {type: torus, bandwidth: 1 GB/s, "
                            "sharp: true, switch_ports: 8}}"),
-               reading);
-  EXPECT_EQ(reading.warnings.size(), 2);
+               context);
+  EXPECT_EQ(context.warnings.size(), 2);
 }
 
 TEST(GeneratedCluster, WarnsOfAKeyThatItsTypeIgnores) {
-  Reading reading;
+  ParseContext context;
   read_cluster(
       document_of("cluster: {nodes: 2, network: {type: star, bandwidth: 1 GB/s, dimensions: [2]}}"),
-      reading);
-  ASSERT_EQ(reading.warnings.size(), 1);
-  EXPECT_THAT(reading.warnings[0].problem, testing::HasSubstr("dimensions"));
+      context);
+  ASSERT_EQ(context.warnings.size(), 1);
+  EXPECT_THAT(context.warnings[0].problem, testing::HasSubstr("dimensions"));
 }
 
 }  // namespace

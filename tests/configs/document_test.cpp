@@ -163,8 +163,8 @@ TEST(Document, LocatesAKeyOrItsNearestParent) {
   EXPECT_EQ(to_text(document.locate("faults.0.delay")), "s.yaml:3:5");
   EXPECT_EQ(to_text(document.locate("faults.7")), "s.yaml:2:1");
   EXPECT_EQ(to_text(document.locate("trials")), "--set trials=2");
-  EXPECT_STREQ(document.located({"seed", "bad", "mend it"}).what(),
-               "s.yaml:1:7: error: bad\n  hint: mend it\n");
+  EXPECT_STREQ(document.located({"seed", "bad", "fix it"}).what(),
+               "s.yaml:1:7: error: bad\n  hint: fix it\n");
 }
 
 }  // namespace

@@ -198,19 +198,19 @@ TEST(Import, RangesExpandToTheNamesThatMadeThem) {
 }
 
 Cluster four_hosts(const std::string& links) {
-  Reading reading;
+  ParseContext context;
   return read_cluster(
       document_of(
           "cluster: {node: {gpu: h100, gpus: 2}, hosts: 'n[0-3]', switches: 'l[0-1]', links: [" +
           links + "]}"),
-      reading);
+      context);
 }
 
 std::string nics_on(const std::string& nics, const std::string& leaf) {
   return fmt::format("{{between: ['{}', '{}'], bandwidth: 1 GB/s}},", nics, leaf);
 }
 
-TEST(DrawnHosts, SwappedAndMissingNicsAreIrregular) {
+TEST(ExplicitHosts, SwappedAndMissingNicsAreIrregular) {
   const auto swapped = find_irregularities(
       four_hosts(nics_on("n[0-2].nic0,n3.nic1", "l0") + nics_on("n[0-2].nic1,n3.nic0", "l1")));
   ASSERT_EQ(swapped.size(), 1);
@@ -222,7 +222,7 @@ TEST(DrawnHosts, SwappedAndMissingNicsAreIrregular) {
   EXPECT_EQ(missing[0].parts.at(0).name, "n0");
 }
 
-TEST(DrawnHosts, RefuseNicsThatCannotBe) {
+TEST(ExplicitHosts, RefuseNicsThatCannotBe) {
   const auto complaint = [](const std::string& nics, const std::string& leaf) {
     return complaint_of([&] { four_hosts(nics_on(nics, leaf)); });
   };

@@ -1,5 +1,5 @@
 #include "configs/bench_reader.hpp"
-#include "sim/nccl/settings.hpp"
+#include "sim/libraries/nccl/settings.hpp"
 #include "tests/configs/support.hpp"
 
 namespace collsim {
@@ -74,10 +74,10 @@ TEST(Library, LikeReplacesTheClustersPresetWhole) {
 }
 
 TEST(Library, IdealWarnsOfSettingsThatItIgnores) {
-  Reading reading;
-  read_scenario(document_of(two_h100_nodes + "library: {name: ideal, pxn: no}"), reading);
-  ASSERT_EQ(reading.warnings.size(), 1);
-  EXPECT_THAT(reading.warnings.front().problem, HasSubstr("'pxn' has no effect"));
+  ParseContext context;
+  read_scenario(document_of(two_h100_nodes + "library: {name: ideal, pxn: no}"), context);
+  ASSERT_EQ(context.warnings.size(), 1);
+  EXPECT_THAT(context.warnings.front().problem, HasSubstr("'pxn' has no effect"));
 }
 
 TEST(Library, RefusesBadSettings) {
@@ -140,12 +140,12 @@ TEST(SharpKey, RefusesBadSettings) {
 
 TEST(Replay, FewerGpusKeepOnlyTheirShareOfTheNics) {
   const auto nics_left = [](int nics, int gpus) {
-    Reading reading;
+    ParseContext context;
     const auto own = read_bench(
-        document_of(two_h100_nodes, {"cluster.node.nics=" + std::to_string(nics)}), reading);
+        document_of(two_h100_nodes, {"cluster.node.nics=" + std::to_string(nics)}), context);
     const LoggedRun run{
         .where = Location::whole("a.log"), .ranks = {2L * gpus, 2L * gpus}, .nodes = 2};
-    return replay_of(run, own, reading).bench.scenario.cluster->nodes.front().nics.size();
+    return replay_of(run, own, context).bench.scenario.cluster->nodes.front().nics.size();
   };
   EXPECT_EQ(nics_left(8, 1), 1);
   EXPECT_EQ(nics_left(16, 2), 4);
@@ -154,11 +154,11 @@ TEST(Replay, FewerGpusKeepOnlyTheirShareOfTheNics) {
 }
 
 TEST(Replay, NamesTheLogWhoseShapeTheScenarioCannotTake) {
-  Reading reading;
+  ParseContext context;
   const auto own = read_bench(
-      document_of(two_h100_nodes + "faults: [{nic: node1.nic0, bandwidth: 50%}]"), reading);
+      document_of(two_h100_nodes + "faults: [{nic: node1.nic0, bandwidth: 50%}]"), context);
   const LoggedRun run{.where = Location::whole("a.log"), .ranks = {8, 8}, .nodes = 1};
-  EXPECT_THAT(complaint_of([&] { replay_of(run, own, reading); }),
+  EXPECT_THAT(complaint_of([&] { replay_of(run, own, context); }),
               AllOf(HasSubstr("s.yaml:6"), HasSubstr("a.log"), HasSubstr("'node1.nic0'")));
 }
 

@@ -24,9 +24,9 @@ struct LogOutcome {
 
 LogOutcome read_log(const std::string& text, const LogSelection& selection = {}) {
   const ScratchFolder folder;
-  Reading reading;
-  LogOutcome outcome{read_nccl_log(folder.write("t.log", text), selection, reading)};
-  for (const auto& warning : reading.warnings) outcome.warnings += to_text(warning, "warning");
+  ParseContext context;
+  LogOutcome outcome{read_nccl_log(folder.write("t.log", text), selection, context)};
+  for (const auto& warning : context.warnings) outcome.warnings += to_text(warning, "warning");
   return outcome;
 }
 
@@ -168,21 +168,21 @@ TEST(NcclLog, TwoJobsSideBySideAreNotOneOfTwiceTheSize) {
 }
 
 TEST(NcclLog, GivesTheScenarioItsShape) {
-  Reading reading;
+  ParseContext context;
   const auto own =
       read_bench(document_of("cluster: {nodes: 8, node: dgx-h100, network: {type: fat_tree, "
                              "bandwidth: 400 Gb/s}}\ncollective: {ranks: 16-31, root: 9}"),
-                 reading);
+                 context);
   const auto replay = [&](const std::string& text) {
-    return replay_of(read_log(text).runs.at(0), own, reading).bench;
+    return replay_of(read_log(text).runs.at(0), own, context).bench;
   };
   const auto listed = replay(rank_list(2, 2) + log_header + two_rows);
   EXPECT_EQ(listed.scenario.cluster->nodes.size(), 2);
   EXPECT_EQ(listed.collective().rank_count(), 4);
-  EXPECT_TRUE(reading.warnings.empty());
+  EXPECT_TRUE(context.warnings.empty());
 
   EXPECT_EQ(replay(all_reduce_row(1L << 33, 30000, 24)).scenario.cluster->nodes.size(), 3);
-  EXPECT_THAT(reading.warnings.at(0).problem, HasSubstr("3 x 8 GPUs"));
+  EXPECT_THAT(context.warnings.at(0).problem, HasSubstr("3 x 8 GPUs"));
   EXPECT_EQ(replay(all_reduce_row(1L << 33, 30000, 16)).collective().ranks.front(), 16);
   EXPECT_THAT(complaint_of([&] { replay(all_reduce_row(1L << 33, 30000, 12)); }),
               HasSubstr("do not fill"));

@@ -32,8 +32,8 @@ inline Document document_of(const std::string& text, const std::vector<std::stri
 }
 
 inline Scenario scenario_of(const std::string& text, const std::vector<std::string>& sets = {}) {
-  Reading reading;
-  return read_scenario(document_of(text, sets), reading);
+  ParseContext context;
+  return read_scenario(document_of(text, sets), context);
 }
 
 inline Field field_of(const std::string& yaml) {

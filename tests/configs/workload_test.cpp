@@ -25,10 +25,10 @@ std::vector<Element> listed_input(const Collective& collective, Rank rank) {
 }
 
 std::string warnings_of(const std::vector<std::string>& sets) {
-  Reading reading;
-  read_scenario(document_of(ring_of_1_gb, sets), reading);
+  ParseContext context;
+  read_scenario(document_of(ring_of_1_gb, sets), context);
   std::string all;
-  for (const auto& warning : reading.warnings) all += to_text(warning, "warning");
+  for (const auto& warning : context.warnings) all += to_text(warning, "warning");
   return all;
 }
 

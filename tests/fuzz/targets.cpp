@@ -19,7 +19,7 @@ namespace collsim {
 namespace {
 
 /// Small, so that the time goes into parsing and not into building clusters.
-Reading small_reading() { return {{.cluster = {.gpus = 256, .cables = 4096}}}; }
+ParseContext small_reading() { return {{.cluster = {.gpus = 256, .cables = 4096}}}; }
 
 /// What is written must read back as the same.
 void fuzz_yaml(const std::string& file) {
@@ -30,8 +30,8 @@ void fuzz_yaml(const std::string& file) {
 }
 
 void fuzz_scenario(const std::string& file) {
-  auto reading = small_reading();
-  read_scenario(Document::load(file), reading);
+  auto context = small_reading();
+  read_scenario(Document::load(file), context);
 }
 
 void fuzz_study(const std::string& file) {
@@ -43,20 +43,20 @@ void fuzz_study(const std::string& file) {
 }
 
 void fuzz_samples(const std::string& file) {
-  auto reading = small_reading();
+  auto context = small_reading();
   read_scenario(document_of(ring_of_1_gb, {"cluster.links.0.jitter={samples: " + file + "}"}),
-                reading);
+                context);
 }
 
 void fuzz_nccl_log(const std::string& file) {
-  auto reading = small_reading();
-  read_nccl_log(file, {}, reading);
+  auto context = small_reading();
+  read_nccl_log(file, {}, context);
 }
 
 void fuzz_timings(const std::string& file) {
   static const auto collective = std::get<Collective>(scenario_of(ring_of_1_gb).workload);
-  auto reading = small_reading();
-  read_observation(std::array{file}, collective, reading);
+  auto context = small_reading();
+  read_observation(std::array{file}, collective, context);
 }
 
 /// With plain GPUs, and with a machine that has NVLink and several NICs.

@@ -37,7 +37,7 @@ test("a collective's page blames the late rank, whose name stays text", async ()
   // The ring sends 6 chunks of 1 MB, in 6 ms, once rank 0 has come.
   const late = `${drawn}collective: {op: all_reduce, algorithm: ring, size: 4 MB}\nfaults: [{rank: 0, delay: 2 ms}]`;
   await withPage(report("run", late), async (page) => {
-    assert.equal(await finding(page), "The run takes 8 ms; mending rank 0 (joins late) would save 25%.");
+    assert.equal(await finding(page), "The run takes 8 ms; fixing rank 0 (joins late) would save 25%.");
     assert.deepEqual(await labels(page, "Timeline"), [`✕ ${hostile}`, "g1", "g2", "g3"]);
     assert.deepEqual(await labels(page, "Critical path"), ["wire time: 6 ms, 75%", "late rank: 2 ms, 25%"]);
     const load = cardOf(page, "Load on the links");

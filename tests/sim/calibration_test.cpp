@@ -1,4 +1,4 @@
-#include "sim/studies/calibration.hpp"
+#include "sim/studies/calibrate/calibration.hpp"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>

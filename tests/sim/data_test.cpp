@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "sim/collectives/ideal.hpp"
+#include "sim/libraries/ideal.hpp"
 #include "tests/dice.hpp"
 #include "tests/sim/support.hpp"
 

@@ -194,7 +194,7 @@ TEST(Explanation, HoldsForEveryAlgorithmAndLibrary) {
           expect_a_sound_explanation(
               run_scenario(scenario_of(text), {.check = {CheckMode::off}, .explain = true}));
           ++explained_runs;
-        } catch (const Refusal&) {
+        } catch (const InvalidConfig&) {
           continue;  // the algorithm does not apply
         }
       }

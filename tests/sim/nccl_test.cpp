@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
-#include "sim/nccl/offer.hpp"
+#include "sim/libraries/nccl/offer.hpp"
 #include "tests/dice.hpp"
 #include "tests/sim/support.hpp"
-#include "topologies/refusal.hpp"
+#include "topologies/invalid_config.hpp"
 
 namespace collsim {
 namespace {
@@ -170,7 +170,7 @@ TEST(Nccl, SaysWhyAForcedAlgorithmCannotRun) {
   const auto refusal = [](const std::string& cluster, const std::string& keys) -> std::string {
     try {
       run_nccl(cluster, "op: all_reduce, size: 1 MiB, " + keys);
-    } catch (const Refusal& error) {
+    } catch (const InvalidConfig& error) {
       return error.what();
     }
     return "(ran)";

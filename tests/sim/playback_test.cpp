@@ -4,11 +4,11 @@
 #include <array>
 #include <bit>
 
-#include "sim/collectives/ideal.hpp"
-#include "sim/playback/replay.hpp"
+#include "sim/libraries/ideal.hpp"
+#include "sim/studies/playback/replay.hpp"
 #include "tests/dice.hpp"
 #include "tests/sim/support.hpp"
-#include "topologies/refusal.hpp"
+#include "topologies/invalid_config.hpp"
 
 namespace collsim {
 namespace {
@@ -76,7 +76,7 @@ int compare_with_executor(Operation op, Algorithm algorithm, bool nccl) {
     RunResult result;
     try {
       result = run_scenario(scenario, {.check = {.keep_outputs = true}});
-    } catch (const Refusal&) {
+    } catch (const InvalidConfig&) {
       continue;
     }
     const Playback playback = play_back(scenario, result);

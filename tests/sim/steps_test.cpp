@@ -1,5 +1,5 @@
 #include "sim/steps/walker.hpp"
-#include "sim/studies/choice.hpp"
+#include "sim/studies/run/choice.hpp"
 #include "tests/dice.hpp"
 #include "tests/sim/support.hpp"
 

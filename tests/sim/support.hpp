@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "sim/engine/unfinished.hpp"
-#include "sim/studies/run.hpp"
+#include "sim/studies/run/run.hpp"
 #include "tests/configs/support.hpp"
 
 namespace collsim {

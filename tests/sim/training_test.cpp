@@ -1,4 +1,4 @@
-#include "sim/training/training.hpp"
+#include "sim/workloads/training/training.hpp"
 
 #include <cmath>
 
@@ -48,12 +48,12 @@ double toy_seconds(int gpus, const Changes& changes = {}) {
 
 /// The sizes of one kind of collective that the first GPU joins, added up.
 double bytes_joined(const Scenario& scenario, std::string_view label, Operation op) {
-  const StepGraph& graph = *only_job(scenario).graph;
+  const Program& graph = *only_job(scenario).graph;
   double bytes = 0;
-  for (const auto& lane : graph.programs[graph.workers.front().program].lanes) {
-    for (const Step& step : lane) {
+  for (const auto& stream : graph.programs[graph.workers.front().program].streams) {
+    for (const Op& step : stream) {
       if (graph.labels[step.label] != label) continue;
-      const Collective& collective = *graph.exchanges[step.exchange];
+      const Collective& collective = *graph.communications[step.communication];
       if (collective.op == op) bytes += collective.size().count;
     }
   }
@@ -235,12 +235,12 @@ TEST(Training, RefusesWhatCannotBeShared) {
 TEST(Training, WarnsOfAModelThatDoesNotFitAnyGpu) {
   for (const std::string gpu :
        {"a100", "h100", "h200", "gh200", "b200", "gb200", "gb300", "mi300x"}) {
-    Reading reading;
+    ParseContext context;
     read_scenario(document_of(on_one_switch(2) + "training: {model: llama3-70b, gpu: " + gpu +
                               ", sequence_length: 2048, global_batch: 2}"),
-                  reading);
-    ASSERT_EQ(reading.warnings.size(), 1U) << gpu;
-    EXPECT_THAT(reading.warnings.front().problem,
+                  context);
+    ASSERT_EQ(context.warnings.size(), 1U) << gpu;
+    EXPECT_THAT(context.warnings.front().problem,
                 testing::ContainsRegex("does not fit in memory.* GiB on a GPU that has .* GiB"));
   }
 }

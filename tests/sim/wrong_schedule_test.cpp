@@ -1,9 +1,9 @@
-#include "sim/collectives/ideal.hpp"
 #include "sim/data/check.hpp"
 #include "sim/data/executor.hpp"
 #include "sim/data/tracer.hpp"
+#include "sim/libraries/ideal.hpp"
+#include "sim/runtime/simulation.hpp"
 #include "sim/schedule/channel.hpp"
-#include "sim/studies/simulation.hpp"
 #include "tests/sim/support.hpp"
 
 namespace collsim {
@@ -21,7 +21,7 @@ class HandMade : public testing::Test {
   static Member own(Rank rank) { return {rank, ScheduleBuilder::input(rank)}; }
 
   Value send(const Member& from, Rank to, Range elements) {
-    return channel.send(from, to, channel.walk_over(elements));
+    return channel.send(from, to, channel.sequence_over(elements));
   }
 
   /// A reduce to rank 0 that is right for the front, and adds up `operands` for the back.
@@ -122,16 +122,16 @@ TEST_F(HandMade, ADeadlockSaysWhoWaitsForWhom) {
                     HasSubstr("message 0 from g2 to g0, which waits")));
 }
 
-TEST(SpoiltSchedule, AnyOneMisroutedStreamFailsAnyAlgorithmsCheck) {
+TEST(SpoiltSchedule, AnyOneMisroutedConnectionFailsAnyAlgorithmsCheck) {
   for (const std::string_view op : operation_names) {
     const auto scenario =
         scenario_of(on_one_switch(5) + collective_line(fmt::format("op: {}, size: 100", op)));
     const auto& collective = std::get<Collective>(scenario.workload);
     for (const Algorithm algorithm : ideal_algorithms(collective.op)) {
       const Schedule right = ideal_schedule(*scenario.cluster, collective, algorithm);
-      for (StreamId id = 0; id < right.stream_count(); ++id) {
+      for (ConnectionId id = 0; id < right.connection_count(); ++id) {
         Schedule spoilt = right;
-        spoilt.streams[id].to = (right.streams[id].to + 1) % 5;
+        spoilt.connections[id].to = (right.connections[id].to + 1) % 5;
         EXPECT_THAT(check_data(spoilt, collective, {}, 1).failure, HasSubstr(", chunk ["))
             << op << ", " << name_of(algorithm) << ", stream " << id;
       }
@@ -144,7 +144,7 @@ TEST(SpoiltSchedule, ASampleCatchesARingThatStopsShort) {
       scenario_of(on_one_switch(7) + collective_line("op: all_gather, size: 40 GiB"));
   const auto& collective = std::get<Collective>(scenario.workload);
   Schedule schedule = ideal_schedule(*scenario.cluster, collective, Algorithm::ring);
-  --schedule.streams[3].walk.steps;
+  --schedule.connections[3].sequence.steps;
   EXPECT_THAT(check_data(schedule, collective, {.mode = CheckMode::sample}, 1).failure,
               AllOf(HasSubstr("rank 4, chunk ["), HasSubstr("never arrives")));
 }

@@ -10,7 +10,7 @@
 
 #include "tests/topologies/blueprints.hpp"
 #include "topologies/graph.hpp"
-#include "topologies/refusal.hpp"
+#include "topologies/invalid_config.hpp"
 #include "topologies/survey.hpp"
 
 namespace collsim::blueprints {
@@ -63,7 +63,7 @@ void expect_nics_on_leaves(const Cluster& cluster, const NodeSpec& spec) {
 /// The limit is checked on a count made before wiring, so that count must be exact.
 void expect_cables_foreseen(const Blueprint& blueprint, std::int64_t cables) {
   EXPECT_NO_THROW(build_cluster(blueprint, {.cables = cables}));
-  EXPECT_THROW(build_cluster(blueprint, {.cables = cables - 1}), Refusal);
+  EXPECT_THROW(build_cluster(blueprint, {.cables = cables - 1}), InvalidConfig);
 }
 
 void expect_sound(const Cluster& cluster, const Blueprint& blueprint) {
@@ -90,7 +90,7 @@ TEST(GeneratorProperties, EveryClusterIsConnectedAndWithinItsPortsAndRatio) {
     try {
       expect_sound(build_cluster(blueprint), blueprint);
       ++built[blueprint.network->type];
-    } catch (const Refusal& refusal) {
+    } catch (const InvalidConfig& refusal) {
       EXPECT_EQ(refusal.key, "cluster.network.switch_ports");
     }
   }

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "tests/topologies/blueprints.hpp"
-#include "topologies/refusal.hpp"
+#include "topologies/invalid_config.hpp"
 #include "topologies/survey.hpp"
 
 namespace collsim::blueprints {
@@ -108,7 +108,7 @@ TEST(Dragonfly, TheLargestHasOneCableBetweenEachPairOfGroups) {
 std::string refusal_of(const Blueprint& blueprint, const ClusterLimits& limits = {}) {
   try {
     build_cluster(blueprint, limits);
-  } catch (const Refusal& refusal) {
+  } catch (const InvalidConfig& refusal) {
     return refusal.key + ": " + refusal.what() + "; " + refusal.hint;
   }
   return "built";

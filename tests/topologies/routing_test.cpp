@@ -88,11 +88,11 @@ void for_each_random_route(Routing routing, const Test& test) {
       distinctions.links.push_back(link);
       down[link] = {.share = 0};
     }
-    const Fabric fabric{cluster, distinctions};
-    Router healthy{fabric};
-    Router router{fabric, down};
+    const ReducedTopology topology{cluster, distinctions};
+    Router healthy{topology};
+    Router router{topology, down};
     for (VertexId pair = 0; pair < cluster.gpus() * cluster.gpus(); ++pair) {
-      const Connection ends{pair / cluster.gpus(), pair % cluster.gpus(), hash_of(seed, pair)};
+      const RouteRequest ends{pair / cluster.gpus(), pair % cluster.gpus(), hash_of(seed, pair)};
       if (ends.from == ends.to) continue;
       SCOPED_TRACE(testing::Message{} << "seed " << seed << ": " << ends.from << " to " << ends.to);
       const bool through_gpus = !plain_search(cluster, {}, ends.from, ends.to, false);
@@ -103,21 +103,21 @@ void for_each_random_route(Routing routing, const Test& test) {
       if (!best) continue;
       EXPECT_EQ(route.path.size(), best->links);
       for (const Load& load : route.loads) EXPECT_FALSE(down.contains(load.link));
-      test(fabric, ends, route, *best);
+      test(topology, ends, route, *best);
     }
   }
 }
 
 TEST(Routing, EcmpTakesOneOfTheWidestShortestRoutes) {
-  for_each_random_route(Routing::ecmp, [](const Fabric& fabric, const Connection& ends,
+  for_each_random_route(Routing::ecmp, [](const ReducedTopology& topology, const RouteRequest& ends,
                                           const Route& route, const BestRoute& best) {
     VertexId at = ends.from;
     Bandwidth width = unlimited;
     for (const auto [link, fraction] : route.loads) {
-      EXPECT_EQ(fabric.cluster().source(link), at);
+      EXPECT_EQ(topology.cluster().source(link), at);
       EXPECT_EQ(fraction, 1);
-      at = fabric.cluster().target(link);
-      width = std::min(width, fabric.cluster().cable_of(link).spec.bandwidth);
+      at = topology.cluster().target(link);
+      width = std::min(width, topology.cluster().cable_of(link).spec.bandwidth);
     }
     EXPECT_EQ(at, ends.to);
     EXPECT_EQ(width, best.width);
@@ -125,27 +125,29 @@ TEST(Routing, EcmpTakesOneOfTheWidestShortestRoutes) {
 }
 
 /// How many equal links a spread message's load stands for.
-double links_like(const Fabric& fabric, LinkId link) {
-  const GroupId group = fabric.group_of(fabric.cluster().source(link));
-  const auto bundles = fabric.bundles(group);
+double links_like(const ReducedTopology& topology, LinkId link) {
+  const GroupId group = topology.group_of(topology.cluster().source(link));
+  const auto bundles = topology.bundles(group);
   const auto bundle = std::ranges::find(bundles, link, &Bundle::link);
-  return bundle == bundles.end() ? 0 : bundle->ports * fabric.members(group);
+  return bundle == bundles.end() ? 0 : bundle->ports * topology.members(group);
 }
 
 TEST(Routing, ASpreadMessageIsConservedOnShortestRoutes) {
-  for_each_random_route(Routing::adaptive, [](const Fabric& fabric, const Connection& ends,
-                                              const Route& route, const BestRoute& best) {
-    std::map<GroupId, double> surplus{{ends.from, 1}, {ends.to, -1}};
-    double links_crossed = 0;
-    for (const auto [link, fraction] : route.loads) {
-      const double carried = fraction * links_like(fabric, link);
-      surplus[fabric.group_of(fabric.cluster().source(link))] -= carried;
-      surplus[fabric.group_of(fabric.cluster().target(link))] += carried;
-      links_crossed += carried;
-    }
-    for (const auto& [group, left] : surplus) EXPECT_NEAR(left, 0, 1e-12) << "group " << group;
-    EXPECT_NEAR(links_crossed, best.links, 1e-12);
-  });
+  for_each_random_route(Routing::adaptive,
+                        [](const ReducedTopology& topology, const RouteRequest& ends,
+                           const Route& route, const BestRoute& best) {
+                          std::map<GroupId, double> surplus{{ends.from, 1}, {ends.to, -1}};
+                          double links_crossed = 0;
+                          for (const auto [link, fraction] : route.loads) {
+                            const double carried = fraction * links_like(topology, link);
+                            surplus[topology.group_of(topology.cluster().source(link))] -= carried;
+                            surplus[topology.group_of(topology.cluster().target(link))] += carried;
+                            links_crossed += carried;
+                          }
+                          for (const auto& [group, left] : surplus)
+                            EXPECT_NEAR(left, 0, 1e-12) << "group " << group;
+                          EXPECT_NEAR(links_crossed, best.links, 1e-12);
+                        });
 }
 
 /// GPUs 0 and 1 on leaves 2 and 3, joined by a spine for each of the widths that lead down to 3.
@@ -162,8 +164,8 @@ Cluster spines_of(const std::vector<Bandwidth>& widths, Routing routing) {
 
 /// What share of many connections from GPU 0 to GPU 1 each vertex receives.
 std::vector<double> shares_received(const Cluster& cluster, int connections) {
-  const Fabric fabric{cluster};
-  Router router{fabric};
+  const ReducedTopology topology{cluster};
+  Router router{topology};
   std::vector<double> shares(cluster.vertices.size());
   for (int number = 0; number < connections; ++number) {
     Route route;

@@ -9,15 +9,15 @@
 #include "topologies/generators/generators.hpp"
 #include "topologies/generators/limits.hpp"
 #include "topologies/hosts.hpp"
-#include "topologies/refusal.hpp"
+#include "topologies/invalid_config.hpp"
 
 namespace collsim {
 namespace {
 
 void require_positive(const char* key, double value) {
   if (value > 0 && std::isfinite(value)) return;
-  throw Refusal{key, fmt::format("{} must be above zero, not {}", key, value),
-                "give a number above zero"};
+  throw InvalidConfig{key, fmt::format("{} must be above zero, not {}", key, value),
+                      "give a number above zero"};
 }
 
 void check_network_counts(const NetworkSpec& network) {
@@ -48,10 +48,10 @@ void check_blueprint(const Blueprint& blueprint, const ClusterLimits& limits) {
     require_positive("cluster.node.nics", node.nics);
     check_network_counts(*blueprint.network);
   } else if (blueprint.nodes > blueprint.nodes_per_nvlink_domain) {
-    throw Refusal{"cluster.nodes",
-                  fmt::format("{} nodes need a network, since an NVLink domain holds only {}",
-                              blueprint.nodes, blueprint.nodes_per_nvlink_domain),
-                  "add 'network: {type: fat_tree, bandwidth: 400 Gb/s}' to the cluster"};
+    throw InvalidConfig{"cluster.nodes",
+                        fmt::format("{} nodes need a network, since an NVLink domain holds only {}",
+                                    blueprint.nodes, blueprint.nodes_per_nvlink_domain),
+                        "add 'network: {type: fat_tree, bandwidth: 400 Gb/s}' to the cluster"};
   }
 }
 

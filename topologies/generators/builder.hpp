@@ -12,7 +12,7 @@ namespace collsim {
 class ClusterBuilder {
  public:
   /// `network_cables` is how many the generator will add: a double, so that it cannot overflow.
-  /// Throws a Refusal, before allocating, if that takes the cluster past its limit.
+  /// Throws InvalidConfig, before allocating, if that takes the cluster past its limit.
   ClusterBuilder(const Blueprint& blueprint, const ClusterLimits& limits, double network_cables);
 
   /// Switches are numbered by role, in the order of their making.

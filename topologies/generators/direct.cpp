@@ -7,7 +7,7 @@
 
 #include "topologies/generators/builder.hpp"
 #include "topologies/generators/generators.hpp"
-#include "topologies/refusal.hpp"
+#include "topologies/invalid_config.hpp"
 
 namespace collsim {
 namespace {
@@ -38,10 +38,10 @@ std::vector<int> torus_dimensions(const Blueprint& blueprint) {
   double places = 1;
   for (const int size : given) places *= size;
   if (places != static_cast<double>(blueprint.nodes)) {
-    throw Refusal{"cluster.network.dimensions",
-                  fmt::format("a torus of these dimensions has {:.0f} nodes, not {}", places,
-                              blueprint.nodes),
-                  "make their product the number of nodes, or leave them out"};
+    throw InvalidConfig{"cluster.network.dimensions",
+                        fmt::format("a torus of these dimensions has {:.0f} nodes, not {}", places,
+                                    blueprint.nodes),
+                        "make their product the number of nodes, or leave them out"};
   }
   return given;
 }

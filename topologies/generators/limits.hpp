@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "topologies/refusal.hpp"
+#include "topologies/invalid_config.hpp"
 
 namespace collsim {
 
@@ -16,7 +16,7 @@ inline void refuse_past_limit(double count, std::int64_t limit, std::string_view
   limit = std::min(limit, most_ids);
   if (count <= limit) return;
   const bool liftable = count <= most_ids;
-  throw Refusal{
+  throw InvalidConfig{
       "cluster.nodes",
       fmt::format("these nodes need {:.0f} {}, past the limit of {}", count, things, limit),
       liftable ? fmt::format("use fewer nodes, or lift the limit with {} {:.0f}", flag, count)

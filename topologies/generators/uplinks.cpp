@@ -44,8 +44,8 @@ std::optional<std::int64_t> Uplinks::ports_down(int ports, std::int64_t step) co
   return most;
 }
 
-Refusal too_few_ports(const NetworkSpec& network, const std::string& need,
-                      const std::string& remedy) {
+InvalidConfig too_few_ports(const NetworkSpec& network, const std::string& need,
+                            const std::string& remedy) {
   return {"cluster.network.switch_ports",
           fmt::format("a switch of {} ports cannot hold {}", network.switch_ports, need),
           fmt::format("raise switch_ports, or {}", remedy)};

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "topologies/blueprint.hpp"
-#include "topologies/refusal.hpp"
+#include "topologies/invalid_config.hpp"
 
 namespace collsim {
 
@@ -31,7 +31,7 @@ class Uplinks {
 };
 
 /// `need` says what a switch would have to hold; `remedy` is a way out besides more ports.
-Refusal too_few_ports(const NetworkSpec& network, const std::string& need,
-                      const std::string& remedy);
+InvalidConfig too_few_ports(const NetworkSpec& network, const std::string& need,
+                            const std::string& remedy);
 
 }  // namespace collsim

@@ -6,11 +6,11 @@
 #include <unordered_map>
 #include <vector>
 
-#include "topologies/routing/corridor.hpp"
+#include "topologies/routing/shortest_paths.hpp"
 
 namespace collsim {
 
-struct Connection {
+struct RouteRequest {
   VertexId from = 0;
   VertexId to = 0;
   std::uint64_t hash = 0;
@@ -31,15 +31,15 @@ struct Route {
 /// Finds routes on demand, and remembers them by pair of switches. One for each thread.
 class Router {
  public:
-  /// `damage` may name only links that the fabric keeps distinct.
-  explicit Router(const Fabric& fabric, DamageMap damage = {});
+  /// `damage` may name only links that the reduced topology keeps distinct.
+  explicit Router(const ReducedTopology& topology, DamageMap damage = {});
 
   /// The strictest reach that joins two vertices. Ask the healthy cluster's router, so that a
   /// fault never opens a route through a GPU.
   Reach reach_between(VertexId from, VertexId to);
 
   /// Adds the connection's route to `route`, or returns false if there is none.
-  bool extend(Route& route, const Connection& connection, Reach reach);
+  bool extend(Route& route, const RouteRequest& request, Reach reach);
 
  private:
   /// A GPU's only link under some reach, and the switch behind it.
@@ -51,15 +51,16 @@ class Router {
 
   [[nodiscard]] Access access(VertexId vertex, Reach reach) const;
   [[nodiscard]] Access find_access(VertexId gpu, Reach reach) const;
-  const Corridor& corridor(VertexId from, VertexId to, Reach reach);
-  void hash_through(Route& route, const Corridor& ways, VertexId from, Bandwidth width,
-                    const Connection& connection, std::uint32_t path) const;
+  const ShortestPathDag& dag(VertexId from, VertexId to, Reach reach);
+  void hash_through(Route& route, const ShortestPathDag& ways, VertexId from, Bandwidth width,
+                    const RouteRequest& request, std::uint32_t path) const;
 
-  const Fabric& fabric_;
-  CorridorFinder finder_;
+  const ReducedTopology& topology_;
+  ShortestPathFinder finder_;
   std::vector<std::array<Access, 2>> access_;  // by GPU: over NVLink, and over the network
-  std::unordered_map<std::uint64_t, Corridor> corridors_;
-  const std::pair<const std::uint64_t, Corridor>* latest_ = nullptr;  // each is asked for twice
+  std::unordered_map<std::uint64_t, ShortestPathDag> dags_;
+  const std::pair<const std::uint64_t, ShortestPathDag>* latest_ =
+      nullptr;  // each is asked for twice
   std::size_t remembered_steps_ = 0;
 };
 

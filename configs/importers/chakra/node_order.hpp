@@ -1,7 +1,7 @@
 #pragma once
 
 #include "configs/importers/chakra/chakra_file.hpp"
-#include "sim/steps/replay_facts.hpp"
+#include "sim/workloads/replay_facts.hpp"
 
 namespace collsim {
 

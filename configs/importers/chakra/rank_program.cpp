@@ -22,8 +22,8 @@ constexpr std::array chakra_operations{
     Operation::all_to_all, Operation::reduce_scatter, Operation::reduce_scatter};
 constexpr std::int64_t chakra_barrier = chakra_operations.size();
 
-/// Past this many, the marks that stand for one node's end are joined in a step.
-constexpr std::size_t most_marks_handed_on = 8;
+/// Past this many, the events that stand for one node's end are joined in a step.
+constexpr std::size_t most_events_handed_on = 8;
 
 bool communicates(ChakraType type) {
   return type == ChakraType::send || type == ChakraType::receive || type == ChakraType::collective;
@@ -50,25 +50,25 @@ std::string_view why_not_modelled(const ChakraNode& node) {
 
 class RankProgramWriter {
  public:
-  RankProgramWriter(const ChakraFile& file, StepGraph& graph, ReplayFacts& facts)
+  RankProgramWriter(const ChakraFile& file, Program& graph, ReplayFacts& facts)
       : file_{file}, graph_{graph}, facts_{facts}, endings_(file.nodes.size()) {}
 
   ChakraProgram write() && {
     const ChakraOrder order = order_nodes(file_, facts_);
-    give_busiest_stream_the_first_lane();
+    put_busiest_stream_first();
     count_loose_collectives(order);
     for (const std::uint32_t at : order.sequence) {
-      Marks after;
+      Events after;
       for (const std::uint32_t earlier : order.awaited[at]) {
         after.insert(after.end(), endings_[earlier].begin(), endings_[earlier].end());
       }
-      endings_[at] = add_node(file_.nodes[at], latest_of_each_lane(std::move(after)));
+      endings_[at] = add_node(file_.nodes[at], latest_of_each_stream(std::move(after)));
     }
     return std::move(written_);
   }
 
  private:
-  using Marks = std::vector<MarkId>;
+  using Events = std::vector<EventId>;
   /// A thread of the CPU, or a stream of the GPU.
   using Processor = std::pair<bool, std::int64_t>;
 
@@ -77,14 +77,14 @@ class RankProgramWriter {
     return {node.on_cpu, node.on_cpu ? thread : node.stream.value_or(thread)};
   }
 
-  void give_busiest_stream_the_first_lane() {
+  void put_busiest_stream_first() {
     std::map<Processor, double> work;
     for (const ChakraNode& node : file_.nodes) {
       if (node.type != ChakraType::compute || node.on_cpu) continue;
       work[processor_of(node)] += node.microseconds;
     }
     const auto busiest = std::ranges::max_element(work, {}, [](auto& one) { return one.second; });
-    if (busiest != work.end()) processor_lanes_[busiest->first] = 0;
+    if (busiest != work.end()) processor_streams_[busiest->first] = 0;
   }
 
   /// PyTorch's traces often lack the waits between streams, and then hide communication too well.
@@ -107,27 +107,27 @@ class RankProgramWriter {
     }
   }
 
-  /// Marks rise along a lane.
-  [[nodiscard]] Marks latest_of_each_lane(Marks marks) const {
-    const auto lane_of = [&](MarkId mark) { return mark_lanes_[mark]; };
-    std::ranges::sort(marks, [&](MarkId a, MarkId b) {
-      return std::pair{lane_of(a), b} < std::pair{lane_of(b), a};
+  /// Events rise along a stream.
+  [[nodiscard]] Events latest_of_each_stream(Events events) const {
+    const auto stream_of = [&](EventId event) { return event_streams_[event]; };
+    std::ranges::sort(events, [&](EventId a, EventId b) {
+      return std::pair{stream_of(a), b} < std::pair{stream_of(b), a};
     });
-    marks.erase(std::ranges::unique(marks, {}, lane_of).begin(), marks.end());
-    return marks;
+    events.erase(std::ranges::unique(events, {}, stream_of).begin(), events.end());
+    return events;
   }
 
-  [[nodiscard]] std::size_t new_lane() const { return written_.program.lanes.size(); }
+  [[nodiscard]] std::size_t new_stream() const { return written_.program.streams.size(); }
 
-  MarkId add_step(std::size_t lane, Step step, const Marks& after) {
-    for (const MarkId mark : after) step.after.push_back(mark);
-    written_.program.add(lane, std::move(step));
-    mark_lanes_.push_back(lane);
-    return written_.program.mark(lane);
+  EventId add_step(std::size_t stream, Op step, const Events& after) {
+    for (const EventId event : after) step.after.push_back(event);
+    written_.program.add(stream, std::move(step));
+    event_streams_.push_back(stream);
+    return written_.program.event(stream);
   }
 
-  /// Returns the marks with which the node ends.
-  Marks add_node(const ChakraNode& node, Marks after) {
+  /// Returns the events with which the node ends.
+  Events add_node(const ChakraNode& node, Events after) {
     ++facts_.nodes[std::string{chakra_type_names.at(static_cast<std::size_t>(node.type))}];
     const std::string_view unmodelled = why_not_modelled(node);
     if (!unmodelled.empty()) {
@@ -138,26 +138,26 @@ class RankProgramWriter {
 
     // Senders do not wait for the receiver to be ready, or a ring that sends first would deadlock.
     after.push_back(add_call(node, {}));
-    if (after.size() <= most_marks_handed_on) return after;
-    return {add_step(new_lane(), {.label = graph_.label("receive")}, after)};
+    if (after.size() <= most_events_handed_on) return after;
+    return {add_step(new_stream(), {.label = graph_.label("receive")}, after)};
   }
 
-  MarkId add_work(const ChakraNode& node, const Marks& after) {
+  EventId add_work(const ChakraNode& node, const Events& after) {
     using std::chrono::microseconds;
     if (std::cmp_greater(node.microseconds, longest_run / microseconds{1})) {
       file_.refuse(node, "lasts longer than the clock holds", "durations are in microseconds");
     }
     const bool is_compute = node.type == ChakraType::compute;
     const std::string_view on_gpu = is_compute ? "compute" : "as recorded";
-    const std::size_t lane =
-        processor_lanes_.try_emplace(processor_of(node), new_lane()).first->second;
-    return add_step(lane,
+    const std::size_t stream =
+        processor_streams_.try_emplace(processor_of(node), new_stream()).first->second;
+    return add_step(stream,
                     {.work = microseconds{node.microseconds},
                      .label = graph_.label(node.on_cpu ? "host" : on_gpu)},
                     after);
   }
 
-  MarkId add_call(const ChakraNode& node, const Marks& after) {
+  EventId add_call(const ChakraNode& node, const Events& after) {
     const Bytes size{node.size.value_or(0)};
     if (size < Bytes{} || size > largest_size) {
       file_.refuse(node, fmt::format("has a comm_size of {}", size.count), "expected 0 to 1 PiB");
@@ -178,26 +178,27 @@ class RankProgramWriter {
     }
     ++facts_.traffic[{std::string{name}, size}];
 
-    const auto [entry, is_new] = seats_.try_emplace(channel, written_.seats.size());
-    if (is_new) written_.seats.push_back({std::move(channel), new_lane()});
-    ChakraSeat& seat = written_.seats[entry->second];
-    seat.calls.push_back(call);
-    return add_step(seat.lane, {.seat = entry->second, .label = graph_.label(name)}, after);
+    const auto [entry, is_new] = memberships_.try_emplace(channel, written_.memberships.size());
+    if (is_new) written_.memberships.push_back({std::move(channel), new_stream()});
+    ChakraCalls& membership = written_.memberships[entry->second];
+    membership.calls.push_back(call);
+    return add_step(membership.stream, {.membership = entry->second, .label = graph_.label(name)},
+                    after);
   }
 
   const ChakraFile& file_;
-  StepGraph& graph_;
+  Program& graph_;
   ReplayFacts& facts_;
   ChakraProgram written_;
-  std::vector<Marks> endings_;           // by node
-  std::vector<std::size_t> mark_lanes_;  // by mark
-  std::map<Processor, std::size_t> processor_lanes_;
-  std::map<ChakraChannel, std::uint32_t> seats_;
+  std::vector<Events> endings_;             // by node
+  std::vector<std::size_t> event_streams_;  // by event
+  std::map<Processor, std::size_t> processor_streams_;
+  std::map<ChakraChannel, std::uint32_t> memberships_;
 };
 
 }  // namespace
 
-ChakraProgram program_of_rank(const ChakraFile& file, StepGraph& graph, ReplayFacts& facts) {
+ChakraProgram program_of_rank(const ChakraFile& file, Program& graph, ReplayFacts& facts) {
   return RankProgramWriter{file, graph, facts}.write();
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "configs/importers/chakra/chakra_file.hpp"
-#include "sim/steps/graph.hpp"
-#include "sim/steps/replay_facts.hpp"
+#include "sim/runtime/program.hpp"
+#include "sim/workloads/replay_facts.hpp"
 
 namespace collsim {
 
@@ -21,20 +21,20 @@ struct ChakraCall {
   std::optional<Operation> op;  // none for a barrier, a send or a receive
 };
 
-/// A channel's calls, which are the steps of one lane.
-struct ChakraSeat {
+/// A channel's calls, which are the steps of one stream.
+struct ChakraCalls {
   ChakraChannel channel;
-  std::size_t lane = 0;
+  std::size_t stream = 0;
   std::vector<ChakraCall> calls;
 };
 
-/// A file as a program whose steps lack their exchanges, which the other ranks have a say in.
+/// A file as a program whose steps lack their collectives, which the other ranks have a say in.
 struct ChakraProgram {
-  Program program;
-  std::vector<ChakraSeat> seats;
+  RankProgram program;
+  std::vector<ChakraCalls> memberships;
 };
 
 /// Adds its labels to `graph`, and its counts to `facts`. The file must outlive the result.
-ChakraProgram program_of_rank(const ChakraFile& file, StepGraph& graph, ReplayFacts& facts);
+ChakraProgram program_of_rank(const ChakraFile& file, Program& graph, ReplayFacts& facts);
 
 }  // namespace collsim

@@ -12,7 +12,7 @@ namespace collsim {
 namespace {
 
 constexpr double most_replayed_nodes = 50'000'000;
-constexpr double most_replayed_seats = 2'000'000;
+constexpr double most_replayed_memberships = 2'000'000;
 
 /// Tells one group of ranks from all others.
 struct PartyKey {
@@ -27,7 +27,7 @@ struct PartyKey {
 
 struct Party {
   std::optional<std::size_t> size;                      // none where only use tells who is in it
-  std::vector<std::pair<Rank, std::uint32_t>> members;  // with their seats
+  std::vector<std::pair<Rank, std::uint32_t>> members;  // with their memberships
 };
 
 class ReplayMaker {
@@ -45,11 +45,12 @@ class ReplayMaker {
     check_size();
     if (files_.size() == 1) find_world();
     for (Rank rank = 0; rank < ranks_; ++rank) {
-      const auto& seats = programs_[file_of(rank)].seats;
-      graph_.workers.push_back({file_of(rank), std::vector<Seat>(seats.size())});
-      for (std::uint32_t seat = 0; seat < seats.size(); ++seat) enrol(rank, seat);
+      const auto& memberships = programs_[file_of(rank)].memberships;
+      graph_.workers.push_back({file_of(rank), std::vector<Membership>(memberships.size())});
+      for (std::uint32_t membership = 0; membership < memberships.size(); ++membership)
+        enrol(rank, membership);
     }
-    for (const auto& [key, party] : parties_) seat_party(key, party);
+    for (const auto& [key, party] : parties_) add_party(key, party);
     for (ChakraProgram& one : programs_) graph_.programs.push_back(std::move(one.program));
     state_assumptions();
     return {std::move(graph_), std::move(facts_)};
@@ -59,28 +60,30 @@ class ReplayMaker {
   [[nodiscard]] bool is_shared() const { return files_.size() < ranks_; }
   [[nodiscard]] std::uint32_t file_of(Rank rank) const { return is_shared() ? 0 : rank; }
 
-  [[nodiscard]] const ChakraSeat& seat_of(Rank rank, std::uint32_t seat) const {
-    return programs_[file_of(rank)].seats[seat];
+  [[nodiscard]] const ChakraCalls& membership_of(Rank rank, std::uint32_t membership) const {
+    return programs_[file_of(rank)].memberships[membership];
   }
 
-  [[noreturn]] void refuse(Rank rank, std::uint32_t seat, std::size_t call,
+  [[noreturn]] void refuse(Rank rank, std::uint32_t membership, std::size_t call,
                            std::string_view problem, std::string hint) const {
-    files_[file_of(rank)].refuse(*seat_of(rank, seat).calls[call].node, problem, std::move(hint));
+    files_[file_of(rank)].refuse(*membership_of(rank, membership).calls[call].node, problem,
+                                 std::move(hint));
   }
 
   void check_size() const {
     double nodes = 0;
-    double seats = 0;
+    double memberships = 0;
     for (Rank rank = 0; rank < ranks_; ++rank) {
       nodes += files_[file_of(rank)].nodes.size();
-      seats += programs_[file_of(rank)].seats.size();
+      memberships += programs_[file_of(rank)].memberships.size();
     }
-    if (nodes <= most_replayed_nodes && seats <= most_replayed_seats) return;
-    throw BadInput{files_.front().where,
-                   fmt::format("{} ranks have {:.0f} nodes and {:.0f} peers and groups; the limits "
-                               "are {:.0f} and {:.0f}",
-                               ranks_, nodes, seats, most_replayed_nodes, most_replayed_seats),
-                   "replay on fewer 'ranks', or trace fewer steps"};
+    if (nodes <= most_replayed_nodes && memberships <= most_replayed_memberships) return;
+    throw BadInput{
+        files_.front().where,
+        fmt::format("{} ranks have {:.0f} nodes and {:.0f} peers and groups; the limits "
+                    "are {:.0f} and {:.0f}",
+                    ranks_, nodes, memberships, most_replayed_nodes, most_replayed_memberships),
+        "replay on fewer 'ranks', or trace fewer steps"};
   }
 
   /// A lone trace's largest group stands for all ranks, unless one says that it is all.
@@ -90,9 +93,9 @@ class ReplayMaker {
     }
   }
 
-  void enrol(Rank rank, std::uint32_t seat) {
-    const ChakraChannel& channel = seat_of(rank, seat).channel;
-    if (channel.type != ChakraType::collective) return enrol_in_pair(rank, seat);
+  void enrol(Rank rank, std::uint32_t membership) {
+    const ChakraChannel& channel = membership_of(rank, membership).channel;
+    if (channel.type != ChakraType::collective) return enrol_in_pair(rank, membership);
 
     const auto& groups = files_[file_of(rank)].groups;
     const auto listed = groups.find(channel.group);
@@ -102,20 +105,20 @@ class ReplayMaker {
       if (!channel.group.empty()) size.reset();
     } else if (const auto& members = listed->second; !members.empty() && members.size() != world_) {
       size = members.size();
-      key.first = is_shared() ? first_of_tile(members, rank, seat) : members.front();
+      key.first = is_shared() ? first_of_tile(members, rank, membership) : members.front();
     }
     Party& party = parties_[key];
     party.size = size;
-    party.members.emplace_back(rank, seat);
+    party.members.emplace_back(rank, membership);
   }
 
   /// The groups of ranks that behave alike have the size and the stride of the lone trace's own.
   [[nodiscard]] std::int64_t first_of_tile(const std::vector<Rank>& members, Rank rank,
-                                           std::uint32_t seat) const {
+                                           std::uint32_t membership) const {
     const std::int64_t stride = members.size() > 1 ? members[1] - members[0] : 1;
     const std::int64_t span = stride * std::ssize(members);
     if (members.back() - members.front() != span - stride || ranks_ % span != 0) {
-      refuse(rank, seat, 0,
+      refuse(rank, membership, 0,
              fmt::format("is in a group of {} ranks, whose pattern does not repeat to fill {}",
                          members.size(), ranks_),
              "replay on a multiple of the traced job's ranks, or give every rank's file");
@@ -123,26 +126,26 @@ class ReplayMaker {
     return rank / span * span + rank % stride;
   }
 
-  void enrol_in_pair(Rank rank, std::uint32_t seat) {
-    const ChakraChannel& channel = seat_of(rank, seat).channel;
+  void enrol_in_pair(Rank rank, std::uint32_t membership) {
+    const ChakraChannel& channel = membership_of(rank, membership).channel;
     std::int64_t peer = channel.peer;
     const bool exists = peer >= 0 && peer < ranks_;
     if (exists && is_shared()) peer = (peer + rank + ranks_ - lone_rank_ % ranks_) % ranks_;
     if (!exists || peer == rank) {
       refuse(
-          rank, seat, 0,
+          rank, membership, 0,
           fmt::format("names peer {}, which is not another of the {} ranks", channel.peer, ranks_),
           "give a file, and a GPU, for every rank of the traced job");
     }
     const bool sends = channel.type == ChakraType::send;
     Party& party = parties_[{true, {}, sends ? rank : peer, sends ? peer : rank, channel.tag}];
     party.size = 2;
-    party.members.emplace(sends ? party.members.begin() : party.members.end(), rank, seat);
+    party.members.emplace(sends ? party.members.begin() : party.members.end(), rank, membership);
   }
 
   void check_attendance(const PartyKey& key, const Party& party) const {
     const auto calls_of = [&](auto member) {
-      return seat_of(member.first, member.second).calls.size();
+      return membership_of(member.first, member.second).calls.size();
     };
     const auto [fewest, most] = std::ranges::minmax(party.members, {}, calls_of);
     const bool all_come = party.members.size() == party.size.value_or(party.members.size());
@@ -150,7 +153,7 @@ class ReplayMaker {
 
     std::string problem = "is a collective that some of its group never join";
     if (key.is_pair) {
-      const bool sends = seat_of(most.first, most.second).channel.type == ChakraType::send;
+      const bool sends = membership_of(most.first, most.second).channel.type == ChakraType::send;
       problem = fmt::format("is a message from rank {} to rank {} with tag {}, which is never {}",
                             key.first, key.receiver, key.tag, sends ? "received" : "sent");
     }
@@ -159,34 +162,36 @@ class ReplayMaker {
                        : "the files must be all those of one run, and each whole");
   }
 
-  void seat_party(const PartyKey& key, const Party& party) {
+  void add_party(const PartyKey& key, const Party& party) {
     check_attendance(key, party);
     if (!party.size) guessed_groups_ = true;
     auto& group = graph_.groups.emplace_back();
-    for (const auto& [rank, seat] : party.members) {
-      graph_.workers[rank].seats[seat] = {static_cast<std::uint32_t>(graph_.groups.size() - 1),
-                                          static_cast<Rank>(group.size())};
+    for (const auto& [rank, membership] : party.members) {
+      graph_.workers[rank].memberships[membership] = {
+          static_cast<std::uint32_t>(graph_.groups.size() - 1), static_cast<Rank>(group.size())};
       group.push_back(rank);
     }
-    const auto [first, first_seat] = party.members.front();
-    for (std::size_t call = 0; call < seat_of(first, first_seat).calls.size(); ++call) {
-      const std::uint32_t exchange = exchange_for(party, call, key.is_pair);
-      for (const auto& [rank, seat] : party.members) {
-        programs_[file_of(rank)].program.lanes[seat_of(rank, seat).lane][call].exchange = exchange;
+    const auto [first, first_membership] = party.members.front();
+    for (std::size_t call = 0; call < membership_of(first, first_membership).calls.size(); ++call) {
+      const std::uint32_t communication = communication_for(party, call, key.is_pair);
+      for (const auto& [rank, membership] : party.members) {
+        programs_[file_of(rank)]
+            .program.streams[membership_of(rank, membership).stream][call]
+            .communication = communication;
       }
     }
   }
 
-  /// The members' `call`th calls are one exchange.
-  std::uint32_t exchange_for(const Party& party, std::size_t call, bool is_pair) {
-    const auto [first, first_seat] = party.members.front();
-    const ChakraCall& model = seat_of(first, first_seat).calls[call];
+  /// The members' `call`th calls are one collective.
+  std::uint32_t communication_for(const Party& party, std::size_t call, bool is_pair) {
+    const auto [first, first_membership] = party.members.front();
+    const ChakraCall& model = membership_of(first, first_membership).calls[call];
     std::int64_t bytes = 0;
     bool uneven = false;
-    for (const auto& [rank, seat] : party.members) {
-      const ChakraCall& own = seat_of(rank, seat).calls[call];
+    for (const auto& [rank, membership] : party.members) {
+      const ChakraCall& own = membership_of(rank, membership).calls[call];
       if (own.op != model.op) {
-        refuse(rank, seat, call,
+        refuse(rank, membership, call,
                fmt::format("is another collective than node {} of rank {}, which it meets",
                            model.node->id, first),
                "the ranks of a group must run its collectives in one order");
@@ -200,20 +205,20 @@ class ReplayMaker {
     const std::int64_t blocks =
         is_pair || (op && joins_blocks(*op)) ? std::ssize(party.members) : 1;
     if (bytes > largest_size.count / blocks) {
-      refuse(first, first_seat, call, "makes a buffer past the limit of 1 PiB",
+      refuse(first, first_membership, call, "makes a buffer past the limit of 1 PiB",
              "sizes are in bytes");
     }
     const DataType type = bytes % width_of(DataType::fp32) == 0 ? DataType::fp32 : DataType::uint8;
     const std::int64_t count = bytes / width_of(type) * blocks;
     const auto [entry, is_new] =
-        exchanges_.try_emplace({op, is_pair, type, count}, graph_.exchanges.size());
+        communications_.try_emplace({op, is_pair, type, count}, graph_.communications.size());
     if (!is_new) return entry->second;
-    auto& exchange = graph_.exchanges.emplace_back();
+    auto& communication = graph_.communications.emplace_back();
     if (op) {
-      exchange = {.op = *op,
-                  .algorithm = is_pair ? Algorithm::naive : Algorithm::automatic,
-                  .count = count,
-                  .type = type};
+      communication = {.op = *op,
+                       .algorithm = is_pair ? Algorithm::naive : Algorithm::automatic,
+                       .count = count,
+                       .type = type};
       has_roots_ = has_roots_ || (!is_pair && has_root(*op));
     }
     return entry->second;
@@ -229,13 +234,13 @@ class ReplayMaker {
   std::span<const ChakraFile> files_;
   Rank ranks_;
   Rank lone_rank_;
-  StepGraph graph_;
+  Program graph_;
   ReplayFacts facts_;
   std::vector<ChakraProgram> programs_;  // by file
   std::size_t world_ = 0;                // the size of a listed group that stands for all ranks
   std::map<PartyKey, Party> parties_;
   std::map<std::tuple<std::optional<Operation>, bool, DataType, std::int64_t>, std::uint32_t>
-      exchanges_;
+      communications_;
   bool guessed_groups_ = false;
   bool has_roots_ = false;
 };

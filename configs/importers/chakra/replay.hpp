@@ -3,13 +3,13 @@
 #include <span>
 
 #include "configs/importers/chakra/chakra_file.hpp"
-#include "sim/steps/graph.hpp"
-#include "sim/steps/replay_facts.hpp"
+#include "sim/runtime/program.hpp"
+#include "sim/workloads/replay_facts.hpp"
 
 namespace collsim {
 
 struct ChakraReplay {
-  StepGraph graph;
+  Program graph;
   ReplayFacts facts;
 };
 

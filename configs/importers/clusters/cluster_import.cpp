@@ -77,7 +77,7 @@ void settle_domains(const ImportOptions& options, Wiring& wiring) {
   }
 }
 
-/// `nics` has told the importer how many cables to draw; a drawn host has those that are drawn.
+/// `nics` has told the importer how many cables to draw; an explicit host has those that are drawn.
 void drop_nic_count(Wiring& wiring) {
   if (!wiring.node) return;
   YamlNode node = *wiring.node;
@@ -195,8 +195,8 @@ ImportedCluster import_cluster(std::string_view text, const Location& file,
               notes_as_comments("Assumed", wiring.assumed) +
               notes_as_comments("Left out", wiring.left_out) + wiring_yaml(wiring);
   try {
-    Reading reading{{.cluster = options.limits}};
-    auto cluster = read_cluster(Document::parse(yaml, "imported"), reading);
+    ParseContext context{{.cluster = options.limits}};
+    auto cluster = read_cluster(Document::parse(yaml, "imported"), context);
     return {format.name, std::move(wiring), std::move(yaml), std::move(cluster)};
   } catch (const BadInput& error) {
     throw BadInput{file, error.diagnostic.problem, error.diagnostic.hint};

@@ -13,7 +13,7 @@ std::string natural_key(std::string_view name);
 /// The ranges that expand to `names`, in their order: "n[01-04,09]", "m3".
 std::vector<std::string> as_ranges(std::span<const std::string> names);
 
-/// Hands out names that a drawn cluster takes: plain characters, no number, and none twice.
+/// Hands out names that an explicit cluster takes: plain characters, no number, and none twice.
 class NameGiver {
  public:
   std::string give(std::string_view wanted);

@@ -34,7 +34,7 @@ class SimaiReader {
       throw BadInput{file,
                      fmt::format("the file ends after {} of its {} switches and {} of its {} links",
                                  wiring_.switches.size(), switches_, wiring_.wires.size(), links_),
-                     "copy all of it again, or mend the counts on its first line"};
+                     "copy all of it again, or fix the counts on its first line"};
     }
     wiring_.found = {{"nodes", nodes_},
                      {"gpus", nodes_ - switches_},

@@ -48,7 +48,7 @@ struct ImportNote {
   std::vector<std::string> names;  // of the parts that it is about
 };
 
-/// A topology file's content, whatever its format, on the way to a drawn cluster.
+/// A topology file's content, whatever its format, on the way to an explicit cluster.
 struct Wiring {
   struct Switch {
     std::string name;

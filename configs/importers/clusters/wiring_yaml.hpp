@@ -4,7 +4,7 @@
 
 namespace collsim {
 
-/// A drawn cluster, with ranges wherever they shorten it. The names must be a NameGiver's.
+/// An explicit cluster, with ranges wherever they shorten it. The names must be a NameGiver's.
 std::string wiring_yaml(const Wiring& wiring);
 
 }  // namespace collsim

@@ -8,7 +8,7 @@
 #include <tuple>
 
 #include "configs/values/numbers.hpp"
-#include "topologies/refusal.hpp"
+#include "topologies/invalid_config.hpp"
 
 namespace collsim {
 namespace {
@@ -245,7 +245,7 @@ class MscclParser {
 MscclAlgorithm parse_msccl(std::string_view text, const Location& file) {
   try {
     return follow_chunks(MscclParser{text, file}.parse());
-  } catch (const Refusal& refusal) {
+  } catch (const InvalidConfig& refusal) {
     throw BadInput{file, refusal.what(), refusal.hint};
   }
 }

@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "configs/document/diagnostic.hpp"
-#include "sim/collectives/msccl/algorithm.hpp"
+#include "sim/libraries/msccl/algorithm.hpp"
 
 namespace collsim {
 

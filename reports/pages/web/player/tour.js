@@ -39,7 +39,7 @@ export function draw(main, data) {
   const choices = html("div", { class: "choices" });
   const aim = html("p", { class: "aim" });
   // A choice outlives a subject that lacks it.
-  const wish = { subject: 0, gpus: 4, algorithm: "ring", rival: "", straggler: false };
+  const wish = { subject: 0, gpus: 4, algorithm: "ring", competitor: "", straggler: false };
 
   /** @param {Partial<typeof wish>} change */
   const choose = (change) => {
@@ -48,16 +48,16 @@ export function draw(main, data) {
     const stop = stops.find(({ gpus }) => gpus >= wish.gpus) ?? stops[0];
     const all = wish.straggler ? stop.straggling : stop.healthy;
     const chosen = all.find(({ algorithm }) => algorithm === wish.algorithm) ?? all[0];
-    const rivals = all.filter((playback) => playback !== chosen);
-    const rival = rivals.findIndex(({ algorithm }) => algorithm === wish.rival);
-    const racers = rival < 0 ? [chosen] : [chosen, rivals[rival]];
+    const competitors = all.filter((playback) => playback !== chosen);
+    const competitor = competitors.findIndex(({ algorithm }) => algorithm === wish.competitor);
+    const racers = competitor < 0 ? [chosen] : [chosen, competitors[competitor]];
 
     const focused = [...choices.querySelectorAll("select")].findIndex((select) => select === document.activeElement);
     choices.replaceChildren(
       picker("Operation", data.subjects.map((each) => subjects[each.name][0]), (subject) => choose({ subject }), wish.subject),
       picker("Algorithm", all.map(algorithmName), (index) => choose({ algorithm: all[index].algorithm }), all.indexOf(chosen)),
       picker("GPUs", stops.map(({ gpus }) => `${gpus}`), (index) => choose({ gpus: stops[index].gpus }), stops.indexOf(stop)),
-      picker("Race against", ["None", ...rivals.map(algorithmName)], (index) => choose({ rival: rivals[index - 1]?.algorithm ?? "" }), rival + 1),
+      picker("Race against", ["None", ...competitors.map(algorithmName)], (index) => choose({ competitor: competitors[index - 1]?.algorithm ?? "" }), competitor + 1),
       picker("Straggler", ["None", "GPU 1 is late"], (index) => choose({ straggler: index === 1 }), Number(wish.straggler)));
     choices.querySelectorAll("select")[focused]?.focus();
     aim.replaceChildren(subjects[name][1], " ", html("span", { class: "verdict" }, verdict(racers)));

@@ -20,7 +20,7 @@ export function blameCard({ verdict, blame }) {
     remark: [seconds(cost_s), masked && "masked", unresolved && "unresolved"].filter(Boolean).join(", "),
     parts: [{ time: cost_s, colour: unresolved ? "var(--muted)" : "var(--alarm)" }],
   }));
-  return chart({ title: "Blame", note: verdict, draw: (width) => ({ picture: timeBars(bars, "Time saved by mending", width) }) }).element;
+  return chart({ title: "Blame", note: verdict, draw: (width) => ({ picture: timeBars(bars, "Time saved by fixing", width) }) }).element;
 }
 
 /**

@@ -43,8 +43,8 @@ function winners(points, { key, format, moreIsBetter }, role, width, tieShare) {
     const cell = JSON.stringify([across.of(point), down.of(point)]);
     contests.set(cell, [...contests.get(cell) ?? [], point]);
   }
-  const cells = [...contests.values()].map((rivals) => {
-    const [first, second = first] = rivals.sort((a, b) => (value(a) - value(b)) * (moreIsBetter ? -1 : 1));
+  const cells = [...contests.values()].map((competitors) => {
+    const [first, second = first] = competitors.sort((a, b) => (value(a) - value(b)) * (moreIsBetter ? -1 : 1));
     const lead = Math.max(value(first), value(second)) / Math.min(value(first), value(second)) - 1;
     const winner = second === first || lead > tieShare ? choice.of(first) : tied;
     return {
@@ -52,7 +52,7 @@ function winners(points, { key, format, moreIsBetter }, role, width, tieShare) {
       y: down.of(first),
       winner,
       label: winner === tied || second === first ? winner : `${winner}\nby ${percent(lead)}`,
-      tip: rivals.map((point) => `${choice.of(point)}: ${format(value(point))}`).join("\n"),
+      tip: competitors.map((point) => `${choice.of(point)}: ${format(value(point))}`).join("\n"),
     };
   });
 

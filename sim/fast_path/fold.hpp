@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "sim/fast_path/routed_schedule.hpp"
+
+namespace collsim {
+
+/// A routed schedule with one connection for each class of another's connections.
+struct Folded {
+  RoutedSchedule routed;
+  std::vector<ConnectionId> class_of;
+  std::vector<ConnectionId> first_member;
+};
+
+/// Merges the connections that nothing can tell apart: equal in sizes, rate, latency and start,
+/// without jitter, waiting on equal connections and sharing equal links with equal rivals. A link
+/// that is left with one connection becomes a ceiling on its rate.
+Folded fold(const RoutedSchedule& routed, std::span<const Duration> starts);
+
+}  // namespace collsim

@@ -1,0 +1,59 @@
+#include "sim/fast_path/round.hpp"
+
+#include <algorithm>
+#include <array>
+
+#if defined(__x86_64__) && defined(__linux__)
+#define COLLSIM_FOR_EACH_PROCESSOR gnu::target_clones("arch=x86-64-v4", "avx2", "default")
+#else
+#define COLLSIM_FOR_EACH_PROCESSOR
+#endif
+
+namespace collsim {
+
+[[COLLSIM_FOR_EACH_PROCESSOR]] void await_cells(std::span<Duration> ready,
+                                                const std::uint32_t* taps, std::uint32_t origin,
+                                                std::span<const Duration> cells) {
+  const auto size = static_cast<std::uint32_t>(cells.size());
+  for (std::size_t at = 0; at < ready.size(); ++at) {
+    const std::uint32_t unwrapped = origin + taps[at];
+    const Duration awaited = cells[std::min(unwrapped, unwrapped - size)];
+    ready[at] = Duration{std::max(ready[at].count(), awaited.count())};
+  }
+}
+
+[[COLLSIM_FOR_EACH_PROCESSOR]] bool add_jitter(std::span<Duration> flights,
+                                               const std::uint64_t* keys, std::int64_t draw,
+                                               const Sampler& sampler) {
+  std::array<std::uint64_t, longest_row> cells;
+  for (std::size_t at = 0; at < flights.size(); ++at) {
+    cells[at] = Sampler::cell_of(nth_draw(keys[at], draw));
+  }
+  const Duration* table = sampler.cells();
+  std::uint64_t signs = 0;
+  for (std::size_t at = 0; at < flights.size(); ++at) {
+    flights[at] += table[cells[at]];
+    signs |= static_cast<std::uint64_t>(flights[at].count());
+  }
+  return signs >> 63U != 0;
+}
+
+[[COLLSIM_FOR_EACH_PROCESSOR]] void send_messages(std::size_t connections, const Sending& row) {
+  const Sending own = row;
+  constexpr std::int64_t latest = too_long.count();
+#pragma omp simd
+  for (std::size_t at = 0; at < connections; ++at) {
+    const std::int64_t sent = own.left[at].count() + own.on_wire[at].count();
+    const std::int64_t left = sent < latest ? sent : latest;
+    const std::int64_t landed = left + own.flights[at].count();
+    const std::int64_t before = own.arrived[at].count();
+    const std::int64_t in_order = landed > before ? landed : before;
+    const std::int64_t arrived = in_order < latest ? in_order : latest;
+    own.left[at] = Duration{left};
+    own.record_left[at] = Duration{left};
+    own.arrived[at] = Duration{arrived};
+    own.record_arrived[at] = Duration{arrived};
+  }
+}
+
+}  // namespace collsim

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "sim/engine/network.hpp"
+#include "sim/engine/path.hpp"
+#include "sim/schedule/schedule.hpp"
+#include "topologies/jagged.hpp"
+
+namespace collsim {
+
+/// A connection, or several that are known to have the same times.
+struct RoutedConnection {
+  ChunkSequence sequence;
+  Bandwidth top_rate;
+  Duration latency{};
+};
+
+struct UsedLink {
+  LinkId id = 0;  // in the cluster
+  Bandwidth capacity;
+  double bytes = 0;  // in one run
+};
+
+/// All that decides a schedule's times on a network that does not change.
+struct RoutedSchedule {
+  const Schedule* schedule = nullptr;  // for its layouts
+  std::vector<RoutedConnection> connections;
+  Jagged<Wait> waits;
+  std::vector<UsedLink> links;
+  Jagged<Load> loads;  // by position in `links`, and only on those that can be full
+  Jagged<Noise> noise;
+
+  [[nodiscard]] ConnectionId size() const { return static_cast<ConnectionId>(connections.size()); }
+  [[nodiscard]] const ChunkLayout& chunk_layout(ConnectionId id) const {
+    return schedule->chunk_layouts[connections[id].sequence.chunk_layout];
+  }
+  [[nodiscard]] std::int64_t messages(ConnectionId id) const {
+    return chunk_layout(id).messages(connections[id].sequence);
+  }
+  [[nodiscard]] double messages() const {
+    double total = 0;
+    for (ConnectionId id = 0; id < size(); ++id) total += messages(id);
+    return total;
+  }
+  [[nodiscard]] bool shares_links() const { return !loads.items().empty(); }
+};
+
+/// A connection's times in one run.
+struct ConnectionTimes {
+  Duration began{};  // or earlier
+  Duration left{};   // of its last message
+  Duration arrived{};
+};
+
+/// A connection for each connection, on the network as it is now.
+RoutedSchedule route_schedule(Network& network, const Schedule& schedule, const Draws& draws);
+
+/// Forgets the loads on links that their connections cannot fill even all together.
+void drop_roomy_links(RoutedSchedule& routed);
+
+}  // namespace collsim

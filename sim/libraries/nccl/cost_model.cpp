@@ -1,0 +1,137 @@
+#include "sim/libraries/nccl/cost_model.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "sim/libraries/nccl/rails.hpp"
+
+namespace collsim {
+namespace {
+
+// Send and receive, after enqueue.cc and graph/paths.cc in NCCL 2.30.
+constexpr Bytes largest_ll_message = 16_KiB;
+constexpr Bytes smallest_part = 64_KiB;
+constexpr Bytes largest_part = 16_MiB;
+constexpr std::int64_t most_peer_channels = 32;
+constexpr Bandwidth nic_rate_a_channel = 14_GBps;
+
+CostModel protocol_cost_model(Protocol protocol, const Call& call) {
+  const NcclSettings& settings = call.settings;
+  const Duration in_mesh = call.layout.switched ? Duration{} : settings.gpu.mesh_hop_latency;
+  const ProtocolCosts& gpu = settings.gpu.protocols[protocol];
+  const ProtocolCosts& network = settings.network.protocols[protocol];
+  return {.protocol = protocol,
+          .startup = gpu.startup,
+          .nvlink = {.latency = extended(gpu.hop_latency, in_mesh),
+                     .ceiling = gpu.channel_bandwidth,
+                     .wire_bytes_per_byte = wire_bytes_per_byte[protocol],
+                     .drift = gpu.drift},
+          .network = {.latency = network.hop_latency,
+                      .ceiling = std::min(gpu.channel_bandwidth, network.channel_bandwidth),
+                      .wire_bytes_per_byte = wire_bytes_per_byte[protocol]}};
+}
+
+/// One proxy thread serves the channels in turn.
+Duration proxy_queueing_of(std::uint32_t channels, const Call& call) {
+  return on_clock(Seconds{call.settings.network.proxy_per_channel} * (channels - 1));
+}
+
+/// A ring's last step only copies a block out, and a gather's first also copies one in.
+Seconds time_copying_blocks(const Call& call) {
+  const Collective& collective = call.collective;
+  if (has_root(collective.op) || collective.op == Operation::send_recv) return {};
+  const int copies = reduces(collective.op) ? 1 : 2;
+  return collective.size() / collective.rank_count() * copies / call.settings.gpu.copy_bandwidth;
+}
+
+CostModel rail_cost_model(Algorithm algorithm, Chunking chunking, const Call& call) {
+  const GpuCosts& gpu = call.settings.gpu;
+  const double heads = call.layout.heads();
+  CostModel cost_model = protocol_cost_model(Protocol::simple, call);
+  if (algorithm == Algorithm::sharp) {
+    cost_model.nvlink.ceiling = unlimited;
+  } else {
+    const double shards = algorithm == Algorithm::nvls_tree ? 2 * heads : heads;
+    cost_model.startup =
+        on_clock(gpu.nvls.startup + Seconds{gpu.nvls.startup_per_gpu} * call.layout.gpus_per_node);
+    cost_model.nvlink = {
+        .ceiling = gpu.nvls.bandwidth / shards,
+        .per_message = gpu.nvls.chunk_overhead / slices_on_a_rail,
+        .wire_bytes_per_byte = std::max(1.0, gpu.nvlink_efficiency / gpu.nvls.efficiency),
+        .drift = gpu.nvls.drift};
+    cost_model.network.ceiling = gpu.nvls.tree.on(call.layout.nodes()) / shards;
+  }
+  if (algorithm != Algorithm::nvls_tree) {
+    const Bandwidth reducing = gpu.sharp_channel_bandwidth * call.layout.channels / heads;
+    cost_model.network = {.latency = call.settings.network.sharp_latency / 2,  // up, and again down
+                          .ceiling = reduces(call.collective.op) ? reducing : unlimited,
+                          .per_message = gpu.sharp_chunk_overhead / slices_on_a_rail};
+  }
+  cost_model.channels = chunking.channels;
+  return cost_model;
+}
+
+/// Enough to keep parts small, from what each peer has when all are served at once, up to `most`.
+std::int64_t peer_channels(Bytes size, std::int64_t when_all_are_served, std::int64_t most) {
+  std::int64_t channels = std::clamp<std::int64_t>(ceil_div(size.count, smallest_part.count), 1,
+                                                   std::clamp(when_all_are_served, 1L, most));
+  while (size / channels > largest_part && 2 * channels <= most) channels *= 2;
+  return channels;
+}
+
+}  // namespace
+
+CostModel collective_cost_model(Algorithm algorithm, Protocol protocol, Chunking chunking,
+                                const Call& call) {
+  if (algorithm != Algorithm::ring && algorithm != Algorithm::tree) {
+    return rail_cost_model(algorithm, chunking, call);
+  }
+  CostModel cost_model = protocol_cost_model(protocol, call);
+  cost_model.channels = chunking.channels;
+  cost_model.proxy_queueing = proxy_queueing_of(chunking.channels, call);
+  if (algorithm == Algorithm::ring) {
+    cost_model.nvlink.copying = time_copying_blocks(call);
+  } else {
+    cost_model.network.ceiling =
+        std::min(cost_model.network.ceiling, call.settings.gpu.tree.on(call.layout.nodes()));
+  }
+  return cost_model;
+}
+
+CostModel msccl_cost_model(Protocol protocol, std::uint32_t channels, const Call& call) {
+  CostModel cost_model = protocol_cost_model(protocol, call);
+  cost_model.channels = channels;
+  cost_model.proxy_queueing = proxy_queueing_of(channels, call);
+  cost_model.nvlink.drift = {};  // fitted to whole channels, and not to single messages
+  cost_model.plans_shares = false;
+  return cost_model;
+}
+
+CostModel send_recv_cost_model(const Call& call) {
+  const auto& [cluster, settings, layout, collective] = call;
+  const std::int64_t ranks = collective.rank_count();
+  const Bytes size = collective.size() / (collective.op == Operation::send_recv ? 1 : ranks);
+  CostModel cost_model =
+      protocol_cost_model(size > largest_ll_message ? Protocol::simple : Protocol::ll, call);
+
+  const std::int64_t all =
+      std::min<std::int64_t>(std::bit_ceil(layout.channels), most_peer_channels);
+  const std::int64_t inside = peer_channels(size, all / ranks, all);
+  auto between = static_cast<std::int64_t>(std::bit_ceil(
+      static_cast<std::uint64_t>(std::min(layout.rail / nic_rate_a_channel, 1e3)) + 1));
+  while (between > 1 && between * ranks > 4 * all) between /= 2;
+  between = peer_channels(size, between, between);
+
+  cost_model.channels = layout.nodes() == 1 ? inside : between;
+  cost_model.startup = settings.gpu.send_recv.startup;
+  if (cost_model.protocol == Protocol::simple) {
+    cost_model.nvlink.latency = settings.gpu.send_recv.hop_latency;
+    cost_model.nvlink.drift = settings.gpu.send_recv.drift;
+  }
+  cost_model.nvlink.ceiling = settings.gpu.send_recv.channel_bandwidth * inside;
+  cost_model.nvlink.copying = time_copying_blocks(call);
+  cost_model.network.ceiling = settings.network.send_recv.channel_bandwidth * between;
+  return cost_model;
+}
+
+}  // namespace collsim

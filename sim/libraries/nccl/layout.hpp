@@ -1,0 +1,52 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "sim/libraries/algorithms/islands.hpp"
+#include "sim/libraries/nccl/ports.hpp"
+#include "sim/libraries/nccl/settings.hpp"
+
+namespace collsim {
+
+/// How NCCL lays a communicator over the hardware, after its graph/search.cc and graph/connect.cc.
+/// It finds n paths of equal speed through each node, and runs two channels on each.
+/// To NCCL, an NVLink domain is one node.
+class Layout {
+ public:
+  Layout(const Cluster& cluster, std::span<const GpuPorts> ports, std::span<const VertexId> gpus,
+         const NcclSettings& settings);
+
+  /// The order in which a channel visits one island. It starts and ends beside NICs.
+  [[nodiscard]] std::vector<Rank> chain(std::size_t island, std::uint32_t channel) const;
+  /// Every other island is passed backwards, so that each hop between two stays on its rail.
+  [[nodiscard]] std::vector<Rank> ring(std::uint32_t channel) const;
+  /// PXN: the sender's neighbour on the receiver's rail, or else the sender.
+  [[nodiscard]] Rank relay(Rank from, Rank to) const;
+
+  [[nodiscard]] std::size_t nodes() const { return islands.size(); }
+  [[nodiscard]] std::size_t heads() const { return islands.front().heads.size(); }
+  [[nodiscard]] bool all_are_heads() const { return nodes() * heads() == rank_info.size(); }
+
+  struct RankInfo {
+    const GpuPorts* ports = nullptr;
+    std::uint32_t island = 0;
+    std::uint32_t position = 0;  // in it
+  };
+
+  std::vector<Island> islands;
+  std::vector<RankInfo> rank_info;  // by rank
+  std::size_t gpus_per_node = 1;    // in the largest island
+  bool switched = true;             // every rank has an NVSwitch
+  // What the search plans with.
+  Bandwidth nvlink = unlimited;
+  Bandwidth rail;
+  std::uint32_t paths = 1;
+  Bandwidth path_rate;
+  std::uint32_t channels = 1;
+
+ private:
+  void search(const TunerTable& tuner);
+};
+
+}  // namespace collsim

@@ -1,0 +1,152 @@
+#include "sim/libraries/nccl/nccl.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "sim/libraries/algorithms/direct.hpp"
+#include "sim/libraries/algorithms/sharp.hpp"
+#include "sim/libraries/algorithms/tree.hpp"
+#include "sim/libraries/msccl/lowering.hpp"
+#include "sim/libraries/nccl/channels.hpp"
+#include "sim/libraries/nccl/pacing.hpp"
+#include "sim/libraries/nccl/rails.hpp"
+#include "sim/libraries/nccl/tuner.hpp"
+#include "topologies/invalid_config.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr std::size_t most_gpus_a_node_for_sharp = 8;
+
+bool tuner_considers(Algorithm algorithm, const Call& call) {
+  const Layout& layout = call.layout;
+  const bool suits_sharp = layout.gpus_per_node == 1 ||
+                           (layout.switched && layout.gpus_per_node <= most_gpus_a_node_for_sharp);
+  return (algorithm != Algorithm::sharp || suits_sharp) && !obstacle_to(algorithm, call);
+}
+
+std::vector<NcclOption> weigh_options(const Call& call) {
+  const Algorithm wanted = call.collective.algorithm;
+  std::vector<NcclOption> options;
+  for (const Algorithm algorithm : nccl_algorithms(call.collective.op)) {
+    if (wanted == Algorithm::automatic ? !tuner_considers(algorithm, call) : algorithm != wanted) {
+      continue;
+    }
+    for (const Protocol protocol : protocols_for(algorithm, call)) {
+      options.push_back({algorithm, protocol, tuner_estimate(algorithm, protocol, call)});
+    }
+  }
+  std::ranges::stable_sort(options, {}, &NcclOption::estimate);
+  return options;
+}
+
+void require_forced_algorithm(const Call& call) {
+  const Algorithm wanted = call.collective.algorithm;
+  if (wanted == Algorithm::automatic) return;
+  try {
+    require_one_of(nccl_algorithms(call.collective.op), wanted, call.collective.op, "nccl");
+  } catch (InvalidConfig& refusal) {
+    refusal.hint += "; 'library: ideal' has the textbook algorithms";
+    throw;
+  }
+  if (const auto obstacle = obstacle_to(wanted, call)) {
+    throw InvalidConfig{"collective.algorithm",
+                        fmt::format("{} cannot run: {}", name_of(wanted), *obstacle),
+                        "'algorithm: auto' chooses among those that can"};
+  }
+}
+
+/// A thread launches its GPUs' kernels while the last ones run, so this is a floor and no sum.
+Duration time_launching(const Call& call) {
+  const GpuCosts& gpu = call.settings.gpu;
+  const std::int64_t ranks = call.collective.rank_count();
+  const std::int64_t peers = call.collective.op == Operation::all_to_all ? ranks : 0;
+  const std::int64_t gpus = std::min<std::int64_t>(call.settings.gpus_per_thread, ranks);
+  return on_clock((Seconds{gpu.launch_per_gpu} + Seconds{gpu.launch_per_peer} * peers) * gpus);
+}
+
+NcclRun priced(ScheduleBuilder&& builder, Algorithm algorithm, const CostModel& cost_model,
+               const Call& call) {
+  Schedule schedule = std::move(builder).finish();
+  pace(schedule, cost_model, call);
+  charge_for_switches(schedule, call.cluster);
+  schedule.launch = {.startup = extended(call.settings.gpu.kernel_latency, cost_model.startup),
+                     .shortest = time_launching(call)};
+  if (call.collective.rank_count() == 1) {  // the input is only copied to the output
+    const Duration copying = call.collective.size() / call.settings.gpu.copy_bandwidth;
+    schedule.launch.startup = extended(schedule.launch.startup, copying);
+  }
+  if (!is_integer(call.collective.type)) schedule.mean_scaling = Scaling::reciprocal;
+  return {std::move(schedule), algorithm, cost_model.protocol, cost_model.channels};
+}
+
+ScheduleBuilder builder_for(const Collective& collective) {
+  return {collective.ranks, Bytes{width_of(collective.type)}};
+}
+
+NcclRun by_send_and_receive(const Call& call) {
+  const Collective& collective = call.collective;
+  ScheduleBuilder builder = builder_for(collective);
+  Channel channel{builder, {.slicing = {.padded = true}}};
+  if (collective.op == Operation::send_recv) {
+    send_to_next(channel, collective);
+  } else if (collective.op == Operation::all_to_all) {
+    to_all_at_once(channel, collective);
+  } else {
+    run_on_tree(channel, {from_root(collective), star(collective.rank_count())}, collective, {});
+  }
+  return priced(std::move(builder), Algorithm::naive, send_recv_cost_model(call), call);
+}
+
+NcclRun by_msccl(const Call& call) {
+  const MscclProgram& program = call.collective.msccl->program;
+  ScheduleBuilder builder = builder_for(call.collective);
+  lower_msccl(builder, call.collective);
+  const Protocol protocol = call.settings.protocol.value_or(program.protocol);
+  return priced(std::move(builder), Algorithm::msccl,
+                msccl_cost_model(protocol, program.channels, call), call);
+}
+
+NcclRun by_option(const NcclOption& option, const Call& call, std::span<const LinkId> down) {
+  const auto [algorithm, protocol, estimate] = option;
+  const Chunking chunking = chunking_of(algorithm, protocol, call);
+  ScheduleBuilder builder = builder_for(call.collective);
+  if (algorithm == Algorithm::ring) {
+    ring_channels(builder, protocol, chunking, call);
+  } else if (algorithm == Algorithm::tree) {
+    tree_channels(builder, protocol, chunking, call);
+  } else {
+    on_rails(builder, algorithm, chunking, call, down);
+  }
+  return priced(std::move(builder), algorithm,
+                collective_cost_model(algorithm, protocol, chunking, call), call);
+}
+
+}  // namespace
+
+Nccl::Nccl(const Cluster& cluster, const NcclSettings& settings)
+    : cluster_{cluster}, settings_{settings}, ports_{gpu_ports(cluster)} {}
+
+Efficiency Nccl::efficiency() const { return link_efficiency(settings_, ports_.front()); }
+
+NcclRun Nccl::plan(const Collective& collective, std::span<const LinkId> down) const {
+  const Layout layout{cluster_, ports_, collective.ranks, settings_};
+  const Call call{cluster_, settings_, layout, collective};
+  if (collective.algorithm == Algorithm::msccl) return by_msccl(call);
+  require_forced_algorithm(call);
+  if (nccl_algorithms(collective.op).front() == Algorithm::naive) return by_send_and_receive(call);
+  // Whether SHARP's trees fit shows only when they are laid.
+  for (std::vector<NcclOption> options = weigh_options(call);; options.erase(options.begin())) {
+    try {
+      NcclRun run = by_option(options.front(), call, down);
+      run.options = std::move(options);
+      return run;
+    } catch (const InvalidConfig&) {
+      const Algorithm failed = options.front().algorithm;
+      if (options.size() == 1 || (failed != Algorithm::sharp && failed != Algorithm::nvls)) throw;
+    }
+  }
+}
+
+}  // namespace collsim

@@ -1,0 +1,142 @@
+#include "sim/studies/bench/bench.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "sim/studies/common/median.hpp"
+#include "sim/studies/common/parallel.hpp"
+#include "topologies/invalid_config.hpp"
+
+namespace collsim {
+namespace {
+
+/// Each rank's start and end are kept for each iteration.
+constexpr std::int64_t most_timed_intervals = 50'000'000;
+
+/// Elsewhere every rank ends an iteration in step, and the next takes just as long.
+bool iterations_differ(const Bench& bench) {
+  return has_root(bench.collective().op) || !bench.scenario.faults.empty() ||
+         std::ranges::any_of(bench.scenario.cluster->cables,
+                             [](const Cable& cable) { return !cable.spec.jitter.is_zero(); });
+}
+
+std::int64_t iterations_to_simulate(const Bench& bench) {
+  if (!iterations_differ(bench)) return 1;
+  if (bench.iterations * bench.collective().rank_count() > most_timed_intervals) {
+    throw InvalidConfig{
+        "collective.iterations",
+        fmt::format("{} iterations of {} ranks are past the limit of {} in all", bench.iterations,
+                    bench.collective().rank_count(), most_timed_intervals),
+        "time fewer, with -n"};
+  }
+  return bench.iterations;
+}
+
+Scenario scenario_for(const Bench& bench, const BenchCase& asked, std::int64_t iterations) {
+  Scenario scenario = bench.scenario;
+  auto& collective = std::get<Collective>(scenario.workload);
+  collective.type = asked.type;
+  collective.count = asked.size.count / width_of(asked.type);
+  collective.rows = 1;
+  collective.reduction = asked.reduction;
+  collective.root = asked.root;
+  collective.iterations = iterations;
+  if (collective.data.kind == InputData::Kind::listed) collective.data = {};
+  if (auto& chunk = collective.chunk_size) chunk = std::max(*chunk, Bytes{width_of(asked.type)});
+  return scenario;
+}
+
+BenchRow row_from(const BenchCase& asked, const Collective& collective, const RunResult& run) {
+  BenchRow row{
+      .asked = asked,
+      .count = collective.count / nccl_tests::shards(collective.op, collective.rank_count()),
+      .algorithm = *run.algorithm,
+      .protocol = run.protocol,
+      .channels = run.channels,
+      .check = run.check};
+  for (const Interval& last : run.timings.back()) row.time += last.end;
+  row.time /= 1.0 * collective.rank_count() * collective.iterations;
+  // Without a root, the next iteration holds every rank to the pace of the last.
+  if (!has_root(collective.op)) row.time = run.time / collective.iterations;
+  if (row.time > Seconds{}) row.algbw = asked.size / row.time;
+  row.busbw = row.algbw * bus_factor(collective.op, collective.rank_count());
+  return row;
+}
+
+/// Small and large sizes take different schedules, so the automatic check sees one of each.
+CheckMode check_for(const Bench& bench, std::size_t row, CheckMode asked) {
+  if (asked != CheckMode::automatic) return asked;
+  const auto& cases = bench.cases;
+  const bool first_with_data =
+      cases[row].size > 0_B && std::ranges::all_of(std::span{cases}.first(row),
+                                                   [](auto& before) { return before.size == 0_B; });
+  return first_with_data || row + 1 == cases.size() ? CheckMode::sample : CheckMode::off;
+}
+
+std::vector<BandComparison> compare_bands(const std::vector<BenchRow>& rows) {
+  std::vector<BandComparison> bands;
+  for (const SizeBand& band : size_bands) {
+    std::vector<double> ratios;
+    for (const BenchRow& row : rows) {
+      if (!row.asked.measured || !band.holds(row.asked.size) || row.time == Seconds{}) continue;
+      ratios.push_back(*row.asked.measured / row.time);
+    }
+    if (!ratios.empty()) bands.push_back({band, std::ssize(ratios), median_of(ratios)});
+  }
+  return bands;
+}
+
+struct BenchJob {
+  std::size_t bench = 0;
+  std::size_t row = 0;
+  std::int64_t iterations = 1;
+  std::vector<std::string> warnings;
+};
+
+}  // namespace
+
+Bytes rounded_size(Bytes size, Operation op, DataType type, std::int64_t ranks) {
+  const bool sharded = joins_blocks(op) || splits_input(op);
+  const std::int64_t unit = sharded ? 16 * ranks : width_of(type);
+  return size / unit * unit;
+}
+
+std::vector<BenchResult> run_benches(std::span<const Bench> benches, const RunOptions& options) {
+  std::vector<BenchResult> results(benches.size());
+  std::vector<BenchJob> jobs;
+  for (std::size_t bench = 0; bench < benches.size(); ++bench) {
+    const auto rows = benches[bench].cases.size();
+    const auto iterations = iterations_to_simulate(benches[bench]);
+    results[bench].rows.resize(rows);
+    for (std::size_t row = 0; row < rows; ++row) jobs.push_back({bench, row, iterations});
+  }
+  for_each_in_parallel(std::ssize(jobs), options.threads, [&] {
+    return [&](std::int64_t index) {
+      // The last rows are the longest, so they go first.
+      BenchJob& job = jobs[jobs.size() - 1 - index];
+      const Bench& bench = benches[job.bench];
+      RunOptions own = options;
+      own.meter = options.meter.part(1.0 / jobs.size());
+      own.threads = std::max<int>(1, options.threads / std::ssize(jobs));
+      own.check.mode = check_for(bench, job.row, options.check.mode);
+      const BenchCase& asked = bench.cases[job.row];
+      const Scenario scenario = scenario_for(bench, asked, job.iterations);
+      RunResult run = run_scenario(scenario, own);
+      results[job.bench].rows[job.row] =
+          row_from(asked, std::get<Collective>(scenario.workload), run);
+      job.warnings = std::move(run.warnings);
+    };
+  });
+  for (const BenchJob& job : jobs) {
+    auto& known = results[job.bench].warnings;
+    for (const auto& warning : job.warnings) {
+      if (std::ranges::find(known, warning) == known.end()) known.push_back(warning);
+    }
+  }
+  for (BenchResult& result : results) result.bands = compare_bands(result.rows);
+  return results;
+}
+
+}  // namespace collsim

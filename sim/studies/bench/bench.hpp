@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "sim/studies/bench/nccl_tests.hpp"
+#include "sim/studies/bench/size_bands.hpp"
+#include "sim/studies/run/run.hpp"
+
+namespace collsim {
+
+/// What differs between the rows of a table.
+struct BenchCase {
+  Bytes size;
+  DataType type = DataType::fp32;
+  Reduction reduction = Reduction::sum;
+  Rank root = 0;
+  std::optional<Seconds> measured;
+};
+
+/// One run of nccl-tests.
+struct Bench {
+  Scenario scenario;  // with a collective, which each case changes
+  std::vector<BenchCase> cases;
+  std::int64_t iterations = nccl_tests::default_iterations;
+  std::string log;  // where the measured times come from, if there are any
+
+  [[nodiscard]] const Collective& collective() const {
+    return std::get<Collective>(scenario.workload);
+  }
+};
+
+struct BenchRow {
+  BenchCase asked;
+  std::int64_t count = 0;  // elements, of one shard where there are shards
+  Seconds time{};          // of one iteration
+  Bandwidth algbw;         // zero where no time passes
+  Bandwidth busbw;
+  Algorithm algorithm = Algorithm::ring;
+  std::optional<Protocol> protocol;
+  int channels = 0;
+  CheckResult check;
+};
+
+/// How the measured rows of one band compare with their predictions.
+struct BandComparison {
+  SizeBand band;
+  std::int64_t rows = 0;
+  double ratio = 1;  // the median of measured over predicted time
+
+  [[nodiscard]] bool falls_short() const { return ratio > 1 + band.tolerance; }
+  [[nodiscard]] bool exceeds() const { return ratio < 1 / (1 + band.tolerance); }
+};
+
+struct BenchResult {
+  std::vector<BenchRow> rows;
+  std::vector<BandComparison> bands;  // those with measured rows
+  std::vector<std::string> warnings;  // each once
+};
+
+/// The size that nccl-tests runs when asked for `size`: whole elements, and shards of a multiple
+/// of 16 bytes.
+Bytes rounded_size(Bytes size, Operation op, DataType type, std::int64_t ranks);
+
+/// A result for each bench. The rows of all share the threads. The automatic check is a sample, of
+/// two rows a bench.
+std::vector<BenchResult> run_benches(std::span<const Bench> benches, const RunOptions& options);
+
+}  // namespace collsim

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "topologies/cluster.hpp"
+
+namespace collsim {
+
+/// What the run was waiting for.
+enum class Spent : std::uint8_t { late_rank, wire, sharing, latency, jitter, software, reduction };
+inline constexpr std::size_t kinds_of_spending = 7;
+
+struct PathSegment {
+  VertexId rank = 0;  // a GPU, or a switch that reduces: the one that is late, sends or adds
+  Duration from{};
+  Duration to{};
+  Spent kind = Spent::wire;
+};
+
+/// The chain of events, each held up by the one before, that ends with the run.
+struct CriticalPath {
+  std::vector<PathSegment> segments;                 // from zero to the end, without a gap
+  std::array<Duration, kinds_of_spending> totals{};  // by `Spent`
+};
+
+/// One thing that could be fixed, and what that would return.
+struct Blame {
+  std::string cause;
+  std::vector<VertexId> gpus;
+  std::vector<LinkId> links;
+  std::optional<VertexId> whole_switch;
+  /// The time saved were it healthy, with all else as it is. Negative where fixing it hurts.
+  Duration cost{};
+  /// What a fault would cost as the only one, where there are several.
+  std::optional<Duration> cost_alone;
+  bool masked = false;      // other faults hide some of its cost
+  bool unresolved = false;  // its cost is within the run's chaotic spread
+};
+
+struct BlameList {
+  std::vector<Blame> entries;  // costliest first
+  /// The time saved by fixing every fault, where there are several.
+  std::optional<Duration> all_faults;
+  /// How far the time moves when ranks join imperceptibly later.
+  Duration chaotic_spread{};
+};
+
+/// A time that no algorithm beats on the healthy hardware.
+struct LowerBound {
+  Seconds time{};
+  std::string reason;
+};
+
+/// Why one trial took as long as it did.
+struct Explanation {
+  std::optional<CriticalPath> path;  // none where it could not be traced
+  std::string why_no_path;
+  BlameList blame;
+  LowerBound bound;
+};
+
+}  // namespace collsim

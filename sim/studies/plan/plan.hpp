@@ -1,0 +1,78 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "sim/studies/sweep/figures.hpp"
+#include "topologies/bill.hpp"
+
+namespace collsim {
+
+/// One point of a sweep.
+struct Design {
+  Figures figures;
+  std::optional<Bill> bill;  // none where its cluster could not be built
+};
+
+enum class Aim : std::uint8_t { cost, time, power };
+inline constexpr auto aim_names = std::to_array<std::string_view>({"cost", "time", "power"});
+
+enum class Limit : std::uint8_t {
+  time,
+  p99,
+  finish,
+  tokens_per_s,
+  cost,
+  network_cost,
+  power,
+  memory,  // holds in every plan
+};
+inline constexpr auto limit_names = std::to_array<std::string_view>(
+    {"time_below", "p99_below", "finish_within", "tokens_per_s_above", "cost_below",
+     "network_cost_below", "power_below", "memory"});
+inline constexpr auto stated_limits = std::size_t(Limit::memory);
+constexpr std::string_view name_of(Limit limit) { return limit_names.at(std::size_t(limit)); }
+
+/// Bounds and values are in seconds, tokens a second, dollars, watts or bytes, by their limit.
+struct Goal {
+  Aim minimize = Aim::cost;
+  std::map<Limit, double> bounds;
+  std::optional<double> tokens;  // to train on
+
+  [[nodiscard]] bool needs_training() const {
+    return tokens || bounds.contains(Limit::tokens_per_s);
+  }
+  /// The fewest trials on which a random scenario is judged.
+  [[nodiscard]] std::int64_t trials() const;
+};
+
+struct Breach {
+  Limit limit = Limit::time;
+  double value = 0;
+  double bound = 0;
+};
+
+struct Verdict {
+  bool meets = false;
+  std::vector<Breach> breaches;   // none where the design did not run
+  std::optional<Seconds> finish;  // of the goal's tokens
+};
+
+/// Designs are named by their position.
+struct CapacityPlan {
+  Goal goal;
+  std::vector<Verdict> verdicts;
+  std::optional<std::size_t> best;
+  /// Those that no other beats on both cost and time, cheapest first, whatever the goal's limits.
+  std::vector<std::size_t> pareto;
+};
+
+/// Training is compared by its time a token, and other work by its median time, or by its p99 where
+/// the goal limits that. Of equals on the objective, the faster wins, then the cheaper.
+CapacityPlan make_plan(std::span<const Design> designs, const Goal& goal);
+
+}  // namespace collsim

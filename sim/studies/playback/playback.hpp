@@ -1,0 +1,91 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "sim/schedule/collective.hpp"
+#include "sim/schedule/schedule.hpp"
+
+namespace collsim {
+
+/// When something happens, on both of a playback's clocks. Step 0 is the start.
+struct PlayedMoment {
+  int step = 0;
+  Duration time{};
+
+  [[nodiscard]] PlayedMoment or_later(PlayedMoment other) const {
+    return {std::max(step, other.step), std::max(time, other.time)};
+  }
+  friend auto operator<=>(const PlayedMoment&, const PlayedMoment&) = default;
+};
+
+/// One element, and whose inputs went into it.
+struct PlayedNumber {
+  std::array<std::byte, 8> bytes{};  // as many of the first as the type is wide
+  std::uint32_t sources = 0;         // a bit for each rank
+
+  friend bool operator==(const PlayedNumber&, const PlayedNumber&) = default;
+};
+
+struct CellChange {
+  Participant who = 0;
+  std::int64_t cell = 0;
+  PlayedNumber number;
+  Duration time{};
+};
+
+struct PlayedMessage {
+  struct Item {
+    std::int64_t from_cell = 0;
+    std::int64_t to_cell = 0;
+    PlayedNumber number;
+  };
+
+  Participant from = 0;
+  Participant to = 0;
+  Duration began{};
+  PlayedMoment arrived;
+  PlayedMoment used;  // later where it waits for its turn in a reduction
+  bool reduced = false;
+  std::vector<Item> items;
+};
+
+/// A message is one step later than the latest that it waits for.
+struct PlayedStep {
+  std::vector<PlayedMessage> messages;
+  std::vector<CellChange> changes;  // those of one cell in order
+};
+
+/// A participant. Its first cells are the tensor, row by row. Where an operation cannot work in
+/// place, the cells that receive come after them.
+struct PlayedBuffer {
+  std::string name;
+  std::int64_t cells = 0;
+  std::vector<std::int64_t> result;  // the cells of its output, in order
+  Duration joins{};
+};
+
+/// How the participants are best drawn.
+struct Arrangement {
+  enum class Shape : std::uint8_t { ring, star, tree };
+
+  Shape shape = Shape::ring;
+  std::vector<Participant> circle;   // of a ring or a star, in order
+  std::vector<Participant> middle;   // inside the circle
+  std::vector<Participant> parents;  // of a tree, whose root is its own parent
+};
+
+/// One iteration of a small collective, number by number.
+struct Playback {
+  Collective collective;              // with the algorithm that ran
+  std::vector<PlayedBuffer> buffers;  // by participant
+  Arrangement arrangement;
+  std::vector<PlayedStep> steps;  // the first has no messages, and fills in the inputs
+  Duration time{};
+};
+
+}  // namespace collsim

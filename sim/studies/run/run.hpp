@@ -1,0 +1,96 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/data/check_result.hpp"
+#include "sim/libraries/nccl/protocol.hpp"
+#include "sim/runtime/scenario.hpp"
+#include "sim/studies/common/statistics.hpp"
+#include "sim/studies/explain/explanation.hpp"
+#include "sim/workloads/trial.hpp"
+
+namespace collsim {
+
+class Simulation;
+
+struct RunOptions {
+  CheckOptions check;
+  bool exact = false;  // every message is an event: no fast paths
+  int threads = 1;
+  /// In one trial. Past it the run is refused, with a hint that names `--max-messages`.
+  std::int64_t max_messages = 100'000'000'000;
+  Meter meter;
+  std::optional<std::int64_t> only_trial;  // replayed alone
+  bool against_healthy = false;
+  bool explain = false;
+  bool keep_details = false;
+  bool for_trace = false;  // refuses a trial that is too long for one
+};
+
+/// An algorithm that `auto` weighed.
+struct Candidate {
+  Algorithm algorithm = Algorithm::ring;
+  /// Under `nccl`, its tuner's estimate. None where it was given up, as slower than another.
+  std::optional<Seconds> time;
+  std::optional<Protocol> protocol;
+};
+
+struct BusiestLink {
+  LinkId link = 0;
+  Bytes bytes;
+  double utilization = 0;  // of its nominal bandwidth, over the whole run
+};
+
+/// The first trials again, under the same draws and without the faults.
+struct HealthyComparison {
+  std::int64_t trials = 0;
+  Seconds time{};       // their mean
+  double slowdown = 1;  // the mean of the same trials with the faults, over `time`
+};
+
+struct JobResult {
+  JobTimes times;
+  std::optional<Seconds> alone;  // with the fabric to itself, where there are other jobs
+};
+
+/// What pages, traces and tables of links need beyond the figures.
+struct RunDetails {
+  std::shared_ptr<const Simulation> simulation;  // refers to the scenario
+  bool exact = false;
+  std::vector<double> carried;  // bytes by link, with every link of a bundle filled in
+  std::vector<Duration> trial_times;
+};
+
+/// Where there are several trials, everything but `trials` and `healthy` describes the median one.
+struct RunResult {
+  Seconds time{};                      // of all iterations
+  std::optional<Algorithm> algorithm;  // what ran; none for flows
+  std::optional<Protocol> protocol;    // under `nccl`, as are the channels
+  int channels = 0;
+  std::vector<Candidate> candidates;  // fastest first; empty unless there was a choice
+  std::int64_t messages = 0;
+  Bandwidth algbw;  // zero where no time passes
+  Bandwidth busbw;
+  std::vector<std::vector<Interval>> timings;  // by iteration, then by rank or flow
+  std::optional<BusiestLink> busiest_link;     // none where nothing is sent
+  std::int64_t trial = 0;                      // its number
+  std::optional<TimeSummary> trials;
+  std::optional<TimeSummary> iterations;  // each from the end of the one before to its own
+  std::optional<HealthyComparison> healthy;
+  std::optional<Explanation> explanation;
+  std::vector<JobResult> jobs;
+  bool as_flows =
+      false;  // the jobs' collectives shared links as whole flows, not message by message
+  CheckResult check;
+  std::optional<RunDetails> details;
+  std::vector<std::string> warnings;
+};
+
+/// Throws InvalidConfig for what cannot be asked, and Unfinished for what cannot end.
+RunResult run_scenario(const Scenario& scenario, const RunOptions& options = {});
+
+}  // namespace collsim

@@ -1,0 +1,91 @@
+#include "sim/studies/sweep/figures.hpp"
+
+#include <algorithm>
+#include <boost/pending/disjoint_sets.hpp>
+
+#include "sim/engine/unfinished.hpp"
+#include "sim/workloads/training/facts.hpp"
+#include "topologies/invalid_config.hpp"
+
+namespace collsim {
+namespace {
+
+bool varies(const Distribution& delay) {
+  return delay.shape != Distribution::Shape::constant && !delay.is_zero();
+}
+
+/// Without a loop in the network, hashing has no routes to choose from.
+bool network_has_loop(const Cluster& cluster) {
+  boost::disjoint_sets_with_storage<> joined{cluster.vertices.size()};
+  for (const Cable& cable : cluster.cables) {
+    if (cable.medium != Medium::network) continue;
+    if (joined.find_set(cable.a) == joined.find_set(cable.b)) return true;
+    joined.union_set(cable.a, cable.b);
+  }
+  return false;
+}
+
+TrialTimes trial_times(const RunResult& result) {
+  const auto& all = result.trials;
+  if (!all) return {1, result.time, result.time, result.time, result.time};
+  return {all->count, all->mean, all->p50, all->p99, all->max};
+}
+
+std::optional<std::size_t> first_training_job(const Scenario& scenario) {
+  const auto* jobs = std::get_if<Jobs>(&scenario.workload);
+  for (std::size_t at = 0; jobs != nullptr && at < jobs->jobs.size(); ++at) {
+    if (jobs->jobs[at].training) return at;
+  }
+  return std::nullopt;
+}
+
+std::optional<TrainingFigures> training_figures(const Scenario& scenario, const RunResult& result) {
+  const auto job = first_training_job(scenario);
+  if (!job) return std::nullopt;
+  const TrainingFacts& facts = *std::get<Jobs>(scenario.workload).jobs[*job].training;
+  const Seconds step = result.jobs[*job].times.time / iterations_of(scenario.workload);
+  return TrainingFigures{facts.tokens_per_s(step), facts.model_flops_per_gpu_per_s(step),
+                         facts.memory_per_gpu, facts.gpu_memory};
+}
+
+Figures condensed(const Scenario& scenario, const RunResult& result) {
+  return {.times = trial_times(result),
+          .library = std::string{library_name(scenario)},
+          .algorithm = std::string{result.algorithm ? name_of(*result.algorithm) : ""},
+          .protocol = std::string{result.protocol ? name_of(*result.protocol) : ""},
+          .algbw = result.algbw,
+          .busbw = result.busbw,
+          .training = training_figures(scenario, result)};
+}
+
+}  // namespace
+
+Figures figures_of(const Scenario& scenario, const RunOptions& options) {
+  using enum Figures::Status;
+  try {
+    const RunResult result = run_scenario(scenario, options);
+    return result.check.status == CheckResult::Status::fail
+               ? Figures::failure(wrong_data, "the data check failed: " + result.check.failure)
+               : condensed(scenario, result);
+  } catch (const InvalidConfig& refusal) {
+    return Figures::failure(refused, refusal.what(), refusal.hint);
+  } catch (const Unfinished& stall) {
+    return Figures::failure(unfinished, stall.what());
+  }
+}
+
+bool is_random(const Scenario& scenario) {
+  const Cluster& cluster = *scenario.cluster;
+  const auto is_drawn = [](const RankFault& fault) {
+    return varies(fault.delay) || varies(fault.slowdowns) || varies(fault.pauses.length) ||
+           fault.pauses.at_random || fault.picks > 0;
+  };
+  return std::ranges::any_of(cluster.cables, [](auto& one) { return varies(one.spec.jitter); }) ||
+         std::ranges::any_of(scenario.faults.links, varies, &LinkFault::jitter) ||
+         std::ranges::any_of(scenario.faults.ranks, is_drawn) ||
+         (cluster.routing == Routing::ecmp && network_has_loop(cluster));
+}
+
+bool has_training(const Scenario& scenario) { return first_training_job(scenario).has_value(); }
+
+}  // namespace collsim

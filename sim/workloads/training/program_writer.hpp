@@ -1,0 +1,41 @@
+#pragma once
+
+#include <map>
+
+#include "sim/workloads/training/stage.hpp"
+
+namespace collsim {
+
+/// Adds to a graph the programs of pipeline stages, and the collectives that they share.
+class ProgramWriter {
+ public:
+  ProgramWriter(const Training& training, Program& graph);
+  void write(const Stage& stage);
+
+ private:
+  using Events = decltype(Op::after);
+
+  void write_pass(const Stage& stage, const Pass& pass);
+  void write_bucket(const Bucket& bucket, const Pass& pass);
+  void gather_weights(const Bucket& bucket, const Pass& pass);
+  void reduce_gradients(const Bucket& bucket, const Pass& pass);
+  void update_weights(const Stage& stage);
+  void perform(const Action& action, std::uint32_t label);
+  void compute(Seconds work, std::uint32_t label);
+  /// Adds it to its group's stream. False if there is nothing to send, or nobody to send it to.
+  bool start(const Transfer& transfer, Events after);
+  /// Makes the GPU's next step wait for the latest collective in a group.
+  void await(ProcessGroup group);
+  /// What has ended once the GPU has come this far.
+  Events progress();
+  std::uint32_t communication_for(const Transfer& transfer);
+
+  const Training& training_;
+  Program& graph_;
+  std::map<Transfer, std::uint32_t> communications_;
+  RankProgram program_;
+  Events awaited_;
+  Events prefetch_after_;
+};
+
+}  // namespace collsim
