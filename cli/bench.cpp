@@ -80,7 +80,7 @@ ExitStatus bench_file(const Arguments& arguments, const Console& console) {
       field->refuse("--table needs a log", "give one with --against");
     }
     if (const auto op = chosen_collective(arguments)) {
-      std::get<Collective>(own.bench.scenario.workload).op = *op;
+      change_collective(own.bench.scenario.workload, [&](Collective& one) { one.op = *op; });
     }
     heading = read_rows(arguments, benches.emplace_back(own.bench));
   }

@@ -7,6 +7,7 @@
 #include "configs/timings/timings.hpp"
 #include "configs/values/numbers.hpp"
 #include "reports/diagnosis_report.hpp"
+#include "sim/workloads/one_call.hpp"
 
 namespace collsim {
 namespace {
@@ -36,8 +37,8 @@ ExitStatus diagnose_file(const Arguments& arguments, const Console& console) {
   const auto document = load_document(arguments);
   const auto output = open_output(arguments, replay_flag, document);
   const auto scenario = read_scenario(document, context);
-  const auto* collective = std::get_if<Collective>(&scenario.workload);
-  if (collective == nullptr) {
+  const auto collective = lone_collective(scenario.workload);
+  if (!collective || !descendant(document.root(), "collective")) {
     throw BadInput{document.root()->where, "diagnose needs a scenario with a 'collective:'",
                    "describe the one that was timed"};
   }

@@ -9,9 +9,10 @@
 #include "configs/scenario_reader.hpp"
 #include "reports/pages/page.hpp"
 #include "reports/pages/player_data.hpp"
-#include "sim/libraries/ideal.hpp"
+#include "sim/libraries/ideal/ideal.hpp"
 #include "sim/studies/playback/replay.hpp"
 #include "sim/studies/run/run.hpp"
+#include "sim/workloads/one_call.hpp"
 
 namespace collsim {
 namespace {
@@ -54,7 +55,7 @@ Json tour_stop(Operation op, int gpus, std::string_view data, Meter meter) {
     Json::Array playbacks;
     for (const Algorithm algorithm : ideal_algorithms(op)) {
       if (algorithm == Algorithm::hierarchical) continue;  // on one switch it is the ring
-      std::get<Collective>(scenario.workload).algorithm = algorithm;
+      change_collective(scenario.workload, [&](Collective& one) { one.algorithm = algorithm; });
       const RunOptions options{.check = {.backend = BackendChoice::cpu}, .meter = meter};
       playbacks.push_back(playback_json(play_back(scenario, run_scenario(scenario, options))));
     }

@@ -156,7 +156,7 @@ BenchSource replay_of(const LoggedRun& run, const BenchSource& own, ParseContext
     set_gpus_per_thread(source, scalar_tree(std::to_string(*count), run.where), context.limits);
   }
   Bench& bench = source.bench;
-  std::get<Collective>(bench.scenario.workload).op = run.op;
+  change_collective(bench.scenario.workload, [&](Collective& own) { own.op = run.op; });
   bench.cases = run.cases;
   bench.iterations = run.iterations;
   bench.log = fmt::format("{}:{}", *run.where.origin, run.where.line);

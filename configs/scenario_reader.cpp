@@ -13,6 +13,7 @@
 #include "configs/readers/jobs_reader.hpp"
 #include "configs/readers/library_reader.hpp"
 #include "configs/values/numbers.hpp"
+#include "sim/workloads/one_call.hpp"
 
 namespace collsim {
 namespace {
@@ -49,13 +50,13 @@ Workload read_workload(const Section& top, const Scenario& so_far, PartNames& na
   const auto field = top.one_of({"collective", "flows", "steps", "training", "jobs"});
   if (field.name() == "flows") {
     top.forbid({"iterations"}, "flows", "list each flow as often as it runs");
-    return read_flows(field, names);
+    return workload_of(read_flows(field, names));
   }
   if (field.name() == "collective") {
     top.forbid({"iterations"}, "a scenario with one collective", "put it inside 'collective'");
-    return read_collective(field, names, context);
+    return workload_of(read_collective(field, names, context));
   }
-  Jobs jobs = read_jobs(field, so_far, names, context);
+  Workload jobs = read_jobs(field, so_far, names, context);
   top.read("iterations", jobs.iterations, read_iterations, so_far.cluster->gpus());
   return jobs;
 }

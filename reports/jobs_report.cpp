@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "reports/calls_report.hpp"
 #include "reports/imports_report.hpp"
 #include "reports/summary.hpp"
 #include "reports/training_report.hpp"
@@ -47,9 +48,9 @@ std::string label_lines(const Program& graph, const JobTimes& times) {
 
 Json job_json(const Job& job, const JobResult& result, std::int64_t iterations) {
   Json::Array labels;
-  for (std::size_t label = 0; label < job.graph->labels.size(); ++label) {
+  for (std::size_t label = 0; label < job.program->labels.size(); ++label) {
     const auto& [computing, exposed, waiting] = result.times.by_label[label];
-    labels.emplace_back(Json::Object{{"name", job.graph->labels[label]},
+    labels.emplace_back(Json::Object{{"name", job.program->labels[label]},
                                      {"computing_s", computing.count()},
                                      {"exposed_s", exposed.count()},
                                      {"waiting_s", waiting.count()}});
@@ -69,18 +70,16 @@ Json job_json(const Job& job, const JobResult& result, std::int64_t iterations) 
 
 }  // namespace
 
-std::string jobs_headline(const Jobs& jobs) {
+std::string jobs_headline(const Workload& jobs) {
   const Job& first = jobs.jobs.front();
   const std::string one = first.training ? "A training step" : "Steps";
   return fmt::format("{} on {}", first.name.empty() ? one : counted(std::ssize(jobs.jobs), "job"),
-                     counted(std::ssize(gpus_of(jobs)), "GPU"));
+                     counted(std::ssize(jobs.gpus()), "GPU"));
 }
 
-std::string jobs_text(const Jobs& jobs, const RunResult& result) {
-  std::string text =
-      summary_line("sharing", result.as_flows ? "by whole collectives; --exact times each message"
-                                              : "message by message");
-  for (std::size_t index = 0; index < jobs.jobs.size(); ++index) {
+std::string jobs_text(const Workload& jobs, const RunResult& result) {
+  std::string text;
+  for (std::uint32_t index = 0; index < jobs.jobs.size(); ++index) {
     const Job& job = jobs.jobs[index];
     const JobResult& own = result.jobs[index];
     text += "\n";
@@ -93,12 +92,12 @@ std::string jobs_text(const Jobs& jobs, const RunResult& result) {
     }
     if (job.training) text += training_text(job, own.times, jobs.iterations) + "\n";
     if (job.replay) text += replay_text(*job.replay) + "\n";
-    text += label_lines(*job.graph, own.times);
+    text += label_lines(*job.program, own.times) + collectives_text(result, index);
   }
   return text;
 }
 
-Json::Object jobs_json(const Jobs& jobs, const RunResult& result) {
+Json::Object jobs_json(const Workload& jobs, const RunResult& result) {
   Json::Array all;
   for (std::size_t index = 0; index < jobs.jobs.size(); ++index) {
     all.push_back(job_json(jobs.jobs[index], result.jobs[index], jobs.iterations));
@@ -107,7 +106,7 @@ Json::Object jobs_json(const Jobs& jobs, const RunResult& result) {
   if (const Job& only = jobs.jobs.front(); jobs.jobs.size() == 1 && only.training) {
     members = training_json(only, result.jobs.front().times, jobs.iterations);
   }
-  members.emplace_back("sharing", result.as_flows ? "collectives" : "messages");
+
   members.emplace_back("jobs", std::move(all));
   return members;
 }

@@ -7,9 +7,9 @@
 
 namespace collsim {
 
-std::string jobs_headline(const Jobs& jobs);
+std::string jobs_headline(const Workload& jobs);
 /// Each job's time, and where it went.
-std::string jobs_text(const Jobs& jobs, const RunResult& result);
-Json::Object jobs_json(const Jobs& jobs, const RunResult& result);
+std::string jobs_text(const Workload& jobs, const RunResult& result);
+Json::Object jobs_json(const Workload& jobs, const RunResult& result);
 
 }  // namespace collsim

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "reports/summary.hpp"
+#include "sim/runtime/op_log.hpp"
 
 namespace collsim {
 namespace {
@@ -26,7 +27,9 @@ constexpr std::array<SpendingName, kinds_of_spending> spending_names{
      {"latency", "latency", "latency"},
      {"jitter", "jitter", "jitter"},
      {"software", "software", "software overhead"},
-     {"reduction", "reduction", "reduction"}}};
+     {"reduction", "reduction", "reduction"},
+     {"compute", "compute", "compute"},
+     {"restart", "restart", "a collective that had to start again"}}};
 
 constexpr std::size_t most_blame_lines = 10;
 constexpr std::size_t most_listed_segments = 20'000;
@@ -43,11 +46,23 @@ bool is_one_node(const Cluster& cluster, const std::vector<VertexId>& gpus) {
   return gpus.size() > 1 && gpus == cluster.node(gpus.front()).gpus;
 }
 
+/// "node3.nic2", if the blame is on one cable, and that is a NIC's.
+std::optional<std::string> nic_of(const Cluster& cluster, const Blame& blame) {
+  const auto is_first_cable = [&](LinkId link) { return link / 2 == blame.links.front() / 2; };
+  if (blame.links.empty() || !std::ranges::all_of(blame.links, is_first_cable)) return std::nullopt;
+  for (const Node& node : cluster.nodes) {
+    const auto nic = std::ranges::find(node.nics, blame.links.front() / 2, &Nic::cable);
+    if (nic != node.nics.end()) return fmt::format("{}.nic{}", node.name, nic - node.nics.begin());
+  }
+  return std::nullopt;
+}
+
 std::string subject_of(const Cluster& cluster, const Blame& blame) {
   if (blame.whole_switch) return "switch " + cluster.name(*blame.whole_switch);
   if (is_one_node(cluster, blame.gpus)) return cluster.node(blame.gpus.front()).name;
   if (blame.gpus.size() == 1) return fmt::format("rank {}", blame.gpus.front());
   if (!blame.gpus.empty()) return counted(std::ssize(blame.gpus), "rank");
+  if (const auto nic = nic_of(cluster, blame)) return "NIC " + *nic;
   std::set<CableId> cables;
   for (const LinkId link : blame.links) cables.insert(link / 2);
   std::string first = fmt::format("link {} - {}", cluster.name(cluster.source(blame.links[0])),
@@ -98,12 +113,24 @@ std::string blame_sentences(const Cluster& cluster, const BlameList& list, Secon
 
 std::string path_table(const Explanation& explanation, Seconds time) {
   std::string text = "\nCritical path\n";
-  if (!explanation.path) return text + fmt::format("  left out: {}\n", explanation.why_no_path);
-  for (std::size_t kind = 0; kind < kinds_of_spending; ++kind) {
-    const Seconds spent = explanation.path->totals.at(kind);
-    text += summary_line(spending_names.at(kind).label,
-                         fmt::format("{:<12}{:5.1f}%", to_text(spent), percent_of(spent, time)));
-  }
+  if (!explanation.path) return text + fmt::format("  left out: {}\n", why_no_log());
+  const CriticalPath& path = *explanation.path;
+  const auto line = [&](std::string_view name, Seconds spent) {
+    return spent == Seconds{} ? ""
+                              : summary_line(name, fmt::format("{:<12}{:5.1f}%", to_text(spent),
+                                                               percent_of(spent, time)));
+  };
+  for (std::size_t kind = 0; kind < kinds_of_spending; ++kind)
+    text += line(spending_names.at(kind).label, path.totals.at(kind));
+  if (path.is_summarised)
+    text +=
+        "  The parts of each collective are estimated, as it has too many messages to follow.\n";
+  if (path.by_label.size() < 2) return text;
+  auto steps = path.by_label;
+  std::ranges::stable_sort(steps, std::greater{}, [](const auto& step) { return step.second; });
+  steps.resize(std::min(steps.size(), most_blame_lines));
+  text += "\nCritical path, by step\n";
+  for (const auto& [name, spent] : steps) text += line(name, spent);
   return text;
 }
 
@@ -121,7 +148,7 @@ std::string blame_table(const Cluster& cluster, const BlameList& list) {
     text += summary_line("", "... and more, which --json lists");
   }
   if (list.chaotic_spread > Duration{}) {
-    text += fmt::format("  The run is chaotic: an imperceptible change moves its time by {}.\n",
+    text += fmt::format("  The run is chaotic, or approximate: its time is uncertain by {}.\n",
                         to_text(list.chaotic_spread));
   }
   return text;
@@ -138,7 +165,9 @@ Json::Object subject_json(const Cluster& cluster, const Blame& blame) {
   if (blame.gpus.empty()) {
     Json::Array links;
     for (const LinkId link : blame.links) links.push_back(ends_json(cluster, link));
-    return {{"link", links.front()}, {"links", links}};
+    Json::Object members{{"link", links.front()}, {"links", links}};
+    if (const auto nic = nic_of(cluster, blame)) members.emplace_back("nic", *nic);
+    return members;
   }
   Json::Object members{{"rank", blame.gpus.front()},
                        {"ranks", Json::Array(blame.gpus.begin(), blame.gpus.end())}};
@@ -159,13 +188,14 @@ Json blame_entry_json(const Cluster& cluster, const Blame& blame) {
   return members;
 }
 
-Json segments_json(const Cluster& cluster, const std::vector<PathSegment>& segments) {
-  if (segments.size() > most_listed_segments) return {};
+Json segments_json(const Cluster& cluster, const CriticalPath& path) {
+  if (path.segments.size() > most_listed_segments) return {};
   Json::Array all;
-  for (const auto& [rank, from, to, kind] : segments) {
+  for (const auto& [rank, from, to, kind, label] : path.segments) {
     Json::Object members{{"from_s", in_seconds(from)},
                          {"to_s", in_seconds(to)},
-                         {"kind", spending_names.at(static_cast<std::size_t>(kind)).key}};
+                         {"kind", spending_names.at(static_cast<std::size_t>(kind)).key},
+                         {"step", path.by_label[label].first}};
     if (cluster.is_gpu(rank)) {
       members.emplace_back("rank", rank);
     } else {
@@ -183,7 +213,12 @@ Json path_json(const Cluster& cluster, const std::optional<CriticalPath>& path) 
     members.emplace_back(fmt::format("{}_s", spending_names.at(kind).key),
                          in_seconds(path->totals.at(kind)));
   }
-  members.emplace_back("segments", segments_json(cluster, path->segments));
+  Json::Array steps;
+  for (const auto& [name, spent] : path->by_label)
+    steps.emplace_back(Json::Object{{"name", name}, {"time_s", in_seconds(spent)}});
+  members.insert(members.end(), {{"steps", std::move(steps)},
+                                 {"summarised", path->is_summarised},
+                                 {"segments", segments_json(cluster, *path)}});
   return members;
 }
 
@@ -201,6 +236,11 @@ const Blame* first_to_fix(const BlameList& list) {
     return blame.cost > Duration{} && !blame.unresolved;
   });
   return first == list.entries.end() ? nullptr : &*first;
+}
+
+std::string why_no_log() {
+  return fmt::format("the trial has over {} million operations on ranks that differ",
+                     most_logged_ops / 1'000'000);
 }
 
 std::string_view spending_label(Spent kind) {

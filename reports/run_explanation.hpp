@@ -17,6 +17,8 @@ Json::Object explanation_json(const Cluster& cluster, const Explanation& explana
 std::string accusation(const Cluster& cluster, const Blame& blame);
 /// None where no entry clearly costs time.
 const Blame* first_to_fix(const BlameList& list);
+std::string why_no_log();
+
 /// For a table, and for a sentence.
 std::string_view spending_label(Spent kind);
 std::string_view spending_phrase(Spent kind);

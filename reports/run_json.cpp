@@ -1,34 +1,30 @@
+#include <algorithm>
 #include <array>
+#include <iterator>
 #include <set>
 #include <utility>
 
+#include "reports/calls_report.hpp"
 #include "reports/element_values.hpp"
-#include "reports/imports_report.hpp"
 #include "reports/jobs_report.hpp"
 #include "reports/run_explanation.hpp"
 #include "reports/run_report.hpp"
+#include "sim/workloads/one_call.hpp"
 
 namespace collsim {
 namespace {
 
-Json::Object workload_json(const Collective& collective) {
-  Json::Object members{{"op", name_of(collective.op)},
-                       {"dtype", name_of(collective.type)},
-                       {"size_bytes", collective.size().count},
-                       {"iterations", collective.iterations},
-                       {"ranks", collective.rank_count()}};
-  if (collective.msccl) members.emplace_back("msccl", msccl_json(*collective.msccl));
+Json::Object workload_json(const Workload& workload, const RunResult& result) {
+  if (const auto* flows = flows_of(workload)) {
+    const std::vector<VertexId> ends = workload.gpus();
+    return {{"flows", flows->size()}, {"ranks", std::set(ends.begin(), ends.end()).size()}};
+  }
+  Json::Object members;
+  if (result.collectives.size() == 1)
+    members = collective_json(result.collectives.front().collective);
+  members.insert(members.end(),
+                 {{"iterations", workload.iterations}, {"ranks", workload.gpus().size()}});
   return members;
-}
-
-Json::Object workload_json(const std::vector<Flow>& flows) {
-  std::set<VertexId> gpus;
-  for (const auto& flow : flows) gpus.insert({flow.from, flow.to});
-  return {{"flows", flows.size()}, {"ranks", gpus.size()}};
-}
-
-Json::Object workload_json(const Jobs& jobs) {
-  return {{"iterations", jobs.iterations}, {"ranks", gpus_of(jobs).size()}};
 }
 
 Json busiest_link_json(const Cluster& cluster, const std::optional<BusiestLink>& busiest) {
@@ -75,10 +71,6 @@ Json healthy_json(const HealthyComparison& healthy) {
       {"time_s", healthy.time.count()}, {"slowdown", healthy.slowdown}, {"trials", healthy.trials}};
 }
 
-Json protocol_json(std::optional<Protocol> protocol) {
-  return protocol ? Json{name_of(*protocol)} : Json{};
-}
-
 Json candidates_json(const std::vector<Candidate>& candidates) {
   Json::Array all;
   for (const auto& [algorithm, time, protocol] : candidates) {
@@ -110,8 +102,7 @@ Json outputs_json(DataType type, const CheckResult& check) {
 }  // namespace
 
 Json::Object run_json(const Scenario& scenario, const RunResult& result) {
-  auto members =
-      std::visit([](const auto& workload) { return workload_json(workload); }, scenario.workload);
+  Json::Object members = workload_json(scenario.workload, result);
   members.insert(members.end(),
                  {{"algorithm", result.algorithm ? Json{name_of(*result.algorithm)} : Json{}},
                   {"library", library_name(scenario)},
@@ -125,10 +116,10 @@ Json::Object run_json(const Scenario& scenario, const RunResult& result) {
                   {"messages", result.messages},
                   {"busiest_link", busiest_link_json(*scenario.cluster, result.busiest_link)},
                   {"check", check_json(result.check)}});
-  if (const auto* jobs = std::get_if<Jobs>(&scenario.workload)) {
-    const Json::Object more = jobs_json(*jobs, result);
-    members.insert(members.end(), more.begin(), more.end());
-  }
+  std::ranges::move(calls_json(scenario.workload, result), std::back_inserter(members));
+  if (flows_of(scenario.workload) == nullptr)
+    std::ranges::move(jobs_json(scenario.workload, result), std::back_inserter(members));
+  members.emplace_back("warnings", Json::Array(result.warnings.begin(), result.warnings.end()));
   if (result.trials) members.emplace_back("trials", distribution_json(*result.trials));
   if (result.iterations) {
     members.emplace_back("iteration_times", distribution_json(*result.iterations));
@@ -143,7 +134,7 @@ Json::Object run_json(const Scenario& scenario, const RunResult& result) {
   }
   members.emplace_back("finish_s", finish_json(result.timings.back()));
   if (!result.check.outputs.empty()) {
-    const auto type = std::get<Collective>(scenario.workload).type;
+    const auto type = result.collectives.front().collective.type;
     members.emplace_back("outputs", outputs_json(type, result.check));
   }
   return members;

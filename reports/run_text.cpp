@@ -1,22 +1,30 @@
 #include <fmt/core.h>
 
+#include "reports/calls_report.hpp"
 #include "reports/element_values.hpp"
 #include "reports/imports_report.hpp"
 #include "reports/jobs_report.hpp"
 #include "reports/run_explanation.hpp"
 #include "reports/run_report.hpp"
 #include "reports/summary.hpp"
+#include "sim/workloads/one_call.hpp"
 
 namespace collsim {
 namespace {
 
-std::string collective_headline(const Collective& collective, const RunResult& result) {
+/// Whether there is nothing to tell of its jobs.
+bool is_plain_call(const Workload& workload) {
+  const Job& first = workload.jobs.front();
+  return workload.is_one_call() && first.name.empty() && !first.replay;
+}
+
+std::string collective_headline(const Collective& collective) {
   auto text = fmt::format("{} of {} {}", name_of(collective.op), to_text(collective.size()),
                           name_of(collective.type));
   if (reduces(collective.op)) text += fmt::format(" ({})", name_of(collective.reduction));
   text += " on " + counted(collective.rank_count(), "rank");
   if (has_root(collective.op)) text += fmt::format(", root {}", collective.root);
-  return fmt::format("{}, by {}", text, name_of(result.algorithm.value_or(collective.algorithm)));
+  return fmt::format("{}, by {}", text, name_of(collective.algorithm));
 }
 
 std::string estimate_line(std::string_view label, std::string_view name, Seconds time,
@@ -142,35 +150,36 @@ std::string output_lines(DataType type, const CheckResult& check) {
 }  // namespace
 
 std::string run_headline(const Workload& workload, const RunResult& result) {
-  if (const auto* jobs = std::get_if<Jobs>(&workload)) return jobs_headline(*jobs);
-  if (const auto* flows = std::get_if<std::vector<Flow>>(&workload))
-    return counted(std::ssize(*flows), "flow");
-  return collective_headline(std::get<Collective>(workload), result);
+  if (const auto* flows = flows_of(workload)) return counted(std::ssize(*flows), "flow");
+  return is_plain_call(workload) ? collective_headline(result.collectives.front().collective)
+                                 : jobs_headline(workload);
 }
 
 std::string run_text(const Scenario& scenario, const RunResult& result) {
   const auto& cluster = *scenario.cluster;
-  const auto* collective = std::get_if<Collective>(&scenario.workload);
-  const auto* flows = std::get_if<std::vector<Flow>>(&scenario.workload);
+  const Collective* collective =
+      result.collectives.size() == 1 ? &result.collectives.front().collective : nullptr;
+  const auto* flows = flows_of(scenario.workload);
 
   auto text = run_headline(scenario.workload, result);
   text += "\n\n";
   if (result.explanation) text += verdict_text(cluster, *result.explanation, result.time) + "\n";
   text += summary_line("cluster", cluster_in_brief(cluster));
   text += library_line(scenario, result);
-  if (collective && collective->msccl) text += msccl_text(*collective->msccl);
+  if (collective != nullptr && collective->msccl) text += msccl_text(*collective->msccl);
   text += time_lines(result);
-  if (collective && result.algbw != Bandwidth{}) {
+  if (collective != nullptr && result.algbw != Bandwidth{}) {
     text += summary_line("bandwidth", fmt::format("algbw {}, busbw {}", to_text(result.algbw),
                                                   to_text(result.busbw)));
   }
   text += summary_line("messages", with_commas(result.messages));
+  text += fidelity_lines(scenario.workload, result.fidelity);
   if (result.busiest_link) text += busiest_link_line(cluster, *result.busiest_link);
   text += flows ? flow_lines(cluster, *flows, result.timings.back())
                 : check_lines(result.check) + candidate_lines(result.candidates);
-  if (const auto* jobs = std::get_if<Jobs>(&scenario.workload)) text += jobs_text(*jobs, result);
+  if (!is_plain_call(scenario.workload)) text += jobs_text(scenario.workload, result);
   if (result.explanation) text += explanation_text(cluster, *result.explanation, result.time);
-  return collective ? text + output_lines(collective->type, result.check) : text;
+  return collective != nullptr ? text + output_lines(collective->type, result.check) : text;
 }
 
 }  // namespace collsim

@@ -5,7 +5,7 @@
 namespace collsim {
 
 std::string timings_csv(const Workload& workload, const RunResult& result) {
-  const std::vector<VertexId> gpus = gpus_of(workload);
+  const std::vector<VertexId> gpus = workload.gpus();
   std::string table = "iteration,rank,start_s,end_s\n";
   for (std::size_t iteration = 0; iteration < result.timings.size(); ++iteration) {
     for (Rank rank = 0; rank < gpus.size(); ++rank) {

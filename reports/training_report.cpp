@@ -24,7 +24,7 @@ constexpr auto kinds_of_parallelism =
                                       {"expert", &Parallelism::expert}});
 
 LabelTimes times_under(std::string_view label, const Job& job, const JobTimes& times) {
-  const auto& labels = job.graph->labels;
+  const auto& labels = job.program->labels;
   const auto found = std::ranges::find(labels, label);
   return found == labels.end() ? LabelTimes{} : times.by_label[found - labels.begin()];
 }

@@ -34,6 +34,7 @@ struct Distribution {
   }
 
   [[nodiscard]] bool is_zero() const { return mean == Duration{} && spread == Duration{}; }
+  [[nodiscard]] bool varies() const { return shape != Shape::constant && !is_zero(); }
   /// The delay below which `probability`, in (0, 1), of the draws fall.
   [[nodiscard]] Duration quantile(double probability) const;
 

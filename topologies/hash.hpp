@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 
 namespace collsim {
@@ -21,6 +22,8 @@ constexpr std::uint64_t hash_of(Integers... words) {
   ((hash = mix(hash + golden_step + static_cast<std::uint64_t>(words))), ...);
   return hash;
 }
+
+constexpr std::uint64_t bits_of(double number) { return std::bit_cast<std::uint64_t>(number); }
 
 /// A hash as one of `count` choices.
 constexpr std::uint32_t pick(std::uint64_t hash, std::uint32_t count) {

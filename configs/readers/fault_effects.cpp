@@ -12,10 +12,14 @@ FaultEffects::FaultEffects(const Scenario& scenario)
   const Workload& workload = scenario.workload;
   reducing_takes_time_ = scenario.nccl || cluster.reduce_bandwidth != unlimited;
   for (LinkId link = 0; link < cluster.links(); ++link) ++cables_at_[cluster.source(link)];
-  for (const VertexId gpu : gpus_of(workload)) takes_part_[gpu] = true;
-  const auto* collective = std::get_if<Collective>(&workload);
-  reduces_ = collective != nullptr && reduces(collective->op);
-  computes_ = std::holds_alternative<Jobs>(workload);
+  for (const VertexId gpu : workload.gpus()) takes_part_[gpu] = true;
+  for (const Job& job : workload.jobs) {
+    computes_ = computes_ || job.program->computes();
+    for (const Communication& communication : job.program->communications) {
+      const auto* collective = std::get_if<Collective>(&communication);
+      reduces_ = reduces_ || (collective != nullptr && reduces(collective->op));
+    }
+  }
 }
 
 std::optional<std::string_view> FaultEffects::why_none(const RankFault& fault) const {

@@ -27,7 +27,7 @@ Job read_work(const Field& work, const Scenario& so_far, std::vector<VertexId> g
   }
   Program graph = work.name() == "steps" ? read_steps(work, ranks, context)
                                          : read_collective_as_steps(work, ranks, context);
-  return {.graph = std::make_shared<const Program>(std::move(graph)), .gpus = std::move(gpus)};
+  return {.program = std::make_shared<const Program>(std::move(graph)), .gpus = std::move(gpus)};
 }
 
 std::vector<VertexId> take_listed(const Section& job, Allocator& allocator, PartNames& names) {
@@ -76,8 +76,8 @@ std::string read_job_name(const Section& job, const std::vector<Job>& earlier) {
 
 }  // namespace
 
-Jobs read_jobs(const Field& field, const Scenario& so_far, PartNames& names,
-               ParseContext& context) {
+Workload read_jobs(const Field& field, const Scenario& so_far, PartNames& names,
+                   ParseContext& context) {
   if (field.name() != "jobs") return {{read_work(field, so_far, names.all_gpus(), names, context)}};
   std::vector<Section> written;
   for (const Field& item : field.items()) {
@@ -93,7 +93,7 @@ Jobs read_jobs(const Field& field, const Scenario& so_far, PartNames& names,
   for (std::size_t index = 0; index < written.size(); ++index) {
     if (written[index].has("ranks")) gpus[index] = take_listed(written[index], allocator, names);
   }
-  Jobs jobs;
+  Workload jobs;
   for (std::size_t index = 0; index < written.size(); ++index) {
     const Section& section = written[index];
     if (gpus[index].empty()) gpus[index] = take_counted(section, allocator, *so_far.cluster);

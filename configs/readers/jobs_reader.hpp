@@ -8,6 +8,7 @@ namespace collsim {
 
 /// `jobs:`, or one job's `steps:` or `training:` on the whole cluster. `so_far` has its cluster,
 /// library and seed.
-Jobs read_jobs(const Field& field, const Scenario& so_far, PartNames& names, ParseContext& context);
+Workload read_jobs(const Field& field, const Scenario& so_far, PartNames& names,
+                   ParseContext& context);
 
 }  // namespace collsim

@@ -45,7 +45,7 @@ Job read_replay(const Field& field, const std::vector<VertexId>& gpus, PartNames
       replay_on_ranks(files, static_cast<Rank>(ranks.size()),
                       rank_in_trace_name(*files.front().where.origin).value_or(0));
   for (VertexId& rank : ranks) rank = gpus[rank];
-  return {.graph = std::make_shared<const Program>(std::move(graph)),
+  return {.program = std::make_shared<const Program>(std::move(graph)),
           .gpus = std::move(ranks),
           .replay = std::make_shared<const ReplayFacts>(std::move(facts))};
 }

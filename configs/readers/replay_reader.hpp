@@ -1,7 +1,7 @@
 #pragma once
 
 #include "configs/readers/part_names.hpp"
-#include "sim/runtime/program.hpp"
+#include "sim/runtime/scenario.hpp"
 
 namespace collsim {
 

@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "sim/workloads/one_call.hpp"
+
 namespace collsim {
 namespace {
 
@@ -39,7 +41,7 @@ YamlTree fault_entry(const Cluster& cluster, const FaultHypothesis& hypothesis) 
 
 Document diagnosed_scenario(Document document, const Scenario& scenario,
                             const Diagnosis& diagnosis) {
-  const auto& written = std::get<Collective>(scenario.workload);
+  const Collective written = lone_collective(scenario.workload).value();
   const auto& simulated = diagnosis.collective;
   if (simulated.iterations != written.iterations) {
     document = document.with(

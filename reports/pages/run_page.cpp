@@ -7,6 +7,7 @@
 #include <span>
 
 #include "reports/link_loads.hpp"
+#include "reports/notable_gpus.hpp"
 #include "reports/pages/cluster_data.hpp"
 #include "reports/pages/player_data.hpp"
 #include "reports/pages/run_timeline.hpp"
@@ -20,23 +21,6 @@ namespace {
 constexpr std::size_t most_faults_apart = 4;
 constexpr std::size_t most_blame_bars = 12;
 constexpr std::size_t trial_histogram_bins = 40;
-
-/// The first is the one that costs most.
-std::vector<VertexId> faulty_gpus_in(const Scenario& scenario, const RunResult& result) {
-  std::set<VertexId> faulty;
-  for (const RankFault& fault :
-       drawn_for_trial(scenario.faults.ranks, Draws{scenario.seed, result.trial})) {
-    faulty.insert(fault.gpus.begin(), fault.gpus.end());
-  }
-  std::vector<VertexId> gpus;
-  for (const Blame& blame : result.explanation->blame.entries) {
-    for (const VertexId gpu : blame.gpus) {
-      if (faulty.erase(gpu) > 0) gpus.push_back(gpu);
-    }
-  }
-  gpus.insert(gpus.end(), faulty.begin(), faulty.end());
-  return gpus;
-}
 
 /// The ends of the busiest link, and the first few subjects of blame.
 std::vector<VertexId> parts_to_keep_apart(const Cluster& cluster, const RunResult& result) {
@@ -58,24 +42,11 @@ std::vector<VertexId> parts_to_keep_apart(const Cluster& cluster, const RunResul
   return parts;
 }
 
-/// Those at fault, and then those with a faulty cable.
-std::vector<VertexId> hampered_gpus(const Scenario& scenario, std::vector<VertexId> gpus) {
-  for (const LinkFault& fault : scenario.faults.links) {
-    for (const LinkId link : fault.links) {
-      const Cable& cable = scenario.cluster->cable_of(link);
-      for (const VertexId end : {cable.a, cable.b}) {
-        if (scenario.cluster->is_gpu(end)) gpus.push_back(end);
-      }
-    }
-  }
-  return gpus;
-}
-
 ClusterUse use_of_cluster(const Scenario& scenario, const RunResult& result,
-                          const std::vector<VertexId>& faulty_gpus) {
+                          const std::vector<VertexId>& faulty) {
   ClusterUse use{.carried = result.details->carried,
                  .loads = link_loads(*scenario.cluster, result),
-                 .faulty_parts = {faulty_gpus.begin(), faulty_gpus.end()},
+                 .faulty_parts = {faulty.begin(), faulty.end()},
                  .apart = parts_to_keep_apart(*scenario.cluster, result)};
   for (const LinkFault& fault : scenario.faults.links) {
     use.faulty_links.insert(fault.links.begin(), fault.links.end());
@@ -128,7 +99,8 @@ Json page_explanation_json(const Cluster& cluster, const Explanation& explanatio
                      {"time_s", Seconds{explanation.path->totals.at(kind)}.count()}});
   }
   return Json::Object{{"verdict", verdict_text(cluster, explanation, time)},
-                      {"why_no_path", explanation.why_no_path},
+                      {"why_no_path", explanation.path ? "" : why_no_log()},
+                      {"summarised", explanation.path && explanation.path->is_summarised},
                       {"blame", std::move(blamed)},
                       {"spent", std::move(spent)}};
 }
@@ -159,11 +131,6 @@ std::string main_cause(const Cluster& cluster, const RunResult& result) {
     return fmt::format(", of which {:.0f}% goes on {}", 100 * (*most / result.time),
                        spending_phrase(static_cast<Spent>(most - totals.begin())));
   }
-  if (result.jobs.size() == 1) {
-    Seconds computing{};
-    for (const LabelTimes& times : result.jobs.front().times.by_label) computing += times.computing;
-    return fmt::format(", of which a GPU computes for {:.0f}%", 100 * (computing / result.time));
-  }
   if (!result.busiest_link) return "";
   return fmt::format(", and loads its busiest link to {:.0f}%",
                      100 * result.busiest_link->utilization);
@@ -181,19 +148,21 @@ std::string run_finding(const Cluster& cluster, const RunResult& result) {
 /// What `--json` prints, without the lists that grow with the cluster.
 Json::Object run_figures_json(const Scenario& scenario, const RunResult& result) {
   Json::Object figures = run_json(scenario, result);
-  std::erase_if(figures, [](const auto& member) {
+  const bool is_one_call = scenario.workload.is_one_call();
+  std::erase_if(figures, [&](const auto& member) {
     const std::string& key = member.first;
-    return key == "finish_s" || key == "outputs" || key == "blame" || key == "critical_path";
+    return key == "finish_s" || key == "outputs" || key == "blame" || key == "critical_path" ||
+           key == "collectives" || (key == "jobs" && is_one_call);
   });
   return figures;
 }
 
 }  // namespace
 
-Page run_page(const Scenario& scenario, const RunResult& result, Meter meter) {
+Page run_page(const Scenario& scenario, const RunResult& result) {
   const Cluster& cluster = *scenario.cluster;
-  const std::vector<VertexId> faulty = faulty_gpus_in(scenario, result);
-  const auto timeline = fold_timeline(scenario, result, hampered_gpus(scenario, faulty), meter);
+  const std::vector<VertexId> faulty = faulty_gpus(scenario, result);
+  const auto timeline = fold_timeline(scenario, result, hampered_gpus(scenario, result));
   return {
       .script = "run/run.js",
       .title = run_headline(scenario.workload, result) + " · " + cluster_in_brief(cluster),

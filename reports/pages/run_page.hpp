@@ -6,6 +6,6 @@
 namespace collsim {
 
 /// The result must have its `details` and its `explanation`.
-Page run_page(const Scenario& scenario, const RunResult& result, Meter meter = {});
+Page run_page(const Scenario& scenario, const RunResult& result);
 
 }  // namespace collsim

@@ -4,8 +4,11 @@
 
 #include <algorithm>
 #include <iterator>
+#include <map>
 
-#include "sim/studies/run/trial_details.hpp"
+#include "sim/runtime/simulation.hpp"
+#include "sim/workloads/one_call.hpp"
+#include "sim/workloads/training/facts.hpp"
 
 namespace collsim {
 namespace {
@@ -13,13 +16,15 @@ namespace {
 constexpr std::uint32_t even_timeline_rows = 32;
 constexpr std::size_t most_faulty_rows = 6;
 constexpr std::size_t most_jobs_apart = 16;
+constexpr int most_stages_apart = 64;
+constexpr std::size_t backward_shares = 3;
 constexpr std::size_t most_path_steps = 2000;
 constexpr std::uint32_t not_in_timeline = ~0U;
 
 /// The GPU of each rank or worker, or the sender of each flow.
 std::vector<VertexId> timeline_gpus(const Workload& workload) {
-  const auto* flows = std::get_if<std::vector<Flow>>(&workload);
-  if (flows == nullptr) return gpus_of(workload);
+  const auto* flows = flows_of(workload);
+  if (flows == nullptr) return workload.gpus();
   std::vector<VertexId> senders;
   for (const Flow& flow : *flows) senders.push_back(flow.from);
   return senders;
@@ -52,22 +57,30 @@ std::vector<Stretch> faulty_stretches(const std::vector<std::uint32_t>& workers,
 }
 
 std::vector<Stretch> job_stretches(const Workload& workload) {
-  const auto* jobs = std::get_if<Jobs>(&workload);
-  if (jobs == nullptr || jobs->jobs.size() > most_jobs_apart) return {};
+  if (workload.jobs.size() > most_jobs_apart) return {};
   std::vector<Stretch> stretches;
   std::uint32_t begin = 0;
-  for (const Job& job : jobs->jobs) {
+  for (const Job& job : workload.jobs) {
     stretches.push_back({begin, begin + static_cast<std::uint32_t>(job.gpus.size())});
     begin = stretches.back().end;
   }
   return stretches;
 }
 
+/// The workers of each stage, if the workload is one pipeline.
+std::optional<std::uint32_t> stage_size(const Workload& workload) {
+  const Job& job = workload.jobs.front();
+  if (workload.jobs.size() > 1 || !job.training) return std::nullopt;
+  const int stages = job.training->parallelism.pipeline;
+  if (stages == 1 || stages > most_stages_apart) return std::nullopt;
+  return job.gpus.size() / stages;
+}
+
 std::string timeline_label(const Scenario& scenario, const std::vector<VertexId>& gpus,
                            Stretch workers) {
   const Cluster& cluster = *scenario.cluster;
   const auto [begin, end] = workers;
-  if (const auto* flows = std::get_if<std::vector<Flow>>(&scenario.workload)) {
+  if (const auto* flows = flows_of(scenario.workload)) {
     if (end - begin > 1) return fmt::format("flows {}–{}", begin, end - 1);
     return cluster.name(gpus[begin]) + " → " + cluster.name((*flows)[begin].to);
   }
@@ -82,13 +95,36 @@ std::string timeline_label(const Scenario& scenario, const std::vector<VertexId>
   return fmt::format("{} + {}", cluster.name(members.front()), members.size() - 1);
 }
 
-void add_to_slots(TimelineRow& row, const Activity& activity, Seconds slot) {
-  auto& shares = row.shares.at(static_cast<std::size_t>(activity.doing));
-  const double from = activity.span.start / slot;
-  const double to = activity.span.end / slot;
+void add_to_slots(std::span<double> shares, Interval span, Seconds slot, double weight) {
+  const double from = span.start / slot;
+  const double to = span.end / slot;
   for (auto at = static_cast<std::size_t>(from); at < timeline_slots && at < to; ++at) {
-    shares.at(at) +=
-        (std::min(to, at + 1.0) - std::max(from, 1.0 * at)) / (row.workers.end - row.workers.begin);
+    shares[at] += weight * (std::min(to, at + 1.0) - std::max(from, 1.0 * at));
+  }
+}
+
+void fill_row(TimelineRow& row, const Workload& workload, const RunResult& result) {
+  const Seconds slot = result.time / timeline_slots;
+  const double each = 1.0 / (row.workers.end - row.workers.begin);
+  const OpLog& log = *result.details->log;
+  std::map<std::uint32_t, double> weights;  // by simulated rank
+  for (std::uint32_t worker = row.workers.begin; worker < row.workers.end; ++worker) {
+    if (flows_of(workload) != nullptr) {
+      add_to_slots(row.shares[static_cast<std::size_t>(Doing::communicating)],
+                   result.timings.front()[worker], slot, each);
+    } else if (!log.ranks.empty()) {
+      weights[log.folding->workers.class_of[worker]] += each;
+    }
+  }
+  const Job& job =
+      workload.jobs[result.details->simulation->plans().roster().workers[row.workers.begin].job];
+  for (const auto& [rank, weight] : weights) {
+    for (const auto& [span, label, doing] : log.ranks[rank].activities) {
+      const bool is_backward =
+          workload.jobs.size() == 1 && job.training && job.program->labels[label] == "backward";
+      add_to_slots(row.shares.at(is_backward ? backward_shares : static_cast<std::size_t>(doing)),
+                   span, slot, weight);
+    }
   }
 }
 
@@ -111,7 +147,7 @@ void add_timeline_path(FoldedTimeline& timeline, const std::vector<PathSegment>&
                        const std::vector<std::size_t>& row_of) {
   timeline.path_sampled = segments.size() > most_path_steps;
   std::vector<TimelineStep>& path = timeline.path;
-  for (const auto& [gpu, from, to, kind] :
+  for (const auto& [gpu, from, to, kind, label] :
        timeline.path_sampled ? sampled_path(segments) : segments) {
     if (worker_of[gpu] == not_in_timeline) continue;
     const std::size_t row = row_of[worker_of[gpu]];
@@ -126,7 +162,7 @@ void add_timeline_path(FoldedTimeline& timeline, const std::vector<PathSegment>&
 }  // namespace
 
 FoldedTimeline fold_timeline(const Scenario& scenario, const RunResult& result,
-                             const std::vector<VertexId>& faulty, Meter meter) {
+                             const std::vector<VertexId>& faulty) {
   const std::vector<VertexId> gpus = timeline_gpus(scenario.workload);
   const auto count = static_cast<std::uint32_t>(gpus.size());
   const auto worker_of = workers_by_gpu(*scenario.cluster, gpus, result.timings.back());
@@ -143,19 +179,22 @@ FoldedTimeline fold_timeline(const Scenario& scenario, const RunResult& result,
   std::uint32_t size = (count + even_timeline_rows - 1) / even_timeline_rows;
   if (size > 1) size = (size + node - 1) / node * node;
 
+  const std::optional<std::uint32_t> stage = stage_size(scenario.workload);
+
   FoldedTimeline timeline;
   std::vector<std::size_t> row_of;  // by worker
-  for (const Stretch workers : fold_row(count, size, apart)) {
+  for (const Stretch workers : fold_row(count, stage.value_or(size), apart)) {
     row_of.resize(workers.end, timeline.rows.size());
     const auto end = is_faulty.begin() + workers.end;
-    timeline.rows.push_back({workers, timeline_label(scenario, gpus, workers),
+    std::string label = timeline_label(scenario, gpus, workers);
+    if (stage)
+      label = fmt::format("stage {}{}", workers.begin / *stage,
+                          workers.end - workers.begin == *stage ? "" : ": " + label);
+    timeline.rows.push_back({workers, std::move(label),
                              std::find(is_faulty.begin() + workers.begin, end, true) != end});
   }
   if (result.time == Seconds{}) return timeline;
-  const auto add = [&](const Activity& activity) {
-    add_to_slots(timeline.rows[row_of[activity.worker]], activity, result.time / timeline_slots);
-  };
-  replay_activities(scenario, result, add, meter);
+  for (TimelineRow& row : timeline.rows) fill_row(row, scenario.workload, result);
   if (result.explanation && result.explanation->path) {
     add_timeline_path(timeline, result.explanation->path->segments, worker_of, row_of);
   }

@@ -11,13 +11,13 @@ namespace collsim {
 
 inline constexpr std::size_t timeline_slots = 400;
 
-/// Neighbouring ranks, or flows.
+/// Neighbouring ranks, a pipeline's stage, or flows.
 struct TimelineRow {
   Stretch workers;
   std::string label;
   bool faulty = false;
-  /// By `Doing`, then by slot: the share of its members' time.
-  std::array<std::array<double, timeline_slots>, 3> shares{};
+  /// By `Doing` and then for backward passes, and by slot: the share of its members' time.
+  std::array<std::array<double, timeline_slots>, 4> shares{};
 };
 
 /// A piece of the critical path.
@@ -35,8 +35,8 @@ struct FoldedTimeline {
 };
 
 /// The first few of the `faulty` GPUs, with their faulty neighbours, get rows of their own. The
-/// result must have its `details`.
+/// result must have its log.
 FoldedTimeline fold_timeline(const Scenario& scenario, const RunResult& result,
-                             const std::vector<VertexId>& faulty, Meter meter = {});
+                             const std::vector<VertexId>& faulty);
 
 }  // namespace collsim

@@ -8,10 +8,11 @@
 namespace collsim {
 
 Engine::Engine(Network& network, const Stragglers& stragglers, const Draws& draws,
-               StepCounter messages)
+               Callbacks callbacks, StepCounter messages)
     : network_{network},
       stragglers_{stragglers},
       draws_{draws},
+      callbacks_{std::move(callbacks)},
       messages_{messages},
       next_change_{network.next_change(now_)},
       solver_{network.capacities()},
@@ -21,24 +22,67 @@ Engine::Engine(Network& network, const Stragglers& stragglers, const Draws& draw
   route_traffic();
 }
 
-TaskId Engine::add(const Schedule& schedule, FindPath route, std::int64_t series) {
-  tasks_.emplace_back(Task{.progress = Progress{schedule},
-                           .route = std::move(route),
-                           .series = series,
-                           .transfers = std::vector(schedule.connections.size(), no_transfer),
-                           .open = std::int64_t{schedule.ranks} + schedule.connection_count()});
-  const auto task = static_cast<TaskId>(tasks_.size() - 1);
+TaskId Engine::add(PlacedSchedule placed, FindPath route, std::int64_t series, MessageLog* log) {
+  if (spare_tasks_.empty()) {
+    spare_tasks_.push_back(static_cast<TaskId>(tasks_.size()));
+    tasks_.emplace_back();
+  }
+  const TaskId task = spare_tasks_.back();
+  spare_tasks_.pop_back();
+  const Schedule& schedule = *placed.schedule;
+  tasks_[task].emplace(Task{.progress = Progress{schedule},
+                            .placed = placed,
+                            .route = std::move(route),
+                            .series = series,
+                            .log = log,
+                            .transfers = std::vector(schedule.connections.size(), no_transfer),
+                            .open = std::int64_t{schedule.ranks} + schedule.connection_count()});
   follow_up(task);
   return task;
 }
 
 void Engine::join(TaskId task, Participant rank, Duration time) {
-  if (time == never) return;
   timers_.push({.time = std::max(time, now_), .task = task, .subject = rank});
 }
 
-bool Engine::run(const OnFinish& on_finish, Duration deadline) {
-  on_finish_ = &on_finish;
+// Its number is not used again, so its timers find it gone.
+void Engine::cancel(TaskId task) {
+  for (FlowId id = 0; id < transfers_.size(); ++id) {
+    if (transfers_[id].open && transfers_[id].task == task) cancel_flow(id);
+  }
+  tasks_[task].reset();
+}
+
+FlowId Engine::start_flow(std::uint32_t id, double bytes, Duration since) {
+  const FlowId flow = take_transfer();
+  Transfer& transfer = transfers_[flow];
+  transfer.task = aggregate;
+  transfer.connection = id;
+  transfer.open = transfer.sending = transfer.fresh = transfer.is_last = true;
+  transfer.bytes_left = bytes;
+  transfer.since = since;
+  route(transfer);
+  transfer.rate = transfer.path.top_rate;
+  ++sending_;
+  begun_.push_back(flow);
+  return flow;
+}
+
+void Engine::cancel_flow(FlowId flow) {
+  Transfer& transfer = transfers_[flow];
+  if (std::exchange(transfer.sending, false)) --sending_;
+  if (transfer.flowing) catch_up(transfer);
+  transfer.is_last = true;
+  departures_.set(flow, never);
+  std::erase(begun_, flow);
+  ended_.push_back(flow);
+}
+
+void Engine::set_alarm(std::uint32_t id, Duration time) {
+  timers_.push({.time = std::max(time, now_), .subject = id, .kind = Timer::Kind::alarm});
+}
+
+bool Engine::run(Duration deadline) {
   for (share_links();; share_links()) {
     const Duration next = next_time();
     if (next == never) break;
@@ -54,7 +98,7 @@ bool Engine::run(const OnFinish& on_finish, Duration deadline) {
       handle(timer);
     }
   }
-  if (std::ranges::any_of(tasks_, &std::optional<Task>::has_value)) report_stall();
+
   messages_.tell();
   return true;
 }
@@ -70,11 +114,13 @@ Duration Engine::next_time() {
 }
 
 void Engine::handle(const Timer& timer) {
+  if (timer.kind != Timer::Kind::alarm && !tasks_[timer.task]) return;
   switch (timer.kind) {
     case Timer::Kind::join: tasks_[timer.task]->progress.join(timer.subject); break;
     case Timer::Kind::waking: begin(timer.task, timer.subject); break;
     case Timer::Kind::landing: land(timer.task, timer.subject, timer.message); break;
     case Timer::Kind::arrival: arrive(timer.task, timer.subject); break;
+    case Timer::Kind::alarm: return callbacks_.on_alarm(timer.subject);
   }
   follow_up(timer.task);
 }
@@ -83,18 +129,20 @@ void Engine::depart(FlowId id) {
   Transfer& transfer = transfers_[id];
   const TaskId task = transfer.task;
   const ConnectionId connection = transfer.connection;
-  Progress& progress = tasks_[task]->progress;
-  const std::int32_t message = progress.counts(connection).left;
   transfer.sending = false;
   transfer.bytes_left = 0;
+  --sending_;
+  idle_changes_ = 0;
+  ended_.push_back(id);
+  if (task == aggregate) return callbacks_.on_flow_end(connection);
+
+  Progress& progress = tasks_[task]->progress;
+  const std::int32_t message = progress.counts(connection).left;
   const Duration flight = flight_time(transfer.path.latency, transfer.path.noise_span(),
                                       draw_number(tasks_[task]->series, message));
   transfer.last_arrival = std::max(transfer.last_arrival, now_ + flight);
-  --sending_;
   messages_.count(1);
-  idle_changes_ = 0;
-  ended_.push_back(id);
-  if (log_) log_->note(task, connection, message, &MessageRecord::left, now_);
+  note(task, connection, message, &MessageTimes::left);
 
   progress.leave(connection);
   if (transfer.last_arrival == now_) {
@@ -107,27 +155,26 @@ void Engine::depart(FlowId id) {
 
 // A GPU adds up the messages that it receives one after another.
 void Engine::land(TaskId task, ConnectionId connection, std::int32_t message) {
-  if (log_) log_->note(task, connection, message, &MessageRecord::landed, now_);
+  note(task, connection, message, &MessageTimes::landed);
   const Cluster& cluster = network_.cluster();
   if (cluster.reduce_bandwidth == unlimited) return arrive(task, connection);
   const Schedule& schedule = tasks_[task]->progress.schedule();
   const Connection& landed = schedule.connections[connection];
-  const VertexId gpu = schedule.participants[landed.to];
+  const VertexId gpu = tasks_[task]->placed.vertices[landed.to];
   if (!landed.reduced_on_arrival || !cluster.is_gpu(gpu)) return arrive(task, connection);
 
   Duration& done = reducing_until_[gpu];
   done = std::max(done, now_);
   if (schedule.chunk_layout(landed).position(landed.sequence, message).step < landed.lap_steps()) {
-    done = stragglers_.finish(gpu, done, schedule.size(landed, message) / cluster.reduce_bandwidth);
+    const Duration work = schedule.size(landed, message) / cluster.reduce_bandwidth;
+    done = stragglers_.finish(gpu, done, stragglers_.slowed(gpu, done, work));
   }
   timers_.push({done, task, connection, message, Timer::Kind::arrival});
 }
 
 void Engine::arrive(TaskId task, ConnectionId connection) {
   Progress& progress = tasks_[task]->progress;
-  if (log_)
-    log_->note(task, connection, progress.counts(connection).arrived, &MessageRecord::arrived,
-               now_);
+  note(task, connection, progress.counts(connection).arrived, &MessageTimes::arrived);
   progress.arrive(connection);
   if (progress.counts(connection).arrived == progress.counts(connection).total)
     --tasks_[task]->open;
@@ -140,10 +187,23 @@ void Engine::follow_up(TaskId task) {
   state->progress.begun().clear();
   for (const Participant rank : state->progress.finished()) {
     --state->open;
-    (*on_finish_)(task, rank, now_);
+    callbacks_.on_finish(task, rank);
   }
   state->progress.finished().clear();
-  if (state->open == 0) state.reset();
+  if (state->open > 0) return;
+  state.reset();
+  spare_tasks_.push_back(task);
+}
+
+void Engine::note(TaskId task, ConnectionId connection, std::int32_t message,
+                  Duration MessageTimes::* moment) {
+  if (MessageLog* log = tasks_[task]->log) (*log)[connection][message].*moment = now_;
+}
+
+void Engine::route(Transfer& transfer) {
+  if (transfer.task != aggregate)
+    return tasks_[transfer.task]->route(transfer.path, transfer.connection);
+  callbacks_.route_flow(transfer.connection, transfer.path, transfer.bytes_left);
 }
 
 FlowId Engine::take_transfer() {
@@ -165,13 +225,10 @@ void Engine::route_traffic() {
 
 // What a paused GPU has on the wire goes on, but it starts nothing new.
 void Engine::begin_unless_paused(TaskId task, ConnectionId connection) {
-  const Progress& progress = tasks_[task]->progress;
-  if (log_)
-    log_->note(task, connection, progress.counts(connection).left, &MessageRecord::ready, now_);
   if (stragglers_.any_pause()) {
-    const VertexId from =
-        progress.schedule().participants[progress.schedule().connections[connection].from];
-    const Duration awake = network_.cluster().is_gpu(from) ? stragglers_.awake(from, now_) : now_;
+    const auto [schedule, vertices] = tasks_[task]->placed;
+    const Duration awake =
+        stragglers_.awake(vertices[schedule->connections[connection].from], now_);
     if (awake > now_) return timers_.push({awake, task, connection, 0, Timer::Kind::waking});
   }
   begin(task, connection);
@@ -188,11 +245,12 @@ void Engine::begin(TaskId task, ConnectionId connection) {
     opened.connection = connection;
     opened.last_arrival = now_;
     opened.open = true;
-    state.route(opened.path, connection);
+    opened.bytes_on_wire = 0;
+    route(opened);
   }
   Transfer& transfer = transfers_[id];
   const Progress::Counts& counts = state.progress.counts(connection);
-  if (log_) log_->note(task, connection, counts.left, &MessageRecord::began, now_);
+  note(task, connection, counts.left, &MessageTimes::began);
   transfer.sending = transfer.fresh = true;
   transfer.is_last = counts.begun == counts.total;
   transfer.bytes_left = schedule.size(schedule.connections[connection], counts.begun - 1).count;
@@ -246,6 +304,7 @@ void Engine::retime(FlowId id) {
 }
 
 void Engine::count_carried(Transfer& transfer) {
+  if (transfer.task == aggregate) return;
   const double sent = transfer.bytes_on_wire - transfer.bytes_left;
   for (const Load& load : transfer.path.loads) carried_[load.link] += sent * load.fraction;
   transfer.bytes_on_wire = transfer.bytes_left;
@@ -266,7 +325,7 @@ void Engine::change_network() {
       solver_.stop(id);
     }
     count_carried(transfer);
-    tasks_[transfer.task]->route(transfer.path, transfer.connection);
+    route(transfer);
     transfer.since = now_;
     transfer.fresh = transfer.sending;
     if (transfer.sending) begun_.push_back(id);
@@ -274,14 +333,19 @@ void Engine::change_network() {
   route_traffic();
 }
 
-void Engine::report_stall() const {
+void Engine::report_cut_off() const {
   for (const Transfer& transfer : transfers_) {
-    if (!transfer.sending) continue;
-    throw cut_off(network_.cluster(), tasks_[transfer.task]->progress.schedule(),
-                  transfer.connection, network_.broken_link(transfer.path));
+    if (!transfer.sending || transfer.task == aggregate) continue;
+    throw cut_off(network_.cluster(), tasks_[transfer.task]->placed, transfer.connection,
+                  network_.broken_link(transfer.path));
   }
-  const auto stuck = std::ranges::find_if(tasks_, &std::optional<Task>::has_value);
-  report_deadlock(network_.cluster(), (*stuck)->progress);
+}
+
+void Engine::report_deadlock() const {
+  for (const std::optional<Task>& task : tasks_) {
+    if (task && task->progress.all_joined())
+      throw deadlock(network_.cluster(), task->placed, task->progress);
+  }
 }
 
 }  // namespace collsim

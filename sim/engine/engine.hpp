@@ -18,57 +18,77 @@
 
 namespace collsim {
 
+/// One run of a schedule, message by message.
+using TaskId = std::uint32_t;
+
 /// Times messages as discrete events. Any number of tasks share the network, and each rank joins
-/// and finishes a task on its own.
+/// and finishes a task on its own. Aggregate flows, which stand for many messages, share it too.
 class Engine {
  public:
-  /// Called as a rank has sent and received all of a task. It may add tasks and joins.
-  using OnFinish = std::function<void(TaskId task, Participant rank, Duration time)>;
+  /// Any of these may add tasks, joins, flows and alarms. Flows and alarms have the caller's ids.
+  struct Callbacks {
+    /// A rank has sent and received all of a task.
+    std::function<void(TaskId task, Participant rank)> on_finish;
+    std::function<void(std::uint32_t id)> on_alarm;
+    std::function<void(std::uint32_t id)> on_flow_end;
+    /// Gives an aggregate flow its path, at its start and whenever the network has changed.
+    std::function<void(std::uint32_t id, Path& path, double bytes_left)> route_flow;
+  };
 
   /// Gives a connection its path, as the network is now.
   using FindPath = std::function<void(Path& path, ConnectionId connection)>;
 
   /// The network must have started the same trial.
-  Engine(Network& network, const Stragglers& stragglers, const Draws& draws,
+  Engine(Network& network, const Stragglers& stragglers, const Draws& draws, Callbacks callbacks,
          StepCounter messages = {});
 
-  /// Reports every message from now on, as it arrives.
-  void record(OnMessage on_message) { log_.emplace(std::move(on_message)); }
+  [[nodiscard]] Duration now() const { return now_; }
 
   /// `series` tells this run's jitter from that of the schedule's other runs.
-  TaskId add(const Schedule& schedule, FindPath route, std::int64_t series);
-  /// At `never`, the rank stays away.
+  TaskId add(PlacedSchedule placed, FindPath route, std::int64_t series, MessageLog* log = nullptr);
   void join(TaskId task, Participant rank, Duration time);
+  void cancel(TaskId task);
 
-  /// Runs until all tasks are done, or until `deadline`, when it returns false.
-  /// Throws Unfinished if work is left that nothing will ever move.
-  bool run(const OnFinish& on_finish, Duration deadline = never);
+  /// It has run at its top rate from `since`, which may have passed.
+  FlowId start_flow(std::uint32_t id, double bytes, Duration since);
+  void cancel_flow(FlowId flow);
+  void set_alarm(std::uint32_t id, Duration time);
 
-  /// Bytes by link.
+  /// Runs until nothing more moves, or until `deadline`, when it returns false.
+  bool run(Duration deadline = never);
+  /// After a run: throws Unfinished if a message is cut off.
+  void report_cut_off() const;
+  /// After a run: throws Unfinished if the messages of a task wait for each other.
+  void report_deadlock() const;
+
+  /// Bytes by link, of messages alone.
   [[nodiscard]] const std::vector<double>& carried() const { return carried_; }
 
  private:
   static constexpr FlowId no_transfer = ~0U;
+  static constexpr TaskId aggregate = ~0U;  // the task of an aggregate flow
 
   struct Task {
     Progress progress;
+    PlacedSchedule placed;
     FindPath route;
     std::int64_t series = 0;
+    MessageLog* log = nullptr;
     std::vector<FlowId> transfers;  // by connection
     std::int64_t open = 0;          // ranks yet to finish and connections yet to arrive
   };
 
-  /// A connection from its first message to its last.
+  /// A connection from its first message to its last, or an aggregate flow.
   struct Transfer {
     TaskId task = 0;
-    ConnectionId connection = 0;
+    ConnectionId connection = 0;  // or the flow's id
     bool open = false;
     bool sending = false;
     bool is_last = false;  // its latest message
     bool flowing = false;  // known to `solver_`, which keeps a flow across back-to-back messages
     bool fresh = false;    // its message has no departure time yet
     double bytes_left = 0;
-    double bytes_on_wire = 0;  // begun since `path` was laid
+    double bytes_on_wire = 0;  // begun since `path` was found
     Bandwidth rate;
     Duration since{};
     Duration last_arrival{};
@@ -76,11 +96,11 @@ class Engine {
   };
 
   struct Timer {
-    enum class Kind : std::uint8_t { join, waking, landing, arrival };
+    enum class Kind : std::uint8_t { join, waking, landing, arrival, alarm };
 
     Duration time{};
     TaskId task = 0;
-    std::uint32_t subject = 0;  // the rank that joins, or the connection
+    std::uint32_t subject = 0;  // the rank that joins, the connection, or the alarm's id
     std::int32_t message = 0;
     Kind kind = Kind::join;
 
@@ -94,7 +114,10 @@ class Engine {
   void follow_up(TaskId task);
   void begin_unless_paused(TaskId task, ConnectionId connection);
   void begin(TaskId task, ConnectionId connection);
+  void note(TaskId task, ConnectionId connection, std::int32_t message,
+            Duration MessageTimes::* moment);
   FlowId take_transfer();
+  void route(Transfer& transfer);
   void route_traffic();
   void share_links();
   void retime(FlowId id);
@@ -102,14 +125,12 @@ class Engine {
   void count_carried(Transfer& transfer);
   void change_network();
   [[nodiscard]] Duration next_time();
-  [[noreturn]] void report_stall() const;
 
   Network& network_;
   const Stragglers& stragglers_;
   Draws draws_;
-  std::optional<MessageLog> log_;
+  Callbacks callbacks_;
   StepCounter messages_;
-  const OnFinish* on_finish_ = nullptr;
 
   Duration now_{};
   Duration next_change_;
@@ -118,6 +139,7 @@ class Engine {
   std::priority_queue<Timer, std::vector<Timer>, std::greater<>> timers_;
 
   std::deque<std::optional<Task>> tasks_;
+  std::vector<TaskId> spare_tasks_;
   std::vector<Transfer> transfers_;
   std::vector<FlowId> spare_transfers_;
   std::vector<FlowId> traffic_;  // transfers that never end

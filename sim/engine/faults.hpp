@@ -42,6 +42,11 @@ struct RankFault {
   std::vector<std::vector<VertexId>> candidates;  // of which `picks` replace `gpus`
   std::uint32_t picks = 0;
   Distribution slowdowns;  // replace `slowdown` for each GPU: how long a second's work takes
+
+  /// Whether each GPU's delays or pauses are its own.
+  [[nodiscard]] bool draws_times() const {
+    return delay.varies() || pauses.length.varies() || pauses.at_random;
+  }
 };
 
 struct LinkFault {

@@ -26,15 +26,6 @@ Duration edge_of(const LinkFault& fault, Duration after) {
 
 }  // namespace
 
-Distinctions distinctions_for(const Schedule& schedule, std::span<const LinkFault> faults) {
-  Distinctions distinctions{
-      .vertices = {schedule.participants.begin() + schedule.ranks, schedule.participants.end()}};
-  for (const LinkFault& fault : faults) {
-    distinctions.links.insert(distinctions.links.end(), fault.links.begin(), fault.links.end());
-  }
-  return distinctions;
-}
-
 Network::Network(const ReducedTopology& topology, std::vector<LinkFault> faults,
                  Efficiency efficiency)
     : topology_{topology}, faults_{std::move(faults)}, efficiency_{efficiency}, healthy_{topology} {
@@ -160,10 +151,10 @@ void Network::take_loads(Path& path, double wire_bytes_per_byte, bool may_repeat
   }
 }
 
-std::vector<Path> Network::route_traffic(const Draws& draws) {
+std::vector<Path> Network::route_traffic(const Draws& draws, bool ever) {
   std::vector<Path> paths;
   for (const Traffic& flows : traffic_) {
-    if (!flows.window.holds_at(now_)) continue;
+    if (!ever && !flows.window.holds_at(now_)) continue;
     for (const auto& [from, to] : flows.pairs) {
       route_.clear();
       add_leg({from, to, draws.of(Drawn::traffic, flows.number, from, to)});
@@ -175,12 +166,13 @@ std::vector<Path> Network::route_traffic(const Draws& draws) {
   return paths;
 }
 
-void Network::route(Path& path, const Schedule& schedule, ConnectionId id, const Draws& draws) {
+void Network::route(Path& path, PlacedSchedule placed, ConnectionId id, const Draws& draws) {
+  const Schedule& schedule = *placed.schedule;
   const Connection& connection = schedule.connections[id];
   const TransportCost& transport = schedule.transports[connection.transport];
-  const VertexId from = schedule.participants[connection.from];
-  const VertexId via = schedule.participants[connection.via];
-  const VertexId to = schedule.participants[connection.to];
+  const VertexId from = placed.vertices[connection.from];
+  const VertexId via = placed.vertices[connection.via];
+  const VertexId to = placed.vertices[connection.to];
   const std::uint64_t hash = draws.of(Drawn::route, from, to, connection.channel);
   route_.clear();
   const bool routed = (from == via || add_leg({from, via, hash})) &&

@@ -11,21 +11,20 @@
 
 namespace collsim {
 
-/// What a reduced topology must keep apart to carry a schedule under these faults.
-Distinctions distinctions_for(const Schedule& schedule, std::span<const LinkFault> faults);
-
 /// The links as they are at one moment, and the routes over them. One for each thread.
 class Network {
  public:
   Network(const ReducedTopology& topology, std::vector<LinkFault> faults, Efficiency efficiency);
 
   [[nodiscard]] const Cluster& cluster() const { return topology_.cluster(); }
+  [[nodiscard]] std::span<const LinkFault> faults() const { return faults_; }
 
   /// Slow GPUs lower the ceilings of the connections that they reduce.
   void start_trial(std::span<const RankFault> faults, std::span<const Traffic> traffic);
   /// From now on each message crosses these links as if it were alone.
   void unshare(std::span<const LinkId> links);
   void move_to(Duration time);
+
   /// When a link or a route next changes, or `never`.
   [[nodiscard]] Duration next_change(Duration after) const;
   /// When a link next goes down or returns, or routing learns of it.
@@ -40,9 +39,9 @@ class Network {
   /// Zeros, which their user puts back. It spares work on a few links a table of them all.
   std::span<std::uint32_t> scratch_by_link() { return scratch_; }
 
-  void route(Path& path, const Schedule& schedule, ConnectionId id, const Draws& draws);
-  /// The paths of the background traffic that now flows.
-  std::vector<Path> route_traffic(const Draws& draws);
+  void route(Path& path, PlacedSchedule placed, ConnectionId id, const Draws& draws);
+  /// The paths of the background traffic that now flows, or of all that ever does.
+  std::vector<Path> route_traffic(const Draws& draws, bool ever = false);
   /// A link of the path that is down.
   [[nodiscard]] LinkId broken_link(const Path& path) const;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -26,7 +27,8 @@ class Progress {
 
   [[nodiscard]] const Schedule& schedule() const { return *schedule_; }
   [[nodiscard]] const Counts& counts(ConnectionId id) const { return connections_[id].counts; }
-  [[nodiscard]] bool has_joined(Participant who) const { return ranks_[who].joined; }
+
+  [[nodiscard]] bool all_joined() const { return std::ranges::all_of(ranks_, &RankState::joined); }
   /// The wait that holds up a connection's next message.
   [[nodiscard]] std::optional<Wait> obstacle(ConnectionId id) const;
 

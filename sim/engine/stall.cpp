@@ -35,31 +35,27 @@ std::vector<ConnectionId> cycle_of_waits(const Progress& progress) {
 
 }  // namespace
 
-CutOff cut_off(const Cluster& cluster, const Schedule& schedule, ConnectionId connection,
-               LinkId broken) {
-  const auto name = [&](Participant who) { return cluster.name(schedule.participants[who]); };
-  return CutOff{fmt::format(
+Unfinished cut_off(const Cluster& cluster, PlacedSchedule placed, ConnectionId connection,
+                   LinkId broken) {
+  const Schedule& schedule = *placed.schedule;
+  const auto name = [&](Participant who) { return cluster.name(placed.vertices[who]); };
+  return Unfinished{fmt::format(
       "{} cannot reach {}: the link from {} to {} is down, and no other route opens",
       name(schedule.connections[connection].from), name(schedule.connections[connection].to),
       cluster.name(cluster.source(broken)), cluster.name(cluster.target(broken)))};
 }
 
-void report_deadlock(const Cluster& cluster, const Progress& progress) {
+Unfinished deadlock(const Cluster& cluster, PlacedSchedule placed, const Progress& progress) {
   const Schedule& schedule = progress.schedule();
-  const auto name = [&](Participant who) { return cluster.name(schedule.participants[who]); };
+  const auto name = [&](Participant who) { return cluster.name(placed.vertices[who]); };
   std::vector<std::string> items;
-  for (Participant rank = 0; rank < schedule.ranks; ++rank) {
-    if (progress.has_joined(rank)) continue;
-    items.push_back(fmt::format("rank {} ({})", schedule.participants[rank], name(rank)));
-  }
-  if (!items.empty()) throw NeverJoined{fmt::format("{} never joined", listed(items, ", "))};
 
   for (const ConnectionId id : cycle_of_waits(progress)) {
     items.push_back(fmt::format("message {} from {} to {}", progress.counts(id).begun,
                                 name(schedule.connections[id].from),
                                 name(schedule.connections[id].to)));
   }
-  throw Unfinished{
+  return Unfinished{
       fmt::format("deadlock: {}, which waits for the first", listed(items, ", which waits for "))};
 }
 

@@ -1,6 +1,7 @@
 #include "sim/engine/stragglers.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace collsim {
 namespace {
@@ -72,20 +73,40 @@ Duration Stragglers::awake(VertexId gpu, Duration time) const {
   return too_long;
 }
 
-Duration Stragglers::finish(VertexId gpu, Duration start, Duration work) const {
+Duration Stragglers::slowed(VertexId gpu, Duration start, Duration work) const {
   double slowdown = 1;
   for (const std::uint32_t index : faults_of(gpu)) {
     if (faults_[index].window.holds_at(start)) slowdown *= faults_[index].slowdown;
   }
-  if (slowdown != 1) work = on_clock(Seconds{work} * slowdown);
+  return slowdown == 1 ? work : on_clock(Seconds{work} * slowdown);
+}
+
+Duration Stragglers::finish(VertexId gpu, Duration start, Duration work) const {
   Duration time = awake(gpu, start);
   while (any_pause_ && time < too_long) {
-    const Duration stop = next_pause(gpu, time).start;
+    const Duration stop = next_stop(gpu, time);
     if (stop - time >= work) break;
     work -= stop - time;
     time = awake(gpu, stop);
   }
   return extended(time, work);
+}
+
+Duration Stragglers::paused(VertexId gpu, Duration from, Duration to) const {
+  Duration total{};
+  while (any_pause_ && (from = std::max(from, next_stop(gpu, from))) < to) {
+    const Duration end = std::min(awake(gpu, from), to);
+    total += end - std::exchange(from, end);
+  }
+  return total;
+}
+
+std::uint64_t Stragglers::signature(VertexId gpu) const {
+  std::uint64_t hash = 0;
+  for (const std::uint32_t index : faults_of(gpu)) {
+    hash = hash_of(hash, index, faults_[index].draws_times() ? gpu : 0);
+  }
+  return hash;
 }
 
 }  // namespace collsim

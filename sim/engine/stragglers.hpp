@@ -23,8 +23,19 @@ class Stragglers {
   [[nodiscard]] Duration join(VertexId gpu, Duration ready, std::int64_t iteration) const;
   /// The first moment from `time` on at which it is not paused.
   [[nodiscard]] Duration awake(VertexId gpu, Duration time) const;
-  /// When it ends work that takes a healthy GPU `work`. Its slowdown at the start holds throughout.
+  /// How long work that takes a healthy GPU `work` takes. The slowdown at the start holds
+  /// throughout.
+  [[nodiscard]] Duration slowed(VertexId gpu, Duration start, Duration work) const;
+  /// When it ends `work`, during which pauses stop it.
   [[nodiscard]] Duration finish(VertexId gpu, Duration start, Duration work) const;
+  /// How much of a span it is paused for.
+  [[nodiscard]] Duration paused(VertexId gpu, Duration from, Duration to) const;
+  /// The start of its first pause that ends after `time`, or `never`.
+  [[nodiscard]] Duration next_stop(VertexId gpu, Duration time) const {
+    return next_pause(gpu, time).start;
+  }
+  /// Equal for GPUs that the faults treat alike at every moment.
+  [[nodiscard]] std::uint64_t signature(VertexId gpu) const;
 
  private:
   struct Pause {
@@ -33,7 +44,7 @@ class Stragglers {
   };
 
   [[nodiscard]] std::span<const std::uint32_t> faults_of(VertexId gpu) const {
-    return faults_.empty() ? std::span<const std::uint32_t>{} : by_gpu_[gpu];
+    return gpu < by_gpu_.rows() ? by_gpu_[gpu] : std::span<const std::uint32_t>{};
   }
   [[nodiscard]] Pause pause_in(const RankFault& fault, VertexId gpu, std::int64_t period) const;
   /// Of those that end after `time`, the one that starts first.

@@ -9,13 +9,4 @@ struct Unfinished : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-struct NeverJoined : Unfinished {
-  using Unfinished::Unfinished;
-};
-
-/// A link is down, and there is no other way.
-struct CutOff : Unfinished {
-  using Unfinished::Unfinished;
-};
-
 }  // namespace collsim

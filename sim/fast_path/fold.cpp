@@ -1,7 +1,6 @@
 #include "sim/fast_path/fold.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <utility>
 
 #include "topologies/hash.hpp"
@@ -10,12 +9,10 @@
 namespace collsim {
 namespace {
 
-std::uint64_t bits_of(double number) { return std::bit_cast<std::uint64_t>(number); }
-
 /// Connections and the links that they share, as the vertices of one graph: connections first.
 class Folder {
  public:
-  Folder(const RoutedSchedule& routed, std::span<const Duration> starts) : routed_{routed} {
+  Folder(const RoutedSchedule& routed, std::span<const ConnectionStart> starts) : routed_{routed} {
     std::vector<std::uint64_t> colours;
     colours.reserve(routed.size());
     for (ConnectionId id = 0; id < routed.size(); ++id) colours.push_back(colour(id, starts[id]));
@@ -46,12 +43,12 @@ class Folder {
   }
 
  private:
-  [[nodiscard]] std::uint64_t colour(ConnectionId id, Duration start) const {
+  [[nodiscard]] std::uint64_t colour(ConnectionId id, ConnectionStart start) const {
     if (!routed_.noise[id].empty()) return hash_of(id);
     const RoutedConnection& connection = routed_.connections[id];
     return hash_of(routed_.chunk_layout(id).rhythm(connection.sequence),
                    bits_of(connection.top_rate.bytes_per_second), connection.latency.count(),
-                   start.count());
+                   start.time.count(), start.pausing);
   }
 
   [[nodiscard]] Jagged<Observer> observers(std::size_t vertices) const {
@@ -111,7 +108,7 @@ class Folder {
 
 }  // namespace
 
-Folded fold(const RoutedSchedule& routed, std::span<const Duration> starts) {
+Folded fold(const RoutedSchedule& routed, std::span<const ConnectionStart> starts) {
   return Folder{routed, starts}.fold();
 }
 

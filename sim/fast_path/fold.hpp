@@ -15,8 +15,8 @@ struct Folded {
 };
 
 /// Merges the connections that nothing can tell apart: equal in sizes, rate, latency and start,
-/// without jitter, waiting on equal connections and sharing equal links with equal rivals. A link
+/// without jitter, waiting on equal connections and sharing equal links with equal others. A link
 /// that is left with one connection becomes a ceiling on its rate.
-Folded fold(const RoutedSchedule& routed, std::span<const Duration> starts);
+Folded fold(const RoutedSchedule& routed, std::span<const ConnectionStart> starts);
 
 }  // namespace collsim

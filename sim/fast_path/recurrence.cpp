@@ -42,13 +42,17 @@ Recurrence::Recurrence(const RoutedSchedule& routed, Bands bands)
     latency_.push_back(routed.connections[id].latency);
 }
 
-std::vector<ConnectionTimes> Recurrence::run(std::span<const Duration> starts, std::int64_t series,
-                                             Duration deadline, Meter meter) {
-  series_ = series;
-  deadline_ = deadline;
+std::vector<ConnectionTimes> Recurrence::run(std::span<const ConnectionStart> starts,
+                                             const RunInputs& inputs) {
+  inputs_ = inputs;
+  pausing_.clear();
+  if (inputs.pauses != nullptr) {
+    for (const ConnectionId id : bands_.connection_at) pausing_.push_back(starts[id].pausing);
+    next_stop_.assign(pausing_.size(), Duration{});
+  }
   overdue_ = false;
   active_.clear();
-  messages_ = {meter, routed_->messages()};
+  messages_ = {inputs.meter, routed_->messages()};
   bands_.history.clear();
   auto waiting = bands_.by_lag.begin();
   for (std::int64_t round = 0; waiting != bands_.by_lag.end() || !active_.empty();) {
@@ -78,10 +82,10 @@ std::vector<ConnectionTimes> Recurrence::run(std::span<const Duration> starts, s
   return times_by_connection;
 }
 
-void Recurrence::open(const Band& band, std::span<const Duration> starts) {
+void Recurrence::open(const Band& band, std::span<const ConnectionStart> starts) {
   for (std::uint32_t at = band.first; at < band.first + band.size; ++at) {
     const ConnectionId id = bands_.connection_at[at];
-    left_[at] = starts[id];
+    left_[at] = starts[id].time;
     arrived_[at] = {};
     next_resize_[at] = 0;
     for (const Wait& wait : routed_->waits[id]) {
@@ -113,7 +117,7 @@ void Recurrence::resize(ActiveBand& active, std::int64_t message) {
 
 void Recurrence::run_stretch(std::int64_t round, std::int64_t end) {
   const std::int64_t depth = bands_.history.depth();
-  if (routed_->noise.items().empty() && end - round > 16 * depth) {
+  if (routed_->noise.items().empty() && pausing_.empty() && end - round > 16 * depth) {
     // Waits on connections that have just begun or ended read them for this long.
     for (const std::int64_t settled = round + depth; round < settled; ++round) run_round(round);
     PeriodFinder finder{bands_.history, active_places()};
@@ -135,9 +139,17 @@ void Recurrence::run_round(std::int64_t round) {
     for (std::uint32_t column = 0; column < active.band->size; column += longest_row) {
       advance(*active.band, column, round - active.band->lag);
     }
-    overdue_ = overdue_ || left_[active.band->first] > deadline_;
+    overdue_ = overdue_ || left_[active.band->first] > inputs_.deadline;
     work_ += active.band->size;
     messages_.count(active.band->size);
+  }
+}
+
+void Recurrence::sit_out_pauses(std::uint32_t first, std::size_t count) {
+  for (std::size_t at = first; at < first + count; ++at) {
+    if (left_[at] < next_stop_[at]) continue;
+    left_[at] = inputs_.pauses->awake(pausing_[at], left_[at]);
+    next_stop_[at] = inputs_.pauses->next_stop(pausing_[at], left_[at]);
   }
 }
 
@@ -152,12 +164,13 @@ void Recurrence::advance(const Band& band, std::uint32_t column, std::int64_t me
     await_cells(ready, &bands_.taps[band.first_tap + row * band.size + column], history.origin(),
                 history.cells());
   }
+  if (!pausing_.empty()) sit_out_pauses(first, connections);
   if (message == 0) std::ranges::copy(ready, &began_[first]);
 
   std::array<Duration, longest_row> jittered;
   const auto noises = routed_->noise[bands_.connection_at[first]];
   if (!noises.empty()) std::copy_n(&latency_[first], connections, jittered.begin());
-  const std::int64_t draw = draw_number(series_, message);
+  const std::int64_t draw = draw_number(inputs_.series, message);
   bool any_in_the_tail = false;
   for (std::size_t row = 0; row < noises.size(); ++row) {
     any_in_the_tail = add_jitter({jittered.data(), connections},

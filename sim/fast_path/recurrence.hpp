@@ -12,8 +12,9 @@
 namespace collsim {
 
 /// Where no link is shared, message k of a connection follows a max-plus recurrence:
-///   left(k)    = max(left(k-1), what it waits for) + size(k) / top rate
+///   left(k)    = awake(max(left(k-1), what it waits for)) + size(k) / top rate
 ///   arrived(k) = max(arrived(k-1), left(k) + flight(k))
+/// where awake(t) is t, or the end of the pause that the sender is in.
 /// See Baccelli, Cohen, Olsder and Quadrat, "Synchronization and Linearity", 1992.
 /// It is worked out round by round over arrays, and periodic stretches are skipped.
 class Recurrence {
@@ -22,10 +23,9 @@ class Recurrence {
   /// result.
   static std::optional<Recurrence> of(const RoutedSchedule& routed);
 
-  /// By connection, as are `starts`. Once a connection outlasts `deadline`, all may end at
-  /// `too_long`.
-  std::vector<ConnectionTimes> run(std::span<const Duration> starts, std::int64_t series,
-                                   Duration deadline = never, Meter meter = {});
+  /// By connection, as are `starts`.
+  std::vector<ConnectionTimes> run(std::span<const ConnectionStart> starts,
+                                   const RunInputs& inputs = {});
 
   /// How many messages it has worked out one by one.
   [[nodiscard]] std::int64_t work() const { return work_; }
@@ -38,7 +38,8 @@ class Recurrence {
 
   Recurrence(const RoutedSchedule& routed, Bands bands);
 
-  void open(const Band& band, std::span<const Duration> starts);
+  void open(const Band& band, std::span<const ConnectionStart> starts);
+  void sit_out_pauses(std::uint32_t first, std::size_t count);
   void resize(ActiveBand& active, std::int64_t message);
   void run_stretch(std::int64_t round, std::int64_t end);
   void run_round(std::int64_t round);
@@ -49,8 +50,7 @@ class Recurrence {
   const RoutedSchedule* routed_;
   Bands bands_;
   std::vector<ActiveBand> active_;
-  std::int64_t series_ = 0;
-  Duration deadline_ = never;
+  RunInputs inputs_;
   bool overdue_ = false;
   StepCounter messages_;
   std::int64_t work_ = 0;
@@ -59,6 +59,8 @@ class Recurrence {
   std::vector<Duration> latency_;
   std::vector<Duration> on_wire_;
   std::vector<std::int32_t> next_resize_;
+  std::vector<VertexId> pausing_;
+  std::vector<Duration> next_stop_;
   std::vector<Duration> began_;
   std::vector<Duration> left_;
   std::vector<Duration> arrived_;

@@ -2,14 +2,15 @@
 
 namespace collsim {
 
-RoutedSchedule route_schedule(Network& network, const Schedule& schedule, const Draws& draws) {
+RoutedSchedule route_schedule(Network& network, PlacedSchedule placed, const Draws& draws) {
+  const Schedule& schedule = *placed.schedule;
   RoutedSchedule routed{.schedule = &schedule, .waits = schedule.waits};
   routed.connections.reserve(schedule.connections.size());
   const std::span<std::uint32_t> count_at = network.scratch_by_link();  // when it was added
   Path path;
   for (ConnectionId id = 0; id < schedule.connection_count(); ++id) {
     const Connection& connection = schedule.connections[id];
-    network.route(path, schedule, id, draws);
+    network.route(path, placed, id, draws);
     routed.connections.push_back({connection.sequence, path.top_rate, path.latency});
     routed.noise.add_row(path.noise_span());
     const auto bytes = static_cast<double>(schedule.total_size(connection).count);
@@ -19,7 +20,9 @@ RoutedSchedule route_schedule(Network& network, const Schedule& schedule, const 
         count_at[link] = static_cast<std::uint32_t>(routed.links.size());
       }
       routed.loads.push({count_at[link] - 1, weight});
-      routed.links[count_at[link] - 1].bytes += bytes * weight;
+      UsedLink& used = routed.links[count_at[link] - 1];
+      used.bytes += bytes * weight;
+      used.peak = used.peak + path.top_rate * weight;
     }
     routed.loads.end_row();
   }

@@ -3,14 +3,16 @@
 #include <span>
 #include <vector>
 
+#include "sim/engine/meter.hpp"
 #include "sim/engine/network.hpp"
 #include "sim/engine/path.hpp"
+#include "sim/engine/stragglers.hpp"
 #include "sim/schedule/schedule.hpp"
 #include "topologies/jagged.hpp"
 
 namespace collsim {
 
-/// A connection, or several that are known to have the same times.
+/// One connection, or several that are known to have the same times.
 struct RoutedConnection {
   ChunkSequence sequence;
   Bandwidth top_rate;
@@ -21,6 +23,7 @@ struct UsedLink {
   LinkId id = 0;  // in the cluster
   Bandwidth capacity;
   double bytes = 0;  // in one run
+  Bandwidth peak;    // with all its connections at their top rates
 };
 
 /// All that decides a schedule's times on a network that does not change.
@@ -47,6 +50,24 @@ struct RoutedSchedule {
   [[nodiscard]] bool shares_links() const { return !loads.items().empty(); }
 };
 
+/// When a connection may send its first message.
+struct ConnectionStart {
+  static constexpr VertexId no_gpu = ~0U;
+
+  Duration time{};
+  VertexId pausing = no_gpu;  // its sender, if that may pause
+
+  friend bool operator==(const ConnectionStart&, const ConnectionStart&) = default;
+};
+
+/// What differs between the runs of a routed schedule.
+struct RunInputs {
+  std::int64_t series = 0;    // tells its jitter from that of other runs
+  Duration deadline = never;  // connections that outlast it may end at `too_long`
+  const Stragglers* pauses = nullptr;
+  Meter meter;
+};
+
 /// A connection's times in one run.
 struct ConnectionTimes {
   Duration began{};  // or earlier
@@ -54,8 +75,8 @@ struct ConnectionTimes {
   Duration arrived{};
 };
 
-/// A connection for each connection, on the network as it is now.
-RoutedSchedule route_schedule(Network& network, const Schedule& schedule, const Draws& draws);
+/// On the network as it is now.
+RoutedSchedule route_schedule(Network& network, PlacedSchedule placed, const Draws& draws);
 
 /// Forgets the loads on links that their connections cannot fill even all together.
 void drop_roomy_links(RoutedSchedule& routed);

@@ -6,14 +6,14 @@ namespace collsim {
 namespace {
 
 /// Connection i goes from rank 2i to rank 2i+1, so each starts and ends on its own.
-Schedule schedule_of(const RoutedSchedule& routed) {
-  Schedule schedule{.participants = std::vector<VertexId>(std::size_t{2} * routed.size()),
-                    .ranks = 2 * routed.size(),
+Schedule schedule_of(const RoutedSchedule& routed, std::span<const ConnectionStart> starts) {
+  Schedule schedule{.ranks = 2 * routed.size(),
                     .element_size = routed.schedule->element_size,
                     .waits = routed.waits,
                     .chunk_layouts = routed.schedule->chunk_layouts};
   schedule.connections.reserve(routed.size());
   for (ConnectionId id = 0; id < routed.size(); ++id) {
+    schedule.participants.insert(schedule.participants.end(), 2, starts[id].pausing);
     schedule.connections.push_back(
         {.from = 2 * id, .to = 2 * id + 1, .sequence = routed.connections[id].sequence});
   }
@@ -35,10 +35,10 @@ Cluster cluster_of(const RoutedSchedule& routed, std::vector<LinkId>& link_for) 
 
 }  // namespace
 
-std::vector<ConnectionTimes> run_as_events(const RoutedSchedule& routed,
-                                           std::span<const Duration> starts, std::int64_t series,
-                                           Duration deadline, Meter meter) {
-  const Schedule schedule = schedule_of(routed);
+std::optional<std::vector<ConnectionTimes>> run_as_events(const RoutedSchedule& routed,
+                                                          std::span<const ConnectionStart> starts,
+                                                          const RunInputs& inputs) {
+  const Schedule schedule = schedule_of(routed, starts);
   std::vector<LinkId> link_for;
   const Cluster cluster = cluster_of(routed, link_for);
   const auto route = [&](Path& path, ConnectionId id) {
@@ -51,21 +51,26 @@ std::vector<ConnectionTimes> run_as_events(const RoutedSchedule& routed,
   const ReducedTopology topology{cluster};
   Network network{topology, {}, {}};
   const Stragglers none;
-  Engine engine{network, none, {0, 0}, {meter, routed.messages()}};
-  const TaskId task = engine.add(schedule, route, series);
-  std::vector<ConnectionTimes> times_by_connection;
-  times_by_connection.reserve(routed.size());
-  for (ConnectionId id = 0; id < routed.size(); ++id) {
-    times_by_connection.push_back({starts[id], too_long, too_long});
-    engine.join(task, 2 * id, starts[id]);
-    engine.join(task, 2 * id + 1, starts[id]);
-  }
-  const auto note = [&](TaskId /*task*/, Participant end, Duration time) {
-    (end % 2 == 0 ? times_by_connection[end / 2].left : times_by_connection[end / 2].arrived) =
-        time;
+  std::vector<ConnectionTimes> times(routed.size());
+  Participant finished = 0;
+  const auto note = [&](const Engine& engine, Participant end) {
+    (end % 2 == 0 ? times[end / 2].left : times[end / 2].arrived) = engine.now();
+    ++finished;
   };
-  engine.run(note, deadline);
-  return times_by_connection;
+  Engine engine{network,
+                inputs.pauses != nullptr ? *inputs.pauses : none,
+                {0, 0},
+                {.on_finish = [&](TaskId /*task*/, Participant end) { note(engine, end); }},
+                {inputs.meter, routed.messages()}};
+  const TaskId task = engine.add(schedule, route, inputs.series);
+  for (ConnectionId id = 0; id < routed.size(); ++id) {
+    times[id] = {starts[id].time, too_long, too_long};
+    engine.join(task, 2 * id, starts[id].time);
+    engine.join(task, 2 * id + 1, starts[id].time);
+  }
+  if (engine.run(std::min(inputs.deadline, longest_run)) && finished < schedule.ranks)
+    return std::nullopt;
+  return times;
 }
 
 }  // namespace collsim

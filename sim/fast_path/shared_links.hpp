@@ -8,10 +8,9 @@
 
 namespace collsim {
 
-/// Times a routed schedule's connections on the engine. Those that outlast `deadline` end at
-/// `too_long`. Throws Unfinished as the engine does, but in words that name no real rank.
-std::vector<ConnectionTimes> run_as_events(const RoutedSchedule& routed,
-                                           std::span<const Duration> starts, std::int64_t series,
-                                           Duration deadline, Meter meter);
+/// Times connections that share links, on the engine. Nothing if they cannot finish.
+std::optional<std::vector<ConnectionTimes>> run_as_events(const RoutedSchedule& routed,
+                                                          std::span<const ConnectionStart> starts,
+                                                          const RunInputs& inputs);
 
 }  // namespace collsim

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <vector>
 
 #include "topologies/units.hpp"
@@ -14,31 +13,40 @@ struct Interval {
   Duration end{};
 };
 
-/// The three ways to spend time that `LabelTimes` adds up.
 enum class Doing : std::uint8_t { computing, communicating, waiting };
 
 /// One stretch of a GPU's own time.
 struct Activity {
-  std::uint32_t worker = 0;  // counted through all jobs; or a collective's rank, or a flow
+  Interval span;
   std::uint32_t label = 0;
   Doing doing = Doing::computing;
-  Interval span;
 };
-
-using OnActivity = std::function<void(const Activity&)>;
 
 /// Where the time of a GPU's first stream goes, under one label.
 struct LabelTimes {
   Seconds computing{};
   Seconds exposed{};  // held up by a collective that all had joined
   Seconds waiting{};  // for others to join one
+
+  Seconds& operator[](Doing doing) {
+    if (doing == Doing::computing) return computing;
+    return doing == Doing::communicating ? exposed : waiting;
+  }
 };
 
-/// All but `time` are means over the job's GPUs, and add up to it.
+/// `by_label` and `idle` are means over the job's GPUs, and add up to `time`.
 struct JobTimes {
   Seconds time{};  // of all iterations
   std::vector<LabelTimes> by_label;
-  Seconds idle{};  // before a late start, and after an early end
+  Seconds idle{};   // before a late start, and after an early end
+  Seconds error{};  // estimated, of `time` against that of every message
+};
+
+/// The calls of one communication, in all groups and iterations.
+struct CallTimes {
+  std::int64_t calls = 0;
+  Seconds total{};     // each from its last member's joining to its end
+  Duration longest{};  // from a member's joining to its leaving
 };
 
 }  // namespace collsim

@@ -1,48 +1,75 @@
 #pragma once
 
 #include <functional>
-#include <unordered_map>
+#include <memory>
+#include <optional>
 #include <vector>
 
-#include "sim/runtime/program.hpp"
-#include "sim/schedule/schedule.hpp"
+#include "sim/engine/meter.hpp"
+#include "sim/runtime/roster.hpp"
 
 namespace collsim {
 
-/// One collective in one group.
+using PlanId = std::uint32_t;
+inline constexpr PlanId no_plan = ~0U;
+
+/// How one group carries out one communication.
 struct Plan {
-  Collective collective;
-  Schedule schedule;
-  std::int64_t uses = 0;       // in an iteration
-  bool first_of_kind = false;  // the first with its collective
+  Roster::Use use;
+  std::shared_ptr<const LibraryPlan> shared;  // with the groups that are wired alike
+  std::vector<VertexId> vertices;             // by participant
+
+  /// When a switch of its tree is lost, calls under way start again under its successor.
+  PlanId successor = no_plan;
+  Duration from{};
+  Duration until = never;
+
+  [[nodiscard]] const Schedule& schedule() const { return shared->schedule; }
+  [[nodiscard]] PlacedSchedule placed() const { return {schedule(), vertices}; }
+  [[nodiscard]] std::span<const VertexId> gpus() const {
+    return {vertices.data(), schedule().ranks};
+  }
 };
 
-/// The schedules of all that some jobs collective.
+/// The schedules of a workload. Of its faults, they depend only on the outages.
 class Plans {
  public:
-  /// `first` is the plan of the same collective in an earlier group, if there is one. The planner
-  /// may replace `auto` with the algorithm that it chose.
-  using Planner = std::function<Schedule(Collective& collective, const Plan* first)>;
+  /// Gives the algorithm of a communication's collective, which is on the first group that has it.
+  using Settle = std::function<Algorithm(const Roster::Use& use, const Collective& collective)>;
 
-  Plans(const Jobs& jobs, const Planner& planner);
+  Plans(const Scenario& scenario, const Library& library, const Settle& settle, Meter meter);
 
-  [[nodiscard]] const std::vector<Plan>& all() const { return plans_; }
-  [[nodiscard]] std::uint32_t find(std::size_t job, std::uint32_t group,
-                                   std::uint32_t communication) const {
-    return by_job_[job].at(key(group, communication));
+  [[nodiscard]] const Workload& workload() const { return workload_; }
+  [[nodiscard]] const Roster& roster() const { return roster_; }
+
+  /// Those with which a trial starts.
+  [[nodiscard]] std::span<const Plan> initial() const { return {plans_.data(), initial_}; }
+  /// With their successors.
+  [[nodiscard]] std::span<const Plan> all() const { return plans_; }
+  const Plan& operator[](PlanId id) const { return plans_[id]; }
+  [[nodiscard]] std::span<const PlanId> of_group(std::uint32_t group) const {
+    return by_group_[group];
   }
-  /// In an iteration.
-  [[nodiscard]] double messages() const { return messages_; }
+  /// `no_plan` for a barrier.
+  [[nodiscard]] PlanId find(std::uint32_t group, std::uint32_t communication) const;
+  /// With its ranks. None for flows.
+  [[nodiscard]] std::optional<Collective> collective(const Plan& plan) const;
+
+  /// In one call.
+  [[nodiscard]] double messages(PlanId id) const { return messages_[id]; }
+  /// In a trial.
+  [[nodiscard]] double messages() const { return total_messages_; }
 
  private:
-  static std::uint64_t key(std::uint32_t group, std::uint32_t communication) {
-    return std::uint64_t{group} << 32U | communication;
-  }
-  void add_job(const Job& job, const Planner& planner);
+  void add_successors(PlanId id, std::span<const LinkFault> faults, const Library& library);
 
+  Workload workload_;
+  Roster roster_;
   std::vector<Plan> plans_;
-  std::vector<std::unordered_map<std::uint64_t, std::uint32_t>> by_job_;
-  double messages_ = 0;
+  std::size_t initial_ = 0;
+  Jagged<PlanId> by_group_;  // by rising communication
+  std::vector<double> messages_;
+  double total_messages_ = 0;
 };
 
 }  // namespace collsim

@@ -2,19 +2,17 @@
 
 #include <boost/container/small_vector.hpp>
 #include <cstdint>
-#include <memory>
-#include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "sim/schedule/collective.hpp"
 
 namespace collsim {
 
-// A workload of compute and collectives is told as CUDA runs it. Each GPU follows a program, whose
-// streams run side by side, each taking its steps in order. A step may also wait for marked steps
-// of the GPU's other streams. Many GPUs share one program, each with memberships in groups of its
-// own.
+// Every workload is a program, told as CUDA runs it. A GPU's streams run side by side, each taking
+// its operations in order, and an operation may also wait for events on the GPU's other streams.
+// Many GPUs share one rank program, each as a member of groups of its own.
 
 using EventId = std::uint32_t;
 inline constexpr EventId no_event = ~0U;
@@ -24,36 +22,28 @@ struct Op {
 
   Duration work{};  // on a healthy GPU, if it computes
   std::uint32_t communication = computes;
-  std::uint32_t membership = 0;  // of the worker's, in which it joins the collective
+  std::uint32_t membership = 0;  // of the worker's, in which it communicates
   std::uint32_t label = 0;       // under which its time is reported
-  EventId event = no_event;
+  EventId event = no_event;      // recorded at its end
   boost::container::small_vector<EventId, 2> after;
 };
 
+/// Its operations are numbered stream after stream.
 struct RankProgram {
   /// The first is the GPU's own time: what it waits for there counts as exposed.
   std::vector<std::vector<Op>> streams{1};
-  std::vector<std::uint32_t> event_labels;
+  EventId events = 0;
 
-  /// Adds a step to a stream.
-  void add(std::size_t stream, Op step) {
-    streams.resize(std::max(streams.size(), stream + 1));
-    streams[stream].push_back(std::move(step));
-  }
+  void add(std::size_t stream, Op op);
+  /// An event for the end of a stream's latest operation.
+  EventId event(std::size_t stream);
 
-  /// An event for the end of a stream's latest step.
-  EventId event(std::size_t stream) {
-    Op& step = streams[stream].back();
-    if (step.event == no_event) {
-      step.event = static_cast<EventId>(event_labels.size());
-      event_labels.push_back(step.label);
-    }
-    return step.event;
-  }
+  [[nodiscard]] std::uint32_t ops() const;
+  [[nodiscard]] const Op& op(std::uint32_t number) const;
 };
 
-/// A place in a group. The members of a group join its collectives in one order, as on a
-/// communicator, so a worker uses each membership from one stream only.
+/// A place in a group. The members of a group make its calls in one order, as on a communicator,
+/// so a worker uses each membership from one stream only.
 struct Membership {
   std::uint32_t group = 0;
   Rank member = 0;
@@ -62,14 +52,29 @@ struct Membership {
 struct Worker {
   std::uint32_t program = 0;
   std::vector<Membership> memberships;
+  Duration start{};
 };
+
+/// It takes no time.
+struct Barrier {};
+
+/// Raw traffic between two different GPUs, on a connection of its own.
+struct Flow {
+  VertexId from = 0;
+  VertexId to = 0;
+  Bytes size;
+  Duration start{};
+};
+
+/// What the members of a group do together. A collective is without its `ranks`, which are the
+/// group's, and one GPU sends to another by a scatter of twice the size. Flow i goes from member 2i
+/// to member 2i+1.
+using Communication = std::variant<Barrier, Collective, std::vector<Flow>>;
 
 /// A job's workers are numbered from 0, whichever GPUs they are placed on.
 struct Program {
   std::vector<std::string> labels;
-  /// Each without its `ranks`, which are a group's. None is a barrier, which takes no time.
-  /// One GPU sends to another by a scatter of twice the size, in a group of the two.
-  std::vector<std::optional<Collective>> communications;
+  std::vector<Communication> communications;
   std::vector<std::vector<std::uint32_t>> groups;  // of workers
   std::vector<RankProgram> programs;
   std::vector<Worker> workers;
@@ -78,23 +83,10 @@ struct Program {
   std::uint32_t label(std::string_view name);
   /// Adds a group, and gives each member its next membership, in it.
   void add_group(std::vector<std::uint32_t> members);
-};
 
-struct ReplayFacts;
-struct TrainingFacts;
-
-struct Job {
-  std::string name;
-  std::shared_ptr<const Program> graph;
-  std::vector<VertexId> gpus;                     // by worker
-  std::shared_ptr<const TrainingFacts> training;  // if it is a training step
-  std::shared_ptr<const ReplayFacts> replay;      // if it replays a trace
-};
-
-/// Jobs on different GPUs of one fabric.
-struct Jobs {
-  std::vector<Job> jobs;
-  std::int64_t iterations = 1;
+  [[nodiscard]] bool computes() const;
+  /// Whether each worker makes one call, the same, and does nothing else.
+  [[nodiscard]] bool is_one_call() const;
 };
 
 }  // namespace collsim

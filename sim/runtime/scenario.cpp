@@ -1,17 +1,19 @@
 #include "sim/runtime/scenario.hpp"
 
+#include "sim/libraries/ideal/ideal.hpp"
+#include "sim/libraries/nccl/nccl.hpp"
+
 namespace collsim {
 
-std::vector<VertexId> gpus_of(const Workload& workload) {
-  if (const auto* collective = std::get_if<Collective>(&workload)) return collective->ranks;
-  std::vector<VertexId> gpus;
-  if (const auto* jobs = std::get_if<Jobs>(&workload)) {
-    for (const Job& job : jobs->jobs) gpus.insert(gpus.end(), job.gpus.begin(), job.gpus.end());
-    return gpus;
-  }
-  for (const Flow& flow : std::get<std::vector<Flow>>(workload))
-    gpus.insert(gpus.end(), {flow.from, flow.to});
-  return gpus;
+std::vector<VertexId> Workload::gpus() const {
+  std::vector<VertexId> all;
+  for (const Job& job : jobs) all.insert(all.end(), job.gpus.begin(), job.gpus.end());
+  return all;
+}
+
+std::unique_ptr<Library> library_of(const Scenario& scenario) {
+  return scenario.nccl ? nccl_library(*scenario.cluster, *scenario.nccl)
+                       : ideal_library(*scenario.cluster);
 }
 
 }  // namespace collsim

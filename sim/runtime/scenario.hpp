@@ -1,37 +1,39 @@
 #pragma once
 
-#include <cstdint>
 #include <memory>
-#include <variant>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "sim/engine/faults.hpp"
+#include "sim/libraries/library.hpp"
 #include "sim/runtime/program.hpp"
-#include "sim/schedule/collective.hpp"
-#include "topologies/cluster.hpp"
 
 namespace collsim {
 
-/// Raw traffic between two different GPUs, on a connection of its own.
-struct Flow {
-  VertexId from = 0;
-  VertexId to = 0;
-  Bytes size;
-  Duration start{};
+struct NcclSettings;
+struct ReplayFacts;
+struct TrainingFacts;
+
+struct Job {
+  std::string name;
+  std::shared_ptr<const Program> program;
+  std::vector<VertexId> gpus;                     // by worker
+  std::shared_ptr<const TrainingFacts> training;  // if it is a training step
+  std::shared_ptr<const ReplayFacts> replay;      // if it replays a trace
 };
 
-using Workload = std::variant<Collective, std::vector<Flow>, Jobs>;
+/// Jobs that share a fabric.
+struct Workload {
+  std::vector<Job> jobs;
+  std::int64_t iterations = 1;
 
-inline std::int64_t iterations_of(const Workload& workload) {
-  if (const auto* jobs = std::get_if<Jobs>(&workload)) return jobs->iterations;
-  const auto* collective = std::get_if<Collective>(&workload);
-  return collective == nullptr ? 1 : collective->iterations;
-}
-
-/// The GPU of each rank, of each flow's ends, or of each job's workers, job after job.
-std::vector<VertexId> gpus_of(const Workload& workload);
-
-struct NcclSettings;
+  /// By worker, job after job.
+  [[nodiscard]] std::vector<VertexId> gpus() const;
+  [[nodiscard]] bool is_one_call() const {
+    return jobs.size() == 1 && jobs.front().program->is_one_call();
+  }
+};
 
 /// Everything that decides a result.
 struct Scenario {
@@ -44,6 +46,9 @@ struct Scenario {
   /// For what-ifs: each message crosses these as if it were alone.
   std::vector<LinkId> unshared_links;
 };
+
+/// It refers to the scenario's cluster and settings.
+std::unique_ptr<Library> library_of(const Scenario& scenario);
 
 inline std::string_view library_name(const Scenario& scenario) {
   return scenario.nccl ? "nccl" : "ideal";

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "kernels/backend.hpp"
@@ -134,6 +135,16 @@ struct Schedule {
       total += connection.is_local() ? 0 : messages(connection);
     return total;
   }
+};
+
+/// A schedule on its own GPUs and switches, or on others that are wired like them.
+struct PlacedSchedule {
+  PlacedSchedule(const Schedule& schedule, std::span<const VertexId> vertices)
+      : schedule{&schedule}, vertices{vertices} {}
+  PlacedSchedule(const Schedule& schedule) : PlacedSchedule{schedule, schedule.participants} {}
+
+  const Schedule* schedule;
+  std::span<const VertexId> vertices;  // by participant
 };
 
 }  // namespace collsim

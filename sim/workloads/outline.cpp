@@ -18,7 +18,8 @@ class GraphMaker {
     for (std::size_t index = 0; index < outline.activities.size(); ++index) {
       const Outline::Activity& activity = outline.activities[index];
       labels_.push_back(graph_.label(activity.name));
-      graph_.communications.push_back(activity.collective);
+      graph_.communications.push_back(activity.collective ? Communication{*activity.collective}
+                                                          : Barrier{});
       for (const auto& group : activity.groups) {
         for (const std::uint32_t worker : group) roles_[worker][index] = true;
         if (activity.collective) graph_.add_group(group);

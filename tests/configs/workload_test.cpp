@@ -1,5 +1,6 @@
 #include <cstring>
 
+#include "sim/workloads/one_call.hpp"
 #include "tests/configs/support.hpp"
 
 namespace collsim {
@@ -13,7 +14,7 @@ const std::string two_dgx =
     "cluster: {nodes: 2, node: dgx-h100, network: {type: single_switch, bandwidth: 400 Gb/s}}\n";
 
 Collective collective_of(const std::string& yaml, const std::string& cluster = eight_gpus) {
-  return std::get<Collective>(scenario_of(cluster + "collective: " + yaml).workload);
+  return lone_collective(scenario_of(cluster + "collective: " + yaml).workload).value();
 }
 
 template <typename Element>
@@ -110,7 +111,7 @@ flows: [{<<: *flow, from: g3, to: 5}]
 faults:
 seed: 18446744073709551615
 trials: 1_000)");
-  const auto flow = std::get<std::vector<Flow>>(scenario.workload).at(0);
+  const auto flow = flows_of(scenario.workload)->at(0);
   EXPECT_EQ(std::tuple(flow.from, flow.to, flow.size, flow.start),
             std::tuple(3, 5, 1000000_B, 2ms));
   EXPECT_EQ(scenario.seed, UINT64_MAX);

@@ -13,6 +13,7 @@
 #include "configs/sweeps/grid.hpp"
 #include "configs/sweeps/prices_reader.hpp"
 #include "configs/timings/timings.hpp"
+#include "sim/workloads/one_call.hpp"
 #include "tests/configs/support.hpp"
 
 namespace collsim {
@@ -54,7 +55,7 @@ void fuzz_nccl_log(const std::string& file) {
 }
 
 void fuzz_timings(const std::string& file) {
-  static const auto collective = std::get<Collective>(scenario_of(ring_of_1_gb).workload);
+  static const auto collective = lone_collective(scenario_of(ring_of_1_gb).workload).value();
   auto context = small_reading();
   read_observation(std::array{file}, collective, context);
 }

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "sim/libraries/ideal.hpp"
+#include "sim/libraries/ideal/ideal.hpp"
+#include "sim/workloads/one_call.hpp"
 #include "tests/dice.hpp"
 #include "tests/sim/support.hpp"
 
@@ -18,7 +19,7 @@ using ByRank = std::vector<Values>;
 
 ByRank outputs_of(const std::string& text) {
   const Scenario scenario = scenario_of("library: ideal\n" + text);
-  const DataType type = std::get<Collective>(scenario.workload).type;
+  const DataType type = lone_collective(scenario.workload).value().type;
   const CheckResult check = run_scenario(scenario, {.check = {.keep_outputs = true}}).check;
   EXPECT_EQ(check.status, CheckResult::Status::pass) << check.failure;
   ByRank outputs;

@@ -1,7 +1,8 @@
 // Each fast path is held to the plain event path.
 #include "sim/fast_path/fold.hpp"
 #include "sim/fast_path/recurrence.hpp"
-#include "sim/libraries/ideal.hpp"
+#include "sim/libraries/ideal/ideal.hpp"
+#include "sim/workloads/one_call.hpp"
 #include "tests/dice.hpp"
 #include "tests/sim/support.hpp"
 
@@ -37,6 +38,7 @@ std::string some_faults(Dice& dice, int nodes) {
       "",
       fmt::format("{{node: {}, delay: 30 us}}", node),
       fmt::format("{{rank: {}, delay: {{distribution: uniform, max: 20 us}}}}", node),
+      fmt::format("{{node: {}, pause: 7 us, every: 30 us}}", node),
       fmt::format("{{nic: node{}.nic0, bandwidth: 40%}}", node),
       fmt::format("{{nic: node{}.nic0, latency: 9 us}}", node),
       fmt::format("{{nic: node{}.nic0, jitter: 1 us}}", node),
@@ -78,16 +80,17 @@ TEST(FastPaths, GiveTheTimesOfEventsUnderTheIdealLibrary) {
 /// A ring's routed schedule, with all ranks there from the start.
 struct RoutedRing {
   explicit RoutedRing(const std::string& text)
-      : scenario{scenario_of(text)},
-        schedule{ideal_schedule(*scenario.cluster, std::get<Collective>(scenario.workload),
-                                Algorithm::ring)} {}
+      : scenario{scenario_of(text)}, schedule{ideal_schedule(scenario, Algorithm::ring)} {}
 
   Scenario scenario;
   Schedule schedule;
-  ReducedTopology topology{*scenario.cluster, distinctions_for(schedule, scenario.faults.links)};
+  ReducedTopology topology{
+      *scenario.cluster,
+      {.links =
+           scenario.faults.links.empty() ? std::vector<LinkId>{} : scenario.faults.links[0].links}};
   Network network{topology, scenario.faults.links, {}};
   RoutedSchedule routed = route_schedule(network, schedule, {1, 0});
-  std::vector<Duration> starts = std::vector<Duration>(routed.size());
+  std::vector<ConnectionStart> starts = std::vector<ConnectionStart>(routed.size());
 };
 
 TEST(FastPaths, AnEvenRingFoldsIntoOneLineAndASlowLinkUnfoldsIt) {
@@ -103,7 +106,7 @@ TEST(FastPaths, ASteadyStretchIsSkipped) {
   const RoutedRing chain{on_one_switch(4, "latency: 1 us") +
                          collective_line("op: broadcast, size: 1 GB, chunk_size: 1000")};
   Recurrence recurrence = Recurrence::of(chain.routed).value();
-  const auto times_by_connection = recurrence.run(chain.starts, 0);
+  const auto times_by_connection = recurrence.run(chain.starts);
   EXPECT_EQ(times_by_connection.back().arrived, std::chrono::nanoseconds{100'002'000 + 2 * 2'100});
   EXPECT_LT(recurrence.work(), 1000);
 }

@@ -4,7 +4,7 @@
 #include <array>
 #include <bit>
 
-#include "sim/libraries/ideal.hpp"
+#include "sim/libraries/ideal/ideal.hpp"
 #include "sim/studies/playback/replay.hpp"
 #include "tests/dice.hpp"
 #include "tests/sim/support.hpp"

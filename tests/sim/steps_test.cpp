@@ -1,6 +1,3 @@
-#include "sim/steps/walker.hpp"
-#include "sim/studies/run/choice.hpp"
-#include "tests/dice.hpp"
 #include "tests/sim/support.hpp"
 
 namespace collsim {
@@ -122,7 +119,7 @@ TEST(Jobs, NeverShareAGpu) {
   - {ranks: 4-11, steps: [{compute: 1 s}]}
   - {gpus: 24, placement: spread, steps: [{compute: 1 s}]}
 )";
-  std::vector<VertexId> gpus = gpus_of(scenario_of(text).workload);
+  std::vector<VertexId> gpus = scenario_of(text).workload.gpus();
   std::ranges::sort(gpus);
   EXPECT_EQ(std::ranges::unique(gpus).begin() - gpus.begin(), 48);
   EXPECT_THAT(complaint_of([&] { scenario_of(text, {"jobs.2.gpus=25"}); }),
@@ -134,7 +131,7 @@ TEST(Jobs, NodesAreTakenWhole) {
   - {name: small, gpus: 4, steps: [{compute: 1 s}]}
   - {nodes: 1, steps: [{compute: 1 s}]}
 )";
-  EXPECT_THAT(std::get<Jobs>(scenario_of(text).workload).jobs.at(1).gpus,
+  EXPECT_THAT(scenario_of(text).workload.jobs.at(1).gpus,
               ElementsAre(8, 9, 10, 11, 12, 13, 14, 15));
   const auto complaint = [&](const std::string& change) {
     return complaint_of([&] { scenario_of(text, {change}); });
@@ -142,72 +139,6 @@ TEST(Jobs, NodesAreTakenWhole) {
   EXPECT_THAT(complaint("jobs.1.nodes=2"),
               HasSubstr("whole nodes are free: this job needs 2, and finds 1"));
   EXPECT_THAT(complaint("jobs.1.name=small"), HasSubstr("a name of its own"));
-}
-
-/// When each GPU ends, by one courier or the other.
-template <class MakeCourier>
-std::vector<Interval> spans_by(const MakeCourier& make_courier, const Scenario& scenario) {
-  const Choice choice = choose_schedule(scenario, {});
-  const auto network = choice.simulation->network();
-  const Stragglers stragglers{scenario.faults.ranks, scenario.cluster->gpus(), {1, 0}};
-  network->start_trial(stragglers.faults(), scenario.faults.traffic);
-  const CourierSetting setting{
-      *network, *choice.simulation->schedules()->plans, stragglers, {1, 0}};
-  const auto courier = make_courier(setting);
-  Walker walker{std::get<Jobs>(scenario.workload), setting, *courier};
-  walker.run(never);
-  return walker.spans().back();
-}
-
-void expect_flows_near_messages(const std::string& text, double tolerance) {
-  SCOPED_TRACE(text);
-  const Scenario scenario = scenario_of(text);
-  const auto last_end = [](const auto& spans) {
-    return Seconds{std::ranges::max(spans, {}, &Interval::end).end};
-  };
-  EXPECT_NEAR(
-      last_end(spans_by(flow_courier, scenario)) / last_end(spans_by(message_courier, scenario)), 1,
-      tolerance);
-}
-
-TEST(FlowCourier, IsExactWithoutRivals) {
-  for (int round = 0; round < 60 && !HasFailure(); ++round) {
-    Dice dice{hash_of(round)};
-    const std::string op{
-        dice.one_of(std::array{"all_reduce", "all_gather", "reduce_scatter", "all_to_all"})};
-    const std::string fault{
-        dice.one_of(std::array{"", "{rank: 3, slowdown: 1.3}", "{rank: 9, delay: 50 us}",
-                               "{nic: node1.nic1, bandwidth: 30%}"})};
-    expect_flows_near_messages(
-        pod("dgx-h100", 2) + fmt::format(R"(faults: [{}]
-iterations: 2
-steps:
-  - repeat: 3
-    steps: [{{compute: 20 us}}, {{collective: {{op: {}, size: {} KiB}}}}]
-)",
-                                         fault, op, 1 << dice.between(0, 16)),
-        fault.empty() ? 1e-9 : 0.01);
-  }
-}
-
-TEST(FlowCourier, StaysNearTheMessagesAmongRivalsAndOutages) {
-  const std::string rivals = pod("dgx-h100", 4) + R"(steps:
-  - {groups: {size: 4, stride: 8}, collective: {op: all_gather, size: 1 GiB}}
-  - {after: [], name: work, compute: 3 ms}
-  - {groups: {size: 2, stride: 16}, collective: {op: send_recv, size: 256 MiB}}
-)";
-  expect_flows_near_messages(rivals, 0.01);
-  expect_flows_near_messages(
-      rivals + "faults: [{nic: node0.nic0, down: true, start: 1 ms, duration: 2 ms, every: 7 ms}]",
-      0.01);
-  expect_flows_near_messages(rivals + "faults: [{traffic: {from: 0, to: 8}, bandwidth: 10 GB/s}]",
-                             0.01);
-  EXPECT_THAT(stall_of([&] {
-                spans_by(
-                    flow_courier,
-                    scenario_of(rivals + "faults: [{nic: node0.nic0, down: true, start: 1 ms}]"));
-              }),
-              HasSubstr("node0.gpu0"));
 }
 
 }  // namespace

@@ -6,7 +6,9 @@
 #include <vector>
 
 #include "sim/engine/unfinished.hpp"
+#include "sim/libraries/ideal/ideal.hpp"
 #include "sim/studies/run/run.hpp"
+#include "sim/workloads/one_call.hpp"
 #include "tests/configs/support.hpp"
 
 namespace collsim {
@@ -65,6 +67,12 @@ inline RunResult run_ideal(const std::string& text, const RunOptions& options = 
 }
 
 inline double ideal_seconds(const std::string& text) { return run_ideal(text).time.count(); }
+
+inline Schedule ideal_schedule(const Scenario& scenario, Algorithm algorithm) {
+  Collective collective = lone_collective(scenario.workload).value();
+  collective.algorithm = algorithm;
+  return ideal_library(*scenario.cluster)->plan(collective, {}).schedule;
+}
 
 /// When each rank or flow finished its last iteration.
 inline std::vector<double> finishes_of(const RunResult& result) {

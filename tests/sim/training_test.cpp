@@ -34,9 +34,7 @@ Scenario toy(int gpus, Changes changes = {}) {
   return scenario_of(on_one_switch(gpus) + toy_training, changes);
 }
 
-const Job& only_job(const Scenario& scenario) {
-  return std::get<Jobs>(scenario.workload).jobs.front();
-}
+const Job& only_job(const Scenario& scenario) { return scenario.workload.jobs.front(); }
 
 TrainingFacts toy_facts(int gpus, const Changes& changes) {
   return *only_job(toy(gpus, changes)).training;
@@ -48,12 +46,12 @@ double toy_seconds(int gpus, const Changes& changes = {}) {
 
 /// The sizes of one kind of collective that the first GPU joins, added up.
 double bytes_joined(const Scenario& scenario, std::string_view label, Operation op) {
-  const Program& graph = *only_job(scenario).graph;
+  const Program& graph = *only_job(scenario).program;
   double bytes = 0;
   for (const auto& stream : graph.programs[graph.workers.front().program].streams) {
     for (const Op& step : stream) {
       if (graph.labels[step.label] != label) continue;
-      const Collective& collective = *graph.communications[step.communication];
+      const auto& collective = std::get<Collective>(graph.communications[step.communication]);
       if (collective.op == op) bytes += collective.size().count;
     }
   }

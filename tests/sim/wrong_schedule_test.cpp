@@ -1,9 +1,10 @@
 #include "sim/data/check.hpp"
 #include "sim/data/executor.hpp"
 #include "sim/data/tracer.hpp"
-#include "sim/libraries/ideal.hpp"
+#include "sim/libraries/ideal/ideal.hpp"
 #include "sim/runtime/simulation.hpp"
 #include "sim/schedule/channel.hpp"
+#include "sim/workloads/one_call.hpp"
 #include "tests/sim/support.hpp"
 
 namespace collsim {
@@ -39,7 +40,7 @@ class HandMade : public testing::Test {
   }
 
   Scenario scenario = scenario_of(on_one_switch(3) + collective_line("op: reduce, size: 32"));
-  Collective collective = std::get<Collective>(scenario.workload);
+  Collective collective = lone_collective(scenario.workload).value();
   ScheduleBuilder builder{collective.ranks, 4_B};
   Channel channel{builder, {}};
 };
@@ -103,7 +104,7 @@ class IdleBackend : public Backend {
 };
 
 TEST_F(HandMade, ABackendThatSumsFloatsWronglyIsCaught) {
-  const Schedule schedule = ideal_schedule(*scenario.cluster, collective, Algorithm::tree);
+  const Schedule schedule = ideal_schedule(scenario, Algorithm::tree);
   IdleBackend backend;
   CheckResult result;
   Executor executor{collective, Scaling::divide, 1, backend, result};
@@ -126,9 +127,9 @@ TEST(SpoiltSchedule, AnyOneMisroutedConnectionFailsAnyAlgorithmsCheck) {
   for (const std::string_view op : operation_names) {
     const auto scenario =
         scenario_of(on_one_switch(5) + collective_line(fmt::format("op: {}, size: 100", op)));
-    const auto& collective = std::get<Collective>(scenario.workload);
+    const auto collective = lone_collective(scenario.workload).value();
     for (const Algorithm algorithm : ideal_algorithms(collective.op)) {
-      const Schedule right = ideal_schedule(*scenario.cluster, collective, algorithm);
+      const Schedule right = ideal_schedule(scenario, algorithm);
       for (ConnectionId id = 0; id < right.connection_count(); ++id) {
         Schedule spoilt = right;
         spoilt.connections[id].to = (right.connections[id].to + 1) % 5;
@@ -142,8 +143,8 @@ TEST(SpoiltSchedule, AnyOneMisroutedConnectionFailsAnyAlgorithmsCheck) {
 TEST(SpoiltSchedule, ASampleCatchesARingThatStopsShort) {
   const auto scenario =
       scenario_of(on_one_switch(7) + collective_line("op: all_gather, size: 40 GiB"));
-  const auto& collective = std::get<Collective>(scenario.workload);
-  Schedule schedule = ideal_schedule(*scenario.cluster, collective, Algorithm::ring);
+  const auto collective = lone_collective(scenario.workload).value();
+  Schedule schedule = ideal_schedule(scenario, Algorithm::ring);
   --schedule.connections[3].sequence.steps;
   EXPECT_THAT(check_data(schedule, collective, {.mode = CheckMode::sample}, 1).failure,
               AllOf(HasSubstr("rank 4, chunk ["), HasSubstr("never arrives")));

@@ -15,9 +15,9 @@ constexpr std::uint32_t unassigned = std::numeric_limits<std::uint32_t>::max();
 
 /// Each round splits the classes whose members saw different changes. A vertex's signature is a
 /// sum of hashes of what it saw, so only the observers of a vertex that moved are visited.
-class Refinement {
+class ColourRefinement {
  public:
-  Refinement(std::vector<std::uint64_t> colours, const Jagged<Observer>& observers)
+  ColourRefinement(std::vector<std::uint64_t> colours, const Jagged<Observer>& observers)
       : observers_{observers},
         signature_{std::move(colours)},
         class_of_(signature_.size(), 0),
@@ -141,7 +141,7 @@ class Refinement {
 }  // namespace
 
 Partition refine(std::vector<std::uint64_t> colours, const Jagged<Observer>& observers) {
-  return Refinement{std::move(colours), observers}.run();
+  return ColourRefinement{std::move(colours), observers}.run();
 }
 
 }  // namespace collsim

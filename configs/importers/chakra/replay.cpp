@@ -215,10 +215,10 @@ class ReplayMaker {
     if (!is_new) return entry->second;
     auto& communication = graph_.communications.emplace_back();
     if (op) {
-      communication = {.op = *op,
-                       .algorithm = is_pair ? Algorithm::naive : Algorithm::automatic,
-                       .count = count,
-                       .type = type};
+      communication = Collective{.op = *op,
+                                 .algorithm = is_pair ? Algorithm::naive : Algorithm::automatic,
+                                 .count = count,
+                                 .type = type};
       has_roots_ = has_roots_ || (!is_pair && has_root(*op));
     }
     return entry->second;

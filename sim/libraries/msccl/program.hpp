@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/libraries/nccl/protocol.hpp"
+#include "sim/libraries/protocol.hpp"
 #include "sim/schedule/collective.hpp"
 
 namespace collsim {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "sim/libraries/algorithms/direct.hpp"
 #include "sim/libraries/algorithms/sharp.hpp"
@@ -12,6 +13,7 @@
 #include "sim/libraries/nccl/pacing.hpp"
 #include "sim/libraries/nccl/rails.hpp"
 #include "sim/libraries/nccl/tuner.hpp"
+#include "topologies/hash.hpp"
 #include "topologies/invalid_config.hpp"
 
 namespace collsim {
@@ -26,18 +28,18 @@ bool tuner_considers(Algorithm algorithm, const Call& call) {
   return (algorithm != Algorithm::sharp || suits_sharp) && !obstacle_to(algorithm, call);
 }
 
-std::vector<NcclOption> weigh_options(const Call& call) {
+std::vector<Candidate> weigh_options(const Call& call) {
   const Algorithm wanted = call.collective.algorithm;
-  std::vector<NcclOption> options;
+  std::vector<Candidate> options;
   for (const Algorithm algorithm : nccl_algorithms(call.collective.op)) {
     if (wanted == Algorithm::automatic ? !tuner_considers(algorithm, call) : algorithm != wanted) {
       continue;
     }
     for (const Protocol protocol : protocols_for(algorithm, call)) {
-      options.push_back({algorithm, protocol, tuner_estimate(algorithm, protocol, call)});
+      options.push_back({algorithm, tuner_estimate(algorithm, protocol, call), protocol});
     }
   }
-  std::ranges::stable_sort(options, {}, &NcclOption::estimate);
+  std::ranges::stable_sort(options, {}, &Candidate::time);
   return options;
 }
 
@@ -66,8 +68,8 @@ Duration time_launching(const Call& call) {
   return on_clock((Seconds{gpu.launch_per_gpu} + Seconds{gpu.launch_per_peer} * peers) * gpus);
 }
 
-NcclRun priced(ScheduleBuilder&& builder, Algorithm algorithm, const CostModel& cost_model,
-               const Call& call) {
+LibraryPlan priced(ScheduleBuilder&& builder, Algorithm algorithm, const CostModel& cost_model,
+                   const Call& call) {
   Schedule schedule = std::move(builder).finish();
   pace(schedule, cost_model, call);
   charge_for_switches(schedule, call.cluster);
@@ -78,14 +80,15 @@ NcclRun priced(ScheduleBuilder&& builder, Algorithm algorithm, const CostModel& 
     schedule.launch.startup = extended(schedule.launch.startup, copying);
   }
   if (!is_integer(call.collective.type)) schedule.mean_scaling = Scaling::reciprocal;
-  return {std::move(schedule), algorithm, cost_model.protocol, cost_model.channels};
+  return {std::move(schedule),
+          {algorithm, cost_model.protocol, static_cast<int>(cost_model.channels)}};
 }
 
 ScheduleBuilder builder_for(const Collective& collective) {
   return {collective.ranks, Bytes{width_of(collective.type)}};
 }
 
-NcclRun by_send_and_receive(const Call& call) {
+LibraryPlan by_send_and_receive(const Call& call) {
   const Collective& collective = call.collective;
   ScheduleBuilder builder = builder_for(collective);
   Channel channel{builder, {.slicing = {.padded = true}}};
@@ -99,7 +102,7 @@ NcclRun by_send_and_receive(const Call& call) {
   return priced(std::move(builder), Algorithm::naive, send_recv_cost_model(call), call);
 }
 
-NcclRun by_msccl(const Call& call) {
+LibraryPlan by_msccl(const Call& call) {
   const MscclProgram& program = call.collective.msccl->program;
   ScheduleBuilder builder = builder_for(call.collective);
   lower_msccl(builder, call.collective);
@@ -108,8 +111,9 @@ NcclRun by_msccl(const Call& call) {
                 msccl_cost_model(protocol, program.channels, call), call);
 }
 
-NcclRun by_option(const NcclOption& option, const Call& call, std::span<const LinkId> down) {
-  const auto [algorithm, protocol, estimate] = option;
+LibraryPlan by_option(const Candidate& option, const Call& call, std::span<const LinkId> down) {
+  const Algorithm algorithm = option.algorithm;
+  const Protocol protocol = *option.protocol;
   const Chunking chunking = chunking_of(algorithm, protocol, call);
   ScheduleBuilder builder = builder_for(call.collective);
   if (algorithm == Algorithm::ring) {
@@ -123,30 +127,70 @@ NcclRun by_option(const NcclOption& option, const Call& call, std::span<const Li
                 collective_cost_model(algorithm, protocol, chunking, call), call);
 }
 
-}  // namespace
+class NcclLibrary : public Library {
+ public:
+  NcclLibrary(const Cluster& cluster, const NcclSettings& settings)
+      : cluster_{cluster}, settings_{settings}, ports_{gpu_ports(cluster)} {}
 
-Nccl::Nccl(const Cluster& cluster, const NcclSettings& settings)
-    : cluster_{cluster}, settings_{settings}, ports_{gpu_ports(cluster)} {}
+  [[nodiscard]] LibraryPlan plan(const Collective& collective,
+                                 std::span<const LinkId> down) const override;
+  [[nodiscard]] std::vector<Algorithm> untuned(Operation /*op*/) const override { return {}; }
+  [[nodiscard]] std::uint64_t layout_key(std::span<const VertexId> gpus,
+                                         Algorithm algorithm) const override;
+  [[nodiscard]] Efficiency efficiency() const override {
+    return link_efficiency(settings_, ports_.front());
+  }
 
-Efficiency Nccl::efficiency() const { return link_efficiency(settings_, ports_.front()); }
+ private:
+  const Cluster& cluster_;
+  const NcclSettings& settings_;
+  std::vector<GpuPorts> ports_;
+};
 
-NcclRun Nccl::plan(const Collective& collective, std::span<const LinkId> down) const {
+// All that `Layout` and the costs read: each GPU's ports and slot, and which hardware it shares.
+std::uint64_t NcclLibrary::layout_key(std::span<const VertexId> gpus,
+                                      Algorithm /*algorithm*/) const {
+  std::map<std::uint32_t, Rank> first_in_domain;
+  std::map<VertexId, Rank> first_on;
+  std::uint64_t key = 0;
+  for (Rank rank = 0; rank < gpus.size(); ++rank) {
+    const VertexId gpu = gpus[rank];
+    const Node& node = cluster_.node(gpu);
+    const auto& [nvswitch, nvlink, nic, nics, network, latency] = ports_[gpu];
+    const Rank first = first_in_domain.try_emplace(node.domain, rank).first->second;
+    key = hash_of(
+        key, first, cluster_.node_of[gpu] - cluster_.node_of[gpus[first]],
+        std::ranges::find(node.gpus, gpu) - node.gpus.begin(), node.gpus.size(), node.nics.size(),
+        nvswitch ? first_on.try_emplace(*nvswitch, rank).first->second : ~0U,
+        first_on.try_emplace(nic, rank).first->second, nics, bits_of(nvlink.bytes_per_second),
+        bits_of(network.bytes_per_second), latency.count());
+  }
+  return key;
+}
+
+LibraryPlan NcclLibrary::plan(const Collective& collective, std::span<const LinkId> down) const {
   const Layout layout{cluster_, ports_, collective.ranks, settings_};
   const Call call{cluster_, settings_, layout, collective};
   if (collective.algorithm == Algorithm::msccl) return by_msccl(call);
   require_forced_algorithm(call);
   if (nccl_algorithms(collective.op).front() == Algorithm::naive) return by_send_and_receive(call);
   // Whether SHARP's trees fit shows only when they are laid.
-  for (std::vector<NcclOption> options = weigh_options(call);; options.erase(options.begin())) {
+  for (std::vector<Candidate> options = weigh_options(call);; options.erase(options.begin())) {
     try {
-      NcclRun run = by_option(options.front(), call, down);
-      run.options = std::move(options);
+      LibraryPlan run = by_option(options.front(), call, down);
+      if (options.size() > 1) run.choice.candidates = std::move(options);
       return run;
     } catch (const InvalidConfig&) {
       const Algorithm failed = options.front().algorithm;
       if (options.size() == 1 || (failed != Algorithm::sharp && failed != Algorithm::nvls)) throw;
     }
   }
+}
+
+}  // namespace
+
+std::unique_ptr<Library> nccl_library(const Cluster& cluster, const NcclSettings& settings) {
+  return std::make_unique<NcclLibrary>(cluster, settings);
 }
 
 }  // namespace collsim

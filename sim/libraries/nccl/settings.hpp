@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "sim/libraries/nccl/protocol.hpp"
+#include "sim/libraries/protocol.hpp"
 #include "topologies/units.hpp"
 
 namespace collsim {

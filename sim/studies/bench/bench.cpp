@@ -34,9 +34,8 @@ std::int64_t iterations_to_simulate(const Bench& bench) {
   return bench.iterations;
 }
 
-Scenario scenario_for(const Bench& bench, const BenchCase& asked, std::int64_t iterations) {
-  Scenario scenario = bench.scenario;
-  auto& collective = std::get<Collective>(scenario.workload);
+Collective collective_for(const Bench& bench, const BenchCase& asked, std::int64_t iterations) {
+  Collective collective = bench.collective();
   collective.type = asked.type;
   collective.count = asked.size.count / width_of(asked.type);
   collective.rows = 1;
@@ -45,7 +44,7 @@ Scenario scenario_for(const Bench& bench, const BenchCase& asked, std::int64_t i
   collective.iterations = iterations;
   if (collective.data.kind == InputData::Kind::listed) collective.data = {};
   if (auto& chunk = collective.chunk_size) chunk = std::max(*chunk, Bytes{width_of(asked.type)});
-  return scenario;
+  return collective;
 }
 
 BenchRow row_from(const BenchCase& asked, const Collective& collective, const RunResult& run) {
@@ -122,10 +121,11 @@ std::vector<BenchResult> run_benches(std::span<const Bench> benches, const RunOp
       own.threads = std::max<int>(1, options.threads / std::ssize(jobs));
       own.check.mode = check_for(bench, job.row, options.check.mode);
       const BenchCase& asked = bench.cases[job.row];
-      const Scenario scenario = scenario_for(bench, asked, job.iterations);
+      const Collective collective = collective_for(bench, asked, job.iterations);
+      Scenario scenario = bench.scenario;
+      scenario.workload = workload_of(collective);
       RunResult run = run_scenario(scenario, own);
-      results[job.bench].rows[job.row] =
-          row_from(asked, std::get<Collective>(scenario.workload), run);
+      results[job.bench].rows[job.row] = row_from(asked, collective, run);
       job.warnings = std::move(run.warnings);
     };
   });

@@ -9,6 +9,7 @@
 #include "sim/studies/bench/nccl_tests.hpp"
 #include "sim/studies/bench/size_bands.hpp"
 #include "sim/studies/run/run.hpp"
+#include "sim/workloads/one_call.hpp"
 
 namespace collsim {
 
@@ -28,9 +29,7 @@ struct Bench {
   std::int64_t iterations = nccl_tests::default_iterations;
   std::string log;  // where the measured times come from, if there are any
 
-  [[nodiscard]] const Collective& collective() const {
-    return std::get<Collective>(scenario.workload);
-  }
+  [[nodiscard]] Collective collective() const { return lone_collective(scenario.workload).value(); }
 };
 
 struct BenchRow {

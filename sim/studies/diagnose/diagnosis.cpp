@@ -7,6 +7,7 @@
 #include "sim/studies/common/parallel.hpp"
 #include "sim/studies/diagnose/search.hpp"
 #include "sim/studies/run/choice.hpp"
+#include "sim/workloads/one_call.hpp"
 
 namespace collsim {
 namespace {
@@ -72,7 +73,7 @@ std::int64_t iterations_to_simulate(const Observation& observation, const Collec
 /// The others wait for a late rank, so its own time is short by its delay.
 std::optional<FaultFit> late_ranks(const ForwardModel& model, const Baseline& baseline) {
   constexpr int corrections = 2;
-  const auto& gpus = std::get<Collective>(model.scenario().workload).ranks;
+  const std::vector<VertexId> gpus = model.scenario().workload.gpus();
   const Profile excess = model.observed() - baseline.mean;
   const double median = excess.median();
   std::vector<double> distances = excess.seen();
@@ -136,7 +137,7 @@ RankedFits best_ranking(const ForwardModel& model, const Baseline& baseline,
 std::vector<Suspect> suspects_in(const ForwardModel& model, const RankedFits& ranking,
                                  const FaultFit& healthy) {
   constexpr std::size_t most_reruns = 16;
-  const auto iterations = static_cast<double>(iterations_of(model.scenario().workload));
+  const auto iterations = static_cast<double>(model.scenario().workload.iterations);
   const FaultFit& chosen = ranking.best_first.front();
   std::vector<std::vector<Suspect>> groups;
   for (std::size_t at = 0; at < chosen.hypotheses.size(); ++at) {
@@ -189,11 +190,13 @@ Diagnosis diagnose(const Scenario& scenario, const Observation& observation, dou
   using enum Diagnosis::Verdict;
   RunOptions quiet = options;
   quiet.meter = options.meter.part(0);  // how many runs it takes is not known beforehand
-  const Choice choice = choose_schedule(scenario, quiet);
-  Scenario settled = scenario;
-  auto& collective = std::get<Collective>(settled.workload);
-  if (!scenario.nccl) collective.algorithm = choice.algorithm.value_or(collective.algorithm);
+  const auto simulation = prepare(scenario, quiet).simulation;
+  const Plan& plan = simulation->plans()[0];
+  Collective collective = lone_collective(scenario.workload).value();
+  if (!scenario.nccl) collective.algorithm = plan.shared->choice.algorithm;
   collective.iterations = iterations_to_simulate(observation, collective);
+  Scenario settled = scenario;
+  settled.workload = workload_of(collective);
 
   const ForwardModel model{settled, observation, quiet};
   const Baseline baseline = baseline_of(model, tolerance);
@@ -203,7 +206,7 @@ Diagnosis diagnose(const Scenario& scenario, const Observation& observation, dou
   FaultFit chosen = sound;
   if (excess.highest() > baseline.longer || excess.median() - excess.lowest() > baseline.shorter) {
     const RankedFits ranking =
-        best_ranking(model, baseline, sound, families_of(settled, choice.simulation->schedule()));
+        best_ranking(model, baseline, sound, families_of(settled, plan.schedule()));
     diagnosis.verdict = unexplained;
     // A fault must bring the run nearer, and not by a pattern over ranks that was not seen.
     const double pattern = 2 * std::max(sound.residual.scatter(), 2 * baseline.noise);

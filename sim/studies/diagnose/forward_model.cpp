@@ -37,7 +37,7 @@ ForwardModel::ForwardModel(Scenario scenario, const Observation& observation, Ru
     : scenario_{std::move(scenario)},
       observation_{observation},
       options_{options},
-      observed_{mean_by_rank(observation, std::get<Collective>(scenario_.workload).rank_count(),
+      observed_{mean_by_rank(observation, scenario_.workload.gpus().size(),
                              [](const Timing& timing) { return timing.duration; })} {}
 
 Profile ForwardModel::simulate(std::span<const FaultHypothesis> hypotheses,
@@ -45,11 +45,9 @@ Profile ForwardModel::simulate(std::span<const FaultHypothesis> hypotheses,
   ++runs_;
   options_.meter.advance(0);
   const Scenario faulty = with_faults(scenario_, hypotheses);
-  const Choice choice = choose_schedule(faulty, options_);
+  const auto simulation = prepare(faulty, options_).simulation;
   const auto timings =
-      choice.simulation
-          ->runner()({.number = trial, .exact = options_.exact, .meter = options_.meter})
-          ->timings;
+      simulation->runner()(trial_options(options_, trial, options_.meter))->timings;
   return mean_by_rank(observation_, observed_.by_rank.size(), [&](const Timing& timing) {
     const Interval& interval = timings[timing.iteration % timings.size()][timing.rank];
     return interval.end - interval.start;

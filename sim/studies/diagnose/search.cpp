@@ -131,7 +131,7 @@ class FaultSearch {
 
   void put_warmest_first() {
     std::ranges::stable_sort(searches_, {},
-                             [](const FamilySearch& search) { return search.best->misfit; });
+                             [](const FamilySearch& search) { return search.best.value().misfit; });
   }
 
   void press_on(FamilySearch& search, int round) {

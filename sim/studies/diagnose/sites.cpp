@@ -9,6 +9,7 @@
 #include <tuple>
 
 #include "sim/engine/network.hpp"
+#include "sim/workloads/one_call.hpp"
 
 namespace collsim {
 namespace {
@@ -26,7 +27,8 @@ std::map<CableId, ConnectionEnds> connections_by_cable(const Scenario& scenario,
     first_of.push_back(
         first_between.emplace(std::minmax(cable.a, cable.b), first_of.size()).first->second);
   }
-  const ReducedTopology topology{cluster, distinctions_for(schedule, {})};
+  const ReducedTopology topology{
+      cluster, {{schedule.participants.begin() + schedule.ranks, schedule.participants.end()}}};
   Network network{topology, {}, schedule.efficiency};
   const Draws draws{scenario.seed, 0};
   std::map<CableId, ConnectionEnds> connections;
@@ -78,7 +80,7 @@ std::vector<Family> families_of(const Scenario& scenario, const Schedule& schedu
     touching[connection.from].emplace(connection.to, connection.from);
     touching[connection.to].emplace(connection.from, connection.to);
   }
-  const bool can_be_slow = reduces(std::get<Collective>(scenario.workload).op) &&
+  const bool can_be_slow = reduces(lone_collective(scenario.workload)->op) &&
                            (scenario.nccl || cluster.reduce_bandwidth != unlimited);
   std::map<std::tuple<FaultHypothesis::Kind, Medium, Role, Role>, Family> families;
   for (Participant rank = 0; rank < schedule.ranks; ++rank) {

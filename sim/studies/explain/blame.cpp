@@ -48,7 +48,7 @@ class BlameAnalysis {
     if (sharing_matters_) {
       ask_about_ecmp();
       ask_about_contended_links();
-      ask_about_chaos();
+      if (observed_.error == Duration{}) ask_about_chaos();
     }
     rerun(meter.part(0.5));
     return ranked();
@@ -166,7 +166,7 @@ class BlameAnalysis {
   [[nodiscard]] BlameList ranked() const {
     BlameList list{.all_faults = all_faults_};
     const auto [least, most] = std::ranges::minmax(nudged_);
-    if (most - least > 2 * nudge_) list.chaotic_spread = most - least;
+    list.chaotic_spread = most - least > 2 * nudge_ ? most - least : observed_.error;
 
     for (const FaultSuspect& suspect : suspects_) list.entries.push_back(suspect.blame);
     list.entries.insert(list.entries.end(), contention_.begin(), contention_.end());

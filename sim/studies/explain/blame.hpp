@@ -9,7 +9,7 @@
 namespace collsim {
 
 struct Contention {
-  /// Links that carry more than one pair of participants. The channels of one pair are no rivals.
+  /// Links that carry more than one pair of participants. The channels of one pair do not count.
   std::vector<LinkId> shared;
   /// Those with several senders and several receivers, since a rank's own port is not to blame for
   /// its many peers. In groups that are equally busy, the busiest first.
@@ -20,6 +20,7 @@ struct Contention {
 struct ObservedTrial {
   std::int64_t trial = 0;
   Duration time{};
+  Duration error{};  // estimated
   Contention contention;
 };
 

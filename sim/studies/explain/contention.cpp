@@ -23,14 +23,14 @@ Contention find_contention(const Simulation& simulation, const Draws& draws) {
   const auto network = simulation.network();
   std::vector<LinkUse> uses(network->cluster().links());
   Path path;
-  simulation.each_schedule([&](const Schedule& schedule, std::int64_t runs) {
+  for (const Plan& plan : simulation.plans().initial()) {
+    const Schedule& schedule = plan.schedule();
     for (ConnectionId id = 0; id < schedule.connection_count(); ++id) {
       const Connection& connection = schedule.connections[id];
-      network->route(path, schedule, id, draws);
+      network->route(path, plan.placed(), id, draws);
       if (path.top_rate == Bandwidth{}) continue;
-      const std::pair ends{schedule.participants[connection.from],
-                           schedule.participants[connection.to]};
-      const double bytes = 1.0 * schedule.total_size(connection).count * runs;
+      const std::pair ends{plan.vertices[connection.from], plan.vertices[connection.to]};
+      const double bytes = 1.0 * schedule.total_size(connection).count * plan.use.calls;
       for (const auto [link, fraction] : path.loads) {
         LinkUse& use = uses[link];
         if (!use.first_pair) use.first_pair = ends;
@@ -39,7 +39,7 @@ Contention find_contention(const Simulation& simulation, const Draws& draws) {
         use.busy_seconds += bytes * fraction / network->capacity(link).bytes_per_second;
       }
     }
-  });
+  }
 
   Contention contention;
   std::vector<LinkId> links;

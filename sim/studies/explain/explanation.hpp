@@ -11,20 +11,34 @@
 namespace collsim {
 
 /// What the run was waiting for.
-enum class Spent : std::uint8_t { late_rank, wire, sharing, latency, jitter, software, reduction };
-inline constexpr std::size_t kinds_of_spending = 7;
+enum class Spent : std::uint8_t {
+  late_rank,
+  wire,
+  sharing,
+  latency,
+  jitter,
+  software,
+  reduction,
+  compute,
+  restart
+};
+inline constexpr std::size_t kinds_of_spending = 9;
 
 struct PathSegment {
   VertexId rank = 0;  // a GPU, or a switch that reduces: the one that is late, sends or adds
   Duration from{};
   Duration to{};
   Spent kind = Spent::wire;
+  std::uint32_t label = 0;  // of the operation
 };
 
 /// The chain of events, each held up by the one before, that ends with the run.
 struct CriticalPath {
   std::vector<PathSegment> segments;                 // from zero to the end, without a gap
   std::array<Duration, kinds_of_spending> totals{};  // by `Spent`
+  std::vector<std::pair<std::string, Duration>> by_label;
+  /// Whether each call's time was split as a whole, and not followed message by message.
+  bool is_summarised = false;
 };
 
 /// One thing that could be fixed, and what that would return.
@@ -45,7 +59,7 @@ struct BlameList {
   std::vector<Blame> entries;  // costliest first
   /// The time saved by fixing every fault, where there are several.
   std::optional<Duration> all_faults;
-  /// How far the time moves when ranks join imperceptibly later.
+  /// How far the time moves when ranks join imperceptibly later, or else its estimated error.
   Duration chaotic_spread{};
 };
 
@@ -57,8 +71,7 @@ struct LowerBound {
 
 /// Why one trial took as long as it did.
 struct Explanation {
-  std::optional<CriticalPath> path;  // none where it could not be traced
-  std::string why_no_path;
+  std::optional<CriticalPath> path;  // none for a trial that is too long to log
   BlameList blame;
   LowerBound bound;
 };

@@ -8,9 +8,11 @@
 #include <algorithm>
 #include <array>
 #include <boost/pending/disjoint_sets.hpp>
+#include <map>
 #include <queue>
 #include <utility>
 
+#include "sim/runtime/executor.hpp"
 #include "topologies/routing/reduced_topology.hpp"
 
 namespace collsim {
@@ -23,6 +25,7 @@ constexpr std::array enclosure_names{"GPU", "NVLink domain", "leaf"};
 struct Pieces {
   std::vector<VertexId> of;      // by vertex
   std::vector<Bandwidth> width;  // of the cables that leave it
+  Bandwidth intake;              // of all the pieces that can add
 };
 
 bool lies_within(const Cluster& cluster, const Cable& cable, Enclosure enclosure) {
@@ -46,6 +49,14 @@ Pieces cut_into_pieces(const Cluster& cluster, Enclosure enclosure) {
     if (piece == pieces.of[cluster.target(link)]) continue;
     pieces.width[piece] = pieces.width[piece] + cluster.cable_of(link).spec.bandwidth;
   }
+  std::vector<bool> counted(vertices);
+  for (VertexId vertex = 0; vertex < vertices; ++vertex) {
+    const Vertex& part = cluster.vertices[vertex];
+    const bool adds = part.role == Role::gpu || part.role == Role::nvswitch || part.reduces;
+    if (!adds || counted[pieces.of[vertex]]) continue;
+    counted[pieces.of[vertex]] = true;
+    pieces.intake = pieces.intake + pieces.width[pieces.of[vertex]];
+  }
   return pieces;
 }
 
@@ -65,70 +76,38 @@ double bytes_across(const Collective& collective, double inside, bool with_root)
   }
 }
 
-/// An all-reduce among P pieces delivers each element 2 (P - 1) times to pieces that can add: P - 1
-/// times until one has the sum, and then once to each other (Patarasuk and Yuan, 2009).
-Seconds all_reduce_bound(const Cluster& cluster, const Pieces& pieces, Bytes size,
-                         std::int64_t pieces_with_ranks) {
-  if (pieces_with_ranks < 2) return {};
-  std::vector<bool> counted(pieces.of.size());
-  Bandwidth intake;
-  for (VertexId vertex = 0; vertex < pieces.of.size(); ++vertex) {
-    const Vertex& part = cluster.vertices[vertex];
-    const bool adds = part.role == Role::gpu || part.role == Role::nvswitch || part.reduces;
-    if (!adds || counted[pieces.of[vertex]]) continue;
-    counted[pieces.of[vertex]] = true;
-    intake = intake + pieces.width[pieces.of[vertex]];
-  }
-  return Seconds{2.0 * (pieces_with_ranks - 1) * size.count / intake.bytes_per_second};
+Seconds crossing(const Pieces& pieces, VertexId piece, double bytes) {
+  return Seconds{bytes == 0 ? 0 : bytes / pieces.width[piece].bytes_per_second};
 }
 
-Seconds slowest_crossing(const Pieces& pieces, const std::vector<double>& bytes) {
-  double seconds = 0;
-  for (VertexId piece = 0; piece < bytes.size(); ++piece) {
-    if (bytes[piece] == 0) continue;
-    seconds = std::max(seconds, bytes[piece] / pieces.width[piece].bytes_per_second);
-  }
-  return Seconds{seconds};
-}
-
-Seconds bandwidth_bound(const Cluster& cluster, const Pieces& pieces,
-                        const Collective& collective) {
-  std::vector<double> ranks(pieces.of.size());
+Seconds bandwidth_bound(const Pieces& pieces, const Collective& collective) {
+  std::map<VertexId, double> ranks;
   for (const VertexId gpu : collective.ranks) ++ranks[pieces.of[gpu]];
   const VertexId roots_piece = pieces.of[collective.ranks[collective.root]];
-  std::vector<double> bytes(ranks.size());
-  for (VertexId piece = 0; piece < ranks.size(); ++piece) {
-    bytes[piece] = bytes_across(collective, ranks[piece], piece == roots_piece);
+  Seconds bound{};
+  for (const auto& [piece, inside] : ranks) {
+    bound = std::max(
+        bound, crossing(pieces, piece, bytes_across(collective, inside, piece == roots_piece)));
   }
-  Seconds once = slowest_crossing(pieces, bytes);
-  if (collective.op == Operation::all_reduce) {
-    const std::int64_t with_ranks = std::ssize(ranks) - std::ranges::count(ranks, 0);
-    once = std::max(once, all_reduce_bound(cluster, pieces, collective.size(), with_ranks));
-  }
-  return once * collective.iterations;
+  if (collective.op != Operation::all_reduce || ranks.size() < 2) return bound;
+  // Among P pieces it delivers each element 2 (P - 1) times to pieces that can add: P - 1 times
+  // until one has the sum, and then once to each other (Patarasuk and Yuan, 2009).
+  return std::max(bound, Seconds{2.0 * (ranks.size() - 1) * collective.size().count /
+                                 pieces.intake.bytes_per_second});
 }
 
 Seconds bandwidth_bound(const Pieces& pieces, const std::vector<Flow>& flows) {
-  std::vector<double> out(pieces.of.size());
-  std::vector<double> in(pieces.of.size());
+  std::map<VertexId, double> out;
+  std::map<VertexId, double> in;
+  Seconds bound{};
   for (const Flow& flow : flows) {
-    if (pieces.of[flow.from] == pieces.of[flow.to]) continue;
-    out[pieces.of[flow.from]] += flow.size.count;
-    in[pieces.of[flow.to]] += flow.size.count;
+    const VertexId from = pieces.of[flow.from];
+    const VertexId to = pieces.of[flow.to];
+    if (from == to) continue;
+    bound = std::max({bound, crossing(pieces, from, out[from] += flow.size.count),
+                      crossing(pieces, to, in[to] += flow.size.count)});
   }
-  return std::max(slowest_crossing(pieces, out), slowest_crossing(pieces, in));
-}
-
-Seconds compute_bound(const Jobs& jobs) {
-  Seconds longest{};
-  for (const Job& job : jobs.jobs) {
-    for (const RankProgram& program : job.graph->programs) {
-      Seconds work{};
-      for (const Op& step : program.streams.front()) work += step.work;
-      longest = std::max(longest, work);
-    }
-  }
-  return longest * jobs.iterations;
+  return bound;
 }
 
 /// By vertex, along the quickest way.
@@ -161,27 +140,73 @@ Duration latency_bound(const Cluster& cluster, const Collective& collective) {
   return farthest;
 }
 
+struct CallBound {
+  Duration time{};
+  std::optional<Rank> only;  // who is sure to be there to its end, unless all are
+
+  /// Returns the bound for one way to cut the cluster.
+  Seconds raise(const Pieces& pieces, const Plans& plans, const Plan& plan) {
+    const std::optional<Collective> collective = plans.collective(plan);
+    if (!collective) {
+      const Program& program = *plans.workload().jobs[plan.use.job].program;
+      return bandwidth_bound(
+          pieces, std::get<std::vector<Flow>>(program.communications[plan.use.communication]));
+    }
+    const Seconds once = bandwidth_bound(pieces, *collective);
+    time = std::max(time, std::chrono::floor<Duration>(std::min<Seconds>(once, too_long)));
+    if (has_root(collective->op) && collective->rank_count() > 2) only = collective->root;
+    return once;
+  }
+};
+
+Duration longest_chain(const Cluster& cluster, const Plans& plans, const Folding& folding,
+                       std::span<const CallBound> bounds) {
+  const Stragglers none;
+  const auto end_at_bound = [&](ProgramExecutor& executor, CollectiveCall& call,
+                                std::uint32_t slot) {
+    const auto [time, only] = bounds[call.plan];
+    if (only) {
+      return executor.leave(
+          call, slot,
+          extended(call.joins[slot], call.member_slots[*only] == slot ? time : Duration{}), {});
+    }
+    if (call.absent > 0) return;
+    for (std::uint32_t each = 0; each < call.joins.size(); ++each)
+      executor.leave(call, each, extended(call.last_join, time), {});
+  };
+  ProgramExecutor executor{
+      cluster, plans, folding, none,
+      [&](CollectiveCall& call, std::uint32_t slot) { end_at_bound(executor, call, slot); }};
+  executor.start();
+  return on_clock(std::ranges::max(executor.job_times(), {}, &JobTimes::time).time);
+}
+
 }  // namespace
 
-LowerBound lower_bound(const Cluster& cluster, const Workload& workload) {
-  if (const auto* jobs = std::get_if<Jobs>(&workload)) {
-    return {compute_bound(*jobs), "the compute of the busiest GPU"};
-  }
+LowerBound lower_bound(const Cluster& cluster, const Plans& plans, const Folding& folding) {
   LowerBound bound{.reason = "nothing need be sent"};
-  const auto* collective = std::get_if<Collective>(&workload);
-  if (collective != nullptr) {
-    const Duration latency = latency_bound(cluster, *collective);
-    if (latency > Duration{}) bound = {latency, "the latency to the farthest rank"};
+  const auto raise = [&](Seconds time, std::string reason) {
+    // Rounding must not decide among equals.
+    if (time > bound.time * (1 + 1e-9)) bound = {time, std::move(reason)};
+  };
+  if (const auto first = plans.initial().empty() ? std::nullopt : plans.collective(plans[0])) {
+    raise(latency_bound(cluster, *first), "the latency to the farthest rank");
   }
+  std::vector<CallBound> calls(plans.initial().size());
   for (const Enclosure enclosure : {Enclosure::gpu, Enclosure::nvlink_domain, Enclosure::leaf}) {
     const Pieces pieces = cut_into_pieces(cluster, enclosure);
-    const Seconds time = collective != nullptr
-                             ? bandwidth_bound(cluster, pieces, *collective)
-                             : bandwidth_bound(pieces, std::get<std::vector<Flow>>(workload));
-    // Rounding must not decide among equals.
-    if (time <= bound.time * (1 + 1e-9)) continue;
-    bound = {time, fmt::format("the bandwidth in and out of each {}",
-                               enclosure_names.at(static_cast<std::size_t>(enclosure)))};
+    Seconds longest{};
+    for (const std::uint32_t group : folding.groups.first_member) {
+      for (const PlanId id : plans.of_group(group)) {
+        const Seconds once = calls[id].raise(pieces, plans, plans[id]);
+        longest = std::max(longest, once * plans[id].use.calls * plans.workload().iterations);
+      }
+    }
+    raise(longest, fmt::format("the bandwidth in and out of each {}",
+                               enclosure_names.at(static_cast<std::size_t>(enclosure))));
+  }
+  if (!plans.workload().is_one_call()) {
+    raise(longest_chain(cluster, plans, folding, calls), "its longest chain of compute and calls");
   }
   return bound;
 }

@@ -9,6 +9,7 @@
 #include "sim/studies/playback/arrangement.hpp"
 #include "sim/studies/playback/contents.hpp"
 #include "sim/studies/run/choice.hpp"
+#include "sim/workloads/one_call.hpp"
 #include "topologies/invalid_config.hpp"
 
 namespace collsim {
@@ -42,33 +43,26 @@ class CausalDepths {
   std::vector<std::vector<std::optional<int>>> steps_;
 };
 
-MessagesByConnection first_iteration(const Simulation& simulation, std::int64_t trial,
-                                     Duration end) {
-  const Schedule& schedule = simulation.schedule();
-  MessagesByConnection messages;
-  for (const Connection& connection : schedule.connections) {
-    messages.emplace_back(schedule.messages(connection),
-                          PlayedMessage{connection.from, connection.to});
-  }
+MessagesByConnection played_messages(const Schedule& schedule, const MessageLog& log) {
+  MessagesByConnection messages(schedule.connections.size());
   CausalDepths depths{schedule};
-  const auto keep = [&](const MessageRecord& record) {
-    if (record.task != 0) return;
-    PlayedMessage& message = messages[record.connection][record.message];
-    message.began = record.began;
-    message.arrived = {depths.step_of(record.connection, record.message), record.arrived};
-    message.used = message.arrived;
-  };
-  // `end` may come from a fast path, which rounds otherwise than the events do.
-  const Duration deadline = end + end / 1000 + std::chrono::nanoseconds{1};
-  simulation.runner()({.number = trial, .deadline = deadline, .on_message = keep});
+  for (ConnectionId id = 0; id < schedule.connection_count(); ++id) {
+    for (const MessageTimes& times : log[id]) {
+      PlayedMessage message{schedule.connections[id].from, schedule.connections[id].to};
+      message.began = times.began;
+      message.used =
+          message.arrived = {depths.step_of(id, std::ssize(messages[id])), times.arrived};
+      messages[id].push_back(message);
+    }
+  }
   return messages;
 }
 
 }  // namespace
 
 void require_playable(const Workload& workload) {
-  const auto* collective = std::get_if<Collective>(&workload);
-  if (collective == nullptr) {
+  const auto collective = lone_collective(workload);
+  if (!collective) {
     throw InvalidConfig{"collective", "steps are shown for a collective, and only one",
                         "run the one in question alone"};
   }
@@ -94,29 +88,33 @@ Playback play_back(const Scenario& scenario, const RunResult& result) {
     throw InvalidConfig{"collective", "steps are not shown, as the data check failed",
                         result.check.failure};
   }
-  Playback playback{.collective = std::get<Collective>(scenario.workload)};
+  Playback playback{.collective = *lone_collective(scenario.workload)};
   playback.collective.algorithm = *result.algorithm;
   Scenario pinned = scenario;
-  if (!scenario.nccl) pinned.workload = playback.collective;  // spares `auto` a second search
-  const auto simulation = choose_schedule(pinned, {}).simulation;
-  const Schedule& schedule = simulation->schedule();
-
-  const std::vector<Interval>& ranks = result.timings.front();
-  playback.time = std::ranges::max(ranks, {}, &Interval::end).end;
-  if (!simulation->restarts().empty() && simulation->restarts().front().at < playback.time) {
-    throw InvalidConfig{"faults",
-                        "steps are not shown for a collective that starts anew on another tree",
-                        "let the fault hold from the start"};
-  }
+  Collective played = playback.collective;
+  if (scenario.nccl)
+    played.algorithm =
+        lone_collective(scenario.workload)->algorithm;  // its tuner also chose the protocol
+  pinned.workload = workload_of(played);
+  const auto simulation = prepare(pinned, {}).simulation;
+  // The result's end may come from a fast path, which rounds otherwise than the events do.
+  const Duration end = std::ranges::max(result.timings.front(), {}, &Interval::end).end;
+  OpLog log{.keeps_messages = true};
+  simulation->runner()({.number = result.trial,
+                        .deadline = end + end / 1000 + std::chrono::nanoseconds{1},
+                        .log = &log});
+  const CallRecord& first = log.calls.front();
+  const Schedule& schedule = simulation->plans()[first.plan].schedule();
+  playback.time = end;
   for (Participant who = 0; who < schedule.participants.size(); ++who) {
     const VertexId vertex = schedule.participants[who];
     playback.buffers.push_back(
         who < schedule.ranks
-            ? PlayedBuffer{.name = fmt::format("GPU {}", vertex), .joins = ranks[who].start}
+            ? PlayedBuffer{.name = fmt::format("GPU {}", vertex),
+                           .joins = log.ranks[who].iterations.front().ops.front().start}
             : PlayedBuffer{.name = scenario.cluster->name(vertex)});
   }
-  fill_in_contents(schedule, scenario.seed,
-                   first_iteration(*simulation, result.trial, playback.time), playback);
+  fill_in_contents(schedule, scenario.seed, played_messages(schedule, *first.messages), playback);
   playback.arrangement = arrangement_of(schedule, playback.collective);
   return playback;
 }

@@ -12,7 +12,8 @@ inline constexpr std::int64_t most_played_elements = 256;
 void require_playable(const Workload& workload);
 
 /// The first iteration of the trial that `result` describes. Throws InvalidConfig as above, and for
-/// a collective that failed its check or started anew.
+/// a collective that failed its check. Of one that started anew on another tree, it is the last
+/// try.
 Playback play_back(const Scenario& scenario, const RunResult& result);
 
 }  // namespace collsim

@@ -10,17 +10,18 @@
 namespace collsim {
 
 /// What will run, and why.
-struct Choice {
-  std::unique_ptr<Simulation> simulation;
-  std::optional<Algorithm> algorithm;
-  std::optional<Protocol> protocol;
-  int channels = 0;
-  std::vector<Candidate> candidates;
+struct Prepared {
+  std::shared_ptr<const Simulation> simulation;
+  std::vector<Candidate> raced;      // fastest first
   std::optional<Trial> first_trial;  // where choosing has run it already
 };
 
-/// Under `library: ideal`, `auto` is the algorithm whose first trial is fastest. Under `nccl` it
-/// is the choice of its tuner.
-Choice choose_schedule(const Scenario& scenario, const RunOptions& options);
+/// Where the library has no tuner, `auto` is the algorithm whose first trial is fastest: that of
+/// the scenario if it is one call, and otherwise that of the collective alone in its first group,
+/// without faults. The scenario must outlive the result.
+Prepared prepare(const Scenario& scenario, const RunOptions& options);
+
+/// The same algorithms, planned anew for another scenario's outages.
+std::shared_ptr<const Plans> replan(const Scenario& scenario, const Plans& model, Meter meter);
 
 }  // namespace collsim

@@ -7,11 +7,10 @@
 #include <vector>
 
 #include "sim/data/check_result.hpp"
-#include "sim/libraries/nccl/protocol.hpp"
 #include "sim/runtime/scenario.hpp"
+#include "sim/runtime/trial.hpp"
 #include "sim/studies/common/statistics.hpp"
 #include "sim/studies/explain/explanation.hpp"
-#include "sim/workloads/trial.hpp"
 
 namespace collsim {
 
@@ -20,6 +19,7 @@ class Simulation;
 struct RunOptions {
   CheckOptions check;
   bool exact = false;  // every message is an event: no fast paths
+  Refinement refinement;
   int threads = 1;
   /// In one trial. Past it the run is refused, with a hint that names `--max-messages`.
   std::int64_t max_messages = 100'000'000'000;
@@ -28,15 +28,32 @@ struct RunOptions {
   bool against_healthy = false;
   bool explain = false;
   bool keep_details = false;
-  bool for_trace = false;  // refuses a trial that is too long for one
+  std::int64_t logged_messages =
+      0;  // with details: logs the trial, with its messages up to this many
 };
 
-/// An algorithm that `auto` weighed.
-struct Candidate {
-  Algorithm algorithm = Algorithm::ring;
-  /// Under `nccl`, its tuner's estimate. None where it was given up, as slower than another.
-  std::optional<Seconds> time;
-  std::optional<Protocol> protocol;
+inline TrialOptions trial_options(const RunOptions& options, std::int64_t number, Meter meter) {
+  return {
+      .number = number, .exact = options.exact, .refinement = options.refinement, .meter = meter};
+}
+
+/// The calls of one collective of a job, in all its groups.
+struct CollectiveResult {
+  std::uint32_t job = 0;
+  std::string name;
+  Collective collective;  // on its first group, where `choice` was made too
+  Choice choice;
+  CallTimes times;
+  Bandwidth algbw;  // over the mean time from a call's last join to its end
+  Bandwidth busbw;
+};
+
+/// How a trial was simulated.
+struct Fidelity {
+  std::int64_t whole_calls = 0;
+  std::int64_t message_calls = 0;
+  std::int64_t simulated_ranks = 0;
+  double relative_error = 0;  // estimated, against an event for every message
 };
 
 struct BusiestLink {
@@ -60,7 +77,7 @@ struct JobResult {
 /// What pages, traces and tables of links need beyond the figures.
 struct RunDetails {
   std::shared_ptr<const Simulation> simulation;  // refers to the scenario
-  bool exact = false;
+  std::shared_ptr<const OpLog> log;              // where it was asked for, or the run explained
   std::vector<double> carried;  // bytes by link, with every link of a bundle filled in
   std::vector<Duration> trial_times;
 };
@@ -68,7 +85,7 @@ struct RunDetails {
 /// Where there are several trials, everything but `trials` and `healthy` describes the median one.
 struct RunResult {
   Seconds time{};                      // of all iterations
-  std::optional<Algorithm> algorithm;  // what ran; none for flows
+  std::optional<Algorithm> algorithm;  // where the workload has one collective
   std::optional<Protocol> protocol;    // under `nccl`, as are the channels
   int channels = 0;
   std::vector<Candidate> candidates;  // fastest first; empty unless there was a choice
@@ -83,8 +100,8 @@ struct RunResult {
   std::optional<HealthyComparison> healthy;
   std::optional<Explanation> explanation;
   std::vector<JobResult> jobs;
-  bool as_flows =
-      false;  // the jobs' collectives shared links as whole flows, not message by message
+  std::vector<CollectiveResult> collectives;
+  Fidelity fidelity;
   CheckResult check;
   std::optional<RunDetails> details;
   std::vector<std::string> warnings;

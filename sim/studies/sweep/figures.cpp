@@ -10,10 +10,6 @@
 namespace collsim {
 namespace {
 
-bool varies(const Distribution& delay) {
-  return delay.shape != Distribution::Shape::constant && !delay.is_zero();
-}
-
 /// Without a loop in the network, hashing has no routes to choose from.
 bool network_has_loop(const Cluster& cluster) {
   boost::disjoint_sets_with_storage<> joined{cluster.vertices.size()};
@@ -32,9 +28,9 @@ TrialTimes trial_times(const RunResult& result) {
 }
 
 std::optional<std::size_t> first_training_job(const Scenario& scenario) {
-  const auto* jobs = std::get_if<Jobs>(&scenario.workload);
-  for (std::size_t at = 0; jobs != nullptr && at < jobs->jobs.size(); ++at) {
-    if (jobs->jobs[at].training) return at;
+  const std::vector<Job>& jobs = scenario.workload.jobs;
+  for (std::size_t at = 0; at < jobs.size(); ++at) {
+    if (jobs[at].training) return at;
   }
   return std::nullopt;
 }
@@ -42,8 +38,8 @@ std::optional<std::size_t> first_training_job(const Scenario& scenario) {
 std::optional<TrainingFigures> training_figures(const Scenario& scenario, const RunResult& result) {
   const auto job = first_training_job(scenario);
   if (!job) return std::nullopt;
-  const TrainingFacts& facts = *std::get<Jobs>(scenario.workload).jobs[*job].training;
-  const Seconds step = result.jobs[*job].times.time / iterations_of(scenario.workload);
+  const TrainingFacts& facts = *scenario.workload.jobs[*job].training;
+  const Seconds step = result.jobs[*job].times.time / scenario.workload.iterations;
   return TrainingFigures{facts.tokens_per_s(step), facts.model_flops_per_gpu_per_s(step),
                          facts.memory_per_gpu, facts.gpu_memory};
 }
@@ -77,11 +73,10 @@ Figures figures_of(const Scenario& scenario, const RunOptions& options) {
 bool is_random(const Scenario& scenario) {
   const Cluster& cluster = *scenario.cluster;
   const auto is_drawn = [](const RankFault& fault) {
-    return varies(fault.delay) || varies(fault.slowdowns) || varies(fault.pauses.length) ||
-           fault.pauses.at_random || fault.picks > 0;
+    return fault.draws_times() || fault.slowdowns.varies() || fault.picks > 0;
   };
-  return std::ranges::any_of(cluster.cables, [](auto& one) { return varies(one.spec.jitter); }) ||
-         std::ranges::any_of(scenario.faults.links, varies, &LinkFault::jitter) ||
+  return std::ranges::any_of(cluster.cables, [](auto& one) { return one.spec.jitter.varies(); }) ||
+         std::ranges::any_of(scenario.faults.links, &Distribution::varies, &LinkFault::jitter) ||
          std::ranges::any_of(scenario.faults.ranks, is_drawn) ||
          (cluster.routing == Routing::ecmp && network_has_loop(cluster));
 }

@@ -144,7 +144,7 @@ Job training_job(Training training, std::vector<VertexId> gpus) {
   facts.memory_per_gpu = facts.memory.total();
   add_process_groups(training, graph);
   gpus.resize(graph.workers.size());
-  return {.graph = std::make_shared<const Program>(std::move(graph)),
+  return {.program = std::make_shared<const Program>(std::move(graph)),
           .gpus = std::move(gpus),
           .training = std::make_shared<const TrainingFacts>(std::move(facts))};
 }

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "sim/runtime/program.hpp"
+#include "sim/runtime/scenario.hpp"
 #include "sim/workloads/training/facts.hpp"
 #include "sim/workloads/training/gpu_compute.hpp"
 #include "sim/workloads/training/pipeline.hpp"

@@ -8,6 +8,7 @@ import { timeBars } from "collsim/run/bars.js";
  * @typedef {object} Explanation
  * @property {string} verdict
  * @property {string} why_no_path
+ * @property {boolean} summarised
  * @property {{name: string, cost_s: number, masked: boolean, unresolved: boolean}[]} blame
  * @property {{name: string, time_s: number}[]} spent along the critical path
  */
@@ -27,13 +28,14 @@ export function blameCard({ verdict, blame }) {
  * @param {Explanation} explanation
  * @param {number} time
  */
-export function pathCard({ spent }, time) {
+export function pathCard({ spent, summarised }, time) {
   const bars = spent.filter(({ time_s }) => time_s > 0).sort((a, b) => b.time_s - a.time_s).map(({ name, time_s }) => ({
     name, remark: `${seconds(time_s)}, ${percent(time_s / time)}`, parts: [{ time: time_s, colour: "var(--accent)" }],
   }));
   return bars.length > 0 && chart({
     title: "Critical path",
-    note: "The chain of events, each held up by the one before, that ends with the run.",
+    note: "The chain of events, each held up by the one before, that ends with the run."
+      + (summarised ? " The parts of each collective are estimated." : ""),
     draw: (width) => ({ picture: timeBars(bars, "Time", width) }),
   }).element;
 }

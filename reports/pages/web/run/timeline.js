@@ -8,12 +8,15 @@ import { seconds } from "collsim/common/format.js";
 /** @typedef {{row: number, from_s: number, to_s: number, kind: string}} Step */
 /** @typedef {{rows: Row[], path: Step[], sampled: boolean}} Timeline */
 
-/** In the order of a row's `percents`. */
+/** The ways to spend time. */
 export const doings = [
   { label: "computing", colour: "var(--series-2)" },
   { label: "communicating", colour: "var(--series-0)" },
   { label: "waiting for others", colour: "var(--series-1)" },
 ];
+
+/** In the order of a row's `percents`. */
+const layers = [...doings, { label: "computing backward", colour: "var(--series-4)" }];
 
 const filled = 0.8;
 const leastPercentSeen = 8;
@@ -55,7 +58,7 @@ function timelinePicture({ rows, path }, time, width) {
   /** @param {Row} row */
   const label = ({ label: text, faulty }) => (faulty ? "✕ " : "") + (text.length > letters ? `${text.slice(0, letters - 1)}…` : text);
   /** @type {Plot.RenderFunction} */
-  const bars = (_, { x, y }) => svg("g", {}, ...doings.map(({ label: name, colour }, doing) => svg("path", {
+  const bars = (_, { x, y }) => svg("g", {}, ...layers.map(({ label: name, colour }, doing) => svg("path", {
     "aria-label": name, fill: colour, "fill-opacity": 0.65,
     d: outline(rows, doing, (share) => x?.(share * time), (row) => y?.(row)),
   })));
@@ -83,14 +86,14 @@ function timelinePicture({ rows, path }, time, width) {
 export function timelineChart(timeline, time, whyNoPath) {
   const { rows, path, sampled } = timeline;
   /** @type {LegendEntry[]} */
-  const legend = doings.filter((_, doing) => rows.some((row) => row.percents[doing].some(Boolean)));
+  const legend = layers.filter((_, doing) => rows.some((row) => row.percents[doing].some(Boolean)));
   if (path.length > 0) legend.push({ label: "critical path", colour: "var(--ink)", glyph: "━" });
   if (rows.some((row) => row.faulty)) legend.push({ label: "has a fault, or a faulty link", colour: "var(--alarm)", glyph: "✕" });
   const note = [
     "A colour's height in a row is its share of that moment.",
     rows.some((row) => row.members > 1) && "Neighbours share a row.",
     sampled && "The critical path is sampled.",
-    whyNoPath && `No critical path: ${whyNoPath.split(";")[0]}.`,
+    whyNoPath && `It is empty: ${whyNoPath}.`,
   ].filter(Boolean).join(" ");
   return chart({ title: "Timeline", note, draw: (width) => ({ picture: timelinePicture(timeline, time, width), legend }) }).element;
 }

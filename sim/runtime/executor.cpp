@@ -1,0 +1,298 @@
+#include "sim/runtime/executor.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "sim/engine/unfinished.hpp"
+#include "topologies/hash.hpp"
+
+namespace collsim {
+
+ProgramExecutor::ProgramExecutor(const Cluster& cluster, const Plans& plans, const Folding& folding,
+                                 const Stragglers& stragglers, OnJoin on_join, OpLog* log)
+    : cluster_{cluster},
+      plans_{plans},
+      folding_{folding},
+      stragglers_{stragglers},
+      on_join_{std::move(on_join)},
+      log_{log},
+      filling_(folding.groups.count()),
+      runs_(plans.initial().size()) {
+  StreamId streams = 0;
+  std::size_t events = 0;
+  ranks_.reserve(folding.workers.count());
+  for (const std::uint32_t worker : folding.workers.first_member) {
+    const SimulatedRank& rank =
+        ranks_.emplace_back(SimulatedRank{plans.roster().workers[worker], streams, 0, events});
+    streams += rank.program->streams.size();
+    events += rank.program->events;
+  }
+  streams_.resize(streams);
+  events_.resize(events);
+  for (const Job& job : plans.workload().jobs) {
+    label_times_.emplace_back(job.program->labels.size());
+    call_times_.emplace_back(job.program->communications.size());
+  }
+  if (log_ != nullptr) log_->ranks.resize(ranks_.size());
+}
+
+void ProgramExecutor::start() {
+  for (std::uint32_t rank = 0; rank < ranks_.size(); ++rank)
+    start_iteration(rank, {ranks_[rank].start});
+  drain();
+}
+
+void ProgramExecutor::leave(CollectiveCall& call, std::uint32_t slot, Duration end,
+                            Duration error) {
+  release(static_cast<OpenCall&>(call), slot, end, error);
+  drain();
+}
+
+void ProgramExecutor::start_iteration(std::uint32_t rank, Ending ready) {
+  SimulatedRank& own = ranks_[rank];
+  const Duration start = stragglers_.join(own.gpu, ready.time, own.iteration);
+  if (start == never)
+    throw Unfinished{fmt::format("rank {} ({}) never joined", own.gpu, cluster_.name(own.gpu))};
+  if (own.iteration == std::ssize(timings_)) timings_.emplace_back(ranks_.size());
+  timings_[own.iteration][rank].start = start;
+  if (log_ != nullptr) log_->ranks[rank].iterations.emplace_back().ops.resize(own.program->ops());
+  std::fill_n(events_.begin() + own.first_event, own.program->events, Event{});
+  own.open_streams = static_cast<std::uint32_t>(own.program->streams.size());
+  std::uint32_t number = own.program->ops();
+  for (StreamId stream = own.open_streams; stream-- > 0;) {
+    const std::vector<Op>& ops = own.program->streams[stream];
+    number -= ops.size();
+    streams_[own.first_stream + stream] = {
+        ops.data(), ops.data() + ops.size(), number, rank, {start, ready.error}};
+    runnable_.push_back(own.first_stream + stream);
+  }
+}
+
+void ProgramExecutor::end_iteration(std::uint32_t rank) {
+  SimulatedRank& own = ranks_[rank];
+  const auto streams = std::span{streams_}.subspan(own.first_stream, own.program->streams.size());
+  own.last = streams.front().last;
+  for (const Stream& stream : streams) own.last.keep_later(stream.last);
+  account_wait(rank, streams.front().last.time, own.last);
+  timings_[own.iteration][rank].end = own.last.time;
+  if (log_ != nullptr) {
+    IterationLog& logged = log_->ranks[rank].iterations.back();
+    logged.end = own.last.time;
+    logged.last = own.last.op;
+  }
+  if (++own.iteration < plans_.workload().iterations) return start_iteration(rank, own.last);
+  ++finished_;
+}
+
+// A call may end as it is joined, and the loop further out then takes up its streams.
+void ProgramExecutor::drain() {
+  if (std::exchange(is_draining_, true)) return;
+  while (!runnable_.empty()) {
+    const StreamId id = runnable_.back();
+    runnable_.pop_back();
+    advance(id);
+  }
+  is_draining_ = false;
+}
+
+void ProgramExecutor::advance(StreamId id) {
+  const Stream& stream = streams_[id];
+  while (stream.next != stream.end) {
+    const std::optional<Ending> ready = last_awaited(id, *stream.next);
+    if (!ready) return;
+    if (stream.next->communication != Op::computes) return join(id, *ready);
+    compute(id, *ready);
+  }
+  if (--ranks_[stream.rank].open_streams == 0) end_iteration(stream.rank);
+}
+
+/// Parks the stream, and gives nothing, while an event that it waits for has not happened.
+std::optional<ProgramExecutor::Ending> ProgramExecutor::last_awaited(StreamId id, const Op& op) {
+  Stream& stream = streams_[id];
+  const SimulatedRank& rank = ranks_[stream.rank];
+  Ending latest = stream.last;
+  for (const EventId awaited : op.after) {
+    Event& event = events_[rank.first_event + awaited];
+    if (event.ending.time == never) {
+      stream.next_parked = std::exchange(event.parked, id);
+      return std::nullopt;
+    }
+    latest.keep_later(event.ending);
+  }
+  if (id == rank.first_stream) account_wait(stream.rank, stream.last.time, latest);
+  return latest;
+}
+
+void ProgramExecutor::compute(StreamId id, const Ending& ready) {
+  Stream& stream = streams_[id];
+  const SimulatedRank& rank = ranks_[stream.rank];
+  const Duration work = stragglers_.slowed(rank.gpu, ready.time, stream.next->work);
+  const Duration end = stragglers_.finish(rank.gpu, ready.time, work);
+  if (id == rank.first_stream)
+    account(stream.rank, {{ready.time, end}, stream.next->label, Doing::computing});
+  if (OpRecord* record = record_of(stream))
+    *record = {stragglers_.awake(rank.gpu, ready.time), end, ready.op};
+  complete(stream, {end, ready.error});
+}
+
+void ProgramExecutor::complete(Stream& stream, Ending ending) {
+  const Op& op = *stream.next++;
+  ending.op = stream.number++;
+  ending.label = op.label;
+  stream.last = ending;
+  if (op.event == no_event) return;
+  Event& event = events_[ranks_[stream.rank].first_event + op.event];
+  event.ending = ending;
+  for (StreamId id = event.parked; id != no_stream; id = streams_[id].next_parked)
+    runnable_.push_back(id);
+}
+
+OpRecord* ProgramExecutor::record_of(const Stream& stream) {
+  return log_ == nullptr ? nullptr : &log_->ranks[stream.rank].iterations.back().ops[stream.number];
+}
+
+void ProgramExecutor::account(std::uint32_t rank, const Activity& activity) {
+  const Seconds length = activity.span.end - activity.span.start;
+  if (length <= Seconds{}) return;
+  label_times_[ranks_[rank].job][activity.label][activity.doing] +=
+      length * folding_.workers.sizes[rank];
+  if (log_ != nullptr) log_->ranks[rank].activities.push_back(activity);
+}
+
+void ProgramExecutor::account_wait(std::uint32_t rank, Duration from, const Ending& until) {
+  if (until.time <= from) return;
+  const Duration met = std::max(from, until.time - until.communicating);
+  account(rank, {{from, met}, until.label, Doing::waiting});
+  account(rank, {{met, until.time}, until.label, Doing::communicating});
+}
+
+ProgramExecutor::OpenCall& ProgramExecutor::open_call(std::uint32_t group,
+                                                      std::uint32_t communication) {
+  if (spare_calls_.empty()) spare_calls_.push_back(&calls_.emplace_back());
+  OpenCall& call = *spare_calls_.back();
+  spare_calls_.pop_back();
+  const auto slots = static_cast<std::uint32_t>(folding_.slot_ranks[group].size());
+  call.plan = plans_.find(folding_.groups.first_member[group], communication);
+  if (call.plan != no_plan) {
+    // No two calls may draw the same jitter.
+    const std::int64_t run = runs_[call.plan]++;
+    call.series =
+        runs_.size() == 1 ? run : static_cast<std::int64_t>(hash_of(call.plan, run) >> 33U);
+  }
+  call.group = group;
+  call.communication = communication;
+  call.member_slots = folding_.member_slots[group];
+  call.joins.assign(slots, never);
+  call.streams.resize(slots);
+  call.absent = call.unfinished = slots;
+  call.last_join = call.latest_join = call.last_end = {};
+  call.next = nullptr;
+  if (log_ != nullptr) {
+    call.number = static_cast<std::uint32_t>(log_->calls.size());
+    call.record = &log_->calls.emplace_back(CallRecord{call.plan, group, log_->call_ops.size()});
+    log_->call_ops.resize(log_->call_ops.size() + slots, no_op);
+  }
+  return call;
+}
+
+void ProgramExecutor::join(StreamId id, const Ending& ready) {
+  Stream& stream = streams_[id];
+  const SimulatedRank& rank = ranks_[stream.rank];
+  const Op& op = *stream.next;
+  const auto [group, slot] = folding_.slots[stream.rank][op.membership];
+  OpenCall** place = &filling_[group];
+  while (*place != nullptr && (*place)->joins[slot] != never) place = &(*place)->next;
+  if (*place == nullptr) *place = &open_call(group, op.communication);
+  OpenCall& call = **place;
+  if (call.communication != op.communication) {
+    throw Unfinished{
+        fmt::format("rank {} starts {} while others of its group start another collective",
+                    rank.gpu, plans_.workload().jobs[rank.job].program->labels[op.label])};
+  }
+  const Duration start = call.joins[slot] = stragglers_.awake(rank.gpu, ready.time);
+  call.streams[slot] = id;
+  call.last_join = std::max(call.last_join, start);
+  call.latest_join = std::max(call.latest_join, extended(start, ready.error));
+  stream.last = ready;
+  if (OpRecord* record = record_of(stream)) {
+    *record = {start, never, ready.op, call.number};
+    log_->call_ops[call.record->first_op + slot] = stream.number;
+  }
+  if (--call.absent == 0) *place = call.next;
+  if (call.plan != no_plan) return on_join_(call, slot);
+  if (call.absent > 0) return;
+  for (std::uint32_t each = 0; each < call.joins.size(); ++each)
+    release(call, each, call.last_join, {});
+}
+
+void ProgramExecutor::release(OpenCall& call, std::uint32_t slot, Duration end, Duration error) {
+  const StreamId id = call.streams[slot];
+  Stream& stream = streams_[id];
+  const SimulatedRank& rank = ranks_[stream.rank];
+  const Duration inherited = std::max(call.latest_join - call.last_join,
+                                      end < call.last_join ? stream.last.error : Duration{});
+  Ending ending{end, extended(inherited, error), std::max(end - call.last_join, Duration{}), no_op,
+                stream.next->label};
+  if (id == rank.first_stream) {
+    account_wait(stream.rank, stream.last.time, ending);
+  } else if (call.last_join - stream.last.time <= ending.communicating) {
+    // A row of calls beside the first stream counts as one, unless it mostly waited for others.
+    ending.communicating += stream.last.communicating;
+  }
+  if (OpRecord* record = record_of(stream)) record->end = end;
+  complete(stream, ending);
+  runnable_.push_back(id);
+
+  CallTimes& times = call_times_[rank.job][call.communication];
+  times.longest = std::max(times.longest, end - call.joins[slot]);
+  call.last_end = std::max(call.last_end, end);
+  if (--call.unfinished > 0) return;
+  times.calls += folding_.groups.sizes[call.group];
+  times.total += Seconds{call.last_end - call.last_join} * folding_.groups.sizes[call.group];
+  spare_calls_.push_back(&call);
+}
+
+void ProgramExecutor::report_deadlock() const {
+  for (const OpenCall* stuck : filling_) {
+    if (stuck == nullptr) continue;
+    const auto gpu_of = [&](auto join) {
+      return ranks_[folding_.slot_ranks[stuck->group][join - stuck->joins.begin()]].gpu;
+    };
+    throw Unfinished{
+        fmt::format("deadlock: rank {} waits in a collective that rank {} never reaches",
+                    gpu_of(std::ranges::min_element(stuck->joins)),
+                    gpu_of(std::ranges::find(stuck->joins, never)))};
+  }
+  throw Unfinished{"deadlock: some steps of one GPU wait for each other"};
+}
+
+std::vector<std::vector<Interval>> ProgramExecutor::take_timings() {
+  const std::vector<std::uint32_t>& rank_of = folding_.workers.class_of;
+  for (std::vector<Interval>& spans : timings_) {
+    // A class is numbered no higher than its members, so this overwrites none that is still needed.
+    spans.resize(rank_of.size());
+    for (std::size_t worker = rank_of.size(); worker-- > 0;) spans[worker] = spans[rank_of[worker]];
+  }
+  return std::move(timings_);
+}
+
+std::vector<JobTimes> ProgramExecutor::job_times() const {
+  std::vector<Ending> ends(label_times_.size(), {Duration{}});
+  for (const SimulatedRank& rank : ranks_) ends[rank.job].keep_later(rank.last);
+  std::vector<JobTimes> all;
+  for (std::size_t job = 0; job < ends.size(); ++job) {
+    const auto workers = std::ssize(plans_.workload().jobs[job].gpus);
+    JobTimes& times =
+        all.emplace_back(JobTimes{ends[job].time, {}, ends[job].time, ends[job].error});
+    for (const auto& [computing, exposed, waiting] : label_times_[job]) {
+      times.by_label.push_back({computing / workers, exposed / workers, waiting / workers});
+      times.idle -= (computing + exposed + waiting) / workers;
+    }
+    times.idle = std::max(times.idle, Seconds{});
+  }
+  return all;
+}
+
+}  // namespace collsim

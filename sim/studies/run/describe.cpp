@@ -1,0 +1,130 @@
+#include "sim/studies/run/describe.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <utility>
+
+#include "sim/workloads/one_call.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr double promised_error = 0.01;
+
+std::vector<Duration> iteration_times(const std::vector<std::vector<Interval>>& timings) {
+  std::vector<Duration> times;
+  Duration before{};
+  for (const std::vector<Interval>& ranks : timings) {
+    const Duration end = std::ranges::max(ranks, {}, &Interval::end).end;
+    times.push_back(end - std::exchange(before, end));
+  }
+  return times;
+}
+
+std::optional<BusiestLink> busiest_link(const Cluster& cluster, const Trial& trial) {
+  std::optional<BusiestLink> busiest;
+  for (LinkId link = 0; link < cluster.links(); ++link) {
+    const Cable& cable = cluster.cable_of(link);
+    if (trial.carried[link] == 0 || cable.medium == Medium::pcie) continue;
+    const Bytes bytes{std::llround(std::min(trial.carried[link], 9e18))};
+    const Bandwidth rate{trial.carried[link] / Seconds{std::max(trial.time, Duration{1})}.count()};
+    const double utilization = rate / cable.spec.bandwidth;
+    // Rounding must not decide among equals.
+    if (!busiest || utilization > busiest->utilization * (1 + 1e-9))
+      busiest = {link, bytes, utilization};
+  }
+  return busiest;
+}
+
+Bandwidth rate_of(double bytes, Seconds time) {
+  return {time > Seconds{} ? bytes / time.count() : 0};
+}
+
+std::vector<CollectiveResult> collectives_in(const Plans& plans, const Trial& trial) {
+  std::vector<CollectiveResult> all;
+  std::set<std::pair<std::uint32_t, std::uint32_t>> listed;
+  for (const Plan& plan : plans.initial()) {
+    const auto& [group, job, communication, label, calls] = plan.use;
+    auto collective =
+        listed.emplace(job, communication).second ? plans.collective(plan) : std::nullopt;
+    if (!collective) continue;
+    const CallTimes& times = trial.calls[job][communication];
+    const Bandwidth algbw = rate_of(1.0 * collective->size().count * times.calls, times.total);
+    const Bandwidth busbw = algbw * bus_factor(collective->op, collective->rank_count());
+    all.push_back({job, plans.workload().jobs[job].program->labels[label], std::move(*collective),
+                   plan.shared->choice, times, algbw, busbw});
+  }
+  return all;
+}
+
+/// The bandwidth is over the whole time, as in nccl-tests, unless the workload also computes.
+void describe_only_collective(const Plans& plans, RunResult& result) {
+  const CollectiveResult& only = result.collectives.front();
+  result.algorithm = only.choice.algorithm;
+  result.protocol = only.choice.protocol;
+  result.channels = only.choice.channels;
+  if (result.candidates.empty()) result.candidates = only.choice.candidates;
+  const Workload& workload = plans.workload();
+  const double bytes =
+      1.0 * only.collective.size().count * plans[0].use.calls * workload.iterations;
+  const bool computes =
+      std::ranges::any_of(workload.jobs, [](const Job& job) { return job.program->computes(); });
+  result.algbw = computes ? only.algbw : rate_of(bytes, result.time);
+  result.busbw = result.algbw * bus_factor(only.collective.op, only.collective.rank_count());
+}
+
+/// A flow lasts from its sender's start to its receiver's end.
+void describe_flows(const std::vector<Flow>& flows, RunResult& result) {
+  std::vector<Interval>& spans = result.timings.front();
+  double bytes = 0;
+  for (std::size_t flow = 0; flow < flows.size(); ++flow) {
+    spans[flow] = {spans[2 * flow].start, spans[2 * flow + 1].end};
+    bytes += flows[flow].size.count;
+  }
+  spans.resize(flows.size());
+  result.algbw = result.busbw = rate_of(bytes, result.time);
+}
+
+void add_warnings(RunResult& result) {
+  if (result.fidelity.relative_error > promised_error) {
+    result.warnings.push_back(
+        fmt::format("the time may be {:.0f}% off: collectives that met each other or a fault's "
+                    "start or end ran as steady flows, "
+                    "as they have too many messages to time one by one. --exact does that",
+                    std::ceil(100 * result.fidelity.relative_error)));
+  }
+}
+
+}  // namespace
+
+void describe_trial(const Simulation& simulation, Trial trial, RunResult& result) {
+  const Plans& plans = simulation.plans();
+  result.time = trial.time;
+  result.messages = static_cast<std::int64_t>(std::min(plans.messages(), 9e18));
+  result.fidelity = {trial.whole_calls, trial.message_calls, trial.simulated_ranks,
+                     trial.relative_error()};
+  result.busiest_link = busiest_link(*simulation.scenario().cluster, trial);
+  result.collectives = collectives_in(plans, trial);
+  if (trial.timings.size() > 1) result.iterations = summarise(iteration_times(trial.timings));
+  result.timings = std::move(trial.timings);
+  for (JobTimes& times : trial.jobs) result.jobs.push_back({std::move(times)});
+  if (result.collectives.size() == 1) describe_only_collective(plans, result);
+  if (const auto* flows = flows_of(plans.workload())) describe_flows(*flows, result);
+  add_warnings(result);
+}
+
+std::vector<double> on_every_link(const ReducedTopology& topology, std::vector<double> carried) {
+  if (topology.cluster().routing != Routing::adaptive) return carried;
+  for (VertexId vertex = 0; vertex < topology.cluster().vertices.size(); ++vertex) {
+    for (const Bundle& bundle : topology.bundles(topology.group_of(vertex))) {
+      for (const LinkId link : topology.ports(vertex).subspan(bundle.first_port, bundle.ports))
+        carried[link] = carried[bundle.link];
+    }
+  }
+  return carried;
+}
+
+}  // namespace collsim
