@@ -65,9 +65,10 @@ std::string fidelity_lines(const Workload& workload, const Fidelity& fidelity) {
   }
   std::string lines = summary_line("calls", text);
   if (fidelity.relative_error == 0) return lines;
-  return lines + summary_line(
-                     "", fmt::format("an estimated {:.2g}% from --exact, which times every message",
-                                     100 * fidelity.relative_error));
+  return lines +
+         summary_line(
+             "", fmt::format("estimated to be within {:.2g}% of --exact, which times every message",
+                             100 * fidelity.relative_error));
 }
 
 std::string collectives_text(const RunResult& result, std::uint32_t job) {

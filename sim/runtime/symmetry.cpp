@@ -8,8 +8,25 @@
 namespace collsim {
 namespace {
 
-/// Members whose ends lie within this share of a call's time may be merged.
-constexpr double equal_ends = 0.004;
+// Members may be merged if their ends lie within this share of a call's time,
+constexpr double share_of_call = 0.004;
+// or if all their calls together, and no fewer than some, then err by this share of the compute.
+constexpr double share_of_compute = 0.005;
+constexpr std::int64_t fewest_calls = 8;
+
+Seconds least_compute(const Workload& workload) {
+  Seconds least = Seconds::max();
+  for (const Job& job : workload.jobs) {
+    Seconds most{};
+    for (const RankProgram& program : job.program->programs) {
+      Seconds work{};
+      for (const Op& op : program.streams.front()) work += op.work;
+      most = std::max(most, work);
+    }
+    least = std::min(least, most);
+  }
+  return least;
+}
 
 /// Workers, groups and links as the vertices of one graph, in that order.
 class SymmetryFinder {
@@ -19,6 +36,7 @@ class SymmetryFinder {
         roster_{plans.roster()},
         network_{network},
         solo_runs_{solo_runs},
+        compute_{least_compute(plans.workload())},
         first_group_{static_cast<std::uint32_t>(roster_.workers.size())},
         first_link_{static_cast<std::uint32_t>(first_group_ + roster_.members.rows())} {}
 
@@ -56,9 +74,12 @@ class SymmetryFinder {
     const auto solo = shape.routed().noise.items().empty()
                           ? solo_runs_.run_unpaused(plan, shape, together, {})
                           : nullptr;
-    for (Rank member = 0; solo && solo->lasts > Duration{} && member < roles.size(); ++member) {
-      roles[member] = static_cast<std::uint32_t>(Seconds{solo->lasts - solo->ends[member]} /
-                                                 solo->lasts / equal_ends);
+    if (solo && solo->lasts > Duration{}) {
+      const Seconds width =
+          std::max(share_of_call * Seconds{solo->lasts},
+                   share_of_compute * compute_ / std::max(plan.use.calls, fewest_calls));
+      for (Rank member = 0; member < roles.size(); ++member)
+        roles[member] = static_cast<std::uint32_t>((solo->lasts - solo->ends[member]) / width);
     }
     const auto collective = plans_.collective(plan);
     if (collective && has_root(collective->op)) roles[collective->root] = ~0U;
@@ -128,6 +149,7 @@ class SymmetryFinder {
   const Roster& roster_;
   Network& network_;
   SoloRuns& solo_runs_;
+  Seconds compute_;
   std::uint32_t first_group_;
   std::uint32_t first_link_;
   std::vector<std::uint64_t> colours_;

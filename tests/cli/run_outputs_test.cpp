@@ -136,15 +136,45 @@ flows: [{from: a, to: b, size: 1001 B}])");
   EXPECT_EQ(std::round(nanoseconds), 1001);
 }
 
-TEST(Trace, TooManyMessagesAreRefused) {
+/// The names of the tracks that hold a GPU's own time.
+std::set<std::string> work_tracks(const std::string& trace) {
+  std::set<std::string> names;
+  for (const auto events = nlohmann::json::parse(trace).at("traceEvents");
+       const auto& event : events) {
+    if (event.at("name") != "thread_name") continue;
+    if (const std::string name = event.at("args").at("name"); name.ends_with(" work"))
+      names.insert(name);
+  }
+  return names;
+}
+
+const std::string long_steps = R"(
+cluster: {nodes: 512, network: {type: single_switch, bandwidth: 1 GB/s}}
+steps: [{repeat: 200, steps: [{compute: 1 ms}, {collective: {op: all_reduce, algorithm: ring, size: 2048 kB}}]}]
+faults: [{rank: 300, slowdown: 2}])";
+
+TEST(Trace, ALargeOneHoldsTheOperationsOfTheRanksThatMatter) {
   const ScratchFolder folder;
-  const auto outcome = call_on("run", R"(
-cluster: {nodes: 1000, network: {type: single_switch, bandwidth: 1 GB/s}}
-collective: {op: all_reduce, algorithm: ring, size: 4 MB})",
-                               {"--trace", folder.path("t.json")});
-  EXPECT_EQ(outcome.status, 2);
-  EXPECT_THAT(outcome.err, HasSubstr("1998000 messages, and the limit of a trace is 200000"));
-  EXPECT_FALSE(std::filesystem::exists(folder.path("t.json")));
+  const auto outcome =
+      call_on("run", long_steps, {"--trace", folder.path("t.json"), "--check", "off"});
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.err,
+              testing::AllOf(HasSubstr("--trace-ranks"), HasSubstr("single messages")));
+  EXPECT_THAT(work_tracks(folder.read("t.json")),
+              ElementsAre("node0.gpu0 work", "node300.gpu0 work"));
+}
+
+TEST(Trace, HoldsTheRanksThatAreAskedFor) {
+  const ScratchFolder folder;
+  const auto run = [&](const std::string& ranks) {
+    return call_on("run", long_steps,
+                   {"--trace", folder.path("t.json"), "--trace-ranks", ranks, "--check", "off"});
+  };
+  EXPECT_EQ(run("4-5,64").status, 0);
+  EXPECT_THAT(work_tracks(folder.read("t.json")),
+              ElementsAre("node4.gpu0 work", "node5.gpu0 work", "node64.gpu0 work"));
+  EXPECT_EQ(run("512").status, 2);
+  EXPECT_THAT(call_on("run", long_steps, {"--trace-ranks", "0"}).err, HasSubstr("needs a trace"));
 }
 
 TEST(RunOutputs, LeaveWhatIsPrintedAlone) {

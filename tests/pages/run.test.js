@@ -80,6 +80,9 @@ test("steps, jobs and training say where their time goes", async () => {
   await withPage(report("run", pod(2, "torus") + training, "--check", "off"), async (page) => {
     assert.match(await page.locator(".tiles").textContent(), /Pipeline bubble/);
     assert.ok((await labels(page, "Where the time goes")).some((label) => label.startsWith("tensor")));
+    assert.deepEqual(await labels(page, "Timeline"), ["stage 0", "stage 1"]);
+    assert.match(await cardOf(page, "Timeline").textContent(), /computing backward.*critical path/s);
+    assert.ok((await labels(page, "Critical path")).some((label) => label.startsWith("compute")));
   });
 });
 

@@ -18,7 +18,7 @@ Scenario pair_with(std::size_t /*bench*/, std::span<const double> factors) {
                                                    .cables = {{0, 1, Medium::network, cable}},
                                                    .nodes = {{"a", {0}, {}, 0}, {"b", {1}, {}, 1}},
                                                    .node_of = {0, 1}}),
-      .workload = Collective{.op = Operation::send_recv, .ranks = {0, 1}}};
+      .workload = workload_of(Collective{.op = Operation::send_recv, .ranks = {0, 1}})};
 }
 
 /// An exchange takes latency + size / rate, but the third size, which is held out, and the fourth

@@ -1,4 +1,3 @@
-#include <numeric>
 
 #include "tests/dice.hpp"
 #include "tests/sim/support.hpp"
@@ -167,8 +166,6 @@ TEST(Fidelity, EveryWorkloadUnderEveryFaultIsWithinOnePercentOfItsMessages) {
   EXPECT_GT(taken.approximate, 0);
   EXPECT_GT(taken.folded, 0);
   EXPECT_GT(taken.mixed, 0);
-  std::cout << taken.whole << " " << taken.approximate << " " << taken.folded << " " << taken.mixed
-            << " of " << round << "\n";
 }
 
 }  // namespace

@@ -28,7 +28,9 @@ TEST(Stragglers, APauseHoldsBackTheNextMessage) {
 TEST(Stragglers, WorkStopsForEachPause) {
   const auto stragglers = stragglers_of("[{rank: 1, pause: 2 ms, every: 10 ms, slowdown: 2}]");
   // 40 ms of work take five stretches of 8.
-  EXPECT_EQ(stragglers.finish(1, 0ms, 20ms), 50ms);
+  EXPECT_EQ(stragglers.slowed(1, 0ms, 20ms), 40ms);
+  EXPECT_EQ(stragglers.finish(1, 0ms, 40ms), 50ms);
+  EXPECT_EQ(stragglers.paused(1, 1ms, 21ms), 4ms);
   EXPECT_EQ(stragglers.finish(2, 0ms, 20ms), 20ms);
   EXPECT_EQ(stragglers.join(1, 31ms, 0), 32ms);
 }

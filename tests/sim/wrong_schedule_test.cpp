@@ -1,8 +1,8 @@
 #include "sim/data/check.hpp"
 #include "sim/data/executor.hpp"
 #include "sim/data/tracer.hpp"
+#include "sim/engine/engine.hpp"
 #include "sim/libraries/ideal/ideal.hpp"
-#include "sim/runtime/simulation.hpp"
 #include "sim/schedule/channel.hpp"
 #include "sim/workloads/one_call.hpp"
 #include "tests/sim/support.hpp"
@@ -117,8 +117,16 @@ TEST_F(HandMade, ADeadlockSaysWhoWaitsForWhom) {
   const Value second = send(own(2), 0, back);
   builder.add_wait(first.index, {.on = second.index});
   builder.add_wait(second.index, {.on = first.index});
-  const Simulation simulation{scenario, reducing_the_back_from({own(0).holds, first, second})};
-  EXPECT_THAT(stall_of([&] { simulation.runner()({}); }),
+  const Schedule schedule = reducing_the_back_from({own(0).holds, first, second});
+  const ReducedTopology topology{*scenario.cluster};
+  Network network{topology, {}, {}};
+  const Stragglers none;
+  Engine engine{network, none, {1, 0}, {.on_finish = [](TaskId /*task*/, Participant /*rank*/) {}}};
+  const TaskId task = engine.add(
+      schedule, [&](Path& path, ConnectionId id) { network.route(path, schedule, id, {1, 0}); }, 0);
+  for (Rank rank = 0; rank < schedule.ranks; ++rank) engine.join(task, rank, {});
+  engine.run();
+  EXPECT_THAT(stall_of([&] { engine.report_deadlock(); }),
               AllOf(HasSubstr("deadlock"), HasSubstr("message 0 from g1 to g0, which waits"),
                     HasSubstr("message 0 from g2 to g0, which waits")));
 }

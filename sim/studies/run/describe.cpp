@@ -12,8 +12,6 @@
 namespace collsim {
 namespace {
 
-constexpr double promised_error = 0.01;
-
 std::vector<Duration> iteration_times(const std::vector<std::vector<Interval>>& timings) {
   std::vector<Duration> times;
   Duration before{};
@@ -89,12 +87,12 @@ void describe_flows(const std::vector<Flow>& flows, RunResult& result) {
 }
 
 void add_warnings(RunResult& result) {
-  if (result.fidelity.relative_error > promised_error) {
-    result.warnings.push_back(
-        fmt::format("the time may be {:.0f}% off: collectives that met each other or a fault's "
-                    "start or end ran as steady flows, "
-                    "as they have too many messages to time one by one. --exact does that",
-                    std::ceil(100 * result.fidelity.relative_error)));
+  if (result.fidelity.relative_error > Refinement{}.tolerance) {
+    result.warnings.push_back(fmt::format(
+        "the time may be up to {:.0f}% off: collectives that met each other or a fault's "
+        "start or end ran as steady flows, "
+        "as they have too many messages to time one by one. --exact does that",
+        std::ceil(100 * result.fidelity.relative_error)));
   }
 }
 

@@ -1,0 +1,56 @@
+"""Fails on an include that points up the layers, or across to a neighbour."""
+
+import re
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+
+# From the top. A folder may include its own files and those of lower rows.
+LAYERS = [
+    ["cli"],
+    ["api"],
+    ["configs", "reports"],
+    ["sim/studies/calibrate", "sim/studies/plan"],
+    ["sim/studies/bench", "sim/studies/diagnose", "sim/studies/playback", "sim/studies/sweep"],
+    ["sim/studies/run"],
+    ["sim/studies/explain"],
+    ["sim/studies/common"],
+    ["sim/workloads"],
+    ["sim/runtime"],
+    ["sim/libraries", "sim/fast_path", "sim/data"],
+    ["sim/engine"],
+    ["sim/schedule"],
+    ["topologies", "kernels"],
+]
+ROWS = {folder: row for row, folders in enumerate(LAYERS) for folder in folders}
+
+
+def layer_of(path: str) -> str | None:
+    return next((folder for folder in ROWS if path.startswith(folder + "/")), None)
+
+
+def complaints(path: str, text: str) -> list[str]:
+    own = layer_of(path)
+    if own is None:
+        return [f"{path} is in no layer"]
+    wrong = []
+    for included in re.findall(r'^#include "(.*)"', text, re.MULTILINE):
+        other = layer_of(included)
+        if other is None or (other != own and ROWS[other] <= ROWS[own]):
+            wrong.append(f"{path} includes {included}, which is not below it")
+    return wrong
+
+
+def main() -> int:
+    assert complaints("sim/engine/a.cpp", '#include "sim/runtime/b.hpp"')
+    assert complaints("configs/a.cpp", '#include "reports/b.hpp"')
+    tops = sorted({folder.split("/")[0] for folder in ROWS})
+    files = [file for top in tops for file in (ROOT / top).rglob("*") if file.suffix in {".cpp", ".hpp", ".cu", ".cuh"}]
+    found = [one for file in files for one in complaints(str(file.relative_to(ROOT)), file.read_text())]
+    print("\n".join(found) or f"{len(files)} files keep to the layers")
+    return 1 if found or not files else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
