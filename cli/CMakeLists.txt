@@ -7,6 +7,7 @@ collsim_model_version(collsim_model_version)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp sweeps/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(collsim_cli STATIC ${sources})
+collsim_unoptimised_for_sanitizers(collsim_cli)
 target_link_libraries(collsim_cli
   PUBLIC collsim_configs collsim_reports
   PRIVATE collsim_model_version CLI11::CLI11 ${CMAKE_DL_LIBS})

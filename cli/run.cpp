@@ -83,7 +83,7 @@ std::optional<std::vector<VertexId>> read_traced_ranks(const Arguments& argument
   if (!field) return std::nullopt;
   if (!arguments.has(trace_flag))
     field->refuse("--trace-ranks needs a trace", "add --trace OUT.json");
-  const std::vector<VertexId> gpus = PartNames{*scenario.cluster}.gpus(*field);
+  std::vector<VertexId> gpus = PartNames{*scenario.cluster}.gpus(*field);
   const std::vector<VertexId> working = scenario.workload.gpus();
   if (std::ranges::find_first_of(gpus, working) == gpus.end()) {
     field->refuse("none of these ranks takes part in the workload",

@@ -36,10 +36,18 @@ endif()
 # Designated initialisers leave fields at their defaults on purpose.
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-missing-field-initializers>)
 
+# Optimising instrumented code takes longer than the tests spend in a reader or a writer.
+function(collsim_unoptimised_for_sanitizers target)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Sanitize>:-O0>)
+endfunction()
+
 # A library of every source file below the current directory, linked to the layers it may include.
 function(collsim_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_library(collsim_${name} STATIC ${sources})
   target_include_directories(collsim_${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(collsim_${name} ${ARGN})
+  if(NOT name MATCHES "^(topologies|sim)$")
+    collsim_unoptimised_for_sanitizers(collsim_${name})
+  endif()
 endfunction()

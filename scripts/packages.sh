@@ -4,7 +4,7 @@
 packages_for() {
   case $1 in
     build)
-      echo g++ cmake ninja-build libboost-dev libfmt-dev libyaml-cpp-dev libcli11-dev \
+      echo g++ cmake ninja-build ccache libboost-dev libfmt-dev libyaml-cpp-dev libcli11-dev \
         nlohmann-json3-dev libnlopt-dev zlib1g-dev libsqlite3-dev libpugixml-dev libprotozero-dev
       ;;
     test) echo libgtest-dev libgmock-dev python3 python3-jsonschema python3-yaml \
@@ -17,7 +17,7 @@ packages_for() {
     package) echo dpkg-dev file git ;;
     fuzz) echo clang-19 libclang-rt-19-dev ;;
     format) echo clang-format-19 ;;
-    lint) echo clang-tidy-19 shellcheck mypy python3-numpy ;;
+    lint) echo shellcheck mypy python3-numpy ;;
     bench) echo libsimgrid-dev ;;
     accuracy) echo python3-numpy python3-matplotlib ;;
   esac
@@ -60,6 +60,16 @@ require() {
     is_installed "$package" || missing+=("$package")
   done
   if ((${#missing[@]} > 0)); then apt_install "${missing[@]}"; fi
+}
+
+# require_linters FOLDER: those from conda-forge. Debian has no ruff, and its clang-tidy takes
+# three times as long, as it also checks the system's headers.
+require_linters() {
+  [[ -x $1/bin/ruff ]] && return
+  has micromamba || fail "the linters come from conda-forge; install micromamba"
+  say "installing the linters in $1"
+  micromamba create --quiet --yes --prefix "$1" --override-channels --channel conda-forge \
+    clang-tools=22 clang=22 ruff >&2 || fail "could not install the linters"
 }
 
 # require_page_tools FOLDER: what tests and lints the pages, at the versions of its lock file.

@@ -15,13 +15,14 @@
 namespace collsim {
 namespace {
 
-/// A rank's last letter comes from here, and those of its threads from the boxes above.
+/// A rank's last message comes from here, and those of its threads from the boxes above.
 constexpr int farewell_box = 0;
 
 /// As Open MPI's mpirun, Slurm's srun or another launcher tells it.
 int launched_processes() {
   for (const char* name : {"OMPI_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS", "PMI_SIZE"}) {
-    if (const char* count = std::getenv(name)) return std::atoi(count);
+    if (const char* count = std::getenv(name))
+      return static_cast<int>(std::strtol(count, nullptr, 10));
   }
   return 1;
 }

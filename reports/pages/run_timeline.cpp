@@ -57,7 +57,7 @@ std::vector<Stretch> faulty_stretches(const std::vector<std::uint32_t>& workers,
 }
 
 std::vector<Stretch> job_stretches(const Workload& workload) {
-  if (workload.jobs.size() > most_jobs_apart) return {};
+  if (workload.jobs.size() == 1 || workload.jobs.size() > most_jobs_apart) return {};
   std::vector<Stretch> stretches;
   std::uint32_t begin = 0;
   for (const Job& job : workload.jobs) {
@@ -187,9 +187,10 @@ FoldedTimeline fold_timeline(const Scenario& scenario, const RunResult& result,
     row_of.resize(workers.end, timeline.rows.size());
     const auto end = is_faulty.begin() + workers.end;
     std::string label = timeline_label(scenario, gpus, workers);
-    if (stage)
-      label = fmt::format("stage {}{}", workers.begin / *stage,
-                          workers.end - workers.begin == *stage ? "" : ": " + label);
+    if (stage) {
+      const std::string name = fmt::format("stage {}", workers.begin / *stage);
+      label = workers.end - workers.begin == *stage ? name : fmt::format("{}: {}", name, label);
+    }
     timeline.rows.push_back({workers, std::move(label),
                              std::find(is_faulty.begin() + workers.begin, end, true) != end});
   }

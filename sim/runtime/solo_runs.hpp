@@ -21,7 +21,7 @@ struct SoloRun {
 
 /// A schedule on routes of some lengths and rates. The calls of all plans that have it go alike.
 struct CallShape {
-  CallShape(RoutedSchedule routed, std::span<const ConnectionId> distinct);
+  CallShape(RoutedSchedule whole, std::span<const ConnectionId> distinct);
 
   [[nodiscard]] const RoutedSchedule& routed() const { return fast_path.routed(); }
   /// The share of `lasts` for which its least busy connection is idle.

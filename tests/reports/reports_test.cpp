@@ -4,6 +4,7 @@
 #include "reports/output_file.hpp"
 #include "reports/run_report.hpp"
 #include "reports/summary.hpp"
+#include "sim/workloads/one_call.hpp"
 #include "tests/configs/support.hpp"
 
 namespace collsim {
@@ -31,6 +32,7 @@ TEST(Summary, CountsReadWell) {
 }
 
 TEST(RunText, TellsEveryPartOfAResult) {
+  const Scenario scenario = scenario_of(ring_of_1_gb);
   const RunResult result{
       .time = 35ms,
       .algorithm = Algorithm::ring,
@@ -42,12 +44,13 @@ TEST(RunText, TellsEveryPartOfAResult) {
       .busiest_link = BusiestLink{.link = 7, .bytes = 2_GiB, .utilization = 0.5},
       .trial = 4,
       .trials = TimeSummary{9, 36ms, 35ms, 38ms, 40ms, 41ms, {34ms, 38ms}, {}, {37ms}, {}, 4, 7},
+      .collectives = {{.collective = lone_collective(scenario.workload).value()}},
       .check = {.status = CheckResult::Status::pass,
                 .backend = "cpu",
                 .elements = 64,
                 .total_elements = 2000,
                 .max_relative_error = 0.25}};
-  EXPECT_EQ(run_text(scenario_of(ring_of_1_gb), result),
+  EXPECT_EQ(run_text(scenario, result),
             R"(all_reduce of 1 GB fp32 (sum) on 8 ranks, by ring
 
   cluster           8 GPUs, ecmp routing
@@ -70,8 +73,8 @@ TEST(RunText, TellsEveryPartOfAResult) {
 
 TEST(RunReports, ShowAFailedCheck) {
   const auto scenario = scenario_of(ring_of_1_gb);
-  const RunResult result{.timings = {{}},
-                         .check = {.status = CheckResult::Status::fail, .failure = "rank 2"}};
+  RunResult result = run_scenario(scenario, {.check = {CheckMode::off}});
+  result.check = {.status = CheckResult::Status::fail, .failure = "rank 2"};
   EXPECT_THAT(run_text(scenario, result), HasSubstr("FAILED: rank 2"));
   EXPECT_THAT(json_document(run_json(scenario, result)),
               AllOf(HasSubstr(R"("status": "fail")"), HasSubstr(R"("failure": "rank 2")")));

@@ -74,7 +74,9 @@ def draw_cable(dice: random.Random, scenario: Json, spines: int) -> list[str]:
         leaf = f"leaf{node // NODES_PER_LEAF}"
     else:
         leaf = f"leaf{node // 32 * 8 + rail}"
-    return [leaf, f"spine{dice.randrange(spines)}"] if spines and dice.random() < 0.5 else [f"node{node}.gpu{rail}", leaf]
+    if spines and dice.random() < 0.5:
+        return [leaf, f"spine{dice.randrange(spines)}"]
+    return [f"node{node}.gpu{rail}", leaf]
 
 
 def gpus_per_node(scenario: Json) -> int:

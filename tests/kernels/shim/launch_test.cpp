@@ -22,6 +22,7 @@ std::string message_of(const Action& action) {
 }
 
 class ShimDevice : public testing::Test {
+ protected:
   void SetUp() override { shim::device = {}; }
   void TearDown() override { shim::device = {}; }
 };
