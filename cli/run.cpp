@@ -84,7 +84,13 @@ std::optional<std::vector<VertexId>> read_traced_ranks(const Arguments& argument
   if (!arguments.has(trace_flag))
     field->refuse("--trace-ranks needs a trace", "add --trace OUT.json");
   std::vector<VertexId> gpus = PartNames{*scenario.cluster}.gpus(*field);
-  const std::vector<VertexId> working = scenario.workload.gpus();
+  std::vector<VertexId> working;
+  for (const Job& job : scenario.workload.jobs) {
+    for (std::size_t worker = 0; worker < job.gpus.size(); ++worker) {
+      if (job.program->programs[job.program->workers[worker].program].ops() > 0)
+        working.push_back(job.gpus[worker]);
+    }
+  }
   if (std::ranges::find_first_of(gpus, working) == gpus.end()) {
     field->refuse("none of these ranks takes part in the workload",
                   "ranks are the cluster's GPUs, from 0");

@@ -6,6 +6,7 @@
 
 #include "reports/imports_report.hpp"
 #include "reports/summary.hpp"
+#include "sim/studies/run/data_check.hpp"
 
 namespace collsim {
 namespace {
@@ -49,12 +50,13 @@ Json::Object calls_json(const Workload& workload, const RunResult& result) {
           {"calls",
            Json::Object{{"whole", fidelity.whole_calls}, {"by_messages", fidelity.message_calls}}},
           {"simulated_ranks", fidelity.simulated_ranks},
+          {"bundled", fidelity.is_bundled},
           {"estimated_relative_error", fidelity.relative_error},
           {"sharing", fidelity.relative_error > 0 ? "collectives" : "messages"}};
 }
 
 std::string fidelity_lines(const Workload& workload, const Fidelity& fidelity) {
-  if (workload.is_one_call() && fidelity.relative_error == 0) return "";
+  if (workload.is_one_call() && fidelity.relative_error == 0 && !fidelity.is_bundled) return "";
   std::string text =
       fmt::format("{} whole, {} message by message", with_commas(fidelity.whole_calls),
                   with_commas(fidelity.message_calls));
@@ -64,6 +66,14 @@ std::string fidelity_lines(const Workload& workload, const Fidelity& fidelity) {
                         with_commas(gpus));
   }
   std::string lines = summary_line("calls", text);
+  if (fidelity.is_bundled) {
+    lines +=
+        summary_line(
+            "",
+            "the pairs of a wide all-to-all ran in bundles, which all end with the busiest link;") +
+        summary_line(
+            "", fmt::format("its data check covers the first {} ranks", checked_bundled_ranks));
+  }
   if (fidelity.relative_error == 0) return lines;
   return lines +
          summary_line(

@@ -148,8 +148,11 @@ std::string blame_table(const Cluster& cluster, const BlameList& list) {
     text += summary_line("", "... and more, which --json lists");
   }
   if (list.chaotic_spread > Duration{}) {
-    text += fmt::format("  The run is chaotic, or approximate: its time is uncertain by {}.\n",
-                        to_text(list.chaotic_spread));
+    text +=
+        fmt::format("  {} by {}.\n",
+                    list.is_chaotic ? "The run is chaotic: an imperceptible change moves its time"
+                                    : "The fast paths leave these uncertain",
+                    to_text(list.chaotic_spread));
   }
   return text;
 }
@@ -252,7 +255,10 @@ std::string_view spending_phrase(Spent kind) {
 }
 
 std::string verdict_text(const Cluster& cluster, const Explanation& explanation, Seconds time) {
-  std::string text = blame_sentences(cluster, explanation.blame, time);
+  std::string text = explanation.job.empty()
+                         ? ""
+                         : fmt::format("This is about {}, the last job to end.\n", explanation.job);
+  text += blame_sentences(cluster, explanation.blame, time);
   if (explanation.path && time > Seconds{}) text += path_sentence(*explanation.path, time);
   if (explanation.bound.time == Seconds{}) return text;
   return text + fmt::format("No algorithm can beat {} on this hardware, given {}.\n",

@@ -169,14 +169,18 @@ std::string run_text(const Scenario& scenario, const RunResult& result) {
   if (collective != nullptr && collective->msccl) text += msccl_text(*collective->msccl);
   text += time_lines(result);
   if (collective != nullptr && result.algbw != Bandwidth{}) {
-    text += summary_line("bandwidth", fmt::format("algbw {}, busbw {}", to_text(result.algbw),
-                                                  to_text(result.busbw)));
+    std::string_view over =
+        scenario.workload.jobs.front().program->computes() ? ", in a call" : ", over the whole run";
+    if (scenario.workload.is_one_call()) over = "";
+    text += summary_line("bandwidth", fmt::format("algbw {}, busbw {}{}", to_text(result.algbw),
+                                                  to_text(result.busbw), over));
   }
   text += summary_line("messages", with_commas(result.messages));
   text += fidelity_lines(scenario.workload, result.fidelity);
   if (result.busiest_link) text += busiest_link_line(cluster, *result.busiest_link);
-  text += flows ? flow_lines(cluster, *flows, result.timings.back())
-                : check_lines(result.check) + candidate_lines(result.candidates);
+  if (flows != nullptr) text += flow_lines(cluster, *flows, result.timings.back());
+  if (!result.collectives.empty())
+    text += check_lines(result.check) + candidate_lines(result.candidates);
   if (!is_plain_call(scenario.workload)) text += jobs_text(scenario.workload, result);
   if (result.explanation) text += explanation_text(cluster, *result.explanation, result.time);
   return collective != nullptr ? text + output_lines(collective->type, result.check) : text;

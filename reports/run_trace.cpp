@@ -29,7 +29,7 @@ class TraceMaker {
         log_{*result.details->log},
         workers_{simulation_.plans().roster().workers},
         slices_of_(scenario.cluster->gpus()),
-        is_held_(scenario.cluster->vertices.size()) {
+        is_traced_(scenario.cluster->vertices.size()) {
     // A flow is nothing but its message.
     if (flows_of(scenario.workload) != nullptr) return;
     for (std::uint32_t worker = 0; worker < workers_.size(); ++worker) {
@@ -43,8 +43,8 @@ class TraceMaker {
   Trace make(const std::optional<std::vector<VertexId>>& wanted) && {
     double slices = 0;
     for (const VertexId gpu : wanted ? *wanted : chosen_gpus()) {
-      if (!is_held_[gpu]) slices += slices_of_[gpu];
-      is_held_[gpu] = true;
+      if (!is_traced_[gpu]) slices += slices_of_[gpu];
+      is_traced_[gpu] = true;
     }
     Duration until = never;
     if (slices > most_operation_slices) {
@@ -52,10 +52,10 @@ class TraceMaker {
       left_out_.push_back("all after " + to_text(until));
     }
     for (std::uint32_t worker = 0; worker < workers_.size(); ++worker) {
-      if (is_held_[workers_[worker].gpu] && slices_of_[workers_[worker].gpu] > 0)
+      if (is_traced_[workers_[worker].gpu] && slices_of_[workers_[worker].gpu] > 0)
         add_operations(worker, until);
     }
-    if (log_.keeps_messages && slices + held_messages() <= most_trace_slices) {
+    if (log_.keeps_messages && slices + traced_messages() <= most_trace_slices) {
       add_messages();
     } else if (result_.messages > 0) {
       left_out_.emplace_back("single messages");
@@ -107,20 +107,20 @@ class TraceMaker {
   /// Visits the connections that join a GPU of the trace, and those between switches if it has all.
   template <class Visit>
   void each_connection(const Visit& visit) const {
-    const bool holds_all =
-        std::ranges::all_of(workers_, [&](const auto& worker) { return is_held_[worker.gpu]; });
+    const bool traces_all =
+        std::ranges::all_of(workers_, [&](const auto& worker) { return is_traced_[worker.gpu]; });
     for (const auto& [id, times] : log_.messages) {
       const Plan& plan = simulation_.plans()[id];
       for (ConnectionId at = 0; at < plan.schedule().connection_count(); ++at) {
         const Connection& one = plan.schedule().connections[at];
-        if (!one.is_local() &&
-            (holds_all || is_held_[plan.vertices[one.from]] || is_held_[plan.vertices[one.to]]))
+        if (!one.is_local() && (traces_all || is_traced_[plan.vertices[one.from]] ||
+                                is_traced_[plan.vertices[one.to]]))
           visit(plan, at, times[at]);
       }
     }
   }
 
-  [[nodiscard]] double held_messages() const {
+  [[nodiscard]] double traced_messages() const {
     double messages = 0;
     each_connection(
         [&](const Plan& /*plan*/, ConnectionId /*id*/, auto times) { messages += times.size(); });
@@ -157,7 +157,7 @@ class TraceMaker {
   const OpLog& log_;
   std::span<const Roster::PlacedWorker> workers_;
   std::vector<double> slices_of_;  // by GPU, of its operations
-  std::vector<bool> is_held_;      // by vertex
+  std::vector<bool> is_traced_;    // by vertex
   std::vector<TraceSlice> slices_;
   std::vector<LinkSlice> on_links_;
   std::vector<std::string> left_out_;

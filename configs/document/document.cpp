@@ -139,8 +139,8 @@ Location Document::locate(std::string_view key) const {
   return where;
 }
 
-BadInput Document::located(const InvalidConfig& refusal) const {
-  return {locate(refusal.key), refusal.what(), refusal.hint};
+BadInput Document::located(const InvalidConfig& invalid) const {
+  return {locate(invalid.key), invalid.what(), invalid.hint};
 }
 
 YamlTree Document::read_in(std::string_view text, const std::filesystem::path& file) {

@@ -35,7 +35,7 @@ class Document {
 
   /// Where `key` is written, or else its nearest parent that is.
   [[nodiscard]] Location locate(std::string_view key) const;
-  [[nodiscard]] BadInput located(const InvalidConfig& refusal) const;
+  [[nodiscard]] BadInput located(const InvalidConfig& invalid) const;
 
  private:
   Document() = default;

@@ -10,8 +10,8 @@ template <class Action>
 auto locating_errors(const Document& document, const Action& action) {
   try {
     return action();
-  } catch (const InvalidConfig& refusal) {
-    throw document.located(refusal);
+  } catch (const InvalidConfig& invalid) {
+    throw document.located(invalid);
   }
 }
 

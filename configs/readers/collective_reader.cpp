@@ -157,8 +157,8 @@ void read_algorithm_or_file(const Section& section, Collective& collective) {
   collective.msccl = std::make_shared<const MscclAlgorithm>(parse_msccl(file.bytes, file.where));
   try {
     require_msccl_to_fit(collective);
-  } catch (const InvalidConfig& refusal) {
-    field->refuse(refusal.what(), refusal.hint);
+  } catch (const InvalidConfig& invalid) {
+    field->refuse(invalid.what(), invalid.hint);
   }
 }
 

@@ -190,8 +190,8 @@ Job read_training(const Field& field, const Scenario& so_far, std::vector<Vertex
     Job job = training_job(training, std::move(gpus));
     warn_of_waste(section, training, *job.training, offered, context);
     return job;
-  } catch (const InvalidConfig& refusal) {
-    throw BadInput{place_of(section, refusal.key), refusal.what(), refusal.hint};
+  } catch (const InvalidConfig& invalid) {
+    throw BadInput{place_of(section, invalid.key), invalid.what(), invalid.hint};
   }
 }
 

@@ -7,6 +7,14 @@
 
 namespace collsim {
 
+namespace {
+
+// The solver's work, in all and for each message, past which sharing may lag.
+constexpr std::int64_t much_work = 100'000'000;
+constexpr std::int64_t much_work_a_message = 300;
+
+}  // namespace
+
 Engine::Engine(Network& network, const Stragglers& stragglers, const Draws& draws,
                Callbacks callbacks, StepCounter messages)
     : network_{network},
@@ -59,7 +67,7 @@ FlowId Engine::start_flow(std::uint32_t id, double bytes, Duration since) {
   transfer.task = aggregate;
   transfer.connection = id;
   transfer.open = transfer.sending = transfer.fresh = transfer.is_last = true;
-  transfer.bytes_left = bytes;
+  transfer.bytes_left = transfer.size = bytes;
   transfer.since = since;
   route(transfer);
   transfer.rate = transfer.path.top_rate;
@@ -105,7 +113,8 @@ bool Engine::run(Duration deadline) {
 
 Duration Engine::next_time() {
   const Duration event =
-      std::min(departures_.next_time(), timers_.empty() ? never : timers_.top().time);
+      std::min({departures_.next_time(), timers_.empty() ? never : timers_.top().time,
+                sending_ > 0 ? share_by_ : never});
   if (sending_ == 0) return event;
   if (departures_.next_time() != never) return std::min(event, next_change_);
   // Every message under way is stuck, and only the end of an outage can free one.
@@ -142,6 +151,7 @@ void Engine::depart(FlowId id) {
                                       draw_number(tasks_[task]->series, message));
   transfer.last_arrival = std::max(transfer.last_arrival, now_ + flight);
   messages_.count(1);
+  ++departed_;
   note(task, connection, message, &MessageTimes::left);
 
   progress.leave(connection);
@@ -253,7 +263,8 @@ void Engine::begin(TaskId task, ConnectionId connection) {
   note(task, connection, counts.left, &MessageTimes::began);
   transfer.sending = transfer.fresh = true;
   transfer.is_last = counts.begun == counts.total;
-  transfer.bytes_left = schedule.size(schedule.connections[connection], counts.begun - 1).count;
+  transfer.bytes_left = transfer.size =
+      schedule.size(schedule.connections[connection], counts.begun - 1).count;
   transfer.bytes_on_wire += transfer.bytes_left;
   transfer.since = now_;
   ++sending_;
@@ -265,7 +276,10 @@ void Engine::share_links() {
   for (const FlowId id : ended_) {
     Transfer& transfer = transfers_[id];
     if (transfer.sending) continue;
-    if (std::exchange(transfer.flowing, false)) solver_.stop(id);
+    if (std::exchange(transfer.flowing, false)) {
+      solver_.stop(id);
+      if (is_lagging_) share_by(id);
+    }
     if (transfer.is_last && std::exchange(transfer.open, false)) {
       count_carried(transfer);
       spare_transfers_.push_back(id);
@@ -276,15 +290,26 @@ void Engine::share_links() {
     if (transfer.flowing || transfer.path.top_rate == Bandwidth{}) continue;
     transfer.flowing = true;
     solver_.start(id, transfer.path.load_span(), transfer.path.top_rate);
+    if (is_lagging_) share_by(id);
   }
-  for (const FlowId id : solver_.settle()) {
-    if (transfers_[id].open) retime(id);
+  if (!is_lagging_ || share_by_ <= now_) {
+    share_by_ = never;
+    for (const FlowId id : solver_.settle()) {
+      if (transfers_[id].flowing) retime(id);
+    }
+    if (may_lag_ && solver_.work() > std::max(much_work, much_work_a_message * departed_))
+      is_lagging_ = true;
   }
   for (const FlowId id : begun_) {
     if (transfers_[id].fresh && transfers_[id].flowing) retime(id);
   }
   ended_.clear();
   begun_.clear();
+}
+
+void Engine::share_by(FlowId changed) {
+  const Seconds own{transfers_[changed].size / solver_.rate(changed).bytes_per_second};
+  share_by_ = std::min(share_by_, now_ + on_clock(own * sharing_lag));
 }
 
 void Engine::catch_up(Transfer& transfer) {
@@ -316,6 +341,7 @@ void Engine::change_network() {
   network_.move_to(now_);
   next_change_ = network_.next_change(now_);
   departures_ = {};
+  share_by_ = now_;
   begun_.clear();
   for (FlowId id = 0; id < transfers_.size(); ++id) {
     Transfer& transfer = transfers_[id];

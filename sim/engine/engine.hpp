@@ -42,6 +42,13 @@ class Engine {
   Engine(Network& network, const Stragglers& stragglers, const Draws& draws, Callbacks callbacks,
          StepCounter messages = {});
 
+  /// Where thousands of messages on the same links end one by one, sharing the links out anew after
+  /// each takes far longer than all else. From then on, the others may learn that a message has
+  /// begun or ended this share of its own time late, together with all that happened meanwhile.
+  static constexpr double sharing_lag = 0.002;
+  void allow_sharing_lag() { may_lag_ = true; }
+  [[nodiscard]] bool has_lagged() const { return is_lagging_; }
+
   [[nodiscard]] Duration now() const { return now_; }
 
   /// `series` tells this run's jitter from that of the schedule's other runs.
@@ -87,6 +94,7 @@ class Engine {
     bool is_last = false;  // its latest message
     bool flowing = false;  // known to `solver_`, which keeps a flow across back-to-back messages
     bool fresh = false;    // its message has no departure time yet
+    double size = 0;       // of that message, in bytes
     double bytes_left = 0;
     double bytes_on_wire = 0;  // begun since `path` was found
     Bandwidth rate;
@@ -120,6 +128,7 @@ class Engine {
   void route(Transfer& transfer);
   void route_traffic();
   void share_links();
+  void share_by(FlowId changed);
   void retime(FlowId id);
   void catch_up(Transfer& transfer);
   void count_carried(Transfer& transfer);
@@ -147,6 +156,10 @@ class Engine {
   std::vector<FlowId> begun_;  // at this instant
   std::vector<FlowId> ended_;
   MaxMinSolver solver_;
+  bool may_lag_ = false;
+  bool is_lagging_ = false;
+  std::int64_t departed_ = 0;
+  Duration share_by_ = never;
 
   std::vector<Duration> reducing_until_;  // by GPU
   std::vector<double> carried_;

@@ -84,6 +84,7 @@ std::span<const FlowId> MaxMinSolver::settle() {
 void MaxMinSolver::refill(LinkId id) {
   Link& link = links_[id];
   link.level = not_full;
+  work_ += std::ssize(link.users);
   demands_.resize(std::max(demands_.size(), link.users.size()));
   double wanted = 0;
   for (std::size_t position = 0; position < link.users.size(); ++position) {

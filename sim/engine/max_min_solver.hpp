@@ -33,6 +33,9 @@ class MaxMinSolver {
 
   [[nodiscard]] Bandwidth rate(FlowId id) const { return {flows_[id].rate}; }
 
+  /// How many times it has looked at a flow on a link.
+  [[nodiscard]] std::int64_t work() const { return work_; }
+
  private:
   struct Crossing {
     LinkId link = 0;
@@ -73,6 +76,7 @@ class MaxMinSolver {
   std::vector<FlowId> changed_;
   std::vector<FlowId> settled_;
   std::vector<double> demands_;
+  std::int64_t work_ = 0;
 };
 
 }  // namespace collsim

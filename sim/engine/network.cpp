@@ -140,12 +140,13 @@ bool Network::add_leg(const RouteRequest& request) {
   return current_->extend(route_, request, reach) || healthy_.extend(route_, request, reach);
 }
 
-void Network::take_loads(Path& path, double wire_bytes_per_byte, bool may_repeat) const {
+void Network::take_loads(Path& path, double wire_bytes_per_byte, std::size_t first_leg) const {
   path.loads.clear();
   for (const auto [link, fraction] : route_.loads) {
-    const auto same =
-        may_repeat ? std::ranges::find(path.loads, link, &Load::link) : path.loads.end();
-    Load& total = same == path.loads.end() ? path.loads.emplace_back(Load{link, 0}) : *same;
+    // A leg has no link twice, and the first of two has just a few.
+    const auto relayed = path.loads.begin() + std::min(first_leg, path.loads.size());
+    const auto same = std::ranges::find(path.loads.begin(), relayed, link, &Load::link);
+    Load& total = same == relayed ? path.loads.emplace_back(Load{link, 0}) : *same;
     total.fraction += fraction * wire_bytes_per_byte;
     path.top_rate = std::min(path.top_rate, capacity(link) / total.fraction);
   }
@@ -159,7 +160,7 @@ std::vector<Path> Network::route_traffic(const Draws& draws, bool ever) {
       route_.clear();
       add_leg({from, to, draws.of(Drawn::traffic, flows.number, from, to)});
       Path path{.top_rate = flows.rate};
-      take_loads(path, 1, false);
+      take_loads(path, 1, 0);
       if (path.top_rate > Bandwidth{}) paths.push_back(std::move(path));
     }
   }
@@ -175,16 +176,18 @@ void Network::route(Path& path, PlacedSchedule placed, ConnectionId id, const Dr
   const VertexId to = placed.vertices[connection.to];
   const std::uint64_t hash = draws.of(Drawn::route, from, to, connection.channel);
   route_.clear();
-  const bool routed = (from == via || add_leg({from, via, hash})) &&
-                      (via == to || add_leg({via, to, hash, transport.paths}));
+  const bool relayed = from == via || add_leg({from, via, hash});
+  const std::size_t first_leg = route_.loads.size();
+  const bool routed =
+      relayed && (via == to || add_leg({via, to, hash, transport.paths * connection.copies}));
   if (!routed) throw std::logic_error{"a stream joins parts that the cluster does not"};
 
   path.top_rate = transport.ceiling;
   if (connection.reduced_on_arrival) {
     path.top_rate = path.top_rate / std::max(slowdown_now(from), slowdown_now(to));
   }
-  // Only a route through a neighbour can cross a link twice.
-  take_loads(path, transport.wire_bytes_per_byte, from != via);
+
+  take_loads(path, transport.wire_bytes_per_byte * connection.copies, first_leg);
 
   path.noise.clear();
   path.latency = transport.latency;

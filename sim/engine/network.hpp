@@ -54,7 +54,7 @@ class Network {
   const Sampler* sampler_for(const Distribution& jitter);
   [[nodiscard]] Bandwidth healthy_capacity(LinkId link) const;
   bool add_leg(const RouteRequest& request);
-  void take_loads(Path& path, double wire_bytes_per_byte, bool may_repeat) const;
+  void take_loads(Path& path, double wire_bytes_per_byte, std::size_t first_leg) const;
   [[nodiscard]] double slowdown_now(VertexId vertex) const;
 
   const ReducedTopology& topology_;

@@ -46,6 +46,12 @@ class Bander {
     bands_.place_of.resize(routed_.size());
     for (const auto& [shape, connections] : members) place(shape, connections);
     for (Band& band : bands_.by_lag) connect(band);
+    // A run ends with its row of the history, so that it never wraps round.
+    std::vector<Tap>& taps = bands_.taps;
+    for (std::size_t at = taps.size(); at-- > 1;) {
+      if (taps[at].cell == taps[at - 1].cell + 1 && taps[at].cell % routed_.size() != 0)
+        taps[at - 1].run += taps[at].run;
+    }
     return std::move(bands_);
   }
 
@@ -84,7 +90,7 @@ class Bander {
       const ConnectionId id = bands_.connection_at[band.first + column];
       std::size_t row = 0;
       each_running_wait(id, [&](const Wait& wait) {
-        bands_.taps[band.first_tap + row++ * band.size + column] = bands_.history.tap(
+        bands_.taps[band.first_tap + row++ * band.size + column].cell = bands_.history.tap(
             bands_.place_of[wait.on], wait.until, static_cast<std::uint32_t>(age(id, wait)));
       });
       for (row = 0; row < noises; ++row) {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "sim/fast_path/history.hpp"
+#include "sim/fast_path/round.hpp"
 #include "sim/fast_path/routed_schedule.hpp"
 
 namespace collsim {
@@ -25,7 +26,7 @@ struct Bands {
   std::vector<Band> by_lag;
   std::vector<ConnectionId> connection_at;
   std::vector<std::uint32_t> place_of;
-  std::vector<std::uint32_t> taps;
+  std::vector<Tap> taps;
   std::vector<std::uint64_t> keys;
   History history;  // deep enough for every tap
 };

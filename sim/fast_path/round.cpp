@@ -11,14 +11,25 @@
 
 namespace collsim {
 
-[[COLLSIM_FOR_EACH_PROCESSOR]] void await_cells(std::span<Duration> ready,
-                                                const std::uint32_t* taps, std::uint32_t origin,
+[[COLLSIM_FOR_EACH_PROCESSOR]] void await_cells(std::span<Duration> ready, const Tap* taps,
+                                                std::uint32_t origin,
                                                 std::span<const Duration> cells) {
+  constexpr std::uint32_t shortest_run = 8;  // that is worth a vector loop
   const auto size = static_cast<std::uint32_t>(cells.size());
-  for (std::size_t at = 0; at < ready.size(); ++at) {
-    const std::uint32_t unwrapped = origin + taps[at];
-    const Duration awaited = cells[std::min(unwrapped, unwrapped - size)];
-    ready[at] = Duration{std::max(ready[at].count(), awaited.count())};
+  for (std::size_t at = 0; at < ready.size();) {
+    const std::uint32_t unwrapped = origin + taps[at].cell;
+    const Duration* awaited = &cells[std::min(unwrapped, unwrapped - size)];
+    Duration* own = &ready[at];
+    if (taps[at].run < shortest_run) {
+      *own = std::max(*own, *awaited);
+      ++at;
+      continue;
+    }
+    const std::size_t run = std::min<std::size_t>(taps[at].run, ready.size() - at);
+#pragma omp simd
+    for (std::size_t next = 0; next < run; ++next)
+      own[next] = Duration{std::max(own[next].count(), awaited[next].count())};
+    at += run;
   }
 }
 

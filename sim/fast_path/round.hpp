@@ -14,8 +14,15 @@ namespace collsim {
 /// Rows that are at most this long stay in the first-level cache from loop to loop.
 inline constexpr std::size_t longest_row = 256;
 
+/// Where a wait finds its time in the history.
+struct Tap {
+  std::uint32_t cell = 0;
+  std::uint32_t run =
+      1;  // how many taps, from this one on, read neighbouring cells, as a ring's do
+};
+
 /// ready = max(ready, the cell that lies `tap` after `origin`, wrapping round).
-void await_cells(std::span<Duration> ready, const std::uint32_t* taps, std::uint32_t origin,
+void await_cells(std::span<Duration> ready, const Tap* taps, std::uint32_t origin,
                  std::span<const Duration> cells);
 
 /// Adds a delay from the sampler's table to each. Returns whether any sum is negative.

@@ -2,11 +2,28 @@
 
 namespace collsim {
 
+namespace {
+
+// Equal messages that start together keep the busiest link full until they end, and every rank has
+// some on it, or on one nearly as busy.
+void pace_by_busiest_link(RoutedSchedule& routed) {
+  double longest = 0;
+  for (const UsedLink& link : routed.links) {
+    if (link.bytes > 0) longest = std::max(longest, link.bytes / link.capacity.bytes_per_second);
+  }
+  if (longest == 0) return;
+  const Bytes size = routed.schedule->total_size(routed.schedule->connections.front());
+  for (RoutedConnection& connection : routed.connections)
+    connection.top_rate = std::min(connection.top_rate, size / Seconds{longest});
+}
+
+}  // namespace
+
 RoutedSchedule route_schedule(Network& network, PlacedSchedule placed, const Draws& draws) {
   const Schedule& schedule = *placed.schedule;
   RoutedSchedule routed{.schedule = &schedule, .waits = schedule.waits};
   routed.connections.reserve(schedule.connections.size());
-  const std::span<std::uint32_t> count_at = network.scratch_by_link();  // when it was added
+  const std::span<std::uint32_t> position_of = network.scratch_by_link();  // from 1
   Path path;
   for (ConnectionId id = 0; id < schedule.connection_count(); ++id) {
     const Connection& connection = schedule.connections[id];
@@ -15,19 +32,20 @@ RoutedSchedule route_schedule(Network& network, PlacedSchedule placed, const Dra
     routed.noise.add_row(path.noise_span());
     const auto bytes = static_cast<double>(schedule.total_size(connection).count);
     for (const auto [link, weight] : path.loads) {
-      if (count_at[link] == 0) {
+      if (position_of[link] == 0) {
         routed.links.push_back({link, network.capacities()[link]});
-        count_at[link] = static_cast<std::uint32_t>(routed.links.size());
+        position_of[link] = static_cast<std::uint32_t>(routed.links.size());
       }
-      routed.loads.push({count_at[link] - 1, weight});
-      UsedLink& used = routed.links[count_at[link] - 1];
+      if (!schedule.is_bundled) routed.loads.push({position_of[link] - 1, weight});
+      UsedLink& used = routed.links[position_of[link] - 1];
       used.bytes += bytes * weight;
       used.peak = used.peak + path.top_rate * weight;
     }
     routed.loads.end_row();
   }
-  for (const UsedLink& link : routed.links) count_at[link.id] = 0;
+  for (const UsedLink& link : routed.links) position_of[link.id] = 0;
   drop_roomy_links(routed);
+  if (schedule.is_bundled) pace_by_busiest_link(routed);
   return routed;
 }
 

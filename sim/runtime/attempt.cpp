@@ -33,7 +33,9 @@ class Runtime {
                   setup.folding,
                   setup.stragglers,
                   [this](CollectiveCall& call, std::uint32_t slot) { join(call, slot); },
-                  options.log} {}
+                  options.log} {
+    if (!options.exact) engine_.allow_sharing_lag();
+  }
 
   Attempt run() && {
     std::set<Duration> restarts;
@@ -87,6 +89,9 @@ class Runtime {
                 .simulated_ranks = context_.folding.workers.count()};
     trial.time = std::ranges::max(trial.timings.back(), {}, &Interval::end).end;
     whole_.add_carried(trial.carried);
+    if (engine_.has_lagged()) {
+      for (JobTimes& job : trial.jobs) job.error += job.time * Engine::sharing_lag;
+    }
     return trial;
   }
 

@@ -17,7 +17,7 @@ struct CollectiveCall {
   std::vector<Duration> joins;  // by slot; `never` until it comes
   std::uint32_t absent = 0;
   Duration last_join{};
-  std::uint32_t ticket = 0;  // of whoever times it
+  std::uint32_t task = 0;  // the engine's, where it runs message by message
   CallRecord* record = nullptr;
 
   [[nodiscard]] Duration join_of(Rank member) const { return joins[member_slots[member]]; }

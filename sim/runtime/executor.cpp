@@ -134,13 +134,13 @@ void ProgramExecutor::compute(StreamId id, const Ending& ready) {
     account(stream.rank, {{ready.time, end}, stream.next->label, Doing::computing});
   if (OpRecord* record = record_of(stream))
     *record = {stragglers_.awake(rank.gpu, ready.time), end, ready.op};
-  complete(stream, {end, ready.error});
+  complete(stream, {end, ready.error, {}, no_op, stream.next->label});
 }
 
 void ProgramExecutor::complete(Stream& stream, Ending ending) {
   const Op& op = *stream.next++;
   ending.op = stream.number++;
-  ending.label = op.label;
+
   stream.last = ending;
   if (op.event == no_event) return;
   Event& event = events_[ranks_[stream.rank].first_event + op.event];
@@ -239,6 +239,8 @@ void ProgramExecutor::release(OpenCall& call, std::uint32_t slot, Duration end, 
     account_wait(stream.rank, stream.last.time, ending);
   } else if (call.last_join - stream.last.time <= ending.communicating) {
     // A row of calls beside the first stream counts as one, unless it mostly waited for others.
+    // It goes under the label of its longest part.
+    if (stream.last.communicating > ending.communicating) ending.label = stream.last.label;
     ending.communicating += stream.last.communicating;
   }
   if (OpRecord* record = record_of(stream)) record->end = end;

@@ -20,9 +20,9 @@ MessageCalls::Running& MessageCalls::start(CollectiveCall& call) {
   const auto route = [this, &plan](Path& path, ConnectionId id) {
     context_.network.route(path, plan.placed(), id, context_.draws);
   };
-  call.ticket = context_.engine.add(plan.placed(), route, call.series, messages);
-  tasks_.resize(std::max<std::size_t>(tasks_.size(), call.ticket + 1));
-  return tasks_[call.ticket];
+  call.task = context_.engine.add(plan.placed(), route, call.series, messages);
+  tasks_.resize(std::max<std::size_t>(tasks_.size(), call.task + 1));
+  return tasks_[call.task];
 }
 
 void MessageCalls::join(CollectiveCall& call, Rank member) {
@@ -33,10 +33,10 @@ void MessageCalls::join(CollectiveCall& call, Rank member) {
   const Duration ready =
       extended(call.joins[member], context_.plans[call.plan].schedule().launch.startup);
   // A member of a whole call may learn of its end only later, and the engine cannot go back.
-  Duration& error = tasks_[call.ticket].error;
+  Duration& error = tasks_[call.task].error;
   error = std::max(error, context_.engine.now() - ready);
   was_late_ = was_late_ || error > Duration{};
-  context_.engine.join(call.ticket, member, ready);
+  context_.engine.join(call.task, member, ready);
 }
 
 void MessageCalls::on_finish(TaskId task, Rank member) {
@@ -59,7 +59,7 @@ void MessageCalls::restart() {
     const Duration startup = context_.plans[call->plan].schedule().launch.startup;
     for (Rank member = 0; member < call->joins.size(); ++member) {
       if (call->joins[member] != never)
-        context_.engine.join(call->ticket, member, extended(call->joins[member], startup));
+        context_.engine.join(call->task, member, extended(call->joins[member], startup));
     }
   }
 }

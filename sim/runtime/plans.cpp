@@ -40,16 +40,17 @@ Plan own_plan(const Roster::Use& use, LibraryPlan planned) {
 /// Asks the library once for all the groups that are wired alike.
 class Planner {
  public:
-  Planner(const Scenario& scenario, const Library& library, const Plans::Settle& settle)
+  Planner(const Scenario& scenario, const Library& library, const Plans::Options& options)
       : cluster_{*scenario.cluster},
         library_{library},
-        settle_{settle},
+        options_{options},
         down_{down_from_the_start(scenario.faults.links)} {}
 
   Plan plan(const Roster::Use& use, Collective collective) {
     const auto [settled, is_first] = algorithms_.try_emplace({use.job, use.communication});
-    if (is_first) settled->second = settle_(use, collective);
+    if (is_first) settled->second = options_.settle(use, collective);
     collective.algorithm = settled->second;
+    collective.may_bundle = options_.may_bundle;
     auto& model = models_[hash_of(use.job, use.communication,
                                   library_.layout_key(collective.ranks, collective.algorithm))];
     if (model) {
@@ -62,9 +63,10 @@ class Planner {
   }
 
  private:
-  /// The schedule's participants for other GPUs. None if it has switches of the network.
+  /// The schedule's participants for other GPUs. None if it depends on the network's switches.
   std::optional<std::vector<VertexId>> moved_to(const Schedule& schedule,
                                                 std::vector<VertexId> gpus) {
+    if (schedule.is_bundled) return std::nullopt;
     if (schedule.participants.size() == schedule.ranks) return gpus;
     if (nvswitch_of_.empty()) find_nvswitches();
     std::unordered_map<VertexId, VertexId> moved;
@@ -89,7 +91,7 @@ class Planner {
 
   const Cluster& cluster_;
   const Library& library_;
-  const Plans::Settle& settle_;
+  const Plans::Options& options_;
   std::vector<LinkId> down_;
   std::map<std::pair<std::uint32_t, std::uint32_t>, Algorithm> algorithms_;
   std::unordered_map<std::uint64_t, std::shared_ptr<const LibraryPlan>> models_;
@@ -98,11 +100,11 @@ class Planner {
 
 }  // namespace
 
-Plans::Plans(const Scenario& scenario, const Library& library, const Settle& settle, Meter meter)
+Plans::Plans(const Scenario& scenario, const Library& library, const Options& options)
     : workload_{scenario.workload}, roster_{workload_} {
-  Planner planner{scenario, library, settle};
+  Planner planner{scenario, library, options};
   for (const Roster::Use& use : roster_.uses) {
-    meter.advance(0);
+    options.meter.advance(0);
     std::vector<VertexId> gpus;
     for (const auto member : roster_.members[use.group])
       gpus.push_back(roster_.workers[member.worker].gpu);

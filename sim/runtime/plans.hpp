@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -37,7 +38,13 @@ class Plans {
   /// Gives the algorithm of a communication's collective, which is on the first group that has it.
   using Settle = std::function<Algorithm(const Roster::Use& use, const Collective& collective)>;
 
-  Plans(const Scenario& scenario, const Library& library, const Settle& settle, Meter meter);
+  struct Options {
+    Settle settle;
+    bool may_bundle = false;
+    Meter meter;
+  };
+
+  Plans(const Scenario& scenario, const Library& library, const Options& options);
 
   [[nodiscard]] const Workload& workload() const { return workload_; }
   [[nodiscard]] const Roster& roster() const { return roster_; }
@@ -54,6 +61,11 @@ class Plans {
   [[nodiscard]] PlanId find(std::uint32_t group, std::uint32_t communication) const;
   /// With its ranks. None for flows.
   [[nodiscard]] std::optional<Collective> collective(const Plan& plan) const;
+
+  /// Whether any schedule is, which then has no messages of its own to time or to log.
+  [[nodiscard]] bool is_bundled() const {
+    return std::ranges::any_of(plans_, [](const Plan& plan) { return plan.schedule().is_bundled; });
+  }
 
   /// In one call.
   [[nodiscard]] double messages(PlanId id) const { return messages_[id]; }

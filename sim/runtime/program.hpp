@@ -10,9 +10,9 @@
 
 namespace collsim {
 
-// Every workload is a program, told as CUDA runs it. A GPU's streams run side by side, each taking
-// its operations in order, and an operation may also wait for events on the GPU's other streams.
-// Many GPUs share one rank program, each as a member of groups of its own.
+// Every workload is a program, modelled on CUDA's streams. A GPU's streams run side by side, each
+// taking its operations in order, and an operation may also wait for events on the GPU's other
+// streams. Many GPUs share one rank program, each as a member of groups of its own.
 
 using EventId = std::uint32_t;
 inline constexpr EventId no_event = ~0U;

@@ -41,7 +41,7 @@ std::span<const ConnectionId> SoloRuns::distinct_connections(const Schedule& sch
   std::unordered_set<std::uint64_t> seen;
   for (ConnectionId id = 0; id < schedule.connection_count(); ++id) {
     const Connection& one = schedule.connections[id];
-    // The search is lost on a workload with one route to find.
+    // With one plan, finding them would cost more than it saves.
     if (plans_.all().size() == 1 ||
         seen.insert(hash_of(one.from, one.via, one.to, one.transport, one.reduced_on_arrival,
                             is_hashed ? one.channel : 0))
@@ -53,8 +53,8 @@ std::span<const ConnectionId> SoloRuns::distinct_connections(const Schedule& sch
 }
 
 // The signature covers all that a routed schedule holds, with links numbered as they are met.
-PlanRoute SoloRuns::probe(const Plan& plan) {
-  PlanRoute found{.signature = hash_of(reinterpret_cast<std::uintptr_t>(&plan.schedule()))};
+void SoloRuns::probe(const Plan& plan, PlanRoute& found) {
+  found.signature = hash_of(reinterpret_cast<std::uintptr_t>(&plan.schedule()));
   const auto add = [&](auto... words) {
     found.signature = mix(found.signature ^ hash_of(words...));
   };
@@ -75,16 +75,17 @@ PlanRoute SoloRuns::probe(const Plan& plan) {
     }
   }
   for (const LinkId link : found.links) number_of[link] = 0;
-  return found;
 }
 
 const PlanRoute& SoloRuns::route(PlanId id) {
-  const auto [entry, is_new] = routes_.try_emplace(hash_of(id, network_.state()));
-  PlanRoute& found = entry->second;
-  if (!is_new) return found;
+  for (const auto& [state, known] : by_plan_[id]) {
+    if (state == network_.state()) return *known;
+  }
+  PlanRoute& found = routes_.emplace_back(PlanRoute{.number = routes_.size()});
+  by_plan_[id].emplace_back(network_.state(), &found);
   const Plan& plan = plans_[id];
   const bool is_only_route = plans_.all().size() == 1 && network_.next_change(Duration{}) == never;
-  if (!is_only_route) found = probe(plan);
+  if (!is_only_route) probe(plan, found);
   auto shape = shapes_.find(found.signature);
   if (shape == shapes_.end()) {
     shape = shapes_
@@ -187,6 +188,8 @@ std::shared_ptr<SoloRun> SoloRuns::simulate(const Plan& plan, CallShape& shape, 
   }
   solo->ends.resize(schedule.ranks);
   solo->lasts = std::ranges::max(solo->ends);
+  // Each rank exchanges with every other, the slowest too.
+  if (schedule.is_bundled) std::ranges::fill(solo->ends, solo->lasts);
   solo->connections = std::move(*times);
   return solo;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <unordered_map>
 #include <vector>
@@ -40,6 +41,7 @@ struct PlanRoute {
   CallShape* shape = nullptr;
   std::uint64_t signature = 0;  // of the shape
   std::vector<LinkId> links;    // in the order of the shape's
+  std::size_t number = 0;
 };
 
 /// Simulates calls alone, but only once for each shape and pattern of joins.
@@ -47,7 +49,11 @@ class SoloRuns {
  public:
   /// All must outlive it.
   SoloRuns(Network& network, const Plans& plans, const Stragglers& stragglers, const Draws& draws)
-      : network_{network}, plans_{plans}, stragglers_{stragglers}, draws_{draws} {}
+      : network_{network},
+        plans_{plans},
+        stragglers_{stragglers},
+        draws_{draws},
+        by_plan_(plans.all().size()) {}
 
   /// On the network as it is now.
   const PlanRoute& route(PlanId id);
@@ -62,7 +68,7 @@ class SoloRuns {
 
  private:
   std::span<const ConnectionId> distinct_connections(const Schedule& schedule);
-  PlanRoute probe(const Plan& plan);
+  void probe(const Plan& plan, PlanRoute& found);
   std::uint64_t find_offsets(const Plan& plan, const CallShape& shape,
                              std::span<const Duration> joins);
   std::shared_ptr<SoloRun> simulate(const Plan& plan, CallShape& shape, Duration last_join,
@@ -74,8 +80,11 @@ class SoloRuns {
   Draws draws_;
   std::unordered_map<const Schedule*, std::vector<ConnectionId>> distinct_;
   std::unordered_map<std::uint64_t, CallShape> shapes_;
-  std::unordered_map<std::uint64_t, PlanRoute> routes_;  // by plan and state
-  std::vector<Duration> offsets_;                        // by member, from the last join
+  std::deque<PlanRoute> routes_;
+  /// With the network's state in which each was found.
+  std::vector<boost::container::small_vector<std::pair<std::uint64_t, const PlanRoute*>, 1>>
+      by_plan_;
+  std::vector<Duration> offsets_;  // by member, from the last join
 };
 
 /// How long a call would meet the one before it, of the same shape, on a connection or a link that

@@ -10,7 +10,7 @@ namespace {
 
 // Members may be merged if their ends lie within this share of a call's time,
 constexpr double share_of_call = 0.004;
-// or if all their calls together, and no fewer than some, then err by this share of the compute.
+// or if that errs, over all their calls (at least `fewest_calls`), by this share of the compute.
 constexpr double share_of_compute = 0.005;
 constexpr std::int64_t fewest_calls = 8;
 

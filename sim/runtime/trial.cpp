@@ -27,12 +27,12 @@ class TrialRunner {
         draws_{scenario.seed, options.number},
         stragglers_{scenario.faults.ranks, scenario.cluster->gpus(), draws_},
         solo_runs_{network, plans, stragglers_, draws_},
-        by_messages_(plans.roster().members.rows(), needs_every_message()) {}
+        by_messages_(plans.roster().members.rows(), is_exact() || needs_every_message()) {}
 
   std::optional<Trial> run() && {
     // Work that may be done again counts as progress only once it has held.
-    const bool may_refine =
-        is_any_whole() && plans_.messages() <= options_.refinement.most_messages;
+    const bool may_refine = is_any_whole() && !plans_.is_bundled() &&
+                            plans_.messages() <= options_.refinement.most_messages;
     Attempt latest = attempt(options_.meter.part(may_refine ? 0 : 1));
     for (Meter meter = options_.meter.part(may_refine ? 1 : 0);; meter = meter.part(0)) {
       if (!refine(latest)) {
@@ -52,9 +52,14 @@ class TrialRunner {
     double connections = 0;
     for (const Plan& plan : plans_.initial()) connections += plan.schedule().connection_count();
     // Calls would also meet at a GPU's adder, which no flow stands for.
-    return options_.exact || (options_.log != nullptr && options_.log->keeps_messages) ||
-           scenario_.cluster->reduce_bandwidth != unlimited ||
-           plans_.messages() <= fewest_messages_a_connection * connections;
+    return !plans_.is_bundled() &&
+           (scenario_.cluster->reduce_bandwidth != unlimited ||
+            plans_.messages() <= fewest_messages_a_connection * connections);
+  }
+
+  [[nodiscard]] bool is_exact() const {
+    return options_.exact ||
+           (options_.log != nullptr && options_.log->keeps_messages && !needs_every_message());
   }
 
   [[nodiscard]] bool is_any_whole() const { return std::ranges::count(by_messages_, false) > 0; }
@@ -76,6 +81,7 @@ class TrialRunner {
                         : Folding{plans_.roster()});
     TrialOptions options = options_;
     options.meter = meter;
+    options.exact = is_exact();
     if (options.log != nullptr) {
       *options.log = {options.log->keeps_messages, folding};
       double ops = 0;
@@ -94,6 +100,7 @@ class TrialRunner {
     double messages = 0;
     for (PlanId id = 0; id < plans_.initial().size(); ++id) {
       const Roster::Use& use = plans_[id].use;
+      if (wanted[use.group] && plans_[id].schedule().is_bundled) return false;
       if (wanted[use.group])
         messages += plans_.messages(id) * use.calls * scenario_.workload.iterations;
     }

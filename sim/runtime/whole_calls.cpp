@@ -72,6 +72,10 @@ void WholeCalls::start(std::uint32_t id) {
     running.error += overlap(running.route->shape->routed(), *use.latest, *running.solo,
                              running.last_join - use.latest_join);
   }
+  // Early members of a bundled call would have made room for the late ones.
+  if (plan.schedule().is_bundled && running.solo)
+    running.error +=
+        std::min(running.last_join - std::ranges::min(running.joins), running.solo->lasts);
   use.latest = running.solo;
   use.latest_join = running.last_join;
   if (running.due <= context_.engine.now()) return finish(id);
@@ -139,12 +143,12 @@ bool WholeCalls::changed_since(const Running& running, Duration from) {
 
 // Each link of a class carries an equal part of what the class of groups puts on them all.
 WholeCalls::RouteUse& WholeCalls::use_of(const PlanRoute& route, std::uint32_t group) {
-  RouteUse*& known = use_of_[&route];
+  if (route.number >= use_of_.size()) use_of_.resize(route.number + 1);
+  RouteUse*& known = use_of_[route.number];
   if (known != nullptr) return *known;
   known = &uses_.emplace_back();
   const Classes& classes = context_.folding.links;
-  const std::span<std::uint32_t> count_at =
-      context_.network.scratch_by_link();  // when it was added
+  const std::span<std::uint32_t> position_of = context_.network.scratch_by_link();  // from 1
   for (std::size_t at = 0; at < route.links.size(); ++at) {
     const UsedLink& used = route.shape->routed().links[at];
     if (used.bytes == 0) continue;
@@ -154,23 +158,24 @@ WholeCalls::RouteUse& WholeCalls::use_of(const PlanRoute& route, std::uint32_t g
       copies /= classes.sizes[classes.class_of[link]];
       link = classes.first_member[classes.class_of[link]];
     }
-    if (count_at[link] == 0) {
+    if (position_of[link] == 0) {
       known->links.push_back({link});
-      count_at[link] = static_cast<std::uint32_t>(known->links.size());
+      position_of[link] = static_cast<std::uint32_t>(known->links.size());
     }
-    FoldedLink& folded = known->links[count_at[link] - 1];
+    FoldedLink& folded = known->links[position_of[link] - 1];
     folded.copies += copies;
     folded.bytes += copies * used.bytes;
     folded.peak += used.peak < used.capacity ? copies * (used.peak / used.capacity) : copies;
   }
-  for (const FoldedLink& folded : known->links) count_at[folded.link] = 0;
+  for (const FoldedLink& folded : known->links) position_of[folded.link] = 0;
   return *known;
 }
 
 void WholeCalls::route_flow(std::uint32_t id, Path& path, double bytes_left) {
   Running& running = running_[id];
   const PlanRoute& route = solo_runs_.route(running.call->plan);
-  if (route.signature != running.route->signature || route.links != running.route->links) {
+  if (&route != running.route &&
+      (route.signature != running.route->signature || route.links != running.route->links)) {
     leave_route(running, std::min(running.left, bytes_left / running.bytes));
     // Near its end, the part that the change touches may well be over.
     if (running.left <= running.burstiness) running.burstiness = 1;

@@ -3,7 +3,6 @@
 #include <deque>
 #include <memory>
 #include <optional>
-#include <unordered_map>
 #include <vector>
 
 #include "sim/runtime/link_overlap.hpp"
@@ -93,7 +92,7 @@ class WholeCalls {
   std::deque<Running> running_;
   std::vector<std::uint32_t> spare_;
   std::deque<RouteUse> uses_;
-  std::unordered_map<const PlanRoute*, RouteUse*> use_of_;
+  std::vector<RouteUse*> use_of_;  // by the route's number
   std::vector<bool> inexact_;
   std::vector<Interval> slot_ends_;  // the earliest and the latest of its members
   std::int64_t calls_ = 0;

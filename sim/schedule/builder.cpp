@@ -117,6 +117,7 @@ std::size_t ScheduleBuilder::count_sources(Value value) const {
 ConnectionId ScheduleBuilder::open(const Connection& connection) {
   if (schedule_.connection_count() == most_connections) expect_connections(1);
   schedule_.connections.push_back(connection);
+  schedule_.is_bundled = schedule_.is_bundled || connection.copies > 1;
   return schedule_.connection_count() - 1;
 }
 

@@ -36,8 +36,8 @@ class Channel {
   }
   ChunkSequence sequence_over(Range elements) { return {.chunk_layout = chunk_layout({elements})}; }
 
-  /// A connection whose payload comes later, as in a ring, where it depends on the connection
-  /// itself.
+  /// A connection whose payload comes later, as in a ring, where it depends on what the ring
+  /// delivers.
   ConnectionId open(Participant from, Participant to, ChunkSequence sequence) {
     return builder_.open(
         {.from = from, .to = to, .via = from, .channel = settings_.number, .sequence = sequence});

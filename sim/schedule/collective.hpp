@@ -110,6 +110,7 @@ struct Collective {
   std::int64_t iterations = 1;
   InputData data;
   std::shared_ptr<const MscclAlgorithm> msccl;  // for `Algorithm::msccl`
+  bool may_bundle = false;  // the pairs of a wide all-to-all, where the schedule is only timed
 
   [[nodiscard]] Rank rank_count() const { return static_cast<Rank>(ranks.size()); }
   [[nodiscard]] Bytes size() const { return Bytes{width_of(type)} * count; }

@@ -72,6 +72,8 @@ struct Connection {
   std::array<Value, 2> payload;  // by lap: only an all-reduce's ring has a second
   TransportId transport = 0;
   bool reduced_on_arrival = false;  // on its first lap
+  /// It stands for this many, between ranks like its own, and loads its links as they all would.
+  std::uint16_t copies = 1;
 
   [[nodiscard]] bool is_local() const { return from == to; }
   /// The steps of its first lap.
@@ -111,6 +113,8 @@ struct Schedule {
   Jagged<Value> outputs;
   /// Instead, each rank has one output for each rank: what came from there.
   bool outputs_by_origin = false;
+  /// Some connections have copies. It gives times, but no rank its result.
+  bool is_bundled = false;
   /// How a mean divides: its result, or each input.
   Scaling mean_scaling = Scaling::divide;
 
@@ -132,7 +136,7 @@ struct Schedule {
   [[nodiscard]] std::int64_t messages() const {
     std::int64_t total = 0;
     for (const Connection& connection : connections)
-      total += connection.is_local() ? 0 : messages(connection);
+      total += connection.is_local() ? 0 : messages(connection) * connection.copies;
     return total;
   }
 };

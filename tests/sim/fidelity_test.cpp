@@ -1,4 +1,6 @@
 
+#include "sim/studies/explain/lower_bound.hpp"
+#include "sim/studies/run/choice.hpp"
 #include "tests/dice.hpp"
 #include "tests/sim/support.hpp"
 
@@ -136,6 +138,11 @@ void expect_near_exact(const std::string& text, PathsTaken& taken) {
     EXPECT_NEAR(quick.jobs[job].times.time / exact.jobs[job].times.time, 1, 0.01)
         << "estimated " << fidelity.relative_error;
   }
+  const auto simulation = prepare(scenario, {}).simulation;
+  EXPECT_LE(
+      lower_bound(*scenario.cluster, simulation->plans(), Folding{simulation->plans().roster()})
+          .time,
+      exact.time * (1 + 1e-6));
   EXPECT_EQ(exact.fidelity.whole_calls, 0);
   EXPECT_EQ(fidelity.whole_calls + fidelity.message_calls, exact.fidelity.message_calls);
   taken.whole += fidelity.whole_calls > 0 ? 1 : 0;

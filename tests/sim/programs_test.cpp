@@ -60,6 +60,25 @@ TEST(Programs, ThePathAndTheBoundRunThroughCompute) {
   EXPECT_THAT(result.explanation->bound.time.count(), about(2 * 1.1));
 }
 
+TEST(Programs, TheBoundLetsARankOffTheSlowLinkGoOn) {
+  // Rank 1 has its 0.5 GB after 10 ms, while rank 3 needs 100.
+  const RunResult result = run_ideal(R"(cluster:
+  gpus: ["g[0-3]"]
+  switches: [s]
+  links: [{between: ["g[0-2]", s], bandwidth: 50 GB/s}, {between: [g3, s], bandwidth: 5 GB/s}]
+steps: [{collective: {op: send_recv, size: 500 MB}}, {compute: 200 ms, ranks: 1}])",
+                                     explaining);
+  EXPECT_THAT(result.explanation->bound.time.count(), about(0.21));
+  EXPECT_THAT(result.time.count(), about(0.21));
+}
+
+TEST(Programs, ARowOfCallsIsExposedUnderItsLongest) {
+  const RunResult result =
+      run_ideal(on_one_switch(4) + "steps: [" + ring_step +
+                ", {name: tiny, collective: {op: broadcast, size: 4}}, {compute: 1 s}]");
+  EXPECT_NEAR(result.jobs.at(0).times.by_label.at(0).exposed.count(), 0.15, 1e-6);
+}
+
 TEST(Programs, APipelinesPathCrossesItsStages) {
   // Stage 1 waits for stage 0, which then waits for it: 1 + 2 + 4 s.
   const RunResult result = run_ideal(on_one_switch(2) + R"(steps:

@@ -11,13 +11,18 @@ namespace {
 /// Keeps the remembered DAGs to some hundred megabytes.
 constexpr std::size_t most_remembered_steps = 2'000'000;
 
-void add_load(Route& route, Load load) {
-  const auto same = std::ranges::find(route.loads, load.link, &Load::link);
-  if (same == route.loads.end()) {
-    route.loads.push_back(load);
-  } else {
-    same->fraction += load.fraction;
+/// Adds up the loads from `first` on that lie on one link. `place_of` holds zeros, and does again.
+void merge_loads(std::vector<Load>& loads, std::size_t first, std::span<std::uint32_t> place_of) {
+  std::size_t end = first;
+  for (const Load load : std::span{loads}.subspan(first)) {
+    if (place_of[load.link] == 0) {
+      loads[end] = {load.link, 0};
+      place_of[load.link] = ++end;
+    }
+    loads[place_of[load.link] - 1].fraction += load.fraction;
   }
+  loads.resize(end);
+  for (const Load& load : loads) place_of[load.link] = 0;
 }
 
 }  // namespace
@@ -92,8 +97,12 @@ bool Router::extend(Route& route, const RouteRequest& request, Reach reach) {
     route.path.insert(route.path.end(), ways->slowest.begin(), ways->slowest.end());
   } else if (ways != nullptr) {
     const Bandwidth width = std::min({entry.bandwidth, ways->width, exit.bandwidth});
-    for (std::uint32_t path = 0; path < request.paths; ++path) {
+    const std::size_t first = route.loads.size();
+    for (std::uint32_t path = 0; path < request.paths; ++path)
       hash_through(route, *ways, entry.gateway, width, request, path);
+    if (request.paths > 1) {
+      place_of_.resize(topology_.cluster().links());
+      merge_loads(route.loads, first, place_of_);
     }
   }
   if (exit.link) cross(reverse(*exit.link));
@@ -120,7 +129,7 @@ void Router::hash_through(Route& route, const ShortestPathDag& ways, VertexId fr
     auto step = steps.begin();
     for (; choice >= usable(*step); ++step) choice -= usable(*step);
     const LinkId link = topology_.ports(at)[step->bundle->first_port + choice];
-    add_load(route, {link, 1.0 / request.paths});
+    route.loads.push_back({link, 1.0 / request.paths});
     if (path == 0) route.path.push_back(link);
     at = cluster.target(link);
     steps = ways.steps[step->next];

@@ -62,6 +62,7 @@ class Router {
   const std::pair<const std::uint64_t, ShortestPathDag>* latest_ =
       nullptr;  // each is asked for twice
   std::size_t remembered_steps_ = 0;
+  std::vector<std::uint32_t> place_of_;  // by link
 };
 
 }  // namespace collsim

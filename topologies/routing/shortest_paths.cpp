@@ -6,7 +6,7 @@
 namespace collsim {
 
 ShortestPathFinder::ShortestPathFinder(const ReducedTopology& topology, DamageMap damage)
-    : topology_{topology}, damage_{std::move(damage)}, marks_(topology.groups()) {}
+    : topology_{topology}, damage_{std::move(damage)}, visited_(topology.groups()) {}
 
 ShortestPathDag ShortestPathFinder::find(GroupId from, GroupId to, Reach reach) {
   ++search_;
@@ -58,12 +58,12 @@ void ShortestPathFinder::each_way_on(GroupId group, Reach reach, const Visit& vi
 // Breadth first from the end, stopping beside the start: the last level is by far the largest.
 bool ShortestPathFinder::measure_distances(GroupId from, GroupId to, Reach reach) {
   const auto reach_at = [&](GroupId group, std::uint32_t distance) {
-    marks_[group].search = search_;
-    marks_[group].distance = distance;
+    visited_[group].search = search_;
+    visited_[group].distance = distance;
     frontier_.push_back(group);
   };
   const auto note_neighbour = [&](const Bundle& bundle) {
-    if (admits(bundle.link, reach)) marks_[bundle.to].beside_start = search_;
+    if (admits(bundle.link, reach)) visited_[bundle.to].beside_start = search_;
   };
   frontier_.clear();
   reach_at(to, 0);
@@ -73,15 +73,15 @@ bool ShortestPathFinder::measure_distances(GroupId from, GroupId to, Reach reach
 
   for (std::size_t level = 0; level < frontier_.size();) {
     const std::size_t level_end = frontier_.size();
-    const std::uint32_t distance = marks_[frontier_[level]].distance + 1;
+    const std::uint32_t distance = visited_[frontier_[level]].distance + 1;
     for (std::size_t index = level; index < level_end; ++index) {
-      if (marks_[frontier_[index]].beside_start != search_) continue;
+      if (visited_[frontier_[index]].beside_start != search_) continue;
       reach_at(from, distance);
       return true;
     }
     for (; level < level_end; ++level) {
       each_way_on(frontier_[level], reach, [&](const Bundle& bundle) {
-        if (marks_[bundle.to].search != search_ && admits(reverse(bundle.link), reach)) {
+        if (visited_[bundle.to].search != search_ && admits(reverse(bundle.link), reach)) {
           reach_at(bundle.to, distance);
         }
       });
@@ -91,11 +91,11 @@ bool ShortestPathFinder::measure_distances(GroupId from, GroupId to, Reach reach
 }
 
 void ShortestPathFinder::lay_steps(ShortestPathDag& dag, GroupId from, GroupId to, Reach reach) {
-  stops_.assign(1, {from, marks_[from].distance});
+  stops_.assign(1, {from, visited_[from].distance});
   for (std::size_t index = 0; index < stops_.size(); ++index) {
     const Stop stop = stops_[index];
     const auto step_if_nearer = [&](const Bundle& bundle) {
-      Mark& mark = marks_[bundle.to];
+      Visited& mark = visited_[bundle.to];
       if (mark.search != search_ || mark.distance + 1 != stop.distance) return;
       if (!admits(bundle.link, reach)) return;
       if (std::exchange(mark.listed, search_) != search_) {

@@ -56,7 +56,7 @@ class ShortestPathFinder {
   [[nodiscard]] Damage damage(LinkId link) const;
 
  private:
-  struct Mark {
+  struct Visited {
     std::uint32_t search = 0;  // which search set `distance`
     std::uint32_t distance = 0;
     std::uint32_t beside_start = 0;  // which search began next to it
@@ -82,7 +82,7 @@ class ShortestPathFinder {
   const ReducedTopology& topology_;
   DamageMap damage_;
   std::uint32_t search_ = 0;
-  std::vector<Mark> marks_;  // by group
+  std::vector<Visited> visited_;  // by group
   std::vector<GroupId> frontier_;
   std::vector<Stop> stops_;
 };

@@ -22,7 +22,7 @@ constexpr std::array chakra_operations{
     Operation::all_to_all, Operation::reduce_scatter, Operation::reduce_scatter};
 constexpr std::int64_t chakra_barrier = chakra_operations.size();
 
-/// Past this many, the events that stand for one node's end are joined in a step.
+/// Past this many, the events that stand for one node's end are joined in an operation.
 constexpr std::size_t most_events_handed_on = 8;
 
 bool communicates(ChakraType type) {
@@ -119,9 +119,9 @@ class RankProgramWriter {
 
   [[nodiscard]] std::size_t new_stream() const { return written_.program.streams.size(); }
 
-  EventId add_step(std::size_t stream, Op step, const Events& after) {
-    for (const EventId event : after) step.after.push_back(event);
-    written_.program.add(stream, std::move(step));
+  EventId add_op(std::size_t stream, Op op, const Events& after) {
+    for (const EventId event : after) op.after.push_back(event);
+    written_.program.add(stream, std::move(op));
     event_streams_.push_back(stream);
     return written_.program.event(stream);
   }
@@ -139,7 +139,7 @@ class RankProgramWriter {
     // Senders do not wait for the receiver to be ready, or a ring that sends first would deadlock.
     after.push_back(add_call(node, {}));
     if (after.size() <= most_events_handed_on) return after;
-    return {add_step(new_stream(), {.label = graph_.label("receive")}, after)};
+    return {add_op(new_stream(), {.label = graph_.label("receive")}, after)};
   }
 
   EventId add_work(const ChakraNode& node, const Events& after) {
@@ -151,10 +151,10 @@ class RankProgramWriter {
     const std::string_view on_gpu = is_compute ? "compute" : "as recorded";
     const std::size_t stream =
         processor_streams_.try_emplace(processor_of(node), new_stream()).first->second;
-    return add_step(stream,
-                    {.work = microseconds{node.microseconds},
-                     .label = graph_.label(node.on_cpu ? "host" : on_gpu)},
-                    after);
+    return add_op(stream,
+                  {.work = microseconds{node.microseconds},
+                   .label = graph_.label(node.on_cpu ? "host" : on_gpu)},
+                  after);
   }
 
   EventId add_call(const ChakraNode& node, const Events& after) {
@@ -182,8 +182,8 @@ class RankProgramWriter {
     if (is_new) written_.memberships.push_back({std::move(channel), new_stream()});
     ChakraCalls& membership = written_.memberships[entry->second];
     membership.calls.push_back(call);
-    return add_step(membership.stream, {.membership = entry->second, .label = graph_.label(name)},
-                    after);
+    return add_op(membership.stream, {.membership = entry->second, .label = graph_.label(name)},
+                  after);
   }
 
   const ChakraFile& file_;

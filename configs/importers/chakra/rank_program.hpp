@@ -21,14 +21,15 @@ struct ChakraCall {
   std::optional<Operation> op;  // none for a barrier, a send or a receive
 };
 
-/// A channel's calls, which are the steps of one stream.
+/// A channel's calls, which are the operations of one stream.
 struct ChakraCalls {
   ChakraChannel channel;
   std::size_t stream = 0;
   std::vector<ChakraCall> calls;
 };
 
-/// A file as a program whose steps lack their collectives, which the other ranks have a say in.
+/// A file as a program whose operations lack their collectives, which the other ranks have a say
+/// in.
 struct ChakraProgram {
   RankProgram program;
   std::vector<ChakraCalls> memberships;

@@ -77,7 +77,8 @@ void settle_domains(const ImportOptions& options, Wiring& wiring) {
   }
 }
 
-/// `nics` has told the importer how many cables to draw; an explicit host has those that are drawn.
+/// `nics` has told the importer how many cables to draw; an explicit host has those that are
+/// listed.
 void drop_nic_count(Wiring& wiring) {
   if (!wiring.node) return;
   YamlNode node = *wiring.node;

@@ -245,8 +245,8 @@ class MscclParser {
 MscclAlgorithm parse_msccl(std::string_view text, const Location& file) {
   try {
     return follow_chunks(MscclParser{text, file}.parse());
-  } catch (const InvalidConfig& refusal) {
-    throw BadInput{file, refusal.what(), refusal.hint};
+  } catch (const InvalidConfig& invalid) {
+    throw BadInput{file, invalid.what(), invalid.hint};
   }
 }
 

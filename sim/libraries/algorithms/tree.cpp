@@ -42,8 +42,8 @@ void send_up(Channel& channel, Tree& tree, const Descent& descent, const Sequenc
   }
 }
 
-/// Connections of the same elements take turns message by message, and others connection by
-/// connection.
+/// Connections that carry the same elements alternate their messages. Others send one after
+/// another.
 void take_turns(ScheduleBuilder& builder, std::span<const ConnectionId> connections,
                 bool same_elements) {
   for (std::size_t turn = 1; turn < connections.size(); ++turn) {

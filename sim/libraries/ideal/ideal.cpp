@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include "sim/libraries/algorithms/bundled_all_to_all.hpp"
 #include "sim/libraries/algorithms/direct.hpp"
 #include "sim/libraries/algorithms/halving_doubling.hpp"
 #include "sim/libraries/algorithms/hierarchical.hpp"
@@ -81,6 +82,8 @@ class IdealBuilder {
   void naive() {
     if (has_root(collective_.op) || collective_.op == Operation::all_reduce) {
       on_tree({from_root(collective_), star(ranks_)});
+    } else if (is_wide_all_to_all(collective_)) {
+      bundled_all_to_all(channel_, cluster_, collective_);
     } else {
       to_all_at_once(channel_, collective_);
     }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "sim/libraries/algorithms/bundled_all_to_all.hpp"
 #include "sim/libraries/algorithms/direct.hpp"
 #include "sim/libraries/algorithms/sharp.hpp"
 #include "sim/libraries/algorithms/tree.hpp"
@@ -48,8 +49,8 @@ void require_forced_algorithm(const Call& call) {
   if (wanted == Algorithm::automatic) return;
   try {
     require_one_of(nccl_algorithms(call.collective.op), wanted, call.collective.op, "nccl");
-  } catch (InvalidConfig& refusal) {
-    refusal.hint += "; 'library: ideal' has the textbook algorithms";
+  } catch (InvalidConfig& invalid) {
+    invalid.hint += "; 'library: ideal' has the textbook algorithms";
     throw;
   }
   if (const auto obstacle = obstacle_to(wanted, call)) {
@@ -94,6 +95,8 @@ LibraryPlan by_send_and_receive(const Call& call) {
   Channel channel{builder, {.slicing = {.padded = true}}};
   if (collective.op == Operation::send_recv) {
     send_to_next(channel, collective);
+  } else if (is_wide_all_to_all(collective)) {
+    bundled_all_to_all(channel, call.cluster, collective);
   } else if (collective.op == Operation::all_to_all) {
     to_all_at_once(channel, collective);
   } else {

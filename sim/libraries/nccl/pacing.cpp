@@ -47,7 +47,7 @@ class Pacer {
   void count(const Connection& connection) {
     const double bytes =
         schedule_.total_size(connection).count * cost_model_of(connection).wire_bytes_per_byte;
-    for (const Port& port : ports_of(connection)) bytes_[port.index] += bytes;
+    for (const Port& port : ports_of(connection)) bytes_[port.index] += bytes * connection.copies;
   }
 
   [[nodiscard]] TransportCost transport(const Connection& connection) const {

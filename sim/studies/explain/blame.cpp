@@ -166,7 +166,8 @@ class BlameAnalysis {
   [[nodiscard]] BlameList ranked() const {
     BlameList list{.all_faults = all_faults_};
     const auto [least, most] = std::ranges::minmax(nudged_);
-    list.chaotic_spread = most - least > 2 * nudge_ ? most - least : observed_.error;
+    list.is_chaotic = most - least > 2 * nudge_;
+    list.chaotic_spread = list.is_chaotic ? most - least : observed_.error;
 
     for (const FaultSuspect& suspect : suspects_) list.entries.push_back(suspect.blame);
     list.entries.insert(list.entries.end(), contention_.begin(), contention_.end());

@@ -61,6 +61,7 @@ struct BlameList {
   std::optional<Duration> all_faults;
   /// How far the time moves when ranks join imperceptibly later, or else its estimated error.
   Duration chaotic_spread{};
+  bool is_chaotic = false;  // which of the two
 };
 
 /// A time that no algorithm beats on the healthy hardware.
@@ -72,6 +73,7 @@ struct LowerBound {
 /// Why one trial took as long as it did.
 struct Explanation {
   std::optional<CriticalPath> path;  // none for a trial that is too long to log
+  std::string job;                   // the last to end, where there are several
   BlameList blame;
   LowerBound bound;
 };

@@ -80,14 +80,20 @@ Seconds crossing(const Pieces& pieces, VertexId piece, double bytes) {
   return Seconds{bytes == 0 ? 0 : bytes / pieces.width[piece].bytes_per_second};
 }
 
-Seconds bandwidth_bound(const Pieces& pieces, const Collective& collective) {
+/// Also raises `own`, by member, for those that are alone in their pieces and so must stay that
+/// long.
+Seconds bandwidth_bound(const Pieces& pieces, const Collective& collective,
+                        std::span<Seconds> own) {
   std::map<VertexId, double> ranks;
   for (const VertexId gpu : collective.ranks) ++ranks[pieces.of[gpu]];
   const VertexId roots_piece = pieces.of[collective.ranks[collective.root]];
   Seconds bound{};
-  for (const auto& [piece, inside] : ranks) {
-    bound = std::max(
-        bound, crossing(pieces, piece, bytes_across(collective, inside, piece == roots_piece)));
+  for (Rank member = 0; member < collective.rank_count(); ++member) {
+    const VertexId piece = pieces.of[collective.ranks[member]];
+    const Seconds time =
+        crossing(pieces, piece, bytes_across(collective, ranks[piece], piece == roots_piece));
+    bound = std::max(bound, time);
+    if (ranks[piece] == 1) own[member] = std::max(own[member], time);
   }
   if (collective.op != Operation::all_reduce || ranks.size() < 2) return bound;
   // Among P pieces it delivers each element 2 (P - 1) times to pieces that can add: P - 1 times
@@ -141,44 +147,65 @@ Duration latency_bound(const Cluster& cluster, const Collective& collective) {
 }
 
 struct CallBound {
-  Duration time{};
-  std::optional<Rank> only;  // who is sure to be there to its end, unless all are
+  Seconds whole{};              // from its first join to its last end
+  std::vector<Seconds> own;     // by member, from its own join
+  bool needs_everyone = false;  // no member ends before all have joined
 
   /// Returns the bound for one way to cut the cluster.
   Seconds raise(const Pieces& pieces, const Plans& plans, const Plan& plan) {
+    own.resize(plan.schedule().ranks);
     const std::optional<Collective> collective = plans.collective(plan);
     if (!collective) {
       const Program& program = *plans.workload().jobs[plan.use.job].program;
       return bandwidth_bound(
           pieces, std::get<std::vector<Flow>>(program.communications[plan.use.communication]));
     }
-    const Seconds once = bandwidth_bound(pieces, *collective);
-    time = std::max(time, std::chrono::floor<Duration>(std::min<Seconds>(once, too_long)));
-    if (has_root(collective->op) && collective->rank_count() > 2) only = collective->root;
+    needs_everyone =
+        own.size() == 2 || (!has_root(collective->op) && collective->op != Operation::send_recv &&
+                            collective->count >= collective->rank_count());
+    const Seconds once = bandwidth_bound(pieces, *collective, own);
+    whole = std::max(whole, once);
     return once;
+  }
+
+  [[nodiscard]] Duration end(const CollectiveCall& call, Rank member) const {
+    // Two members send nothing until both are there.
+    const Duration start = own.size() == 2 ? call.last_join : call.join_of(member);
+    const Duration end =
+        extended(start, std::chrono::floor<Duration>(std::min<Seconds>(own[member], too_long)));
+    return needs_everyone ? std::max(end, call.last_join) : end;
   }
 };
 
-Duration longest_chain(const Cluster& cluster, const Plans& plans, const Folding& folding,
-                       std::span<const CallBound> bounds) {
+Seconds longest_chain(const Cluster& cluster, const Plans& plans, const Folding& folding,
+                      std::span<const CallBound> bounds) {
   const Stragglers none;
+  Seconds longest{};
+  std::vector<Duration> ends;
   const auto end_at_bound = [&](ProgramExecutor& executor, CollectiveCall& call,
                                 std::uint32_t slot) {
-    const auto [time, only] = bounds[call.plan];
-    if (only) {
+    const CallBound& bound = bounds[call.plan];
+    if (call.absent == 0) longest = std::max(longest, std::ranges::min(call.joins) + bound.whole);
+    if (!bound.needs_everyone) {
       return executor.leave(
           call, slot,
-          extended(call.joins[slot], call.member_slots[*only] == slot ? time : Duration{}), {});
+          bound.end(call, std::ranges::find(call.member_slots, slot) - call.member_slots.begin()),
+          {});
     }
     if (call.absent > 0) return;
-    for (std::uint32_t each = 0; each < call.joins.size(); ++each)
-      executor.leave(call, each, extended(call.last_join, time), {});
+    ends.assign(call.joins.size(), never);
+    for (Rank member = 0; member < call.member_slots.size(); ++member) {
+      Duration& end = ends[call.member_slots[member]];
+      end = std::min(end, bound.end(call, member));
+    }
+    for (std::uint32_t each = 0; each < ends.size(); ++each)
+      executor.leave(call, each, ends[each], {});
   };
   ProgramExecutor executor{
       cluster, plans, folding, none,
       [&](CollectiveCall& call, std::uint32_t slot) { end_at_bound(executor, call, slot); }};
   executor.start();
-  return on_clock(std::ranges::max(executor.job_times(), {}, &JobTimes::time).time);
+  return std::max(longest, std::ranges::max(executor.job_times(), {}, &JobTimes::time).time);
 }
 
 }  // namespace

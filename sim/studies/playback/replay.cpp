@@ -63,7 +63,8 @@ MessagesByConnection played_messages(const Schedule& schedule, const MessageLog&
 void require_playable(const Workload& workload) {
   const auto collective = lone_collective(workload);
   if (!collective) {
-    throw InvalidConfig{"collective", "steps are shown for a collective, and only one",
+    throw InvalidConfig{"collective",
+                        "buffers are shown for one collective in one group, with no compute",
                         "run the one in question alone"};
   }
   if (collective->rank_count() > most_played_ranks) {

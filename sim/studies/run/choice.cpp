@@ -12,6 +12,10 @@
 namespace collsim {
 namespace {
 
+bool may_bundle(const RunOptions& options) {
+  return !options.exact && options.check.mode != CheckMode::full && !options.check.keep_outputs;
+}
+
 // Of calls that run whole, only one of each plan is sure to be simulated.
 void check_limit(const Plans& plans, const RunOptions& options) {
   double messages = options.exact ? plans.messages() : 0;
@@ -28,7 +32,8 @@ void check_limit(const Plans& plans, const RunOptions& options) {
 
 Prepared planned(const Scenario& scenario, const Library& library, const Plans::Settle& settle,
                  const RunOptions& options) {
-  auto plans = std::make_shared<const Plans>(scenario, library, settle, options.meter);
+  auto plans = std::make_shared<const Plans>(
+      scenario, library, Plans::Options{settle, may_bundle(options), options.meter});
   check_limit(*plans, options);
   return {std::make_shared<const Simulation>(scenario, std::move(plans))};
 }
@@ -88,7 +93,8 @@ Prepared prepare(const Scenario& scenario, const RunOptions& options) {
   return planned(scenario, *library, settle, options);
 }
 
-std::shared_ptr<const Plans> replan(const Scenario& scenario, const Plans& model, Meter meter) {
+std::shared_ptr<const Plans> replan(const Scenario& scenario, const Plans& model,
+                                    const RunOptions& options) {
   const auto as_before = [&](const Roster::Use& use, const Collective& collective) {
     const Algorithm first =
         model[model.find(use.group, use.communication)].shared->choice.algorithm;
@@ -98,7 +104,9 @@ std::shared_ptr<const Plans> replan(const Scenario& scenario, const Plans& model
     });
     return differ ? collective.algorithm : first;
   };
-  return std::make_shared<const Plans>(scenario, *library_of(scenario), as_before, meter);
+  return std::make_shared<const Plans>(
+      scenario, *library_of(scenario),
+      Plans::Options{as_before, may_bundle(options), options.meter});
 }
 
 }  // namespace collsim

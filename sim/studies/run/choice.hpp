@@ -22,6 +22,7 @@ struct Prepared {
 Prepared prepare(const Scenario& scenario, const RunOptions& options);
 
 /// The same algorithms, planned anew for another scenario's outages.
-std::shared_ptr<const Plans> replan(const Scenario& scenario, const Plans& model, Meter meter);
+std::shared_ptr<const Plans> replan(const Scenario& scenario, const Plans& model,
+                                    const RunOptions& options);
 
 }  // namespace collsim

@@ -8,8 +8,27 @@
 
 namespace collsim {
 
-CheckResult check_collectives(const Plans& plans, const CheckOptions& options, std::uint64_t seed,
-                              Meter meter) {
+namespace {
+
+CheckResult check_first_ranks(const Scenario& scenario, Collective collective,
+                              const CheckOptions& options, Meter meter) {
+  const std::int64_t all = collective.rank_count();
+  const std::int64_t total = collective.count * all;
+  collective.count = collective.count / all * checked_bundled_ranks;
+  collective.ranks.resize(checked_bundled_ranks);
+  collective.root = 0;
+  if (collective.data.kind == InputData::Kind::listed) collective.data = {};
+  CheckResult result = check_data(library_of(scenario)->plan(collective, {}).schedule, collective,
+                                  options, scenario.seed, meter);
+  result.total_elements = total;
+  return result;
+}
+
+}  // namespace
+
+CheckResult check_collectives(const Scenario& scenario, const Plans& plans,
+                              const CheckOptions& options, Meter meter) {
+  if (options.mode == CheckMode::off) return {};
   CheckResult all;
   std::set<std::pair<std::uint32_t, std::uint32_t>> checked;
   for (const Plan& plan : plans.initial()) {
@@ -17,10 +36,12 @@ CheckResult check_collectives(const Plans& plans, const CheckOptions& options, s
     const std::optional<Collective> collective = plans.collective(plan);
     if (!collective) continue;
     // A schedule cannot show a file's race, or its chunk in the wrong place.
-    if (collective->msccl && !collective->msccl->flaw.empty() && options.mode != CheckMode::off) {
+    if (collective->msccl && !collective->msccl->flaw.empty()) {
       return {.status = CheckResult::Status::fail, .failure = collective->msccl->flaw};
     }
-    CheckResult one = check_data(plan.schedule(), *collective, options, seed, meter);
+    CheckResult one = plan.schedule().is_bundled
+                          ? check_first_ranks(scenario, *collective, options, meter)
+                          : check_data(plan.schedule(), *collective, options, scenario.seed, meter);
     if (one.status != CheckResult::Status::pass) return one;
     one.elements += all.elements;
     one.total_elements += std::min(all.total_elements, Slicing::whole - one.total_elements);

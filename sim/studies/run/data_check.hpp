@@ -5,8 +5,11 @@
 
 namespace collsim {
 
+/// A bundled all-to-all is checked on this many of its ranks.
+inline constexpr Rank checked_bundled_ranks = 256;
+
 /// Checks each collective, in the first group that has it.
-CheckResult check_collectives(const Plans& plans, const CheckOptions& options, std::uint64_t seed,
-                              Meter meter);
+CheckResult check_collectives(const Scenario& scenario, const Plans& plans,
+                              const CheckOptions& options, Meter meter);
 
 }  // namespace collsim

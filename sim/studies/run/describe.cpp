@@ -66,11 +66,12 @@ void describe_only_collective(const Plans& plans, RunResult& result) {
   result.channels = only.choice.channels;
   if (result.candidates.empty()) result.candidates = only.choice.candidates;
   const Workload& workload = plans.workload();
+  if (workload.jobs.size() > 1) return;
   const double bytes =
       1.0 * only.collective.size().count * plans[0].use.calls * workload.iterations;
-  const bool computes =
-      std::ranges::any_of(workload.jobs, [](const Job& job) { return job.program->computes(); });
-  result.algbw = computes ? only.algbw : rate_of(bytes, result.time);
+
+  result.algbw =
+      workload.jobs.front().program->computes() ? only.algbw : rate_of(bytes, result.time);
   result.busbw = result.algbw * bus_factor(only.collective.op, only.collective.rank_count());
 }
 
@@ -87,13 +88,13 @@ void describe_flows(const std::vector<Flow>& flows, RunResult& result) {
 }
 
 void add_warnings(RunResult& result) {
-  if (result.fidelity.relative_error > Refinement{}.tolerance) {
-    result.warnings.push_back(fmt::format(
-        "the time may be up to {:.0f}% off: collectives that met each other or a fault's "
-        "start or end ran as steady flows, "
-        "as they have too many messages to time one by one. --exact does that",
-        std::ceil(100 * result.fidelity.relative_error)));
-  }
+  if (result.fidelity.relative_error <= Refinement{}.tolerance) return;
+  result.warnings.push_back(
+      fmt::format("the time may be off by an estimated {:.0f}%: some collectives ran as steady "
+                  "flows, though they met each other, a late rank or a "
+                  "change in the network. They have too many messages to time one by one, but "
+                  "--exact does that",
+                  std::ceil(100 * result.fidelity.relative_error)));
 }
 
 }  // namespace
@@ -103,7 +104,7 @@ void describe_trial(const Simulation& simulation, Trial trial, RunResult& result
   result.time = trial.time;
   result.messages = static_cast<std::int64_t>(std::min(plans.messages(), 9e18));
   result.fidelity = {trial.whole_calls, trial.message_calls, trial.simulated_ranks,
-                     trial.relative_error()};
+                     trial.relative_error(), plans.is_bundled()};
   result.busiest_link = busiest_link(*simulation.scenario().cluster, trial);
   result.collectives = collectives_in(plans, trial);
   if (trial.timings.size() > 1) result.iterations = summarise(iteration_times(trial.timings));

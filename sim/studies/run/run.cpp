@@ -51,7 +51,7 @@ Stopwatch stopwatch_of(const Simulation& simulation, const RunOptions& options) 
   return [&](const Scenario& what_if) {
     auto plans = outages_in(what_if) == outages_in(simulation.scenario())
                      ? simulation.shared_plans()
-                     : replan(what_if, simulation.plans(), options.meter);
+                     : replan(what_if, simulation.plans(), options);
     return timer_of(std::make_shared<Simulation>(what_if, std::move(plans)), options);
   };
 }
@@ -108,7 +108,7 @@ RunResult run_scenario(const Scenario& scenario, const RunOptions& options) {
   Prepared prepared = prepare(scenario, choosing);
   const Simulation& simulation = *prepared.simulation;
   RunResult result{.candidates = std::move(prepared.raced),
-                   .check = check_collectives(simulation.plans(), options.check, scenario.seed,
+                   .check = check_collectives(scenario, simulation.plans(), options.check,
                                               options.meter.part(0))};
 
   const std::int64_t first = result.trial = options.only_trial.value_or(0);
@@ -125,7 +125,8 @@ RunResult run_scenario(const Scenario& scenario, const RunOptions& options) {
       options.explain ? most_logged_messages : options.logged_messages;
   const auto log =
       logged_messages > 0
-          ? std::make_shared<OpLog>(OpLog{simulation.plans().messages() <= logged_messages})
+          ? std::make_shared<OpLog>(OpLog{simulation.plans().messages() <= logged_messages &&
+                                          !simulation.plans().is_bundled()})
           : nullptr;
   const auto run_logging = [&](OpLog* into, Meter meter) {
     TrialOptions own = trial_options(options, result.trial, meter);
@@ -150,6 +151,9 @@ RunResult run_scenario(const Scenario& scenario, const RunOptions& options) {
                                     std::min(trial.relative_error(), options.refinement.tolerance));
     result.explanation = explain(simulation, *log, stopwatch, {result.trial, trial.time, error},
                                  options.threads, stages.explanation);
+    const auto last = std::ranges::max_element(trial.jobs, {}, &JobTimes::time);
+    if (trial.jobs.size() > 1)
+      result.explanation->job = scenario.workload.jobs[last - trial.jobs.begin()].name;
   }
   if (options.keep_details) {
     result.details = {prepared.simulation, log, on_every_link(simulation.topology(), trial.carried),

@@ -28,8 +28,9 @@ struct RunOptions {
   bool against_healthy = false;
   bool explain = false;
   bool keep_details = false;
-  std::int64_t logged_messages =
-      0;  // with details: logs the trial, with its messages up to this many
+  /// Above 0, the details have a log of the trial, with its messages if there are no more than
+  /// this.
+  std::int64_t logged_messages = 0;
 };
 
 inline TrialOptions trial_options(const RunOptions& options, std::int64_t number, Meter meter) {
@@ -54,6 +55,7 @@ struct Fidelity {
   std::int64_t message_calls = 0;
   std::int64_t simulated_ranks = 0;
   double relative_error = 0;  // estimated, against an event for every message
+  bool is_bundled = false;
 };
 
 struct BusiestLink {

@@ -63,8 +63,8 @@ Figures figures_of(const Scenario& scenario, const RunOptions& options) {
     return result.check.status == CheckResult::Status::fail
                ? Figures::failure(wrong_data, "the data check failed: " + result.check.failure)
                : condensed(scenario, result);
-  } catch (const InvalidConfig& refusal) {
-    return Figures::failure(refused, refusal.what(), refusal.hint);
+  } catch (const InvalidConfig& invalid) {
+    return Figures::failure(refused, invalid.what(), invalid.hint);
   } catch (const Unfinished& stall) {
     return Figures::failure(unfinished, stall.what());
   }

@@ -152,7 +152,7 @@ class BlockBuilder {
     }
   }
 
-  /// They lie outside the tensor region, but are timed in it, which saves a step.
+  /// They lie outside the tensor region, but are timed in it, which saves an operation.
   void norm_and_residual() {
     elementwise(own_states_, 2 * width_, 5 * width_);
     elementwise(own_states_, 3 * width_ + mask_, 3 * width_ + mask_ * (2 * width_ + 1));

@@ -184,7 +184,8 @@ ProgramWriter::Events ProgramWriter::progress() {
 
 std::uint32_t ProgramWriter::communication_for(const Transfer& transfer) {
   Transfer key = transfer;
-  // Both ends of a hop must name the same collective.
+  // Both ends of a hop must name the same collective, and overlap makes no other one.
+  if (key.group == ProcessGroup::tensor_overlapped) key.group = ProcessGroup::tensor;
   key.group = std::min(key.group, ProcessGroup::to_next);
   const auto [known, is_new] = communications_.try_emplace(key, graph_.communications.size());
   if (!is_new) return known->second;

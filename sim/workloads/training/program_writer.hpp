@@ -24,7 +24,7 @@ class ProgramWriter {
   void compute(Seconds work, std::uint32_t label);
   /// Adds it to its group's stream. False if there is nothing to send, or nobody to send it to.
   bool start(const Transfer& transfer, Events after);
-  /// Makes the GPU's next step wait for the latest collective in a group.
+  /// Makes the GPU's next operation wait for the latest collective in a group.
   void await(ProcessGroup group);
   /// What has ended once the GPU has come this far.
   Events progress();

@@ -13,8 +13,8 @@ namespace collsim {
 namespace {
 
 constexpr double most_parameters = 1e15;
-constexpr double most_written_steps = 1e7;  // in the programs, which GPUs share
-constexpr double most_taken_steps = 4e8;    // by all GPUs
+constexpr double most_written_ops = 1e7;  // in the programs, which GPUs share
+constexpr double most_run_ops = 4e8;      // by all GPUs
 
 void require_divides(std::int64_t part, std::string_view part_name, std::int64_t whole,
                      std::string_view whole_name, const std::string& key) {
@@ -78,29 +78,29 @@ std::vector<int> layers_by_slot(const Training& training) {
   return listed;
 }
 
-void check_step_count(const Training& training) {
+void check_op_count(const Training& training) {
   const Blocks blocks = blocks_of(training, true);
   // A block may also wait for its weights and reduce its gradients, and a chunk sends and receives.
-  const auto steps_of = [](const Block& block) {
+  const auto ops_of = [](const Block& block) {
     return 4.0 + block.forward.size() + block.backward.size();
   };
   const int sparse = training.model.expert_layers();
   const double in_pipeline =
       training.micro_batches() *
-      (steps_of(blocks.embedding) + steps_of(blocks.output) + 4 * training.pipeline().slots() +
-       sparse * steps_of(blocks.expert_layer) +
-       (training.model.layers - sparse) * steps_of(blocks.dense_layer));
-  const auto require_within = [](double steps, double limit, std::string_view where) {
-    if (steps <= limit) return;
+      (ops_of(blocks.embedding) + ops_of(blocks.output) + 4 * training.pipeline().slots() +
+       sparse * ops_of(blocks.expert_layer) +
+       (training.model.layers - sparse) * ops_of(blocks.dense_layer));
+  const auto require_within = [](double ops, double limit, std::string_view where) {
+    if (ops <= limit) return;
     throw InvalidConfig{
         "global_batch",
-        fmt::format("this takes about {:.0f} million steps {}, past the limit of {:.0f} "
+        fmt::format("this takes about {:.0f} million operations {}, past the limit of {:.0f} "
                     "million",
-                    steps / 1e6, where, limit / 1e6),
+                    ops / 1e6, where, limit / 1e6),
         "use a smaller global_batch or a larger micro_batch"};
   };
-  require_within(in_pipeline, most_written_steps, "in one pipeline");
-  require_within(in_pipeline * training.replicas() * training.parallelism.tensor, most_taken_steps,
+  require_within(in_pipeline, most_written_ops, "in one pipeline");
+  require_within(in_pipeline * training.replicas() * training.parallelism.tensor, most_run_ops,
                  "on all GPUs");
 }
 
@@ -126,7 +126,7 @@ Job training_job(Training training, std::vector<VertexId> gpus) {
   check_parallelism(training, std::ssize(gpus));
   if (training.parallelism.pipeline == 1) training.interleave = 1;
   training.stage_layers = layers_by_slot(training);
-  check_step_count(training);
+  check_op_count(training);
 
   std::vector<Blocks> loads{blocks_of(training, false)};
   if (training.has_hot_experts()) loads.push_back(blocks_of(training, true));
