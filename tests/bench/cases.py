@@ -122,7 +122,16 @@ CASES = {
     "slow-nic-tree": Case(scenarios.with_slow_nic("tree"), (baselines(4), gigabytes(1))),
     "nccl-ecmp": Case(ECMP_RING, (baselines(3),)),
     "nccl-131k": Case(scenarios.dgx_h100(16384, "tree", "64 MiB"), (baselines(2), gigabytes(4))),
-    "llama-405b": Case(scenarios.llama_405b(), (baselines(3), gigabytes(4))),
+    "llama-405b": Case(scenarios.llama_405b(), (baselines(0.25), gigabytes(4))),
+    "llama-explain": Case(scenarios.troubled_llama_405b(), (baselines(1),), "run --explain"),
+    "llama-131k": Case(scenarios.llama_405b(16384), (baselines(2), gigabytes(4))),
+    "all-to-all-2k": Case(scenarios.wide_all_to_all(), (baselines(2),), "bench -b 8 -e 1G -f 2"),
+    "all-to-all-6k": Case(
+        scenarios.all_to_all(scenarios.dgx_cluster(768), "1.5 GiB"), (baselines(2), gigabytes(1))
+    ),
+    "staggered": Case(scenarios.staggered_all_to_all(), (baselines(1),)),
+    "experts": Case(scenarios.scattered_experts(), (baselines(1),)),
+    "nccl-late": Case(scenarios.late_nccl_ring(2000), (baselines(1),)),
     "sweep-960": Case(
         scenarios.all_reduce_sweep(),
         (baselines(5), points_run(960)),

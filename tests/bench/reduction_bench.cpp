@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::size_t array_bytes = std::size_t{256} << 20;
 constexpr int rounds = 9;
-constexpr double target = 0.8;
+constexpr double target = 0.9;
 
 /// With a fixed length, this vectorises at -O2.
 void stream_add(float* __restrict x, const float* __restrict y) {

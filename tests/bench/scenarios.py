@@ -64,12 +64,16 @@ def pairwise(ranks: int) -> Scenario:
     return plain_gpus(ranks, network, collective=collective)
 
 
+def dgx_cluster(nodes: int, routing: str = "adaptive", **network: str) -> Scenario:
+    rails = {"type": "rail_optimized", "bandwidth": "400 Gb/s", "latency": "0.5 us"} | network
+    return {"nodes": nodes, "node": "dgx-h100", "network": rails, "routing": routing}
+
+
 def dgx_h100(
     nodes: int, algorithm: str, size: str = "1 GiB", routing: str = "adaptive", **network: str
 ) -> Scenario:
-    rails = {"type": "rail_optimized", "bandwidth": "400 Gb/s", "latency": "0.5 us"} | network
     return {
-        "cluster": {"nodes": nodes, "node": "dgx-h100", "network": rails, "routing": routing},
+        "cluster": dgx_cluster(nodes, routing, **network),
         "library": "nccl",
         "collective": {"op": "all_reduce", "algorithm": algorithm, "size": size},
     }
@@ -91,16 +95,57 @@ def all_reduce_sweep() -> Scenario:
     return {**dgx_h100(2, "ring", sharp="true"), "sweep": sweep}
 
 
-def llama_405b() -> Scenario:
-    """One step on 16,384 GPUs, shared out as in table 4 of arXiv:2407.21783."""
+def llama_405b(nodes: int = 2048) -> Scenario:
+    """One step, shared out as on the 16,384 GPUs of table 4 of arXiv:2407.21783."""
     training = {
         "model": "llama3-405b",
         "sequence_length": 8192,
-        "global_batch": 2048,
+        "global_batch": nodes,
         "parallelism": {"tensor": 8, "pipeline": 16},
         "interleave": 8,
         "sequence_parallel": True,
         "flash_attention": True,
         "sharding": "zero2",
     }
-    return {"cluster": dgx_h100(2048, "auto")["cluster"], "training": training}
+    return {"cluster": dgx_cluster(nodes), "training": training}
+
+
+def troubled_llama_405b() -> Scenario:
+    flapping = {"down": True, "start": "1 s", "duration": "20 ms", "every": "500 ms"}
+    faults = [{"rank": 5000, "slowdown": 1.2}, {"nic": "node700.nic3", **flapping}]
+    return {**llama_405b(), "faults": faults}
+
+
+def all_to_all(cluster: Scenario, size: str = "1 GiB", **keys: object) -> Scenario:
+    return {"cluster": cluster, "collective": {"op": "all_to_all", "size": size}, **keys}
+
+
+def wide_all_to_all() -> Scenario:
+    network = {"type": "fat_tree", "bandwidth": "200 Gb/s"}
+    return all_to_all({"nodes": 540, "node": {"preset": "dgx-a100", "gpus": 4}, "network": network})
+
+
+def staggered_all_to_all() -> Scenario:
+    cluster = dgx_cluster(32, "ecmp", type="fat_tree", oversubscription="2:1")
+    late = {"rank": "all", "delay": {"distribution": "uniform", "max": "5 ms"}}
+    return all_to_all(cluster, faults=[late])
+
+
+def scattered_experts() -> Scenario:
+    """64 experts on 512 GPUs, whose nodes are taken in a random order."""
+    attention = {"layers": 16, "hidden": 4096, "heads": 32, "kv_heads": 8, "vocabulary": 32000}
+    experts = {"ffn": 14336, "gated": True, "experts": 64, "experts_per_token": 2, "expert_ffn": 7168}
+    training = {
+        "model": attention | experts,
+        "sequence_length": 4096,
+        "global_batch": 1024,
+        "parallelism": {"expert": 64},
+        "flash_attention": True,
+        "sharding": "zero1",
+    }
+    job = {"name": "experts", "nodes": 64, "placement": "random", "training": training}
+    return {"cluster": dgx_cluster(64, "ecmp"), "jobs": [job]}
+
+
+def late_nccl_ring(nodes: int) -> Scenario:
+    return {**dgx_h100(nodes, "ring", "1000 MiB"), "faults": [{"rank": 3, "delay": "2 ms"}]}
