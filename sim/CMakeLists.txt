@@ -8,4 +8,4 @@ if(CMAKE_BUILD_TYPE STREQUAL Release)
     PROPERTIES COMPILE_OPTIONS -O3)
 endif()
 # Vectorised whatever the build's own level.
-set_source_files_properties(fast_path/round.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fopenmp-simd")
+set_source_files_properties(fast_path/round.cpp PROPERTIES COMPILE_OPTIONS -O3)

@@ -10,7 +10,7 @@ namespace collsim {
 namespace {
 
 // The solver's work, in all and for each message, past which sharing may lag.
-constexpr std::int64_t much_work = 100'000'000;
+constexpr std::int64_t much_work = 20'000'000;
 constexpr std::int64_t much_work_a_message = 300;
 
 }  // namespace
@@ -297,8 +297,10 @@ void Engine::share_links() {
     for (const FlowId id : solver_.settle()) {
       if (transfers_[id].flowing) retime(id);
     }
-    if (may_lag_ && solver_.work() > std::max(much_work, much_work_a_message * departed_))
-      is_lagging_ = true;
+    if (may_lag_ && solver_.work() > std::max(much_work, much_work_a_message * departed_)) {
+ is_lagging_ = true;
+ solver_.tolerate(sharing_lag);
+}
   }
   for (const FlowId id : begun_) {
     if (transfers_[id].fresh && transfers_[id].flowing) retime(id);

@@ -44,7 +44,8 @@ class Engine {
 
   /// Where thousands of messages on the same links end one by one, sharing the links out anew after
   /// each takes far longer than all else. From then on, the others may learn that a message has
-  /// begun or ended this share of its own time late, together with all that happened meanwhile.
+  /// begun or ended this share of its own time late, together with all that happened meanwhile,
+  /// and a rate may be this share off.
   static constexpr double sharing_lag = 0.002;
   void allow_sharing_lag() { may_lag_ = true; }
   [[nodiscard]] bool has_lagged() const { return is_lagging_; }

@@ -7,8 +7,7 @@
 namespace collsim {
 namespace {
 
-/// Rates this close differ by rounding alone.
-constexpr double rounding = 1e-12;
+
 constexpr double not_full = unlimited.bytes_per_second;
 
 }  // namespace
@@ -102,7 +101,7 @@ void MaxMinSolver::refill(LinkId id) {
     Flow& flow = flows_[link.users[position].flow];
     const double rate = std::min(demands_[position], link.level);
     const double change = rate - flow.rate;
-    if (std::abs(change) <= rate * rounding) continue;
+    if (std::abs(change) <= rate * tolerance_) continue;
     flow.rate = rate;
     report(link.users[position].flow);
     for (const Crossing& crossing : flow.crossings) shift_load(crossing, change);

@@ -31,12 +31,18 @@ class MaxMinSolver {
   /// Makes the rates fair again, and returns the flows that started or whose rates changed.
   std::span<const FlowId> settle();
 
+  /// From now on, leaves a rate as it is where it is within this share of the fair one.
+  void tolerate(double share) { tolerance_ = share; }
+
   [[nodiscard]] Bandwidth rate(FlowId id) const { return {flows_[id].rate}; }
 
   /// How many times it has looked at a flow on a link.
   [[nodiscard]] std::int64_t work() const { return work_; }
 
  private:
+  /// Rates this close differ by rounding alone.
+  static constexpr double rounding = 1e-12;
+
   struct Crossing {
     LinkId link = 0;
     std::uint32_t position = 0;  // among the link's users
@@ -77,6 +83,7 @@ class MaxMinSolver {
   std::vector<FlowId> settled_;
   std::vector<double> demands_;
   std::int64_t work_ = 0;
+ double tolerance_ = rounding;
 };
 
 }  // namespace collsim

@@ -18,31 +18,27 @@ class History {
 
   [[nodiscard]] std::uint32_t depth() const { return depth_; }
   [[nodiscard]] std::span<const Duration> cells() const { return cells_; }
-  /// Where a round's row begins among the cells, counting from the current one.
-  [[nodiscard]] std::uint32_t origin(std::int64_t ahead = 0) const {
-    const std::size_t unwrapped =
-        origin_ + (ahead < depth_ ? ahead : ahead % depth_) * 2 * connections_;
-    return unwrapped < cells_.size() ? unwrapped : unwrapped - cells_.size();
-  }
+  /// Where the current round's row begins among the cells.
+  [[nodiscard]] std::uint32_t origin() const { return origin_; }
 
   /// How far a cell lies after the origin, wrapping round, whichever round it is.
   [[nodiscard]] std::uint32_t tap(std::uint32_t connection, Until until, std::uint32_t age) const {
     return (depth_ - age) % depth_ * 2 * connections_ +
            static_cast<std::uint32_t>(until) * connections_ + connection;
   }
-  [[nodiscard]] std::uint32_t connection_of(std::uint32_t tap) const { return tap % connections_; }
-  [[nodiscard]] std::uint32_t age_of(std::uint32_t tap) const {
-    return (depth_ - tap / (2 * connections_)) % depth_;
-  }
-
   [[nodiscard]] Duration at(std::uint32_t connection, Until until, std::uint32_t age) const {
-    return cells_[(origin_ + tap(connection, until, age)) % cells_.size()];
+    const std::size_t back = std::size_t{2} * connections_ * age;
+    const std::size_t row = origin_ >= back ? origin_ - back : origin_ + cells_.size() - back;
+    return cells_[row + static_cast<std::uint32_t>(until) * connections_ + connection];
   }
-  Duration* cell(std::uint32_t origin, std::uint32_t connection, Until until) {
-    return &cells_[origin + static_cast<std::uint32_t>(until) * connections_ + connection];
+  Duration* current(std::uint32_t connection, Until until) {
+    return &cells_[origin_ + static_cast<std::uint32_t>(until) * connections_ + connection];
   }
 
-  void move_on(std::int64_t rounds) { origin_ = origin(rounds); }
+  void next_round() {
+    origin_ += 2 * connections_;
+    if (origin_ == cells_.size()) origin_ = 0;
+  }
   void delay(std::uint32_t connection, Duration by) {
     for (std::size_t cell = connection; cell < cells_.size(); cell += connections_) {
       cells_[cell] = extended(cells_[cell], by);

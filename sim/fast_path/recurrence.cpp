@@ -9,11 +9,6 @@
 namespace collsim {
 namespace {
 
-/// A history of a megabyte, with the other arrays, no longer fits a core's own caches.
-constexpr std::size_t cells_in_cache = 1U << 17U;
-constexpr std::int64_t watched_rounds = 48;
-constexpr std::int64_t tiled_for_each_watched = 12;
-
 bool tail_shows_in_sums(const RoutedSchedule& routed, ConnectionId id) {
   Duration longest = routed.connections[id].latency;
   for (const Noise& noise : routed.noise[id]) {
@@ -122,65 +117,31 @@ void Recurrence::resize(ActiveBand& active, std::int64_t message) {
 
 void Recurrence::run_stretch(std::int64_t round, std::int64_t end) {
   const std::int64_t depth = bands_.history.depth();
-  const bool may_repeat =
-      routed_->noise.items().empty() && pausing_.empty() && end - round > 16 * depth;
-  if (may_repeat) {
+  if (routed_->noise.items().empty() && pausing_.empty() && end - round > 16 * depth) {
     // Waits on connections that have just begun or ended read them for this long.
     for (const std::int64_t settled = round + depth; round < settled; ++round) run_round(round);
+    PeriodFinder finder{bands_.history, active_places()};
+    while (round < end && !overdue_) {
+      run_round(round++);
+      const std::optional<std::int64_t> period = finder.observe();
+      if (!period || !skip(finder, (end - round) / *period)) continue;
+      messages_.count((end - round) / *period * *period * std::ssize(finder.connections()));
+      round = end - (end - round) % *period;
+      break;
+    }
   }
-  std::optional<Tiling> tiling;
-  if (bands_.history.cells().size() > cells_in_cache && end - round > 2 * watched_rounds) {
-    std::vector<const Band*> bands;
-    for (const ActiveBand& active : active_) bands.push_back(active.band);
-    tiling.emplace(bands_, bands);
-  }
-  // A period shows only while all rows are in the same round.
-  for (std::int64_t watched = watched_rounds; round < end && !overdue_; watched += watched / 8) {
-    if (may_repeat) round = seek_period(round, tiling ? std::min(end, round + watched) : end, end);
-    const std::int64_t rounds = std::min(end - round, tiled_for_each_watched * watched);
-    if (tiling) run_tiled(*tiling, round, rounds);
-    for (std::int64_t ahead = 0; !tiling && ahead < rounds && !overdue_; ++ahead)
-      run_round(round + ahead);
-    round += rounds;
-  }
-}
-
-/// Runs rounds up to `until`, or skips to within a period of `end`. Returns the next round.
-std::int64_t Recurrence::seek_period(std::int64_t round, std::int64_t until, std::int64_t end) {
-  PeriodFinder finder{bands_.history, active_places()};
-  while (round < until && !overdue_) {
-    run_round(round++);
-    const std::optional<std::int64_t> period = finder.observe();
-    if (!period || !skip(finder, (end - round) / *period)) continue;
-    messages_.count((end - round) / *period * *period * std::ssize(finder.connections()));
-    return end - (end - round) % *period;
-  }
-  return round;
-}
-
-void Recurrence::run_tiled(const Tiling& tiling, std::int64_t round, std::int64_t rounds) {
-  tiling.run(rounds, [&](const Tiling::Row& row, std::int64_t ahead) {
-    advance(*row.band, row.column, round + ahead - row.band->lag, bands_.history.origin(ahead + 1));
-  });
-  bands_.history.move_on(rounds);
-  count_rounds(rounds);
+  for (; round < end && !overdue_; ++round) run_round(round);
 }
 
 void Recurrence::run_round(std::int64_t round) {
-  bands_.history.move_on(1);
-  const std::uint32_t origin = bands_.history.origin();
+  bands_.history.next_round();
   for (const ActiveBand& active : active_) {
-    for (std::uint32_t column = 0; column < active.band->size; column += longest_row)
-      advance(*active.band, column, round - active.band->lag, origin);
-  }
-  count_rounds(1);
-}
-
-void Recurrence::count_rounds(std::int64_t rounds) {
-  for (const ActiveBand& active : active_) {
+    for (std::uint32_t column = 0; column < active.band->size; column += longest_row) {
+      advance(*active.band, column, round - active.band->lag);
+    }
     overdue_ = overdue_ || left_[active.band->first] > inputs_.deadline;
-    work_ += active.band->size * rounds;
-    messages_.count(active.band->size * rounds);
+    work_ += active.band->size;
+    messages_.count(active.band->size);
   }
 }
 
@@ -194,14 +155,13 @@ void Recurrence::sit_out_pauses(std::uint32_t first, std::size_t count) {
 
 // A wait for a message before the first reads zero, and one past the last reads an older message,
 // which has been waited for already. So neither needs a test.
-void Recurrence::advance(const Band& band, std::uint32_t column, std::int64_t message,
-                         std::uint32_t origin) {
+void Recurrence::advance(const Band& band, std::uint32_t column, std::int64_t message) {
   History& history = bands_.history;
   const std::uint32_t first = band.first + column;
   const std::size_t connections = std::min<std::size_t>(longest_row, band.size - column);
   const std::span ready{&left_[first], connections};
   for (std::size_t row = 0; row < band.waits; ++row) {
-    await_cells(ready, &bands_.taps[band.first_tap + row * band.size + column], origin,
+    await_cells(ready, &bands_.taps[band.first_tap + row * band.size + column], history.origin(),
                 history.cells());
   }
   if (!pausing_.empty()) sit_out_pauses(first, connections);
@@ -227,8 +187,8 @@ void Recurrence::advance(const Band& band, std::uint32_t column, std::int64_t me
                               .flights = noises.empty() ? &latency_[first] : jittered.data(),
                               .left = &left_[first],
                               .arrived = &arrived_[first],
-                              .record_left = history.cell(origin, first, Until::left),
-                              .record_arrived = history.cell(origin, first, Until::arrived)});
+                              .record_left = history.current(first, Until::left),
+                              .record_arrived = history.current(first, Until::arrived)});
 }
 
 std::vector<std::uint32_t> Recurrence::active_places() const {

@@ -8,7 +8,6 @@
 #include "sim/fast_path/bands.hpp"
 #include "sim/fast_path/period.hpp"
 #include "sim/fast_path/routed_schedule.hpp"
-#include "sim/fast_path/tiling.hpp"
 
 namespace collsim {
 
@@ -20,7 +19,7 @@ namespace collsim {
 /// It is worked out round by round over arrays, and periodic stretches are skipped.
 class Recurrence {
  public:
-  /// Nothing where only events can time it. `routed` must outlive the
+  /// Nothing for a routed schedule that only events can time. The routed schedule must outlive the
   /// result.
   static std::optional<Recurrence> of(const RoutedSchedule& routed);
 
@@ -43,11 +42,8 @@ class Recurrence {
   void sit_out_pauses(std::uint32_t first, std::size_t count);
   void resize(ActiveBand& active, std::int64_t message);
   void run_stretch(std::int64_t round, std::int64_t end);
-  std::int64_t seek_period(std::int64_t round, std::int64_t until, std::int64_t end);
-  void run_tiled(const Tiling& tiling, std::int64_t round, std::int64_t rounds);
   void run_round(std::int64_t round);
-  void count_rounds(std::int64_t rounds);
-  void advance(const Band& band, std::uint32_t column, std::int64_t message, std::uint32_t origin);
+  void advance(const Band& band, std::uint32_t column, std::int64_t message);
   [[nodiscard]] std::vector<std::uint32_t> active_places() const;
   bool skip(const PeriodFinder& finder, std::int64_t periods);
 

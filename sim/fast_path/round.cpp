@@ -26,7 +26,6 @@ namespace collsim {
       continue;
     }
     const std::size_t run = std::min<std::size_t>(taps[at].run, ready.size() - at);
-#pragma omp simd
     for (std::size_t next = 0; next < run; ++next)
       own[next] = Duration{std::max(own[next].count(), awaited[next].count())};
     at += run;
@@ -49,21 +48,19 @@ namespace collsim {
   return signs >> 63U != 0;
 }
 
-[[COLLSIM_FOR_EACH_PROCESSOR]] void send_messages(std::size_t connections, const Sending& row) {
-  const Sending own = row;
+[[COLLSIM_FOR_EACH_PROCESSOR]] void send_messages(std::size_t connections, Sending row) {
   constexpr std::int64_t latest = too_long.count();
-#pragma omp simd
   for (std::size_t at = 0; at < connections; ++at) {
-    const std::int64_t sent = own.left[at].count() + own.on_wire[at].count();
+    const std::int64_t sent = row.left[at].count() + row.on_wire[at].count();
     const std::int64_t left = sent < latest ? sent : latest;
-    const std::int64_t landed = left + own.flights[at].count();
-    const std::int64_t before = own.arrived[at].count();
+    const std::int64_t landed = left + row.flights[at].count();
+    const std::int64_t before = row.arrived[at].count();
     const std::int64_t in_order = landed > before ? landed : before;
     const std::int64_t arrived = in_order < latest ? in_order : latest;
-    own.left[at] = Duration{left};
-    own.record_left[at] = Duration{left};
-    own.arrived[at] = Duration{arrived};
-    own.record_arrived[at] = Duration{arrived};
+    row.left[at] = Duration{left};
+    row.record_left[at] = Duration{left};
+    row.arrived[at] = Duration{arrived};
+    row.record_arrived[at] = Duration{arrived};
   }
 }
 

@@ -17,8 +17,8 @@ inline constexpr std::size_t longest_row = 256;
 /// Where a wait finds its time in the history.
 struct Tap {
   std::uint32_t cell = 0;
-  std::uint32_t run =
-      1;  // how many taps, from this one on, read neighbouring cells, as a ring's do
+  /// How many taps, from this one on, read neighbouring cells, as a ring's do.
+ std::uint32_t run = 1;
 };
 
 /// ready = max(ready, the cell that lies `tap` after `origin`, wrapping round).
@@ -29,16 +29,16 @@ void await_cells(std::span<Duration> ready, const Tap* taps, std::uint32_t origi
 bool add_jitter(std::span<Duration> flights, const std::uint64_t* keys, std::int64_t draw,
                 const Sampler& sampler);
 
-/// Each array holds one value for each connection.
+/// Each array holds one value for each connection. That none overlap lets the loop be vectorised.
 struct Sending {
-  const Duration* on_wire;
-  const Duration* flights;
-  Duration* left;  // on entry, when the message may leave
-  Duration* arrived;
-  Duration* record_left;
-  Duration* record_arrived;
+  const Duration* __restrict on_wire;
+  const Duration* __restrict flights;
+  Duration* __restrict left;  // on entry, when the message may leave
+  Duration* __restrict arrived;
+  Duration* __restrict record_left;
+  Duration* __restrict record_arrived;
 };
 
-void send_messages(std::size_t connections, const Sending& row);
+void send_messages(std::size_t connections, Sending row);
 
 }  // namespace collsim

@@ -105,7 +105,7 @@ class TrialRunner {
         messages += plans_.messages(id) * use.calls * scenario_.workload.iterations;
     }
     const auto& [cheap_messages, tolerance, most_messages] = options_.refinement;
-    const bool is_near = attempt.trial && attempt.trial->relative_error() <= tolerance;
+ const bool is_near = attempt.trial && attempt.trial->relative_error() <= tolerance;
     if (messages > (is_near ? cheap_messages : most_messages) || wanted == by_messages_)
       return false;
     by_messages_ = wanted;

@@ -77,8 +77,7 @@ TEST(FastPaths, GiveTheTimesOfEventsUnderTheIdealLibrary) {
   }
 }
 
-TEST(FastPaths, RowsThatRunAheadGiveTheTimesOfEvents) {
-  // Wide enough to be tiled: 8,192 connections, each with a window of eight messages.
+TEST(FastPaths, AWideRingWithALateRankGivesTheTimesOfEvents) {
   expect_same_as_events(pod("dgx-h100", 64, "latency: 1 us, jitter: 100 ns") +
                         R"(library: {name: nccl, protocol: ll128}
 collective: {op: all_gather, algorithm: ring, size: 32 MiB}
