@@ -14,6 +14,7 @@ namespace collsim {
 namespace {
 
 constexpr Flag against_flag{"--against", "LOG", "Set a log of nccl-tests beside the prediction"};
+constexpr Flag fail_if_slow_flag{"--fail-if-slow", "", "Exit with 1 if the log's cluster is slow"};
 constexpr Flag gpus_per_thread_flag{"--ngpus", "N", "GPUs that one thread drives", false, "-g"};
 constexpr Flag check_rows_flag{
     "--check", "MODE", "Check the data: auto, full, sample (or 1) or off (or 0)", false, "-c"};
@@ -79,6 +80,8 @@ ExitStatus bench_file(const Arguments& arguments, const Console& console) {
     if (const auto field = arguments.find(table_flag)) {
       field->refuse("--table needs a log", "give one with --against");
     }
+    if (arguments.has(fail_if_slow_flag))
+      throw BadInput{{}, "--fail-if-slow needs a log", "give one with --against"};
     if (const auto op = chosen_collective(arguments)) {
       change_collective(own.bench.scenario.workload, [&](Collective& one) { one.op = *op; });
     }
@@ -96,7 +99,13 @@ ExitStatus bench_file(const Arguments& arguments, const Console& console) {
     }
   }
   if (page) page->write(bench_page(benches, results));
-  return report_findings(results, console);
+  const ExitStatus status = report_findings(results, console);
+  const auto is_slow = [](const BenchResult& result) {
+    return std::ranges::any_of(result.bands, &BandComparison::falls_short);
+  };
+  if (!arguments.has(fail_if_slow_flag) || std::ranges::none_of(results, is_slow)) return status;
+  console.report({{}, "the cluster is slower than its hardware should be"}, "error");
+  return ExitStatus::failed;
 }
 
 }  // namespace
@@ -104,8 +113,8 @@ ExitStatus bench_file(const Arguments& arguments, const Console& console) {
 Command bench_command() {
   auto flags = row_flags();
   flags.insert(flags.begin(), collective_flag);
-  flags.insert(flags.end(), {gpus_per_thread_flag, check_rows_flag, against_flag, table_flag,
-                             json_flag, report_flag, set_flag, threads_flag, exact_flag,
+  flags.insert(flags.end(), {gpus_per_thread_flag, check_rows_flag, against_flag, fail_if_slow_flag,
+                             table_flag, json_flag, report_flag, set_flag, threads_flag, exact_flag,
                              max_gpus_flag, max_links_flag, max_messages_flag, max_trials_flag});
   return {.name = "bench",
           .summary = "Print the table that nccl-tests would on this cluster",

@@ -4,6 +4,7 @@
 
 #include "cli/progress_line.hpp"
 #include "reports/output_file.hpp"
+#include "reports/summary.hpp"
 
 namespace collsim {
 
@@ -22,12 +23,13 @@ std::optional<Field> Arguments::find(const Flag& flag) const {
 
 void Console::print(std::string_view text) const {
   const auto lock = progress ? progress->make_way() : std::unique_lock<std::mutex>{};
-  if (!(*out << text).flush()) throw WriteFailure{"cannot write to standard output"};
+  if (!(*out << without_controls(text)).flush())
+    throw WriteFailure{"cannot write to standard output"};
 }
 
 void Console::report(const Diagnostic& diagnostic, std::string_view severity) const {
   const auto lock = progress ? progress->make_way() : std::unique_lock<std::mutex>{};
-  *err << to_text(diagnostic, severity);
+  *err << without_controls(to_text(diagnostic, severity));
 }
 
 }  // namespace collsim

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstdint>
 #include <limits>
-#include <thread>
 
+#include "cli/machine.hpp"
 #include "configs/values/numbers.hpp"
 
 namespace collsim {
@@ -32,7 +32,8 @@ InputLimits read_limits(const Arguments& arguments) {
 RunOptions read_engine_options(const Arguments& arguments, const Console& console) {
   constexpr int most_threads = 4096;
   RunOptions options{.exact = arguments.has(exact_flag),
-                     .threads = std::max(1, static_cast<int>(std::thread::hardware_concurrency())),
+                     .threads = usable_cores(),
+                     .memory = usable_memory(),
                      .meter = console.meter};
   if (const auto field = arguments.find(threads_flag)) {
     options.threads = read_count(*field, most_threads);

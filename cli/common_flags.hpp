@@ -9,7 +9,8 @@ namespace collsim {
 
 inline constexpr Flag json_flag{"--json", "", "Print JSON alone"};
 inline constexpr Flag set_flag{"--set", "KEY=VALUE", "Change any key; may be repeated", true};
-inline constexpr Flag threads_flag{"--threads", "N", "Threads to use; by default all cores"};
+inline constexpr Flag threads_flag{"--threads", "N",
+                                   "Threads to use; by default one for each usable core"};
 inline constexpr Flag exact_flag{"--exact", "", "Simulate every message, without fast paths"};
 inline constexpr Flag max_messages_flag{"--max-messages", "N",
                                         "Lift the limit on a trial's messages"};

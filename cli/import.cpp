@@ -6,6 +6,7 @@
 #include "configs/document/text_file.hpp"
 #include "configs/importers/clusters/cluster_import.hpp"
 #include "configs/values/quantities.hpp"
+#include "reports/summary.hpp"
 
 namespace collsim {
 namespace {
@@ -53,7 +54,7 @@ ExitStatus import_file(const Arguments& arguments, const Console& console) {
     console.print(import_text(imported));
   } else {
     console.print(imported.yaml);
-    *console.err << import_text(imported);
+    *console.err << without_controls(import_text(imported));
   }
   return ExitStatus::done;
 }

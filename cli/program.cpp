@@ -47,7 +47,10 @@ int run_program(const std::vector<std::string>& words, const Console& console) {
     return fail(ExitStatus::failed, {{}, error.what()});
   } catch (const std::bad_alloc&) {
     return fail(ExitStatus::failed,
-                {{}, "out of memory", "try fewer --threads, or --check sample"});
+                {{},
+                 "out of memory",
+                 "memory grows with the GPUs, with the pairs of them that talk, and with the "
+                 "threads; --exact, --check full and --trace all take more"});
   } catch (const std::exception& error) {
     return fail(ExitStatus::failed,
                 {{}, std::string{"internal error: "} + error.what(), "this is a bug in collsim"});

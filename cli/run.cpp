@@ -19,6 +19,7 @@
 #include "reports/playback_text.hpp"
 #include "reports/run_report.hpp"
 #include "reports/run_trace.hpp"
+#include "reports/summary.hpp"
 #include "sim/studies/playback/replay.hpp"
 #include "sim/workloads/one_call.hpp"
 
@@ -130,7 +131,7 @@ ExitStatus simulate_file(const Arguments& arguments, const Console& console) {
 
   console.print(arguments.has(json_flag) ? json_document(run_json(scenario, result))
                                          : run_text(scenario, result) + steps);
-  if (arguments.has(json_flag)) *console.err << steps;
+  if (arguments.has(json_flag)) *console.err << without_controls(steps);
   if (timings) timings->write(timings_csv(scenario.workload, result));
   if (links) links->write(links_csv(*scenario.cluster, result));
   if (trace) trace->write(traced.text);

@@ -57,6 +57,18 @@ void report_check(const CheckedGrid& grid, const Console& console) {
   }
 }
 
+void report_run_warnings(const SweepReport& report, const Console& console) {
+  const auto is_doubtful = [](const Design& design) { return !design.figures.warnings.empty(); };
+  const auto first = std::ranges::find_if(report.designs, is_doubtful);
+  if (first == report.designs.end()) return;
+  console.report({{},
+                  fmt::format("{} had warnings, the first that {}",
+                              counted(std::ranges::count_if(report.designs, is_doubtful), "point"),
+                              first->figures.warnings.front()),
+                  "--json and --csv give each point's"},
+                 "warning");
+}
+
 std::vector<std::filesystem::path> files_read(const Grid& grid, const CheckedGrid& checked) {
   std::set<std::filesystem::path> files{grid.files().begin(), grid.files().end()};
   for (const auto& point : checked.points) files.insert(point.files.begin(), point.files.end());
@@ -102,8 +114,9 @@ ExitStatus lead_sweep(const Arguments& arguments, const Console& console, bool p
   }
   const auto goal = plans ? std::optional{read_goal(document)} : std::nullopt;
   const auto grid = read_grid(arguments, document);
-  if (goal) runner.limits.trials = std::max(runner.limits.trials, goal->trials());
-  auto checked = check_grid(grid, document, goal ? goal->trials() : 1, runner);
+  const auto least_trials = goal ? std::optional{goal->trials()} : std::nullopt;
+  runner.limits.trials = std::max(runner.limits.trials, least_trials.value_or(usual_trials));
+  auto checked = check_grid(grid, document, least_trials, runner);
   report_check(checked, console);
   if (goal && goal->needs_training() &&
       std::ranges::none_of(checked.points, &CheckedPoint::trains)) {
@@ -125,6 +138,7 @@ ExitStatus lead_sweep(const Arguments& arguments, const Console& console, bool p
   }
   backlog.work_off(runner, pool);
 
+  report_run_warnings(checked.report, console);
   SweepReport& report = checked.report;
   if (goal) report.plan = make_plan(report.designs, *goal);
   if (csv) csv->write(sweep_csv(report));

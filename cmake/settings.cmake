@@ -28,9 +28,9 @@ if(CMAKE_BUILD_TYPE MATCHES "^(Sanitize|Fuzz)$")
 else()
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic>")
 endif()
-# Only with the compiler that CI uses: another's new warning must not stop a user's build.
-if(PROJECT_IS_TOP_LEVEL AND CMAKE_CXX_COMPILER_ID STREQUAL GNU
-    AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
+# For CI: a new compiler's warning must not stop a user's build.
+option(COLLSIM_WERROR "Treat warnings as errors" OFF)
+if(COLLSIM_WERROR)
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Werror>)
 endif()
 # Designated initialisers leave fields at their defaults on purpose.

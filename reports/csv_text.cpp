@@ -1,4 +1,6 @@
 #include "reports/csv_text.hpp"
+#include <boost/algorithm/string/predicate.hpp>
+#include <charconv>
 
 namespace collsim {
 namespace {
@@ -7,8 +9,12 @@ namespace {
 bool tempts_spreadsheet(std::string_view text) {
   const auto first = text.find_first_not_of(" \t\r\n");
   if (first == std::string_view::npos) return false;
+  double number = 0;
+  const char* const end = text.data() + text.size();
   return std::string_view{"=+-@"}.find(text[first]) != std::string_view::npos ||
-         text.find_first_not_of("0123456789:/-") == std::string_view::npos;
+         text.find_first_not_of("0123456789:/-.") == std::string_view::npos ||
+         std::from_chars(text.data() + first, end, number).ptr == end ||
+         boost::iequals(text, "true") || boost::iequals(text, "false");
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "reports/summary.hpp"
 
 #include <fmt/core.h>
+#include <cctype>
 
 namespace collsim {
 
@@ -29,6 +30,22 @@ std::string cluster_in_brief(const Cluster& cluster) {
 
 std::string_view routing_name(Routing routing) {
   return routing == Routing::ecmp ? "ecmp" : "adaptive";
+}
+
+std::string without_controls(std::string_view text) {
+  std::string safe;
+  safe.reserve(text.size());
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const auto byte = [&](std::size_t index) { return static_cast<unsigned char>(text[index]); };
+    // U+0080 to U+009F are controls too.
+    const bool is_c1 = byte(at) == 0xC2 && at + 1 < text.size() && (byte(at + 1) & 0xE0U) == 0x80;
+    if (is_c1 || (std::iscntrl(byte(at)) != 0 && text[at] != '\n' && text[at] != '\t')) {
+      safe += fmt::format("\\u{:04x}", byte(is_c1 ? ++at : at));
+    } else {
+      safe += text[at];
+    }
+  }
+  return safe;
 }
 
 }  // namespace collsim

@@ -20,4 +20,8 @@ std::string summary_line(std::string_view label, std::string_view text);
 std::string cluster_in_brief(const Cluster& cluster);
 std::string_view routing_name(Routing routing);
 
+/// With each character that could steer a terminal spelt as JSON would: "\u001b". Line ends and
+/// tabs stay.
+std::string without_controls(std::string_view text);
+
 }  // namespace collsim

@@ -73,4 +73,8 @@ struct ClusterLimits {
 /// Throws InvalidConfig, before allocating, for a cluster past a limit or that cannot be wired.
 Cluster build_cluster(const Blueprint& blueprint, const ClusterLimits& limits = {});
 
+/// How many tiers of cables run between switches, in a blueprint that can be built. None for a type
+/// of network that never has any.
+std::optional<std::size_t> uplink_tiers(const Blueprint& blueprint);
+
 }  // namespace collsim

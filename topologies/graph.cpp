@@ -7,8 +7,9 @@
 
 #include <algorithm>
 #include <boost/graph/adjacency_list.hpp>
-#include <boost/graph/boykov_kolmogorov_max_flow.hpp>
+#include <boost/graph/push_relabel_max_flow.hpp>
 #include <boost/pending/disjoint_sets.hpp>
+#include <cmath>
 #include <map>
 #include <utility>
 
@@ -18,8 +19,8 @@ namespace {
 using FlowTraits = boost::adjacency_list_traits<boost::vecS, boost::vecS, boost::directedS>;
 
 struct FlowEdge {
-  double capacity = 0;
-  double residual = 0;
+  std::int64_t capacity = 0;
+  std::int64_t residual = 0;
   FlowTraits::edge_descriptor opposite;
 };
 
@@ -51,15 +52,23 @@ Bandwidth max_flow_across(const Cluster& cluster, VertexId boundary) {
     if (a != b) capacities[std::minmax(a, b)] += cable.spec.bandwidth.bytes_per_second;
   }
 
+  // Whole numbers keep the flow exact, and a power of two scales them without rounding.
+  double total = 1;
+  for (const auto& [ends, rate] : capacities) total += rate;
+  const double scale = std::ldexp(1, 60 - std::ilogb(total));
   FlowGraph graph{cluster.vertices.size()};
-  for (const auto& [ends, capacity] : capacities) {
-    const auto there = add_edge(ends.first, ends.second, {.capacity = capacity}, graph).first;
-    graph[there].opposite =
-        add_edge(ends.second, ends.first, {.capacity = capacity, .opposite = there}, graph).first;
+  for (const auto& [ends, rate] : capacities) {
+    const std::int64_t capacity = std::llround(rate * scale);
+    for (const auto& [from, to] : {ends, std::pair{ends.second, ends.first}}) {
+      const auto there = add_edge(from, to, {.capacity = capacity}, graph).first;
+      const auto back = add_edge(to, from, {.opposite = there}, graph).first;
+      graph[there].opposite = back;
+    }
   }
-  return {boost::boykov_kolmogorov_max_flow(
-      graph, get(&FlowEdge::capacity, graph), get(&FlowEdge::residual, graph),
-      get(&FlowEdge::opposite, graph), get(boost::vertex_index, graph), source, sink)};
+  const std::int64_t flow = boost::push_relabel_max_flow(
+      graph, source, sink, get(&FlowEdge::capacity, graph), get(&FlowEdge::residual, graph),
+      get(&FlowEdge::opposite, graph), get(boost::vertex_index, graph));
+  return {static_cast<double>(flow) / scale};
 }
 
 }  // namespace collsim

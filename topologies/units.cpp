@@ -38,12 +38,15 @@ std::string in_unit(double value, Unit unit) {
 
 }  // namespace
 
-std::string to_text(Bytes size) {
-  const auto count = static_cast<double>(size.count);
+std::string to_text(Bytes size) { return to_text_like(size, size); }
+
+std::string to_text_like(Bytes size, Bytes other) {
+  const auto count = static_cast<double>(other.count);
   const Unit binary = fitting_unit(count, binary_units);
   const bool round_in_binary =
-      size.count % 1000 != 0 && binary.worth > 1 && std::fmod(count, binary.worth / 4) == 0;
-  return in_unit(count, round_in_binary ? binary : fitting_unit(count, decimal_units));
+      other.count % 1000 != 0 && binary.worth > 1 && std::fmod(count, binary.worth / 4) == 0;
+  return in_unit(static_cast<double>(size.count),
+                 round_in_binary ? binary : fitting_unit(count, decimal_units));
 }
 
 std::string to_text(Seconds time) {

@@ -76,6 +76,8 @@ constexpr Bandwidth operator/(Bytes size, Seconds time) {
 
 /// For people: "1 GiB", "1.5 GB", "35.03 ms", "50 GB/s".
 std::string to_text(Bytes size);
+/// In the unit that `to_text` gives `other`, so that the two can be compared.
+std::string to_text_like(Bytes size, Bytes other);
 std::string to_text(Seconds time);
 std::string to_text(Bandwidth rate);
 

@@ -49,9 +49,10 @@ SweepReport blank_report(const Grid& grid) {
   for (const auto& setting : grid.settings(0)) report.keys.push_back(setting.change.key);
   for (std::int64_t point = 0; point < grid.size(); ++point) {
     auto& values = report.values.emplace_back();
-    for (const auto& [change, shown] : grid.settings(point)) {
+    for (const auto& [change, shown, is_named] : grid.settings(point)) {
       const bool is_scalar = shown->kind == YamlNode::Kind::scalar;
-      values.push_back({is_scalar ? shown->text : to_yaml_line(shown), yaml_as_json(*shown)});
+      values.push_back({is_scalar ? shown->text : to_yaml_line(shown),
+                        is_named ? Json{shown->text} : yaml_as_json(*shown)});
     }
   }
   return report;
@@ -59,7 +60,7 @@ SweepReport blank_report(const Grid& grid) {
 
 class PointChecker {
  public:
-  PointChecker(const Document& base, std::int64_t least_trials, PointRunner& runner)
+  PointChecker(const Document& base, std::optional<std::int64_t> least_trials, PointRunner& runner)
       : least_trials_{least_trials},
         runner_{runner},
         prices_as_written_{descendant(base.root(), "prices")},
@@ -76,9 +77,10 @@ class PointChecker {
       design.bill = bill_of(*cluster, swept ? read_prices(document, point.files) : prices_);
       const auto scenario = read_scenario(document, cluster, context);
       point.trains = has_training(scenario);
-      if (scenario.trials < least_trials_ && is_random(scenario)) {
-        document = document.with({"trials", scalar_tree(std::to_string(least_trials_), {})});
-      }
+      const std::int64_t trials =
+          least_trials_.value_or(descendant(document.root(), "trials") ? 1 : usual_trials);
+      if (scenario.trials < trials && is_random(scenario))
+        document = document.with({"trials", scalar_tree(std::to_string(trials), {})});
     } catch (const BadInput& error) {
       point.problem = error.diagnostic;
     }
@@ -88,7 +90,7 @@ class PointChecker {
   }
 
  private:
-  std::int64_t least_trials_;
+  std::optional<std::int64_t> least_trials_;
   PointRunner& runner_;
   YamlTree prices_as_written_;
   std::vector<std::filesystem::path> price_files_;
@@ -97,8 +99,8 @@ class PointChecker {
 
 }  // namespace
 
-CheckedGrid check_grid(const Grid& grid, const Document& document, std::int64_t least_trials,
-                       PointRunner& runner) {
+CheckedGrid check_grid(const Grid& grid, const Document& document,
+                       std::optional<std::int64_t> least_trials, PointRunner& runner) {
   const PointChecker checker{document, least_trials, runner};
   CheckedGrid checked{std::vector<CheckedPoint>(grid.size()), std::vector<std::size_t>(grid.size()),
                       blank_report(grid)};

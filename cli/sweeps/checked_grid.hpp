@@ -27,8 +27,9 @@ struct CheckedGrid {
   SweepReport report;                   // without figures, but for the refusals
 };
 
-/// A point that is random gets at least `least_trials`. Throws only for what is wrong with all.
-CheckedGrid check_grid(const Grid& grid, const Document& document, std::int64_t least_trials,
-                       PointRunner& runner);
+/// A point that is random gets at least `least_trials`; without those, `usual_trials` unless it
+/// sets its own. Throws only for what is wrong with all.
+CheckedGrid check_grid(const Grid& grid, const Document& document,
+                       std::optional<std::int64_t> least_trials, PointRunner& runner);
 
 }  // namespace collsim

@@ -5,6 +5,7 @@
 
 #include <cstdlib>
 #include <filesystem>
+#include <fstream>
 #include <map>
 #include <utility>
 
@@ -18,13 +19,24 @@ namespace {
 /// A rank's last message comes from here, and those of its threads from the boxes above.
 constexpr int farewell_box = 0;
 
+/// `srun --pty` counts its tasks too, but gives only the first a shell. An srun started from that
+/// shell inherits the port, and its tasks have no terminal.
+bool is_in_slurm_shell() {
+  const auto has = [](const char* name) { return std::getenv(name) != nullptr; };
+  return has("SLURM_PTY_PORT") &&
+         (!(has("PMIX_RANK") || has("PMI_RANK")) || std::ifstream{"/dev/tty"}.is_open());
+}
+
 /// As Open MPI's mpirun, Slurm's srun or another launcher tells it.
 int launched_processes() {
-  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS", "PMI_SIZE"}) {
-    if (const char* count = std::getenv(name))
-      return static_cast<int>(std::strtol(count, nullptr, 10));
-  }
-  return 1;
+  const auto count_in = [](const char* name) {
+    const char* count = std::getenv(name);
+    return count == nullptr ? 0 : static_cast<int>(std::strtol(count, nullptr, 10));
+  };
+  if (const int count = count_in("OMPI_COMM_WORLD_SIZE")) return count;
+  if (is_in_slurm_shell()) return 1;
+  const int tasks = count_in("SLURM_STEP_NUM_TASKS");
+  return tasks > 0 ? tasks : count_in("PMI_SIZE");
 }
 
 /// Beside the program where it was built, or else where it is installed.

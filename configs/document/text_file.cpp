@@ -1,5 +1,6 @@
 #include "configs/document/text_file.hpp"
 
+#include <algorithm>
 #include <boost/locale/encoding_utf.hpp>
 #include <string_view>
 
@@ -18,7 +19,7 @@ std::string from_utf16(std::string_view bytes, bool big_endian) {
 
 /// Without a byte-order mark, UTF-16 shows in the zero byte of its first, ASCII, character.
 std::string as_utf8(std::string bytes) {
-  if (bytes.size() < 2) return bytes;
+  if (bytes.size() < 2 || (bytes[0] == '\0' && bytes[1] == '\0')) return bytes;
   if (bytes.starts_with("\xFE\xFF") || bytes[0] == '\0') return from_utf16(bytes, true);
   if (bytes.starts_with("\xFF\xFE") || bytes[1] == '\0') return from_utf16(bytes, false);
   return bytes;
@@ -38,7 +39,10 @@ std::string with_replaced(std::string_view text, std::string_view old, std::stri
 std::string read_text_file(const std::filesystem::path& path, const Location& named_at,
                            const FileLimit& limit) {
   auto text = as_utf8(read_binary_file(path, named_at, limit));
-  if (text.find('\0') != std::string::npos) {
+  // A crash, or two writers on NFS, leaves NULs in a log. A binary file has other control bytes
+  // too.
+  const auto is_binary = [](unsigned char byte) { return byte < '\a'; };
+  if (std::erase(text, '\0') > 0 && (text.empty() || std::ranges::any_of(text, is_binary))) {
     throw BadInput{Location::whole(path.string()), "this is not a text file",
                    "save it as plain text, in UTF-8 or UTF-16"};
   }

@@ -14,6 +14,8 @@
 namespace collsim {
 namespace {
 
+constexpr FileLimit log_limit{std::size_t{1} << 30, "leave out the lines with 'NCCL INFO'"};
+
 void narrow(RankCounts& ranks, double fewest, double most) {
   const auto within = [](double count) { return std::clamp(count, 0.0, 0x1p31); };
   ranks.fewest = std::max<std::int64_t>(ranks.fewest, std::ceil(within(fewest) - 1e-9));
@@ -158,7 +160,7 @@ LoggedRun understood(const LogTable& table, Operation op, ParseContext& context)
 std::vector<LoggedRun> read_nccl_log(const std::filesystem::path& file,
                                      const LogSelection& selection, ParseContext& context) {
   const auto whole = Location::whole(file.string());
-  auto tables = find_tables(read_text_file(file, {}), whole, context);
+  auto tables = find_tables(read_text_file(file, {}, log_limit), whole, context);
   if (tables.empty()) {
     throw BadInput{whole, "no rows of nccl-tests are found here",
                    "give its output, or a CSV with the columns 'size' (bytes) and 'time' (us)"};

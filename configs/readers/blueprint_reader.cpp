@@ -105,14 +105,11 @@ std::vector<int> read_dimensions(const Field& field) {
   return sizes;
 }
 
-/// A warning and no error, so that one file can be run with each type of network.
 void warn_of_unused_keys(const Section& network, NetworkType type, ParseContext& context) {
   using enum NetworkType;
   const auto used_by = [&](std::string_view key, std::initializer_list<NetworkType> types) {
-    const auto field = network.find(key);
-    if (!field || std::ranges::find(types, type) != types.end()) return;
-    context.warn(field->where(), fmt::format("'{}' has no effect on this type of network", key),
-                 "remove it, or change 'type'");
+    if (std::ranges::find(types, type) == types.end())
+      context.warn_unused(network, key, "on this type of network");
   };
   used_by("nodes_per_leaf", {leaf_spine, dragonfly});
   used_by("leaves_per_group", {dragonfly});
@@ -124,11 +121,15 @@ void warn_of_unused_keys(const Section& network, NetworkType type, ParseContext&
   }
 }
 
-NetworkSpec read_network(const Field& field, ParseContext& context) {
-  const Section network{
+Section network_section(const Field& field) {
+  return {
       field,
       {"type", "transport", "bandwidth", "latency", "jitter", "switch_ports", "oversubscription",
        "uplinks", "sharp", "nodes_per_leaf", "leaves_per_group", "dimensions"}};
+}
+
+NetworkSpec read_network(const Field& field, ParseContext& context) {
+  const Section network = network_section(field);
   NetworkSpec spec;
   read_uplinks(network, spec);
   spec.type = read_network_type(network.need("type", "fat_tree"));
@@ -165,6 +166,28 @@ Blueprint read_blueprint(const Section& cluster, ParseContext& context) {
   blueprint.nodes =
       read_integer(cluster.need("nodes", "32"), 1, std::numeric_limits<std::int64_t>::max());
   return blueprint;
+}
+
+void warn_of_absent_parts(const Section& cluster, const Blueprint& blueprint,
+                          ParseContext& context) {
+  if (const auto field = cluster.find("node")) {
+    const Section node = node_section(*field);
+    if (!blueprint.network) context.warn_unused(node, "nics", "without a network");
+    if (blueprint.node.gpus == 1 && blueprint.nodes_per_nvlink_domain == 1) {
+      for (const auto* key : {"nvlink", "interconnect"})
+        context.warn_unused(node, key, "where an NVLink domain has one GPU");
+    }
+  }
+  const auto tiers = uplink_tiers(blueprint);
+  if (!tiers) return;
+  const Section network = network_section(cluster.need("network", ""));
+  const std::string when = "on a fabric this small, which has no such uplinks";
+  if (tiers == 0) context.warn_unused(network, "oversubscription", when);
+  if (const auto field = network.find("uplinks")) {
+    const Words names{"leaf", "spine", "core"};
+    for (std::size_t tier = *tiers; tier < names.size(); ++tier)
+      context.warn_unused({*field, names}, names[tier], when);
+  }
 }
 
 }  // namespace collsim

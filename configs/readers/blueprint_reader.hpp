@@ -15,4 +15,8 @@ Blueprint read_machines(const Section& cluster);
 
 Transport read_transport(const Field& field);
 
+/// Warns of the keys for parts that the cluster, which has been built, does not have.
+void warn_of_absent_parts(const Section& cluster, const Blueprint& blueprint,
+                          ParseContext& context);
+
 }  // namespace collsim

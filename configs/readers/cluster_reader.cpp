@@ -1,5 +1,6 @@
 #include "configs/readers/cluster_reader.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "configs/readers/blueprint_reader.hpp"
@@ -30,7 +31,9 @@ Cluster read_cluster(const Field& field, ParseContext& context) {
     section.forbid({"sharp", "transport"}, "a generated cluster", "put it under 'network'");
     auto blueprint = read_blueprint(section, context);
     blueprint.routing = routing;
-    return build_cluster(blueprint, context.limits.cluster);
+    Cluster cluster = build_cluster(blueprint, context.limits.cluster);
+    warn_of_absent_parts(section, blueprint, context);
+    return cluster;
   }
   section.forbid({"network"}, "an explicit cluster",
                  "draw a cluster with gpus, switches and links, or generate one with nodes");
@@ -42,6 +45,8 @@ Cluster read_cluster(const Field& field, ParseContext& context) {
   cluster.routing = routing;
   section.read("transport", cluster.transport, read_transport);
   section.read("sharp", cluster.sharp, read_sharp_spec);
+  if (std::ranges::none_of(cluster.vertices, &Vertex::reduces))
+    context.warn_unused(section, "sharp", "where no switch has 'sharp: true'");
   return cluster;
 }
 

@@ -10,7 +10,7 @@ Operation read_operation(const Field& field) {
 Algorithm read_algorithm(const Field& field) {
   return read_choice<Algorithm>(field, algorithm_names,
                                 {{"automatic", "auto"},
-                                 {"direct", "naive"},
+
                                  {"binomial", "binomial_tree"},
                                  {"double_binary_tree", "double_tree"},
                                  {"recursive_halving_doubling", "halving_doubling"},

@@ -179,6 +179,11 @@ Collective read_keys(const Section& section, std::vector<VertexId> gpus, ParseCo
   section.read("chunk_size", collective.chunk_size, read_chunk_size, collective.type);
   section.read("iterations", collective.iterations, read_iterations, ranks);
   read_extent(section, collective, context);
+  const std::string on_op = fmt::format("on {}", name_of(collective.op));
+  if (!has_root(collective.op)) context.warn_unused(section, "root", on_op);
+  if (!reduces(collective.op)) context.warn_unused(section, "reduction", on_op);
+  if (!splits_input(collective.op) && !joins_blocks(collective.op))
+    context.warn_unused(section, "dim", on_op);
   return collective;
 }
 

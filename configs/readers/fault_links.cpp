@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <optional>
+#include <set>
 
 #include "configs/values/numbers.hpp"
 
@@ -27,15 +28,26 @@ std::vector<LinkId> links_of_switch(const Field& field, PartNames& names) {
   return links_leaving(names.cluster(), vertex);
 }
 
-LinkId link_of_nic(const Field& field, PartNames& names) {
-  if (const auto cable = names.find_nic(field.text())) return forward(*cable);
+LinkId link_of_nic(const Field& field, const std::string& name, PartNames& names) {
+  if (const auto cable = names.find_nic(name)) return forward(*cable);
   const auto& last = names.cluster().nodes.back();
   field.refuse(
-      fmt::format("no NIC is called {}", in_quotes(field.text())),
+      fmt::format("no NIC is called {}", in_quotes(name)),
       last.nics.empty()
           ? "only a generated network of switches names its NICs; name a cable's ends with 'link'"
-          : fmt::format("name one NIC, from node0.nic0 to {}.nic{}", last.name,
-                        last.nics.size() - 1));
+          : fmt::format("the NICs run from {}.nic0 to {}.nic{}", names.cluster().nodes.front().name,
+                        last.name, last.nics.size() - 1));
+}
+
+/// From a name, a range or a list of these.
+std::vector<LinkId> links_of_nics(const Field& field, PartNames& names) {
+  std::set<LinkId> links;
+  for (const Field& item : field.items()) {
+    for (const std::string& name : names.names_in(item))
+      links.insert(link_of_nic(item, name, names));
+  }
+  if (links.empty()) field.must_be("one or more NICs", R"(for example "node[0-3].nic2")");
+  return {links.begin(), links.end()};
 }
 
 /// From the first end to the second. An end that is a NIC leaves only that NIC's cable.
@@ -82,9 +94,11 @@ std::vector<LinkId> read_fault_links(const Section& fault, const Field& subject,
   if (subject.name() == "switch") {
     fault.forbid({"cables", "one_way"}, "a switch", "name some of its cables with 'link'");
     links = links_of_switch(subject, names);
+  } else if (subject.name() == "nic") {
+    if (const auto cables = fault.find("cables")) read_cable_count(*cables, 1);
+    links = links_of_nics(subject, names);
   } else {
-    links = subject.name() == "nic" ? std::vector{link_of_nic(subject, names)}
-                                    : links_between(subject, names);
+    links = links_between(subject, names);
     std::size_t cables = 1;
     fault.read("cables", cables, read_cable_count, links.size());
     links.resize(cables);

@@ -23,7 +23,7 @@ Job read_work(const Field& work, const Scenario& so_far, std::vector<VertexId> g
               PartNames& ranks, ParseContext& context) {
   if (work.name() == "training") return read_training(work, so_far, std::move(gpus), context);
   if (work.name() == "steps" && work.tree()->find("chakra") != nullptr) {
-    return read_replay(work, gpus, ranks);
+    return read_replay(work, *so_far.cluster, gpus, ranks);
   }
   Program graph = work.name() == "steps" ? read_steps(work, ranks, context)
                                          : read_collective_as_steps(work, ranks, context);

@@ -56,13 +56,7 @@ std::shared_ptr<const NcclSettings> read_library(const std::optional<Field>& fie
                             {{"rccl", "nccl"}}) == 1;
   }
   if (!is_nccl) {
-    // No error, so that one file can be run with each library.
-    for (const auto key : settings_keys) {
-      if (const auto unused = library.find(key)) {
-        context.warn(unused->where(), fmt::format("'{}' has no effect on library ideal", key),
-                     "remove it, or use library nccl");
-      }
-    }
+    for (const auto key : settings_keys) context.warn_unused(library, key, "on library ideal");
     return nullptr;
   }
 
@@ -74,6 +68,10 @@ std::shared_ptr<const NcclSettings> read_library(const std::optional<Field>& fie
   library.read("queue_pairs", settings.queue_pairs, read_count, most_queue_pairs);
   library.read("gpus_per_thread", settings.gpus_per_thread, read_count, most_gpus_a_thread);
   const YamlTree defaults = nccl_preset(cluster);
+  if (cluster.nodes.front().domain == cluster.nodes.back().domain) {
+    for (const auto* key : {"pxn", "queue_pairs"})
+      context.warn_unused(library, key, "within one NVLink domain");
+  }
   settings.gpu = read_gpu_costs(costs_field(library, "gpu", defaults, nccl_gpu_preset));
   settings.network =
       read_network_costs(costs_field(library, "network", defaults, nccl_transport_preset));

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "configs/document/diagnostic.hpp"
+#include "configs/values/field.hpp"
 #include "topologies/blueprint.hpp"
 
 namespace collsim {
@@ -23,6 +24,14 @@ struct ParseContext {
 
   void warn(const Location& where, std::string problem, std::string hint) {
     warnings.push_back({where, std::move(problem), std::move(hint)});
+  }
+
+  /// Says that `key` has no effect `when`, if it is there. That is no error, so that one file can
+  /// be swept over cases that use the key and cases that do not.
+  void warn_unused(const Section& section, std::string_view key, std::string_view when) {
+    if (const auto field = section.find(key))
+      warn(field->where(), "'" + field->name() + "' has no effect " + std::string{when},
+           "remove it");
   }
 };
 

@@ -28,6 +28,9 @@ class PartNames {
   std::vector<VertexId> gpus_of_nodes(const Field& field);
   VertexId one_vertex(const Field& field);
   VertexId one_gpu(const Field& field);
+  /// What a name or a range stands for.
+  [[nodiscard]] std::vector<std::string> names_in(const Field& field) const;
+
   /// The cable of a NIC such as "node3.nic2"; none where `name` is no such NIC.
   std::optional<CableId> find_nic(std::string_view name);
 
@@ -35,7 +38,7 @@ class PartNames {
   enum class Numbered : std::uint8_t { gpus, nodes };
 
   void build_index();
-  std::vector<std::string> names_in(const Field& field) const;
+
   VertexId vertex_named(const Field& field, const std::string& name);
   std::vector<VertexId> gpus_named(const Field& field, const std::string& name, Numbered numbered);
   std::vector<VertexId> distinct_gpus(const Field& field, Numbered numbered);

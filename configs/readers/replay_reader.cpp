@@ -3,7 +3,10 @@
 #include <fmt/format.h>
 
 #include "configs/document/workload_files.hpp"
+#include "configs/importers/chakra/peers.hpp"
 #include "configs/importers/chakra/replay.hpp"
+#include "configs/importers/chakra/roofline.hpp"
+#include "configs/readers/gpu_reader.hpp"
 
 namespace collsim {
 namespace {
@@ -27,10 +30,14 @@ std::vector<ChakraFile> read_chakra_files(const Field& field) {
 
 }  // namespace
 
-Job read_replay(const Field& field, const std::vector<VertexId>& gpus, PartNames& names) {
-  const Section section{field, {"chakra", "ranks"}};
+Job read_replay(const Field& field, const Cluster& cluster, const std::vector<VertexId>& gpus,
+                PartNames& names) {
+  const Section section{field, {"chakra", "ranks", "gpu"}};
   const Field trace = section.need("chakra", "traces/chakra");
-  const std::vector<ChakraFile> files = read_chakra_files(trace);
+  std::vector<ChakraFile> files = read_chakra_files(trace);
+  infer_peers(files);
+  const auto gpu = read_gpu_compute(section, cluster, DataType::bf16);
+  const bool uses_roofline = gpu && time_by_roofline(files, *gpu);
 
   const auto listed = section.find("ranks");
   std::vector<VertexId> ranks = listed ? names.gpus(*listed) : names.all_gpus();
@@ -44,6 +51,8 @@ Job read_replay(const Field& field, const std::vector<VertexId>& gpus, PartNames
   auto [graph, facts] =
       replay_on_ranks(files, static_cast<Rank>(ranks.size()),
                       rank_in_trace_name(*files.front().where.origin).value_or(0));
+  if (uses_roofline)
+    facts.assumptions.emplace_back("compute without a duration runs at the GPU's bf16 roofline");
   for (VertexId& rank : ranks) rank = gpus[rank];
   return {.program = std::make_shared<const Program>(std::move(graph)),
           .gpus = std::move(ranks),

@@ -6,6 +6,7 @@
 namespace collsim {
 
 /// `steps: {chakra: PREFIX}`, on some of `gpus`, which `names` numbers.
-Job read_replay(const Field& field, const std::vector<VertexId>& gpus, PartNames& names);
+Job read_replay(const Field& field, const Cluster& cluster, const std::vector<VertexId>& gpus,
+                PartNames& names);
 
 }  // namespace collsim

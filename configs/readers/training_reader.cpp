@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "configs/readers/collective_names.hpp"
+#include "configs/readers/gpu_reader.hpp"
 #include "configs/readers/model_reader.hpp"
-#include "configs/readers/presets.hpp"
 #include "configs/values/numbers.hpp"
 #include "configs/values/quantities.hpp"
 #include "sim/workloads/training/training.hpp"
@@ -30,45 +30,6 @@ DataType read_training_type(const Field& field) {
     error.diagnostic.hint = hint;
     throw;
   }
-}
-
-/// The user's figures, over the preset that they are `like`, or else over the cluster's.
-Field compute_field(const Section& training, const Cluster& cluster) {
-  const auto own = training.find("gpu");
-  if (own && own->is_scalar()) return {"gpu", compute_preset(*own), own->where()};
-  const YamlEntry* like = own ? own->tree()->find("like") : nullptr;
-  if (like == nullptr && cluster.gpu_model.empty()) {
-    training.refuse("training needs to know the GPU model",
-                    "name one under the cluster's 'node', or add 'gpu: {like: h100}' here");
-  }
-  const YamlTree base = compute_preset(like ? Field{"gpu", like->value, like->value_location()}
-                                            : Field{"gpu", scalar_tree(cluster.gpu_model, {}), {}});
-  if (!own) return {"gpu", base, training.where()};
-  return {"gpu", overlaid(base, own->tree()), own->where()};
-}
-
-GpuCompute read_gpu_compute(const Field& field, DataType type) {
-  const Section gpu{field,
-                    {"like", "tflops", "multiprocessors", "memory", "memory_bandwidth",
-                     "matrix_efficiency", "attention_efficiency", "memory_efficiency", "launch"}};
-  const Section tflops{gpu.need("tflops", "{bf16: 989}"), {"fp32", "bf16", "fp8"}};
-  const auto peak = [&](int width) {
-    const std::string_view key = width == 2 ? "bf16" : "fp32";
-    if (width == 1 && !tflops.has("fp8")) {
-      gpu.refuse("this GPU does not compute in fp8", "use bf16, or set gpu.tflops.fp8");
-    }
-    return 1e12 * read_real(tflops.need(width == 1 ? "fp8" : key, "989"), 1e-3, 1e9);
-  };
-  const auto share = [&](std::string_view key) { return read_real(gpu.need(key, "0.7"), 0.01, 1); };
-  return {.peak_flops_per_s = peak(width_of(type)),
-          .attention_flops_per_s = peak(std::max(width_of(type), 2)),
-          .multiprocessors = read_count(gpu.need("multiprocessors", "132"), most_ways),
-          .memory = read_size(gpu.need("memory", "80 GiB")),
-          .memory_bandwidth = read_bandwidth(gpu.need("memory_bandwidth", "3350 GB/s")),
-          .matrix_efficiency = share("matrix_efficiency"),
-          .attention_efficiency = share("attention_efficiency"),
-          .memory_efficiency = share("memory_efficiency"),
-          .launch = read_time(gpu.need("launch", "5 us"))};
 }
 
 PassTimes read_layer_times(const Field& field) {
@@ -113,7 +74,12 @@ Training read_request(const Section& section, const Scenario& so_far, std::int64
                     .names_algorithms = !so_far.nccl};
   DataType type = DataType::bf16;
   section.read("dtype", type, read_training_type);
-  training.gpu = read_gpu_compute(compute_field(section, *so_far.cluster), type);
+  const auto gpu = read_gpu_compute(section, *so_far.cluster, type);
+  if (!gpu) {
+    section.refuse("training needs to know the GPU model",
+                   "name one under the cluster's 'node', or add 'gpu: {like: h100}' here");
+  }
+  training.gpu = *gpu;
   // In fp8 only the products are that narrow.
   training.gradient_type = training.type = width_of(type) == 1 ? DataType::bf16 : type;
   section.read("gradient_dtype", training.gradient_type, read_training_type);
@@ -164,14 +130,16 @@ void warn_of_waste(const Section& section, const Training& training, const Train
                  fmt::format("this parallelism uses {} of the {} GPUs", ways.gpus(), gpus),
                  "the others stay idle");
   }
-  if (ways.pipeline == 1 && training.interleave > 1) {
-    context.warn(place_of(section, "interleave"), "'interleave' has no effect without a pipeline",
-                 "remove it, or set parallelism.pipeline");
-  }
-  if (ways.expert == 1 && training.expert_imbalance > 1) {
-    context.warn(place_of(section, "expert_imbalance"),
-                 "'expert_imbalance' has no effect without expert parallelism",
-                 "remove it, or set parallelism.expert");
+  if (ways.pipeline == 1 && training.interleave > 1)
+    context.warn_unused(section, "interleave", "without a pipeline");
+  if (ways.expert == 1 && training.expert_imbalance > 1)
+    context.warn_unused(section, "expert_imbalance", "without expert parallelism");
+  if (ways.tensor == 1 && training.sequence_parallel)
+    context.warn_unused(section, "sequence_parallel", "without tensor parallelism");
+  if (ways.data * ways.context == 1) {
+    context.warn_unused(section, "bucket_size", "without data parallelism");
+    if (training.sharding != Sharding::none)
+      context.warn_unused(section, "sharding", "without data parallelism");
   }
 }
 

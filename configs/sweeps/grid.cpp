@@ -58,7 +58,7 @@ class Grid::Reader {
   /// A key from the command line replaces the file's, in its place.
   void add(Axis axis) {
     for (const auto& column : axis) {
-      const auto& [change, shown] = column.front();
+      const auto& [change, shown, is_named] = column.front();
       Axis* old = axis_of(change.key);
       if (old == nullptr) continue;
       if (shown->where.line > 0 || old->size() > 1 || axis.size() > 1) {
@@ -114,6 +114,7 @@ class Grid::Reader {
       const auto named = Section{field, {"named"}}.need("named", "{}");
       for (const auto& entry : swept_entries(named, "for example, {pod: pod.yaml}")) {
         add_value(entry.value, scalar_tree(entry.key, entry.where));
+        column.back().is_named = true;
       }
     } else if (is_range(*field.tree())) {
       for (const auto& value : read_range(field, most_points_)) add_value(value, value);
@@ -184,7 +185,7 @@ Document Grid::document(std::int64_t point) const {
   std::ranges::stable_sort(
       all, {}, [](const Setting& one) { return std::ranges::count(one.change.key, '.'); });
   Document document = base_;
-  for (const auto& [change, shown] : all) {
+  for (const auto& [change, shown, is_named] : all) {
     // Null means "without it", also where the scenario has no such key to remove.
     if (change.value->kind == YamlNode::Kind::null) {
       document = document.with({change.key, as_tree({YamlNode::Kind::mapping, shown->where})});

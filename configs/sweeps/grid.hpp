@@ -15,6 +15,7 @@ inline constexpr std::int64_t default_most_points = 100'000;
 struct Setting {
   Override change;
   YamlTree shown;  // its name, if it has one; otherwise the value as written
+  bool is_named = false;
 };
 
 /// Every combination under `sweep:`, with the last key changing fastest. Without a `sweep:` it is

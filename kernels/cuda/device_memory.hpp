@@ -7,14 +7,20 @@
 #include <span>
 #include <stdexcept>
 #include <string>
+#include "kernels/backend.hpp"
 
 namespace collsim {
 
 inline void check_cuda(cudaError_t status, const char* action) {
-  if (status != cudaSuccess) {
-    throw std::runtime_error(std::string("CUDA could not ") + action + ": " +
-                             cudaGetErrorString(status));
+  if (status == cudaSuccess) {
+    return;
   }
+  const std::string problem =
+      std::string("CUDA could not ") + action + ": " + cudaGetErrorString(status);
+  if (status == cudaErrorMemoryAllocation) {  // others' jobs may fill the device
+    throw BackendUnavailable(problem);
+  }
+  throw std::runtime_error(problem);
 }
 
 /// An allocation on the device that only grows.

@@ -15,9 +15,6 @@ namespace {
 
 using Axes = std::vector<SweepAxis>;
 
-/// Times within this share of each other are a tie.
-constexpr double tie_share = 1e-3;
-
 /// The axis among whose values a user most likely chooses: the last with names, not amounts.
 std::size_t choice_axis(const Axes& axes) {
   for (std::size_t axis = axes.size(); axis-- > 0;) {
@@ -50,11 +47,6 @@ Json::Object points_data(const SweepReport& report, const Axes& axes) {
       {"axes", std::move(named_axes)}, {"columns", std::move(columns)}, {"rows", std::move(rows)}};
 }
 
-/// Training steps may differ in size, so they are compared by the token.
-double sweep_pace(const Figures& figures) {
-  return figures.training ? 1 / figures.training->tokens_per_s : figures.time().count();
-}
-
 std::string sweep_finding(const SweepReport& report, const Axes& axes) {
   const std::size_t choice = choice_axis(axes);
   std::map<std::vector<std::size_t>, std::vector<std::size_t>> contests;  // by the other axes
@@ -68,28 +60,35 @@ std::string sweep_finding(const SweepReport& report, const Axes& axes) {
   }
   if (contests.empty()) return "No point gave a result.";
 
-  const auto pace = [&](std::size_t point) { return sweep_pace(report.designs[point].figures); };
+  const auto pace = [&](std::size_t point) { return report.designs[point].figures.pace(); };
+  const auto beats = [&](std::size_t one, std::size_t other) {
+    return report.designs[one].figures.beats(report.designs[other].figures);
+  };
   const SweepAxis& axis = axes[choice];
   if (contests.size() == 1) {
     const auto& competitors = contests.begin()->second;
     const auto [best, worst] = std::ranges::minmax(competitors, {}, pace);
-    if (pace(worst) <= pace(best) * (1 + tie_share)) {
+    std::vector<std::string_view> leaders;
+    for (const auto point : competitors) {
+      if (!beats(best, point)) leaders.emplace_back(axis.values[axis.value_at[point]]);
+    }
+    if (leaders.size() == competitors.size()) {
       const auto time = to_text(report.designs[best].figures.time());
       if (competitors.size() == 1)
         return fmt::format("The one point with a result takes {}.", time);
       return fmt::format("The {} with a result tie, at {}.",
                          counted(std::ssize(competitors), "point"), time);
     }
-    return fmt::format(
-        "The fastest {} is {}, at {}; the slowest, {}, takes {}.", axis.name,
-        axis.values[axis.value_at[best]], to_text(report.designs[best].figures.time()),
-        axis.values[axis.value_at[worst]], to_text(report.designs[worst].figures.time()));
+    return fmt::format("The fastest {} is {}, at {}; the slowest, {}, takes {}.", axis.name,
+                       fmt::join(leaders, " or "), to_text(report.designs[best].figures.time()),
+                       axis.values[axis.value_at[worst]],
+                       to_text(report.designs[worst].figures.time()));
   }
   std::vector<std::int64_t> wins(axis.values.size());
   for (const auto& [others, competitors] : contests) {
-    const double best = pace(std::ranges::min(competitors, {}, pace));
+    const std::size_t best = std::ranges::min(competitors, {}, pace);
     for (const auto point : competitors) {
-      if (pace(point) <= best * (1 + tie_share)) ++wins[axis.value_at[point]];
+      if (!beats(best, point)) ++wins[axis.value_at[point]];
     }
   }
   const auto most = std::ranges::max_element(wins);

@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <algorithm>
 
 #include "reports/bill_report.hpp"
@@ -77,6 +78,8 @@ Json::Object point_columns(const SweepReport& report, std::size_t point) {
                     {"on_front", std::ranges::count(plan->pareto, point) > 0}});
   }
   members.emplace_back("reason", text_or_null(objection_to(report, point)));
+  add_columns(members, figures.done(), {{"min_s", figures.times.min.count()}});
+  members.emplace_back("warnings", text_or_null(fmt::to_string(fmt::join(figures.warnings, "; "))));
   return members;
 }
 

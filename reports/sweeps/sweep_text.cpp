@@ -15,7 +15,7 @@ namespace {
 /// Each cell with its column's title.
 using SweepRow = std::vector<std::pair<std::string, std::string>>;
 
-std::string limit_value_text(Limit limit, double value) {
+std::string limit_value_text(Limit limit, double value, double bound) {
   switch (limit) {
     case Limit::tokens_per_s:
       return value >= 1000 && value < 1e15 ? with_commas(std::llround(value))
@@ -23,12 +23,12 @@ std::string limit_value_text(Limit limit, double value) {
     case Limit::cost:
     case Limit::network_cost: return to_text(Dollars{value});
     case Limit::power: return to_text(Watts{value});
-    case Limit::memory: return to_text(Bytes{std::llround(value)});
+    case Limit::memory: return to_text_like(Bytes{std::llround(value)}, Bytes{std::llround(bound)});
     default: return long_time_text(Seconds{value});
   }
 }
 
-std::string without_controls(std::string text) {
+std::string on_one_line(std::string text) {
   std::ranges::replace_if(text, [](unsigned char byte) { return std::iscntrl(byte) != 0; }, ' ');
   return text;
 }
@@ -36,8 +36,7 @@ std::string without_controls(std::string text) {
 SweepRow sweep_row(const SweepReport& report, std::size_t point) {
   SweepRow row;
   const auto add = [&](std::string title, bool known, std::string text) {
-    row.emplace_back(without_controls(std::move(title)),
-                     known ? without_controls(std::move(text)) : "");
+    row.emplace_back(on_one_line(std::move(title)), known ? on_one_line(std::move(text)) : "");
   };
   for (std::size_t key = 0; key < report.keys.size(); ++key) {
     add(column_title(report.keys[key], report.keys), true, report.values[point][key].text);
@@ -50,6 +49,9 @@ SweepRow sweep_row(const SweepReport& report, std::size_t point) {
   const auto bill = priced.value_or(Bill{});
   add("time", figures.done(), to_text(figures.time()));
   add("p99", figures.times.count > 1, to_text(figures.times.p99));
+  add("spread", figures.times.count > 1,
+      fmt::format("{} to {} in {}", to_text(figures.times.min), to_text(figures.times.max),
+                  counted(figures.times.count, "trial")));
   add("busbw", figures.busbw > Bandwidth{}, to_text(figures.busbw));
   add("ran", true, figures.algorithm + (figures.protocol.empty() ? "" : " ") + figures.protocol);
   add("tokens/s", trains, with_commas(std::llround(training.tokens_per_s)));
@@ -85,10 +87,14 @@ std::string sweep_table(const SweepReport& report, const std::vector<std::size_t
 std::string choice_text(const SweepReport& report, const CapacityPlan& plan) {
   if (!plan.best) return "No design meets the plan.\n";
   const auto meeting = std::ranges::count(plan.verdicts, true, &Verdict::meets);
-  return fmt::format("Least {}, of {} within the limits:\n{}\n{}",
-                     aim_names.at(std::size_t(plan.goal.minimize)), counted(meeting, "design"),
-                     sweep_table(report, {*plan.best}),
-                     bill_text(*report.designs[*plan.best].bill));
+  auto text = fmt::format("Least {}, of {} within the limits:\n{}\n",
+                          aim_names.at(std::size_t(plan.goal.minimize)), counted(meeting, "design"),
+                          sweep_table(report, {*plan.best}));
+  if (!plan.ties.empty()) {
+    text += fmt::format("Its lead over these is within the spread of their trials:\n{}\n",
+                        sweep_table(report, plan.ties));
+  }
+  return text + bill_text(*report.designs[*plan.best].bill);
 }
 
 }  // namespace
@@ -113,7 +119,8 @@ std::string objection_to(const SweepReport& report, std::size_t point) {
   std::vector<std::string> broken;
   for (const auto& [limit, value, bound] : report.plan->verdicts[point].breaches) {
     broken.push_back(fmt::format("breaks {} {} with {}", name_of(limit),
-                                 limit_value_text(limit, bound), limit_value_text(limit, value)));
+                                 limit_value_text(limit, bound, bound),
+                                 limit_value_text(limit, value, bound)));
   }
   return fmt::format("{}", fmt::join(broken, "; "));
 }

@@ -78,12 +78,9 @@ void make_room_for_outputs(const Collective& collective, CheckResult& result) {
   }
 }
 
-}  // namespace
-
-CheckResult check_data(const Schedule& schedule, const Collective& collective,
-                       const CheckOptions& options, std::uint64_t seed, Meter meter) {
-  if (options.mode == CheckMode::off && !options.keep_outputs) return {};
-  const auto backend = make_backend(options.backend);
+CheckResult check_on(BackendChoice choice, const Schedule& schedule, const Collective& collective,
+                     const CheckOptions& options, std::uint64_t seed, Meter meter) {
+  const auto backend = options.open_backend(choice);
   CheckResult result{.status = CheckResult::Status::pass,
                      .backend = std::string{backend->name()},
                      .total_elements = total_outputs(collective)};
@@ -113,6 +110,21 @@ CheckResult check_data(const Schedule& schedule, const Collective& collective,
     result.failure = wrong.what();
   }
   return result;
+}
+
+}  // namespace
+
+CheckResult check_data(const Schedule& schedule, const Collective& collective,
+                       const CheckOptions& options, std::uint64_t seed, Meter meter) {
+  if (options.mode == CheckMode::off && !options.keep_outputs) return {};
+  try {
+    return check_on(options.backend, schedule, collective, options, seed, meter);
+  } catch (const BackendUnavailable& failure) {
+    if (options.backend != BackendChoice::automatic) throw;
+    CheckResult result = check_on(BackendChoice::cpu, schedule, collective, options, seed, meter);
+    result.fallback = failure.what();
+    return result;
+  }
 }
 
 }  // namespace collsim

@@ -20,6 +20,7 @@ struct CheckOptions {
   CheckMode mode = CheckMode::automatic;
   BackendChoice backend = BackendChoice::automatic;
   bool keep_outputs = false;  // makes the check full
+  std::unique_ptr<Backend> (*open_backend)(BackendChoice) = make_backend;
 };
 
 struct CheckResult {
@@ -27,6 +28,7 @@ struct CheckResult {
 
   Status status = Status::off;
   std::string backend;
+  std::string fallback;             // why a GPU that is there was not used
   std::int64_t elements = 0;        // output elements checked, over all ranks
   std::int64_t total_elements = 0;  // more than `elements` when they were a sample
   /// How far rounding took any checked element from the float64 result. A finding, not a failure.

@@ -298,9 +298,9 @@ void Engine::share_links() {
       if (transfers_[id].flowing) retime(id);
     }
     if (may_lag_ && solver_.work() > std::max(much_work, much_work_a_message * departed_)) {
- is_lagging_ = true;
- solver_.tolerate(sharing_lag);
-}
+      is_lagging_ = true;
+      solver_.tolerate(sharing_lag);
+    }
   }
   for (const FlowId id : begun_) {
     if (transfers_[id].fresh && transfers_[id].flowing) retime(id);

@@ -7,7 +7,6 @@
 namespace collsim {
 namespace {
 
-
 constexpr double not_full = unlimited.bytes_per_second;
 
 }  // namespace

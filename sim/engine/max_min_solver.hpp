@@ -83,7 +83,7 @@ class MaxMinSolver {
   std::vector<FlowId> settled_;
   std::vector<double> demands_;
   std::int64_t work_ = 0;
- double tolerance_ = rounding;
+  double tolerance_ = rounding;
 };
 
 }  // namespace collsim

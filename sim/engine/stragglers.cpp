@@ -9,6 +9,12 @@ namespace {
 /// Pauses that follow each other this often without a gap never end.
 constexpr int most_pauses_in_a_row = 100'000;
 
+/// Whole periods that can be skipped, so that another pause of the fault still follows them.
+std::int64_t periods_between(const RankFault& fault, Duration from, Duration to) {
+  const Duration end = std::min(to, extended(fault.window.start, fault.window.duration));
+  return std::max<std::int64_t>((end - from) / fault.pauses.every - 1, 0);
+}
+
 }  // namespace
 
 Stragglers::Stragglers(std::span<const RankFault> faults, VertexId gpus, Draws draws)
@@ -43,7 +49,7 @@ Stragglers::Pause Stragglers::pause_in(const RankFault& fault, VertexId gpu,
     return unit_interval(draws_.of(Drawn::pause, fault.number, gpu, period, what));
   };
   if (every == never && period > 0) return {};
-  Duration into = every == never ? Duration{} : on_clock(Seconds{every} * period);
+  Duration into = every == never ? Duration{} : std::min(every * period, too_long);
   if (at_random) into = extended(into, on_clock(Seconds{every} * luck(0)));
   if (into >= fault.window.duration) return {};
   const Duration start = extended(fault.window.start, into);
@@ -81,13 +87,43 @@ Duration Stragglers::slowed(VertexId gpu, Duration start, Duration work) const {
   return slowdown == 1 ? work : on_clock(Seconds{work} * slowdown);
 }
 
+const RankFault* Stragglers::rhythm_of(VertexId gpu) const {
+  const RankFault* only = nullptr;
+  for (const std::uint32_t index : faults_of(gpu)) {
+    const Pauses& pauses = faults_[index].pauses;
+    if (pauses.length.is_zero()) continue;
+    if (only != nullptr || pauses.length.varies() || pauses.at_random) return nullptr;
+    only = &faults_[index];
+  }
+  return only != nullptr && only->pauses.length.quantile(0.5) < only->pauses.every ? only : nullptr;
+}
+
+double Stragglers::irregular_pauses(VertexId gpu, Seconds span) const {
+  double pauses = 0;
+  if (rhythm_of(gpu) != nullptr) return pauses;
+  for (const std::uint32_t index : faults_of(gpu)) {
+    const RankFault& fault = faults_[index];
+    if (!fault.pauses.length.is_zero())
+      pauses += std::min(span, Seconds{fault.window.duration}) / fault.pauses.every;
+  }
+  return pauses;
+}
+
 Duration Stragglers::finish(VertexId gpu, Duration start, Duration work) const {
   Duration time = awake(gpu, start);
   while (any_pause_ && time < too_long) {
     const Duration stop = next_stop(gpu, time);
     if (stop - time >= work) break;
     work -= stop - time;
-    time = awake(gpu, stop);
+    Duration resumed = stop;
+    if (const RankFault* fault = rhythm_of(gpu)) {
+      const Duration working = fault->pauses.every - fault->pauses.length.quantile(0.5);
+      const std::int64_t periods =
+          std::min((work - Duration{1}) / working, periods_between(*fault, stop, too_long));
+      work -= working * periods;
+      resumed += fault->pauses.every * periods;
+    }
+    time = awake(gpu, resumed);
   }
   return extended(time, work);
 }
@@ -95,6 +131,11 @@ Duration Stragglers::finish(VertexId gpu, Duration start, Duration work) const {
 Duration Stragglers::paused(VertexId gpu, Duration from, Duration to) const {
   Duration total{};
   while (any_pause_ && (from = std::max(from, next_stop(gpu, from))) < to) {
+    if (const RankFault* fault = rhythm_of(gpu)) {
+      const std::int64_t periods = periods_between(*fault, from, to);
+      total += fault->pauses.length.quantile(0.5) * periods;
+      from += fault->pauses.every * periods;
+    }
     const Duration end = std::min(awake(gpu, from), to);
     total += end - std::exchange(from, end);
   }

@@ -34,6 +34,10 @@ class Stragglers {
   [[nodiscard]] Duration next_stop(VertexId gpu, Duration time) const {
     return next_pause(gpu, time).start;
   }
+  /// How many pauses fall into a span of this length, if they follow no one fixed rhythm and so
+  /// must be looked at one by one.
+  [[nodiscard]] double irregular_pauses(VertexId gpu, Seconds span) const;
+
   /// Equal for GPUs that the faults treat alike at every moment.
   [[nodiscard]] std::uint64_t signature(VertexId gpu) const;
 
@@ -46,6 +50,8 @@ class Stragglers {
   [[nodiscard]] std::span<const std::uint32_t> faults_of(VertexId gpu) const {
     return gpu < by_gpu_.rows() ? by_gpu_[gpu] : std::span<const std::uint32_t>{};
   }
+  /// The GPU's only fault with pauses, if those are evenly spaced and equally long.
+  [[nodiscard]] const RankFault* rhythm_of(VertexId gpu) const;
   [[nodiscard]] Pause pause_in(const RankFault& fault, VertexId gpu, std::int64_t period) const;
   /// Of those that end after `time`, the one that starts first.
   [[nodiscard]] Pause next_pause(VertexId gpu, Duration time) const;

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "sim/fast_path/components.hpp"
 #include "sim/fast_path/fold.hpp"
 #include "sim/fast_path/recurrence.hpp"
 
@@ -23,11 +24,24 @@ class FastPath {
   std::optional<std::vector<ConnectionTimes>> run(std::span<const ConnectionStart> starts,
                                                   const RunInputs& inputs);
 
+  /// How many messages it has had to time as events so far.
+  [[nodiscard]] double event_messages() const { return event_messages_; }
+
  private:
+  using Times = std::optional<std::vector<ConnectionTimes>>;
+
+  [[nodiscard]] const RoutedSchedule& distinct() const {
+    return folded_ ? folded_->routed : whole_;
+  }
+  void prepare(std::span<const ConnectionStart> starts);
+  Times time_distinct(std::span<const ConnectionStart> starts, const RunInputs& inputs);
+
   RoutedSchedule whole_;
-  bool is_prepared_ = false;
+
   std::optional<Folded> folded_;
-  std::optional<Recurrence> recurrence_;
+  std::vector<Component> components_;  // of the distinct connections; none where they stay together
+  std::vector<std::optional<Recurrence>> recurrences_;  // one for each, or one for all
+  double event_messages_ = 0;
 };
 
 }  // namespace collsim

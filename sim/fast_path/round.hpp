@@ -18,7 +18,7 @@ inline constexpr std::size_t longest_row = 256;
 struct Tap {
   std::uint32_t cell = 0;
   /// How many taps, from this one on, read neighbouring cells, as a ring's do.
- std::uint32_t run = 1;
+  std::uint32_t run = 1;
 };
 
 /// ready = max(ready, the cell that lies `tap` after `origin`, wrapping round).

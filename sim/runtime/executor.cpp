@@ -239,6 +239,7 @@ void ProgramExecutor::release(OpenCall& call, std::uint32_t slot, Duration end, 
     account_wait(stream.rank, stream.last.time, ending);
   } else if (call.last_join - stream.last.time <= ending.communicating) {
     // A row of calls beside the first stream counts as one, unless it mostly waited for others.
+
     // It goes under the label of its longest part.
     if (stream.last.communicating > ending.communicating) ending.label = stream.last.label;
     ending.communicating += stream.last.communicating;

@@ -50,7 +50,11 @@ class Planner {
     const auto [settled, is_first] = algorithms_.try_emplace({use.job, use.communication});
     if (is_first) settled->second = options_.settle(use, collective);
     collective.algorithm = settled->second;
+    // Only an all-reduce has two ways to go straight to the peers.
+    if (collective.algorithm == Algorithm::direct && collective.op != Operation::all_reduce)
+      collective.algorithm = Algorithm::naive;
     collective.may_bundle = options_.may_bundle;
+    collective.memory = options_.memory;
     auto& model = models_[hash_of(use.job, use.communication,
                                   library_.layout_key(collective.ranks, collective.algorithm))];
     if (model) {

@@ -42,6 +42,7 @@ class Plans {
     Settle settle;
     bool may_bundle = false;
     Meter meter;
+    std::optional<Bytes> memory;
   };
 
   Plans(const Scenario& scenario, const Library& library, const Options& options);

@@ -1,6 +1,7 @@
 #include "sim/runtime/solo_runs.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <unordered_set>
 
 #include "topologies/hash.hpp"
@@ -132,10 +133,29 @@ std::shared_ptr<const SoloRun> SoloRuns::run_unpaused(const Plan& plan, CallShap
     inputs.meter.advance(1);
     return known->second;
   }
+  if (pattern != 0 && shape.routed().shares_links() &&
+      spare_event_messages_ < shape.routed().messages()) {
+    if (auto near = as_if_together(plan, shape, joins, inputs)) return near;
+  }
   std::shared_ptr<const SoloRun> solo = simulate(plan, shape, std::ranges::max(joins), inputs);
   if (shape.runs.size() * shape.routed().size() > most_remembered_connections) shape.runs.clear();
   if (shape.routed().noise.items().empty()) shape.runs[pattern] = solo;
   return solo;
+}
+
+/// Null where they are too far apart. It leaves `offsets_` as they were.
+std::shared_ptr<const SoloRun> SoloRuns::as_if_together(const Plan& plan, CallShape& shape,
+                                                        std::span<const Duration> joins,
+                                                        const RunInputs& inputs) {
+  const std::vector<Duration> offsets = offsets_;
+  const auto together =
+      run_unpaused(plan, shape, std::vector(joins.size(), std::ranges::max(joins)), inputs);
+  offsets_ = offsets;
+  if (!together || -std::ranges::min(offsets) > together->lasts) return nullptr;
+  auto near = std::make_shared<SoloRun>(*together);
+  near->error =
+      on_clock(-std::accumulate(offsets.begin(), offsets.end(), Seconds{}) / offsets.size());
+  return near;
 }
 
 std::shared_ptr<const SoloRun> SoloRuns::run(const Plan& plan, CallShape& shape,
@@ -155,7 +175,7 @@ std::shared_ptr<const SoloRun> SoloRuns::run(const Plan& plan, CallShape& shape,
 }
 
 std::shared_ptr<SoloRun> SoloRuns::simulate(const Plan& plan, CallShape& shape, Duration last_join,
-                                            const RunInputs& inputs) const {
+                                            const RunInputs& inputs) {
   const Schedule& schedule = plan.schedule();
   const auto start_of = [&](Participant who) {
     return who < schedule.ranks ? extended(last_join + offsets_[who], schedule.launch.startup)
@@ -171,7 +191,9 @@ std::shared_ptr<SoloRun> SoloRuns::simulate(const Plan& plan, CallShape& shape, 
     if (inputs.pauses != nullptr && stragglers_.next_stop(sender, first) != never)
       starts.back().pausing = sender;
   }
+  spare_event_messages_ += shape.fast_path.event_messages();
   auto times = shape.fast_path.run(starts, inputs);
+  spare_event_messages_ -= shape.fast_path.event_messages();
   if (!times) return nullptr;
 
   auto solo = std::make_shared<SoloRun>(SoloRun{.began = schedule.launch.startup});

@@ -17,6 +17,7 @@ struct SoloRun {
   Duration left{};             // its last
   Duration lasts{};
   Duration paused{};  // how much of that is down to pauses
+  Duration error{};   // where its members were taken to join together
   std::vector<ConnectionTimes> connections;
 };
 
@@ -44,15 +45,19 @@ struct PlanRoute {
   std::size_t number = 0;
 };
 
-/// Simulates calls alone, but only once for each shape and pattern of joins.
+/// Simulates calls alone, but only once for each shape and pattern of joins. Calls whose messages
+/// share links need events. Once those would pass `most_event_messages`, members that join within a
+/// call's length of each other are taken to join with the last, and their mean lead is its error.
 class SoloRuns {
  public:
   /// All must outlive it.
-  SoloRuns(Network& network, const Plans& plans, const Stragglers& stragglers, const Draws& draws)
+  SoloRuns(Network& network, const Plans& plans, const Stragglers& stragglers, const Draws& draws,
+           double most_event_messages)
       : network_{network},
         plans_{plans},
         stragglers_{stragglers},
         draws_{draws},
+        spare_event_messages_{most_event_messages},
         by_plan_(plans.all().size()) {}
 
   /// On the network as it is now.
@@ -71,13 +76,17 @@ class SoloRuns {
   void probe(const Plan& plan, PlanRoute& found);
   std::uint64_t find_offsets(const Plan& plan, const CallShape& shape,
                              std::span<const Duration> joins);
+  std::shared_ptr<const SoloRun> as_if_together(const Plan& plan, CallShape& shape,
+                                                std::span<const Duration> joins,
+                                                const RunInputs& inputs);
   std::shared_ptr<SoloRun> simulate(const Plan& plan, CallShape& shape, Duration last_join,
-                                    const RunInputs& inputs) const;
+                                    const RunInputs& inputs);
 
   Network& network_;
   const Plans& plans_;
   const Stragglers& stragglers_;
   Draws draws_;
+  double spare_event_messages_;
   std::unordered_map<const Schedule*, std::vector<ConnectionId>> distinct_;
   std::unordered_map<std::uint64_t, CallShape> shapes_;
   std::deque<PlanRoute> routes_;

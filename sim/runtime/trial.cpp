@@ -26,7 +26,7 @@ class TrialRunner {
         options_{options},
         draws_{scenario.seed, options.number},
         stragglers_{scenario.faults.ranks, scenario.cluster->gpus(), draws_},
-        solo_runs_{network, plans, stragglers_, draws_},
+        solo_runs_{network, plans, stragglers_, draws_, options.refinement.solo_event_messages},
         by_messages_(plans.roster().members.rows(), is_exact() || needs_every_message()) {}
 
   std::optional<Trial> run() && {
@@ -70,7 +70,8 @@ class TrialRunner {
     const bool rehashes = scenario_.cluster->routing == Routing::ecmp &&
                           network_.next_outage_change(Duration{}) != never;
     return !rehashes && std::ranges::count(by_messages_, true) == 0 &&
-           plans_.messages() > options_.refinement.cheap_messages &&
+           plans_.messages() + roster.ops * scenario_.workload.iterations >
+               options_.refinement.cheap_messages &&
            roster.ops >= fewest_ops_to_fold * roster.workers.size();
   }
 
@@ -104,9 +105,9 @@ class TrialRunner {
       if (wanted[use.group])
         messages += plans_.messages(id) * use.calls * scenario_.workload.iterations;
     }
-    const auto& [cheap_messages, tolerance, most_messages] = options_.refinement;
- const bool is_near = attempt.trial && attempt.trial->relative_error() <= tolerance;
-    if (messages > (is_near ? cheap_messages : most_messages) || wanted == by_messages_)
+    const Refinement& rules = options_.refinement;
+    const bool is_near = attempt.trial && attempt.trial->relative_error() <= rules.tolerance;
+    if (messages > (is_near ? rules.cheap_messages : rules.most_messages) || wanted == by_messages_)
       return false;
     by_messages_ = wanted;
     return true;

@@ -25,9 +25,10 @@ struct Trial {
 
 /// When calls that ran whole, and had an error, are run again message by message.
 struct Refinement {
-  double cheap_messages = 4e6;  // up to this many, always
-  double tolerance = 0.01;      // otherwise, if the time's estimated error is a larger share
-  double most_messages = 4e7;   // and there are no more than this
+  double cheap_messages = 4e6;       // up to this many, always
+  double tolerance = 0.01;           // otherwise, if the time's estimated error is a larger share
+  double most_messages = 4e7;        // and there are no more than this
+  double solo_event_messages = 4e6;  // see SoloRuns
 };
 
 struct TrialOptions {

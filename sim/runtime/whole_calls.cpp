@@ -215,7 +215,7 @@ void WholeCalls::finish(std::uint32_t id) {
   const Duration took = is_stretched && running.flow
                             ? context_.engine.now() + paused - running.last_join
                             : solo.lasts;
-  Seconds error = running.error + sharing_error * running.shared + paused;
+  Seconds error = running.error + solo.error + sharing_error * running.shared + paused;
   if (running.is_touched) error += running.burstiness * Seconds{took} + Duration{1};
   if (is_stretched) error += std::min(solo.paused, running.is_touched ? took : running.shared);
   if (call.record != nullptr) {

@@ -12,6 +12,8 @@ namespace collsim {
 namespace {
 
 constexpr std::int64_t most_messages_in_a_connection = std::numeric_limits<std::int32_t>::max() / 2;
+/// In the schedule and the engine together; a pairwise all-to-all takes 125.
+constexpr Bytes least_memory_a_connection = 120_B;
 
 /// How far apart two connections go through the same parts.
 std::int64_t offset_in_one_chunk_layout(const ChunkLayout& chunk_layout,
@@ -49,8 +51,9 @@ std::optional<std::int64_t> data_offset(const Schedule& schedule, const Connecti
 
 }  // namespace
 
-ScheduleBuilder::ScheduleBuilder(std::vector<VertexId> ranks, Bytes element_size)
-    : schedule_{.participants = std::move(ranks), .element_size = element_size} {
+ScheduleBuilder::ScheduleBuilder(std::vector<VertexId> ranks, Bytes element_size,
+                                 std::optional<Bytes> memory)
+    : schedule_{.participants = std::move(ranks), .element_size = element_size}, memory_{memory} {
   schedule_.ranks = static_cast<Participant>(schedule_.participants.size());
 }
 
@@ -62,6 +65,14 @@ void ScheduleBuilder::expect_connections(std::int64_t more) {
         fmt::format("this algorithm needs {} connections on {} ranks, and the limit is {}", total,
                     schedule_.ranks, most_connections),
         "use fewer ranks, or an algorithm in which not every pair talks"};
+  }
+  if (const Bytes needed = least_memory_a_connection * total; needed > memory_.value_or(needed)) {
+    throw InvalidConfig{
+        "collective.algorithm",
+        fmt::format("this algorithm's {} connections need {} of memory or more, and there is {}",
+                    total, to_text(needed), to_text_like(*memory_, needed)),
+        "use fewer ranks, or an algorithm in which not every pair talks; a naive all-to-all is "
+        "bundled, unless --exact or --check full is given"};
   }
   if (schedule_.connections.empty()) schedule_.connections.reserve(total);
 }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <optional>
 #include <span>
 #include <unordered_map>
 #include <utility>
@@ -17,7 +18,9 @@ inline constexpr std::int64_t most_connections = 40'000'000;
 /// wait for follows from the values that it carries.
 class ScheduleBuilder {
  public:
-  ScheduleBuilder(std::vector<VertexId> ranks, Bytes element_size);
+  /// `memory` is that of the machine that will simulate it.
+  ScheduleBuilder(std::vector<VertexId> ranks, Bytes element_size,
+                  std::optional<Bytes> memory = {});
 
   /// Refuses, before anything is allocated, a schedule that needs too many more connections.
   void expect_connections(std::int64_t more);
@@ -50,6 +53,7 @@ class ScheduleBuilder {
   void each_source(Value value, const Visit& visit) const;
 
   Schedule schedule_;
+  std::optional<Bytes> memory_;
   // These may take gigabytes, which a growing vector would copy.
   std::deque<std::pair<ConnectionId, Wait>> waits_;
   std::deque<std::pair<Participant, Value>> outputs_;

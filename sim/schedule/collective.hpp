@@ -40,6 +40,7 @@ enum class Algorithm : std::uint8_t {
   pairwise,
   nvls,
   nvls_tree,
+  direct,
   msccl,  // from a file, so users never write this name
 };
 
@@ -51,7 +52,7 @@ inline constexpr auto operation_names =
                                      "reduce", "all_to_all", "gather", "scatter", "send_recv"});
 inline constexpr auto algorithm_names = std::to_array<std::string_view>(
     {"auto", "ring", "tree", "naive", "sharp", "binomial_tree", "double_tree", "halving_doubling",
-     "hierarchical", "pairwise", "nvls", "nvls_tree"});
+     "hierarchical", "pairwise", "nvls", "nvls_tree", "direct"});
 inline constexpr auto reduction_names =
     std::to_array<std::string_view>({"sum", "prod", "min", "max", "mean"});
 inline constexpr auto data_type_names =
@@ -110,7 +111,8 @@ struct Collective {
   std::int64_t iterations = 1;
   InputData data;
   std::shared_ptr<const MscclAlgorithm> msccl;  // for `Algorithm::msccl`
-  bool may_bundle = false;  // the pairs of a wide all-to-all, where the schedule is only timed
+  bool may_bundle = false;      // the pairs of a wide all-to-all, where the schedule is only timed
+  std::optional<Bytes> memory;  // of the machine that simulates it
 
   [[nodiscard]] Rank rank_count() const { return static_cast<Rank>(ranks.size()); }
   [[nodiscard]] Bytes size() const { return Bytes{width_of(type)} * count; }

@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "configs/document/text_file.hpp"
 #include "tests/cli/support.hpp"
 #include "tests/configs/log_support.hpp"
 
@@ -176,6 +177,34 @@ TEST(Bench, RefusesFlagsThatMakeNoTable) {
     EXPECT_EQ(outcome.status, 2) << message;
     EXPECT_THAT(outcome.err, HasSubstr(message));
   }
+}
+
+TEST(BenchCommand, ReturnsAtOnceFromARowWithoutElements) {
+  const auto outcome =
+      call_on("bench",
+              "cluster: {nodes: 8, node: dgx-h100, network: {type: fat_tree, bandwidth: 400 Gb/s}}",
+              {"--collective", "all_gather", "-b", "8", "-e", "8", "--json"});
+  EXPECT_NEAR(nlohmann::json::parse(outcome.out)["rows"][0]["time_s"].get<double>(), 0.2e-6, 1e-9);
+}
+
+// A ring of eight takes 2 x 7/8 x 20 ms for a gigabyte.
+TEST(BenchCommand, ExitsWithOneForASlowClusterIfAsked) {
+  const auto status_of = [](const std::string& log, std::vector<std::string> flags) {
+    const ScratchFolder folder;
+    flags.insert(flags.end(),
+                 {"--collective", "all_reduce", "--against", folder.write("log.csv", log)});
+    return call_on("bench", eight_gpus + "collective: {op: all_reduce, algorithm: ring, size: 8}",
+                   flags)
+        .status;
+  };
+  EXPECT_EQ(status_of("size,time\n1000000000,35000\n", {"--fail-if-slow"}), 0);
+  EXPECT_EQ(status_of("size,time\n1000000000,70000\n", {"--fail-if-slow"}), 1);
+  EXPECT_EQ(status_of("size,time\n1000000000,70000\n", {}), 0);
+  EXPECT_EQ(status_of(std::string{"size,time\0\n1000000000,70000\n", 28}, {"--fail-if-slow"}), 1);
+  std::string chatty = "size,time\n";
+  while (chatty.size() < largest_text_file)
+    chatty += "host:1:2 [0] NCCL INFO " + std::string(4000, 'x') + '\n';
+  EXPECT_EQ(status_of(chatty + "1000000000,70000\n", {"--fail-if-slow"}), 1);
 }
 
 }  // namespace

@@ -98,6 +98,36 @@ double replayed_ms(const ProgramOutcome& outcome) {
   return 1000 * replayed(outcome)["time_s"].get<double>();
 }
 
+TEST(Chakra, TimesComputeWithoutADurationByTheRoofline) {
+  const std::string trace = et_bytes({{.attributes = {{"num_ops", 1'000'000'000'000}}},
+                                      {.id = 1, .attributes = {{"tensor_size", et_gigabyte}}}});
+  const auto timed = run_traces(
+      {trace},
+      "steps: {chakra: t/x, gpu: {like: h100, tflops: {bf16: 100}, matrix_efficiency: 0.5, "
+      "memory_bandwidth: 1000 GB/s, memory_efficiency: 1, launch: 0}}");
+  EXPECT_NEAR(replayed_ms(timed), 20 + 1, 1e-6);
+  EXPECT_THAT(run_traces({trace}).err,
+              HasSubstr("warning: the trace has compute nodes without a duration"));
+}
+
+TEST(Chakra, FindsThePeersOfPyTorchsSends) {
+  const auto rank = [](ChakraType type, const std::string& call) {
+    return et_bytes(
+        {{.type = ChakraType::metadata, .inputs = R"(['[{"pg_name": "7", "ranks": [0, 1, 2]}]'])"},
+         {.id = 1,
+          .attributes = {{"is_cpu_op", 1}},
+          .inputs = "[5, ['7', 'pp'], " + call + ", []]"},
+         {2, type, {}, {1}, 3000, {{"comm_size", et_gigabyte}, {"pg_name", 7}}}});
+  };
+  const std::string sender = rank(ChakraType::send, "2, 'send'");
+  const std::string idle = et_bytes({et_work(0, 1)});
+  EXPECT_NEAR(replayed_ms(run_traces({sender, idle, rank(ChakraType::receive, "0, 'recv'")})), 20,
+              1e-6);
+  const auto unmatched = run_traces({sender, idle, idle});
+  EXPECT_NEAR(replayed_ms(unmatched), 3, 1e-6);
+  EXPECT_THAT(unmatched.err, HasSubstr("warning: the trace has sends and receives without"));
+}
+
 TEST(Chakra, ACollectiveWaitsForTheSlowestAndOverlapsWhatIsFree) {
   const auto rank = [](std::uint64_t ms) {
     return et_bytes({et_work(0, ms), et_gather(1, {0}), et_work(2, 15), et_work(3, 1, {1})});

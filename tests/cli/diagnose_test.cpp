@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include "tests/cli/support.hpp"
 
@@ -122,6 +123,29 @@ TEST_F(Diagnose, CarriesAFileOfSamplesIntoItsScenario) {
   EXPECT_THAT(folder.read("replay.yaml"), HasSubstr("{samples: [1500 ns, 40000 ns]}"));
   EXPECT_THAT(folder.read("replay.yaml"), HasSubstr("{samples: [2 ns, 3 ns]}"));
   EXPECT_EQ(call_program({"run", scenario, "--timings", samples}).status, 2);
+}
+
+TEST(DiagnoseCommand, IsNeverSureAndWrongAboutASlowRank) {
+  const std::string healthy = R"(cluster:
+  nodes: 8
+  node: dgx-h100
+  network: {type: rail_optimized, bandwidth: 400 Gb/s}
+  routing: adaptive
+collective: {op: all_reduce, algorithm: nvls_tree, size: 32 MiB}
+)";
+  const ScratchFolder folder;
+  for (const int rank : {13, 36, 62}) {
+    call_on("run", healthy + "faults: [{slowdown: 3, rank: " + std::to_string(rank) + "}]",
+            {"--check", "off", "--timings", folder.path("t.csv")});
+    const auto found =
+        nlohmann::json::parse(call_on("diagnose", healthy, {folder.path("t.csv"), "--json"}).out);
+    const auto is_culprit = [&](const nlohmann::json& one) {
+      return one.value("rank", -1) == rank;
+    };
+    EXPECT_TRUE(found["others_may_fit"] == true ||
+                std::any_of(found["suspects"].begin(), found["suspects"].end(), is_culprit))
+        << found;
+  }
 }
 
 }  // namespace

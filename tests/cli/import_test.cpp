@@ -1,3 +1,4 @@
+#include <nlohmann/json.hpp>
 #include "tests/cli/support.hpp"
 
 namespace collsim {
@@ -40,6 +41,59 @@ TEST(ImportCommand, NeverWritesOverItsInput) {
   const auto file = folder.write("topology.conf", one_slurm_switch);
   EXPECT_EQ(call_program({"import", file, "-o", file}).status, 2);
   EXPECT_EQ(folder.read("topology.conf"), one_slurm_switch);
+}
+
+nlohmann::json imported_json(const std::string& text) {
+  const auto outcome = call_on("import", text, {"--json"});
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  return nlohmann::json::parse(outcome.out);
+}
+
+TEST(ImportCommand, ReadsIbnetdiscoversListOfPorts) {
+  const auto found = imported_json(
+      "CA  1 1 0x10 4x HDR - SW 9 1 0x99 ( 'a HCA-1' - 'leaf' )\n"
+      "SW  9 1 0x99 4x HDR - CA 1 1 0x10 ( 'leaf' - 'a HCA-1' )\n"
+      "SW  9 2 0x99 4x HDR - CA 2 1 0x11 ( 'leaf' - 'b HCA-1' )\n"
+      "SW  9 3 0x99 4x SDR                'leaf'\n");
+  EXPECT_EQ(found["found"]["links"], 2);
+  EXPECT_EQ(found["nodes"], 2);
+  EXPECT_THAT(found["cluster"].get<std::string>(), HasSubstr("200 Gb/s"));
+}
+
+const std::string four_links_to_one_switch =
+    "\n4\n0 4 1Gbps 1us 0\n1 4 1Gbps 1us 0\n2 4 1Gbps 1us 0\n3 4 1Gbps 1us 0\n";
+
+TEST(ImportCommand, ReadsAHeaderOfSevenNumbers) {
+  const auto found = imported_json("5 1 4 1 0 1 1" + four_links_to_one_switch);
+  EXPECT_EQ(found["format"], "ns3");
+  EXPECT_EQ(found["gpus"], 4);
+}
+
+TEST(ImportCommand, InventsNoNvlink) {
+  const auto cluster = imported_json("5 2 0 1 4 H100" + four_links_to_one_switch)["cluster"];
+  const auto parts = nlohmann::json::parse(call_on("topology", cluster, {"--json"}).out);
+  EXPECT_EQ(parts["gpus"], 4);
+  EXPECT_EQ(parts["cables"].size(), 1) << "of one kind";
+}
+
+TEST(ImportCommand, ReadsSlurmsOtherForms) {
+  const auto tree = imported_json(R"(---
+- topology: racks
+  block: {blocks: [{block: b, nodes: "n[1-9]"}]}
+- topology: wires
+  cluster_default: true
+  tree:
+    switches:
+      - {switch: top, children: "s[1-2]"}
+      - {switch: s1, nodes: "n[1-2]"}
+      - {switch: s2, nodes: n3}
+)");
+  EXPECT_EQ(tree["nodes"], 3);
+  EXPECT_EQ(tree["found"]["switches"], 3);
+  EXPECT_EQ(imported_json(
+                "BlockName=a Nodes=n[1-2]\nBlockName=b Nodes=n[3-4]\n"
+                "AggregatedBlock=a,b BlockIndex=2 Nodes=n[1-4] BlockSize=4\n")["found"]["blocks"],
+            2);
 }
 
 }  // namespace

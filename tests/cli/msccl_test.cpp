@@ -250,5 +250,34 @@ TEST(Msccl, StaysTheAlgorithmWhenALogReshapesTheCluster) {
   EXPECT_THAT(outcome.out, testing::HasSubstr("msccl"));
 }
 
+TEST(Msccl, FailsWhatWouldHangOrBeRefusedOnAGpu) {
+  const auto outcome_of = [](const std::string& xml) {
+    return run_xml(xml, msccl_scenario("all_reduce", 2));
+  };
+  const std::vector<XmlStep> exchange{{"s"}, {"rrc"}};
+  const std::vector<XmlStep> waiter{{.type = "nop", .after = {0, 0}}};
+  const std::string waiting =
+      msccl_xml("allreduce", 1, true, {{{1, 1, exchange}, {-1, -1, waiter}}, {{0, 0, exchange}}});
+  const std::string late = altered(waiting, "type='s'", "hasdep='0' type='s'");
+  EXPECT_EQ(outcome_of(late).status, 0) << "the block's next step signals";
+  EXPECT_THAT(outcome_of(altered(late, "type='rrc'", "hasdep='0' type='rrc'")).err,
+              HasSubstr("which has hasdep 0 and so never signals"));
+
+  const auto with_steps = [&](std::size_t count) {
+    std::vector<XmlStep> steps = exchange;
+    steps.resize(count, {"nop"});
+    return outcome_of(swapping_xml(steps));
+  };
+  EXPECT_EQ(with_steps(256).status, 0);
+  EXPECT_THAT(with_steps(257).err, HasSubstr("refuses a block of 257 steps"));
+  const auto with_count = [&](int count) {
+    return outcome_of(swapping_xml({{"s", "i0", "i0", count}, {"rrc", "i0", "i0", count}}, count));
+  };
+  EXPECT_EQ(with_count(71).status, 0);
+  EXPECT_THAT(with_count(72).err, HasSubstr("refuses a cnt of 72"));
+  EXPECT_THAT(outcome_of(swapping_xml({{"s"}, {"r", "s0", "s0"}, {"ra", "s0", "i0"}})).err,
+              HasSubstr("refuses the step type 'ra'"));
+}
+
 }  // namespace
 }  // namespace collsim

@@ -1,3 +1,6 @@
+#include <sched.h>
+#include <thread>
+#include "cli/machine.hpp"
 #include "tests/cli/sweep_support.hpp"
 
 namespace collsim {
@@ -119,7 +122,7 @@ TEST(Sweep, KeepsTextAsTextInASpreadsheet) {
   EXPECT_THAT(folder.read("t.csv"),
               AllOf(testing::StartsWith("seed,status,time_s,"), HasSubstr("\n'=1+1,done,0.035,"),
                     HasSubstr("\n\"a,\"\"b\"\"\",done"), HasSubstr("\n'2:1,done"),
-                    HasSubstr("\n'@x,done"), HasSubstr("\n-5,done")));
+                    HasSubstr("\n'@x,done"), HasSubstr("\n'-5,done")));
 }
 
 TEST(Sweep, GivesTheSameOnAnyNumberOfThreads) {
@@ -150,6 +153,53 @@ TEST(Sweep, RunsTheStudyOfAlgorithmsWhole) {
 TEST(Sweep, IsIgnoredByRun) {
   const auto outcome = call_on("run", swept_ring + "sweep: 1\nplan: 2\nprices: no.yaml");
   EXPECT_THAT(outcome.out, HasSubstr("35 ms"));
+}
+
+TEST(Sweep, RunsTrialsOfARandomPointUnlessItSetsThem) {
+  const std::string sweep = swept_ring + "sweep: {cluster.network.jitter: [0, 1 ms]}\n";
+  const auto outcome = call_on("sweep", sweep, {"--json"});
+  EXPECT_EQ(column_of(outcome, "/trial_count"), nlohmann::json({1, 9}));
+  EXPECT_LT(column_of(outcome, "/min_s")[1], column_of(outcome, "/time_s")[1]);
+  EXPECT_THAT(call_on("sweep", sweep).out, testing::HasSubstr("in 9 trials"));
+  EXPECT_EQ(column_of(call_on("sweep", sweep + "trials: 1\n", {"--json"}), "/trial_count"),
+            nlohmann::json({1, 1}));
+}
+
+TEST(Sweep, NamesNoWinnerWithinTheSpread) {
+  const auto page_of = [](const std::string& sizes) {
+    const ScratchFolder folder;
+    call_on("sweep", swept_ring + "sweep: {collective.size: " + sizes + "}\n",
+            {"--set", "cluster.network.jitter=5 ms", "--report", folder.path("p.html")});
+    return folder.read("p.html");
+  };
+  EXPECT_NE(page_of("[1000 MB, 1010 MB]").find("with a result tie"), std::string::npos);
+  EXPECT_NE(page_of("[1 GB, 50 GB]").find("is 1 GB, at"), std::string::npos);
+}
+
+TEST(Sweep, KeepsNamesAsTheyAreWritten) {
+  const ScratchFolder folder;
+  const auto outcome = call_on(
+      "sweep", swept_ring + R"(sweep: {cluster.nodes: {named: {"1.10": 2, "1e3": 3, "true": 4}}})",
+      {"--json", "--csv", folder.path("p.csv")});
+  EXPECT_EQ(column_of(outcome, "/set/cluster.nodes"), nlohmann::json({"1.10", "1e3", "true"}));
+  for (const auto* cell : {"\n'1.10,", "\n'1e3,", "\n'true,"})
+    EXPECT_THAT(folder.read("p.csv"), testing::HasSubstr(cell));
+}
+
+TEST(Sweep, IsNoMpiJobInASlurmShell) {
+  const ScratchFolder folder;
+  const std::string command = "SLURM_STEP_NUM_TASKS=4 SLURM_PTY_PORT=1 " COLLSIM_PROGRAM " sweep " +
+                              folder.write("s.yaml", jittery_sweep) + " >" + folder.path("out");
+  EXPECT_EQ(std::system(command.c_str()), 0);
+}
+
+TEST(Machine, CountsOnlyTheCoresOfTheAffinityMask) {
+  std::jthread{[] {
+    cpu_set_t one{};
+    CPU_SET(sched_getcpu(), &one);
+    sched_setaffinity(0, sizeof one, &one);
+    EXPECT_EQ(usable_cores(), 1);
+  }}.join();
 }
 
 }  // namespace

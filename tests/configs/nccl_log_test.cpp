@@ -173,6 +173,7 @@ TEST(NcclLog, GivesTheScenarioItsShape) {
       read_bench(document_of("cluster: {nodes: 8, node: dgx-h100, network: {type: fat_tree, "
                              "bandwidth: 400 Gb/s}}\ncollective: {ranks: 16-31, root: 9}"),
                  context);
+  context.warnings.clear();
   const auto replay = [&](const std::string& text) {
     return replay_of(read_log(text).runs.at(0), own, context).bench;
   };

@@ -18,40 +18,52 @@ from typing import Any
 
 HERE = Path(__file__).parent
 DATABASE = "results.sqlite"
-# The release had these wrong for steps, training and jobs, so there only their type is held.
-CORRECTED = (
-    "lower_bound_s",
-    "lower_bound_reason",
-    "algbw_bytes_per_s",
-    "busbw_bytes_per_s",
-    "sharing",
+# What the release had wrong. Only the type of these is held.
+CORRECTED = re.compile(
+    r"""\.version
+    | .*\.(trial_count|trials)  # a random point of a sweep was one draw""",
+    re.VERBOSE,
 )
+CORRECTED_FOR_JOBS = re.compile(
+    r"""\.(lower_bound_s|lower_bound_reason|algbw_bytes_per_s|busbw_bytes_per_s|sharing)
+    | \.check\.(total_)?elements  # equal collectives were checked twice""",
+    re.VERBOSE,
+)
+# A wait for a row of calls went under the last of them, however short.
+CORRECTED_FOR_TRACES = re.compile(r"\.jobs\[0\]\.steps\[\d+\]\.exposed_s")
 
 
 def kind(value: object) -> str:
     return "number" if type(value) in (int, float) else type(value).__name__
 
 
-def differences(old: Any, new: Any, path: str = "") -> Iterator[str]:
+def corrected_in(result: Any) -> list[re.Pattern[str]]:
+    jobs = result.get("jobs", [])
+    for_traces = [CORRECTED_FOR_TRACES] if any("chakra" in job for job in jobs) else []
+    return [CORRECTED, CORRECTED_FOR_JOBS, *for_traces] if jobs else [CORRECTED]
+
+
+def differences(old: Any, new: Any, free: list[re.Pattern[str]], path: str = "") -> Iterator[str]:
     """Yields what `new` has lost or changed of `old`."""
     if old is None:
         return
     if kind(old) != kind(new):
         yield f"{path} was a {kind(old)}, and is {new!r}"
+    elif any(pattern.fullmatch(path) for pattern in free):
+        return
     elif isinstance(old, dict):
-        free = () if path else ("version", *(CORRECTED if "jobs" in old else ()))
         for key, value in old.items():
             if key not in new:
                 yield f"{path}.{key} is gone"
-            elif key not in free or kind(value) != kind(new[key]):
-                yield from differences(value, new[key], f"{path}.{key}")
+            else:
+                yield from differences(value, new[key], free, f"{path}.{key}")
     elif isinstance(old, list):
         if old[-1:] == ["..."]:
             old, new = old[:-1], new[: len(old) - 1]
         if len(old) != len(new):
             yield f"{path} had {len(old)} items, and has {len(new)}"
         for index, (was, now) in enumerate(zip(old, new, strict=False)):
-            yield from differences(was, now, f"{path}[{index}]")
+            yield from differences(was, now, free, f"{path}[{index}]")
     elif old != new and not (kind(old) == "number" and math.isclose(old, new, rel_tol=1e-6)):
         yield f"{path} was {old!r}, and is {new!r}"
 
@@ -70,10 +82,10 @@ def check_command(command: list[str | Path], expected: Path, folder: Path) -> It
     if done.returncode != 0:
         yield f"exit status {done.returncode}: {done.stderr.strip()}"
     elif expected.suffix == ".json":
-        yield from differences(json.loads(old), json.loads(done.stdout))
+        yield from differences(json.loads(old), json.loads(done.stdout), corrected_in(json.loads(old)))
     elif expected.suffix == ".csv":
         header = (folder / expected.name).read_text().partition("\n")[0]
-        yield from differences([*old.strip().split(","), "..."], header.split(","), "columns")
+        yield from differences([*old.strip().split(","), "..."], header.split(","), [], "columns")
     else:
         yield from (f"{name} is gone" for name in old.split() if name not in offered(done.stdout))
 
@@ -90,7 +102,7 @@ def check_database(released: Path, resumed: Path) -> Iterator[str]:
     stored = {settings: json.loads(figures) for _, _, settings, figures in old}
     for _, _, settings, figures in new:
         if settings in stored:
-            yield from differences(stored[settings], json.loads(figures), settings)
+            yield from differences(stored[settings], json.loads(figures), [CORRECTED], settings)
         else:
             yield f"no released row has the settings {settings}"
 

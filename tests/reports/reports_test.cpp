@@ -43,7 +43,8 @@ TEST(RunText, TellsEveryPartOfAResult) {
       .timings = {{}},
       .busiest_link = BusiestLink{.link = 7, .bytes = 2_GiB, .utilization = 0.5},
       .trial = 4,
-      .trials = TimeSummary{9, 36ms, 35ms, 38ms, 40ms, 41ms, {34ms, 38ms}, {}, {37ms}, {}, 4, 7},
+      .trials =
+          TimeSummary{9, 36ms, 35ms, 38ms, 40ms, 41ms, 30ms, {34ms, 38ms}, {}, {37ms}, {}, 4, 7},
       .collectives = {{.collective = lone_collective(scenario.workload).value()}},
       .check = {.status = CheckResult::Status::pass,
                 .backend = "cpu",

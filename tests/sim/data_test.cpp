@@ -218,5 +218,19 @@ TEST(Data, RoundingFollowsTheAlgorithmAndIsNoFailure) {
   EXPECT_EQ(run_ideal(ones("naive")).check.max_relative_error, 0.5);
 }
 
+TEST(Data, FallsBackToTheCpuWhereTheGpuIsFull) {
+  const auto full_gpu = [](BackendChoice choice) {
+    if (choice != BackendChoice::cpu) throw BackendUnavailable{"CUDA could not allocate"};
+    return make_backend(choice);
+  };
+  const std::string text = on_one_switch(2) + collective_line("op: all_reduce, size: 8");
+  const RunResult result = run_ideal(text, {.check = {.open_backend = full_gpu}});
+  EXPECT_EQ(result.check.backend, "cpu");
+  EXPECT_THAT(result.warnings, testing::ElementsAre(testing::HasSubstr("could not allocate")));
+  EXPECT_THROW(
+      run_ideal(text, {.check = {.backend = BackendChoice::cuda, .open_backend = full_gpu}}),
+      BackendUnavailable);
+}
+
 }  // namespace
 }  // namespace collsim

@@ -127,5 +127,22 @@ TEST(Faults, ARunThatOutlastsTheClockSaysSo) {
               HasSubstr("50 days"));
 }
 
+TEST(Faults, EvenPausesAreSummedAndNotWalked) {
+  const auto seconds_with = [](const std::string& window) {
+    return ideal_seconds(on_one_switch(2) + "steps: [{compute: 1 h}]\n" +
+                         "faults: [{rank: 0, pause: 1 us, every: 4 us" + window + "}]\n");
+  };
+  EXPECT_DOUBLE_EQ(seconds_with(""), 4800);
+  EXPECT_DOUBLE_EQ(seconds_with(", start: 100 s, duration: 400 s"), 3700);
+}
+
+TEST(Faults, ARangeNamesSeveralNics) {
+  const std::string text =
+      R"(cluster: {nodes: 4, network: {type: single_switch, bandwidth: 10 GB/s}}
+flows: [{from: 0, to: 3, size: 1 GB}, {from: 3, to: 1, size: 1 GB}]
+faults: [{nic: "node[0-1].nic0", bandwidth: 50%}])";
+  EXPECT_THAT(finishes_of(run_ideal(text)), testing::Each(about(0.2)));
+}
+
 }  // namespace
 }  // namespace collsim

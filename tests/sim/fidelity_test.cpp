@@ -130,8 +130,9 @@ void expect_near_exact(const std::string& text, PathsTaken& taken) {
   SCOPED_TRACE(text);
   const Scenario scenario = scenario_of(text);
   // As in a run that is too large to time exactly for nothing.
-  const RunResult quick =
-      run_scenario(scenario, {.check = {CheckMode::off}, .refinement = {.cheap_messages = 0}});
+  const RunResult quick = run_scenario(
+      scenario,
+      {.check = {CheckMode::off}, .refinement = {.cheap_messages = 0, .solo_event_messages = 0}});
   const RunResult exact = run_scenario(scenario, {.check = {CheckMode::off}, .exact = true});
   const Fidelity& fidelity = quick.fidelity;
   for (std::size_t job = 0; job < exact.jobs.size(); ++job) {

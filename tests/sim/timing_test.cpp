@@ -223,5 +223,22 @@ trials: 21
   EXPECT_NE(figures("seed: 6", 1), alone);
 }
 
+TEST(Timing, DirectAllReduceIsTwoExchangesWithEveryPeer) {
+  for (const auto* chunks : {"", ", chunk_size: 1 kB"}) {
+    const RunResult result = run_ideal(
+        on_one_switch(8) +
+        collective_line(std::string{"op: all_reduce, algorithm: direct, size: 80 kB"} + chunks));
+    EXPECT_THAT(result.time.count(), about(2 * 7 * 10e3 / 10e9));
+    EXPECT_EQ(result.check.status, CheckResult::Status::pass) << result.check.failure;
+  }
+}
+
+TEST(Timing, RefusesAScheduleThatCannotFitInMemory) {
+  const std::string text =
+      on_one_switch(100) + collective_line("op: all_to_all, algorithm: pairwise, size: 1 MB");
+  EXPECT_THROW(run_ideal(text, {.memory = 1_MiB}), InvalidConfig);
+  EXPECT_NO_THROW(run_ideal(text, {.check = {CheckMode::off}, .memory = 2_MiB}));
+}
+
 }  // namespace
 }  // namespace collsim

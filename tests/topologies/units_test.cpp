@@ -43,5 +43,9 @@ TEST(Units, TransferTimesRoundToTheNearestPicosecondAndNeverOverflow) {
   EXPECT_GT(1024_GiB / Bandwidth{1}, longest_run);
 }
 
+TEST(Units, TwoSizesCanShareAUnit) {
+  EXPECT_EQ(to_text_like(Bytes{91'220'000'000}, 80_GiB), "84.96 GiB");
+}
+
 }  // namespace
 }  // namespace collsim

@@ -22,6 +22,7 @@ LEAST_COST = 0.05  # a fault that costs less is drawn again
 NODES_PER_LEAF = 16
 # Trees hide most slow ranks among their twins: see docs/diagnose.md.
 FLOORS = {"late rank": 0.95, "slow rank": 0.2, "slow link": 0.8, "healthy": 0.98, "replayed": 0.95}
+FLOORS["never sure and wrong"] = 1
 
 
 @dataclass
@@ -179,7 +180,10 @@ def main() -> int:
     print(f"Misses that list the culprit further down: {listed} of {len(missed)}")
     print(f"Misses that list the culprit, admit doubt or accuse nobody: {owned_up} of {len(missed)}")
     print(f"Faults drawn again: {sum(one.redraws for one in planted)}")
-    shares = {"replayed": replayed / len(planted)}
+    shares = {
+        "replayed": replayed / len(planted),
+        "never sure and wrong": 1 - (len(missed) - owned_up) / len(planted),
+    }
     for kind in set(KINDS):
         own = [one for one in hunts if one.kind == kind]
         shares[kind] = sum(map(is_hit, own)) / len(own)

@@ -73,4 +73,11 @@ Cluster build_cluster(const Blueprint& blueprint, const ClusterLimits& limits) {
   throw std::logic_error{"unknown network type"};
 }
 
+std::optional<std::size_t> uplink_tiers(const Blueprint& blueprint) {
+  using enum NetworkType;
+  const NetworkType type = blueprint.network ? blueprint.network->type : single_switch;
+  if (type == single_switch || type == torus || type == full_mesh) return std::nullopt;
+  return type == dragonfly ? dragonfly_uplink_tiers(blueprint) : clos_uplink_tiers(blueprint);
+}
+
 }  // namespace collsim

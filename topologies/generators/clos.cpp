@@ -192,4 +192,8 @@ Cluster build_clos(const Blueprint& blueprint, const ClusterLimits& limits) {
   return std::move(builder).finish();
 }
 
+std::size_t clos_uplink_tiers(const Blueprint& blueprint) {
+  return plan_clos(blueprint).stages.size();
+}
+
 }  // namespace collsim

@@ -123,4 +123,10 @@ Cluster build_dragonfly(const Blueprint& blueprint, const ClusterLimits& limits)
   return std::move(builder).finish();
 }
 
+std::size_t dragonfly_uplink_tiers(const Blueprint& blueprint) {
+  const DragonflyPlan plan = plan_dragonfly(blueprint);
+  if (plan.groups > 1) return 2;
+  return plan.group_size > 1 ? 1 : 0;
+}
+
 }  // namespace collsim

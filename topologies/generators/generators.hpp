@@ -12,4 +12,7 @@ Cluster build_dragonfly(const Blueprint& blueprint, const ClusterLimits& limits)
 Cluster build_torus(const Blueprint& blueprint, const ClusterLimits& limits);
 Cluster build_full_mesh(const Blueprint& blueprint, const ClusterLimits& limits);
 
+std::size_t clos_uplink_tiers(const Blueprint& blueprint);
+std::size_t dragonfly_uplink_tiers(const Blueprint& blueprint);
+
 }  // namespace collsim

@@ -6,6 +6,8 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
+#include <cmath>
 #include <nlohmann/json.hpp>
 #include <protozero/pbf_reader.hpp>
 
@@ -50,6 +52,10 @@ struct ChakraAttribute {
   bool has_false = false;
 };
 
+std::optional<std::int64_t> whole_part(double number) {
+  return std::abs(number) < 9e18 ? std::optional{static_cast<std::int64_t>(number)} : std::nullopt;
+}
+
 ChakraAttribute chakra_attribute(pbf_reader message) {
   using enum protozero::pbf_wire_type;
   ChakraAttribute read;
@@ -67,6 +73,8 @@ ChakraAttribute chakra_attribute(pbf_reader message) {
       case tag_and_type(23, fixed32): read.number = message.get_sfixed32(); break;
       case tag_and_type(21, fixed64):
       case tag_and_type(25, fixed64): read.number = message.get_sfixed64(); break;
+      case tag_and_type(3, fixed64): read.number = whole_part(message.get_double()); break;
+      case tag_and_type(5, fixed32): read.number = whole_part(message.get_float()); break;
       case as_bytes(28): read.has_false = lists_a_false(message.get_message()); break;
       case as_bytes(29): read.text = message.get_string(); break;
       default: message.skip();
@@ -85,6 +93,8 @@ void apply_attribute(ChakraAttribute attribute, ChakraNode& node) {
       {"comm_src", &ChakraNode::source},
       {"comm_dst", &ChakraNode::destination},
       {"comm_tag", &ChakraNode::tag},
+      {"num_ops", &ChakraNode::operations},
+      {"tensor_size", &ChakraNode::tensor_size},
   });
   for (const auto& [name, member] : numbers) {
     if (attribute.name == name) node.*member = attribute.number;
@@ -98,6 +108,16 @@ void apply_attribute(ChakraAttribute attribute, ChakraNode& node) {
 
 std::string first_string_in(pbf_reader message) {
   return message.next(1, protozero::pbf_wire_type::length_delimited) ? message.get_string() : "";
+}
+
+/// From the inputs "[..., 3, 'send', ...]".
+std::optional<std::int64_t> peer_among(std::string_view inputs) {
+  const std::size_t end = std::min(inputs.find(", 'send'"), inputs.find(", 'recv'"));
+  if (end == std::string_view::npos) return std::nullopt;
+  const std::size_t begin = inputs.substr(0, end).find_last_not_of("0123456789") + 1;
+  std::int64_t peer = 0;
+  const auto read = std::from_chars(inputs.data() + begin, inputs.data() + end, peer);
+  return read.ec == std::errc{} ? std::optional{peer} : std::nullopt;
 }
 
 class ChakraParser {
@@ -178,7 +198,7 @@ class ChakraParser {
         case as_bytes(4): add_dependencies(node.control_dependencies, message); break;
         case as_varint(5): add_dependency(node.data_dependencies, message.get_uint64()); break;
         case as_bytes(5): add_dependencies(node.data_dependencies, message); break;
-        case as_varint(7): node.microseconds = message.get_uint64(); break;
+        case as_varint(7): node.duration = decltype(node.duration)(message.get_uint64()); break;
         case as_bytes(8): inputs = first_string_in(message.get_message()); break;
         case as_bytes(10): apply_attribute(chakra_attribute(message.get_message()), node); break;
         case as_bytes(2):
@@ -190,6 +210,7 @@ class ChakraParser {
       }
     }
     if (node.type == ChakraType::metadata) read_groups(inputs);
+    node.peer_in_group = peer_among(inputs);
     file_.nodes.push_back(std::move(node));
   }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -28,7 +29,7 @@ struct ChakraNode {
   std::size_t offset = 0;  // of its record, in the unpacked file
   std::uint64_t id = 0;
   ChakraType type = ChakraType::invalid;
-  std::uint64_t microseconds = 0;
+  std::chrono::duration<double, std::micro> duration{};
   std::vector<std::uint64_t> control_dependencies;
   std::vector<std::uint64_t> data_dependencies;
 
@@ -41,7 +42,17 @@ struct ChakraNode {
   std::optional<std::int64_t> source;
   std::optional<std::int64_t> destination;
   std::optional<std::int64_t> tag;
+  std::optional<std::int64_t> operations;  // floating-point
+  std::optional<std::int64_t> tensor_size;
+  /// Of PyTorch's `record_param_comms` for a send or a receive: the peer's place in the group.
+  std::optional<std::int64_t> peer_in_group;
   std::string group;
+
+  /// Whether it has work to do, and does not say for how long.
+  [[nodiscard]] bool lacks_duration() const {
+    return type == ChakraType::compute && duration.count() == 0 &&
+           (operations > 0 || tensor_size > 0);
+  }
 };
 
 /// One rank's trace.

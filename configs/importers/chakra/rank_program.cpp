@@ -81,7 +81,7 @@ class RankProgramWriter {
     std::map<Processor, double> work;
     for (const ChakraNode& node : file_.nodes) {
       if (node.type != ChakraType::compute || node.on_cpu) continue;
-      work[processor_of(node)] += node.microseconds;
+      work[processor_of(node)] += node.duration.count();
     }
     const auto busiest = std::ranges::max_element(work, {}, [](auto& one) { return one.second; });
     if (busiest != work.end()) processor_streams_[busiest->first] = 0;
@@ -143,18 +143,22 @@ class RankProgramWriter {
   }
 
   EventId add_work(const ChakraNode& node, const Events& after) {
-    using std::chrono::microseconds;
-    if (std::cmp_greater(node.microseconds, longest_run / microseconds{1})) {
+    if (node.duration > longest_run) {
       file_.refuse(node, "lasts longer than the clock holds", "durations are in microseconds");
+    }
+    if (node.lacks_duration()) {
+      ++facts_.not_modelled[node.on_cpu ? "CPU nodes without a duration, which take no time"
+                                        : "compute nodes without a duration, which take no time "
+                                          "until a GPU model is named"];
     }
     const bool is_compute = node.type == ChakraType::compute;
     const std::string_view on_gpu = is_compute ? "compute" : "as recorded";
     const std::size_t stream =
         processor_streams_.try_emplace(processor_of(node), new_stream()).first->second;
-    return add_op(stream,
-                  {.work = microseconds{node.microseconds},
-                   .label = graph_.label(node.on_cpu ? "host" : on_gpu)},
-                  after);
+    return add_op(
+        stream,
+        {.work = on_clock(node.duration), .label = graph_.label(node.on_cpu ? "host" : on_gpu)},
+        after);
   }
 
   EventId add_call(const ChakraNode& node, const Events& after) {

@@ -10,6 +10,7 @@
 #include "configs/importers/clusters/formats.hpp"
 #include "configs/importers/clusters/ib_records.hpp"
 #include "configs/importers/clusters/part_naming.hpp"
+#include "configs/importers/clusters/slurm_file.hpp"
 #include "configs/importers/clusters/text_lines.hpp"
 #include "configs/importers/clusters/wiring_yaml.hpp"
 #include "configs/readers/blueprint_reader.hpp"
@@ -24,15 +25,16 @@ struct TopologyFormat {
 };
 
 std::optional<TopologyFormat> format_shown_by(std::string_view line, bool is_first) {
-  if (opens_ib_record(line)) return {{"ibnetdiscover", read_ibnetdiscover}};
+  if (opens_ib_record(line) || lists_ib_port(line)) return {{"ibnetdiscover", read_ibnetdiscover}};
   const auto plain = plain_spelling(line.substr(0, line.find('#')));
-  if (plain.starts_with("switchname") || plain.starts_with("blockname")) {
+  if (plain.starts_with("switchname") || plain.starts_with("blockname") ||
+      names_slurm_topology(line)) {
     return {{"slurm", read_slurm_topology}};
   }
   if (plain.find("npuscount") != std::string::npos) return {{"astra-sim", read_astra_network}};
   const auto words = blank_parted_words(line);
   if (is_first && words.size() >= 3 && std::all_of(words.begin(), words.begin() + 3, all_digits)) {
-    return {{words.size() == 3 ? "ns3" : "simai", read_simai_topology}};
+    return {{is_ns3_header(words) ? "ns3" : "simai", read_simai_topology}};
   }
   return std::nullopt;
 }
@@ -45,7 +47,8 @@ TopologyFormat recognise_topology(std::string_view text, const Location& file) {
   });
   if (format) return *format;
   throw BadInput{file, "this is no topology file that collsim knows",
-                 "it reads the output of ibnetdiscover, Slurm's topology.conf, SimAI and ns-3 "
+                 "it reads the output of ibnetdiscover, Slurm's topology.conf and topology.yaml, "
+                 "SimAI and ns-3 "
                  "topologies, and ASTRA-sim's network YAML"};
 }
 

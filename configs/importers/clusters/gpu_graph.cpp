@@ -161,9 +161,16 @@ void gather_into_hosts(Wiring& wiring, const YamlTree& node, std::uint32_t gpus_
   if (const auto keys = gatherer.take_nvlink(is_nvswitch)) {
     wiring.node = overlaid(in_long_form("node", node), parse_yaml('{' + *keys + '}', file));
   } else if (gpus_each > 1) {
-    wiring.assume("the file has no cables within hosts, so they get their model's NVLink");
+    wiring.assume("the file has no cables within hosts, so they get the NVLink of --node");
   }
   gatherer.name_ends();
+}
+
+bool has_nvlink(Wiring wiring, std::uint32_t gpus_each, std::vector<bool> is_nvswitch,
+                const Location& file) {
+  HostGatherer gatherer{wiring, gpus_each, file};
+  gatherer.mark_switches_within_hosts(is_nvswitch);
+  return gatherer.take_nvlink(is_nvswitch).has_value();
 }
 
 void gather_as_told(Wiring& wiring, const ImportOptions& options, const Location& file) {

@@ -10,7 +10,11 @@ namespace collsim {
 void gather_into_hosts(Wiring& wiring, const YamlTree& node, std::uint32_t gpus_each,
                        std::vector<bool> is_nvswitch, const Location& file);
 
-/// The same for the machine of --node. Without the flag, the GPUs stay bare.
+/// Whether `gather_into_hosts` would find any.
+bool has_nvlink(Wiring wiring, std::uint32_t gpus_each, std::vector<bool> is_nvswitch,
+                const Location& file);
+
+/// Gathers into the machine of --node. Without the flag, the GPUs stay bare.
 void gather_as_told(Wiring& wiring, const ImportOptions& options, const Location& file);
 
 /// "gpu0", "gpu1" and so on.

@@ -50,11 +50,18 @@ std::optional<int> take_port_number(std::string_view& text) {
   return std::stoi(std::string{*digits});
 }
 
+bool is_listed_end(std::span<const std::string_view> words) {
+  if (words.size() < 4 || !all_digits(words[2]) || words[2].size() > 4) return false;
+  const auto kind = lower_case(words[0]);
+  return (kind == "sw" || kind == "ca" || kind == "rt") && lower_case(words[3]).starts_with("0x");
+}
+
 class IbParser {
  public:
   void read(std::string_view line, const Location& where) {
     if (opens_ib_record(line)) return read_header(line, where);
     if (line.starts_with('[')) return read_port(line, where);
+    if (lists_ib_port(line)) return read_listed_port(line, where);
     const auto key = lower_case(line.substr(0, line.find('=')));
     if (key.ends_with("id") && key.size() < line.size()) return;
     records_.strange_lines.push_back(fmt::format("line {}", where.line));
@@ -101,6 +108,31 @@ class IbParser {
     add(link, where);
   }
 
+  /// "CA 1 1 0x10 4x HDR - SW 9 1 0x99 ( 'host0 HCA-1' - 'leaf0' )": each end's kind, LID, port
+  /// and GUID. A port without a cable has only the first end.
+  void read_listed_port(std::string_view line, const Location& where) {
+    const Words words = blank_parted_words(line.substr(0, line.find('\'')));
+    const auto dash = std::ranges::find(words, "-");
+    if (dash == words.end()) return;
+    const auto own_name = take_enclosed(line, '\'', '\'');
+    const auto their_name = take_enclosed(line, '\'', '\'');
+    if (!their_name || !is_listed_end({dash + 1, words.end()})) {
+      throw BadInput{where, "this port's line is incomplete", "save all of the output again"};
+    }
+    const auto port = [&](Words::const_iterator end, std::string_view name) -> IbRecords::Port {
+      std::string_view nothing;
+      const std::uint32_t index = device(
+          fmt::format("{}-{}", lower_case(end[0]) == "ca" ? 'H' : 'S', end[3].substr(2)), nothing);
+      records_.devices[index].description = trimmed(name);
+      records_.devices[index].has_record = true;
+      return {index, std::stoi(std::string{end[2]})};
+    };
+    ++records_.port_lines;
+    add({port(words.begin(), *own_name), port(dash + 1, *their_name),
+         ib_link_rate(fmt::format("{}{}", dash[-2], dash[-1]))},
+        where);
+  }
+
   void add(const IbRecords::Link& link, const Location& where) {
     const auto [a, a_is_new] = link_at_.try_emplace(link.a, records_.links.size());
     const auto [b, b_is_new] = link_at_.try_emplace(link.b, records_.links.size());
@@ -130,6 +162,8 @@ bool opens_ib_record(std::string_view line) {
   const auto kind = lower_case(words[0]);
   return kind == "switch" || kind == "ca" || kind == "rt";
 }
+
+bool lists_ib_port(std::string_view line) { return is_listed_end(blank_parted_words(line)); }
 
 IbRecords parse_ib_records(std::string_view text, const Location& file) {
   IbParser parser;

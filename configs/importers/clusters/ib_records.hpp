@@ -39,4 +39,7 @@ IbRecords parse_ib_records(std::string_view text, const Location& file);
 /// Whether a line opens the record of a switch, a router or an adapter.
 bool opens_ib_record(std::string_view line);
 
+/// Whether it is a line of `ibnetdiscover -p`.
+bool lists_ib_port(std::string_view line);
+
 }  // namespace collsim

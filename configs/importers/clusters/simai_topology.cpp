@@ -57,7 +57,7 @@ class SimaiReader {
 
  private:
   void read_header(const Words& words, const Location& where) {
-    if (words.size() != 3 && words.size() != 5 && words.size() != 6) {
+    if (!is_ns3_header(words) && words.size() != 5 && words.size() != 6) {
       throw BadInput{where, fmt::format("the header has {} fields", words.size()),
                      "it is: nodes, GPUs per server, NVSwitches, other switches, links, GPU type; "
                      "or for ns-3: nodes, switches, links"};
@@ -67,7 +67,8 @@ class SimaiReader {
       return read_integer(word_field(name, words[at], where), least, most);
     };
     constexpr std::int64_t most = std::int64_t{1} << 40;
-    const bool is_ns3 = words.size() == 3;
+    const bool is_ns3 = is_ns3_header(words);
+    if (words.size() == 7) wiring_.left_out.push_back({"the header's last four numbers"});
     nodes_ = number("nodes", 0, 1, most);
     if (!is_ns3) {
       gpus_each_ = number("GPUs per server", 1, 1, nodes_);
@@ -127,7 +128,7 @@ class SimaiReader {
   }
 
   /// The keys of `node:` for the header's servers.
-  YamlTree server(const Location& file) {
+  YamlTree server(std::int64_t gpus, const Location& file) {
     auto model = lower_case(gpu_type_);
     if (model == "a800" || model == "h800") {
       model[1] = '1';
@@ -142,7 +143,7 @@ class SimaiReader {
                       in_quotes(gpu_type_)));
       model.clear();
     }
-    return parse_yaml(fmt::format("{{{}gpus: {}}}", model, gpus_each_), file);
+    return parse_yaml(fmt::format("{{{}gpus: {}}}", model, gpus), file);
   }
 
   void gather(const Location& file) {
@@ -159,7 +160,13 @@ class SimaiReader {
     if (told) assume_node(*options_, wiring_);
     std::vector<bool> is_nvswitch(switches_);
     std::fill_n(is_nvswitch.begin(), nvswitches_, true);
-    gather_into_hosts(wiring_, told ? options_->node : server(file), gpus_each_, is_nvswitch, file);
+    if (!told && gpus_each_ > 1 && !has_nvlink(wiring_, gpus_each_, is_nvswitch, file)) {
+      wiring_.assume(
+          "the file has no cables within servers, so each GPU is a node, without NVLink");
+      gpus_each_ = 1;
+    }
+    gather_into_hosts(wiring_, told ? options_->node : server(gpus_each_, file), gpus_each_,
+                      is_nvswitch, file);
   }
 
   const ImportOptions* options_;

@@ -6,109 +6,10 @@
 
 #include "configs/importers/clusters/formats.hpp"
 #include "configs/importers/clusters/part_naming.hpp"
-#include "configs/importers/clusters/text_lines.hpp"
-#include "configs/values/name_ranges.hpp"
-#include "configs/values/numbers.hpp"
-
-// The format is that of https://slurm.schedmd.com/topology.conf.html.
+#include "configs/importers/clusters/slurm_file.hpp"
 
 namespace collsim {
 namespace {
-
-/// A switch, or a block.
-struct SlurmGroup {
-  std::string name;
-  Location where;
-  std::vector<std::string> nodes;
-  std::vector<std::string> children;
-};
-
-struct SlurmFile {
-  std::vector<SlurmGroup> groups;
-  std::optional<bool> has_blocks;
-  std::vector<std::int64_t> block_sizes;
-  bool has_link_speed = false;
-  std::int64_t names = 0;  // in all lists
-};
-
-/// The `Key=value` pairs of a line. Blanks may stand around the sign and after a comma.
-YamlTree slurm_pairs(std::string_view line, const Location& where) {
-  std::vector<std::string> pairs;
-  for (const auto word : blank_parted_words(line)) {
-    const bool goes_on =
-        !pairs.empty() && (word.starts_with('=') || pairs.back().ends_with(',') ||
-                           (pairs.back().ends_with('=') && word.find('=') == std::string::npos));
-    (goes_on ? pairs.back() : pairs.emplace_back()) += word;
-  }
-  constexpr std::size_t most_pairs = 16;
-  YamlNode node{.kind = YamlNode::Kind::mapping, .where = where};
-  for (auto& pair : pairs) {
-    std::erase(pair, '"');
-    const auto sign = pair.find('=');
-    const auto key = pair.substr(0, sign);
-    if (sign == std::string::npos || node.find(key) || node.entries.size() == most_pairs) {
-      throw BadInput{where, fmt::format("expected a new Key=value, not {}", in_quotes(pair)),
-                     "a line reads SwitchName=s0 Nodes=n[0-7]; paste in what Include names"};
-    }
-    node.put({key, where, scalar_tree(pair.substr(sign + 1), where)});
-  }
-  return as_tree(std::move(node));
-}
-
-void read_slurm_line(const Section& line, const ImportOptions& options, SlurmFile& file) {
-  const auto names_under = [&](std::string_view key) -> std::vector<std::string> {
-    const auto field = line.find(key);
-    if (!field || field->text().empty() || field->text() == "(null)") return {};
-    auto names = expand_names(*field, options.limits.gpus - file.names);
-    if (!names) {
-      field->refuse(fmt::format("the file lists more than {} names", options.limits.gpus),
-                    "--max-gpus lifts the limit");
-    }
-    file.names += std::ssize(*names);
-    return *std::move(names);
-  };
-  if (const auto sizes = line.find("BlockSizes")) {
-    for (const auto size : split_at(sizes->text(), ',')) {
-      const Field field{"BlockSizes", scalar_tree(std::string{size}, line.where()), line.where()};
-      file.block_sizes.push_back(read_integer(field, 1, options.limits.gpus));
-    }
-    if (line.tree()->entries.size() == 1) return;
-  }
-  const auto name = line.one_of({"SwitchName", "BlockName"});
-  if (name.text().empty()) name.refuse("this name is empty", "write it after the = sign");
-  if (file.has_blocks.value_or(line.has("BlockName")) != line.has("BlockName")) {
-    name.refuse("this file has both switches and blocks", "Slurm reads one kind; keep that one");
-  }
-  file.has_blocks = line.has("BlockName");
-  file.has_link_speed = file.has_link_speed || line.has("LinkSpeed");
-  // `scontrol show topology` lists under an upper switch all the nodes below it.
-  auto children = names_under("Switches");
-  auto nodes = children.empty() ? names_under("Nodes") : std::vector<std::string>{};
-  if (!children.empty() && line.has("Nodes") && !line.has("Level")) {
-    line.refuse("this switch has both Nodes and Switches", "Slurm takes one of the two");
-  }
-  file.groups.push_back(
-      {std::string{name.text()}, line.where(), std::move(nodes), std::move(children)});
-}
-
-SlurmFile parse_slurm_file(std::string_view text, const Location& origin,
-                           const ImportOptions& options) {
-  SlurmFile file;
-  std::string whole;
-  const auto read = [&](const Location& where) {
-    read_slurm_line({{"topology.conf", slurm_pairs(whole, where), where},
-                     {"SwitchName", "Switches", "Nodes", "LinkSpeed", "Level", "BlockName",
-                      "BlockSizes", "BlockIndex", "BlockSize"}},
-                    options, file);
-    whole.clear();
-  };
-  each_topology_line(text, origin, [&](std::string_view line, const Location& where) {
-    whole += trimmed(line.substr(0, line.find('#')));
-    whole.ends_with('\\') ? whole.pop_back() : read(where);
-  });
-  if (!whole.empty()) read(origin);
-  return file;
-}
 
 /// For each switch, those above it.
 std::vector<std::vector<std::size_t>> slurm_parents(const std::vector<SlurmGroup>& groups) {
@@ -246,6 +147,7 @@ Wiring read_slurm_topology(std::string_view text, const Location& file,
   for (const auto& group : slurm.groups) wiring.switches.push_back({group.name});
   add_slurm_uplinks(slurm.groups, plug_slurm_hosts(slurm, options, speed, wiring), options, speed,
                     wiring);
+  wiring.leave_out("topologies that are not the cluster's default", slurm.other_topologies);
   if (slurm.has_link_speed) wiring.left_out.push_back({"LinkSpeed, which has no unit"});
   if (!slurm.block_sizes.empty()) {
     wiring.left_out.push_back(

@@ -18,6 +18,10 @@ constexpr std::int64_t most_msccl_channels = 1024;
 /// Both of the chunks in all buffers, and of those that all steps handle.
 constexpr std::int64_t most_msccl_chunks = 4'000'000;
 
+// The limits of MSCCL's runtime (msccl_struct.h in RCCL).
+constexpr std::size_t most_steps_a_block = 256;
+constexpr std::uint32_t most_chunks_a_step = 71;
+
 class MscclParser {
  public:
   MscclParser(std::string_view text, Location file) : text_{text}, file_{std::move(file)} {}
@@ -127,6 +131,12 @@ class MscclParser {
            "use fewer chunks or instances");
   }
 
+  void note_beyond_runtime(Element element, std::string_view what) {
+    if (!program_.beyond_runtime.empty()) return;
+    program_.beyond_runtime = fmt::format("{}: MSCCL's runtime refuses {}",
+                                          to_text(at_offset(element.offset_debug())), what);
+  }
+
   void read_header(Element algo) {
     static constexpr std::array ops{Operation::all_reduce, Operation::all_gather,
                                     Operation::reduce_scatter, Operation::all_to_all};
@@ -160,6 +170,10 @@ class MscclParser {
           block,
           {.rank = rank, .id = static_cast<std::uint32_t>(steps.size()), .first_step = next_step});
       next_step += steps.emplace_back(numbered(only_children(block, "step"), "s")).size();
+      if (steps.back().size() > most_steps_a_block) {
+        note_beyond_runtime(block, fmt::format("a block of {} steps, as its limit is {}",
+                                               steps.back().size(), most_steps_a_block));
+      }
     }
     for (std::size_t block = 0; block < steps.size(); ++block) {
       for (const Element element : steps[block]) {
@@ -201,6 +215,12 @@ class MscclParser {
     const MscclBlock& block = program_.blocks[block_index];
     const MscclAction& action = msccl_actions.at(choice(element, "type", types));
     MscclStep step{.action = &action, .block = block_index};
+    if (!element.attribute("hasdep").empty()) step.signals = number(element, "hasdep", 0, 1) == 1;
+    if (const std::string_view type = element.attribute("type").value();
+        type != action.name || type == "ra") {
+      note_beyond_runtime(element,
+                          fmt::format("the step type {}, which it does not know", in_quotes(type)));
+    }
     if (!action.sends && !action.stores) return step;
 
     const bool lacks_receiver = action.sends && !block.to;
@@ -212,6 +232,10 @@ class MscclParser {
     }
     step.chunks = number(element, "cnt", 1, most_msccl_chunks);
     count_chunks(element, chunks_handled_, step.chunks);
+    if (step.chunks > most_chunks_a_step) {
+      note_beyond_runtime(
+          element, fmt::format("a cnt of {}, as its limit is {}", step.chunks, most_chunks_a_step));
+    }
     if (action.reads_source) step.source = place(element, "srcbuf", "srcoff", block.rank, step);
     if (action.stores) step.target = place(element, "dstbuf", "dstoff", block.rank, step);
     return step;

@@ -76,4 +76,22 @@ void send_to_next(Channel& channel, const Collective& collective) {
   }
 }
 
+void direct_all_reduce(Channel& channel, const Collective& collective) {
+  const Rank ranks = collective.rank_count();
+  channel.builder().expect_connections(2 * std::int64_t{ranks} * (ranks - 1) + ranks);
+  const ChunkLayoutId blocks = channel.chunk_layout(collective.elements().shares(ranks));
+  std::vector<Value> operands(ranks);
+  for (Rank owner = 0; owner < ranks; ++owner) {
+    const ChunkSequence block{.chunk_layout = blocks, .first = owner};
+    for (Rank from = 0; from < ranks; ++from) {
+      const Member sender{from, ScheduleBuilder::input(from)};
+      operands[from] = from == owner ? sender.holds : channel.send(sender, owner, block);
+    }
+    // Sent to itself first, so that each copy has one wait and not one for each peer.
+    const Member holder{owner, channel.send({owner, channel.reduce(operands)}, owner, block)};
+    for (Rank to = 0; to < ranks; ++to)
+      channel.builder().deliver(to, to == owner ? holder.holds : channel.send(holder, to, block));
+  }
+}
+
 }  // namespace collsim

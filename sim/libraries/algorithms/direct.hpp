@@ -15,4 +15,7 @@ void pairwise(Channel& channel, const Collective& collective);
 /// Each rank sends its buffer to the next.
 void send_to_next(Channel& channel, const Collective& collective);
 
+/// A reduce-scatter and then an all-gather, each with every peer at once, as in ASTRA-sim.
+void direct_all_reduce(Channel& channel, const Collective& collective);
+
 }  // namespace collsim

@@ -31,7 +31,7 @@ class IdealBuilder {
         collective_{collective},
         down_{down},
         ranks_{collective.rank_count()},
-        builder_{collective.ranks, Bytes{width_of(collective.type)}},
+        builder_{collective.ranks, Bytes{width_of(collective.type)}, collective.memory},
         channel_{builder_, {.slicing = slicing()}} {}
 
   Schedule build(Algorithm algorithm) && {
@@ -46,6 +46,7 @@ class IdealBuilder {
         on_tree({from_root(collective_), binomial(ranks_), true});
         break;
       case Algorithm::naive: naive(); break;
+      case Algorithm::direct: direct_all_reduce(channel_, collective_); break;
       case Algorithm::double_tree: double_tree(); break;
       case Algorithm::sharp: sharp(); break;
       case Algorithm::halving_doubling: halving_doubling(channel_, collective_); break;
@@ -179,8 +180,11 @@ class IdealLibrary : public Library {
     return {std::move(schedule), {algorithm}};
   }
 
+  // `direct` has a connection for every pair, which is too dear to try unasked.
   [[nodiscard]] std::vector<Algorithm> untuned(Operation op) const override {
-    return ideal_algorithms(op);
+    std::vector<Algorithm> algorithms = ideal_algorithms(op);
+    std::erase(algorithms, Algorithm::direct);
+    return algorithms;
   }
 
   [[nodiscard]] std::uint64_t layout_key(std::span<const VertexId> gpus,
@@ -203,7 +207,8 @@ std::vector<Algorithm> ideal_algorithms(Operation op) {
   using enum Algorithm;
   switch (op) {
     case Operation::all_reduce:
-      return {ring, tree, naive, sharp, binomial_tree, double_tree, halving_doubling, hierarchical};
+      return {ring,         tree,  naive, sharp, binomial_tree, double_tree, halving_doubling,
+              hierarchical, direct};
     case Operation::reduce_scatter:
     case Operation::all_gather:
       return {ring, tree, naive, binomial_tree, halving_doubling, hierarchical, pairwise};

@@ -180,6 +180,7 @@ MscclAlgorithm follow_chunks(MscclProgram program) {
   const std::string& race = follower.first_race();
   algorithm.flaw = first_wrong_output(algorithm, order);
   if (!race.empty()) algorithm.flaw += (algorithm.flaw.empty() ? "" : "; and ") + race;
+  if (algorithm.flaw.empty()) algorithm.flaw = algorithm.program.beyond_runtime;
   if (const auto send = order.first_unreceived(); send && algorithm.flaw.empty()) {
     algorithm.flaw = order.describe(*send) + ": its message is never received";
   }

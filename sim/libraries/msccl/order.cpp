@@ -21,9 +21,11 @@ constexpr std::size_t most_steps_named = 16;
 MscclOrder::MscclOrder(const MscclProgram& program)
     : program_{program},
       senders_(program.steps.size()),
+      signallers_(program.steps.size()),
       positions_(program.steps.size()),
       seen_in_(program.steps.size()) {
   match_messages();
+  if (stall_.empty()) match_signals();
   if (stall_.empty()) sort_steps();
 }
 
@@ -36,7 +38,7 @@ std::string MscclOrder::describe(MscclStepId id) const {
 boost::container::static_vector<MscclStepId, 3> MscclOrder::awaited_by(MscclStepId id) const {
   boost::container::static_vector<MscclStepId, 3> awaited;
   if (id != program_.block_of(id).first_step) awaited.push_back(id - 1);
-  if (const auto after = program_.steps[id].after) awaited.push_back(*after);
+  if (const auto after = program_.steps[id].after) awaited.push_back(*signallers_[*after]);
   if (senders_[id]) awaited.push_back(*senders_[id]);
   return awaited;
 }
@@ -73,6 +75,22 @@ void MscclOrder::match_messages() {
   for (const auto& [ends, connection] : connections) {
     if (unreceived_ || connection.received == connection.sends.size()) continue;
     unreceived_ = connection.sends[connection.received];
+  }
+}
+
+// A block's flag holds the number of its latest step with `hasdep`, and a waiter goes on once that
+// has reached the step that it names.
+void MscclOrder::match_signals() {
+  const std::vector<MscclStep>& steps = program_.steps;
+  for (auto id = static_cast<MscclStepId>(steps.size()); id-- > 0;) {
+    const bool is_last = id + 1 == steps.size() || steps[id + 1].block != steps[id].block;
+    if (!is_last) signallers_[id] = signallers_[id + 1];
+    if (steps[id].signals) signallers_[id] = id;
+  }
+  for (MscclStepId id = 0; id < steps.size() && stall_.empty(); ++id) {
+    if (!steps[id].after || signallers_[*steps[id].after]) continue;
+    stall_ = fmt::format("deadlock: {} waits for {}, which has hasdep 0 and so never signals",
+                         describe(id), describe(*steps[id].after));
   }
 }
 

@@ -30,11 +30,13 @@ class MscclOrder {
  private:
   [[nodiscard]] boost::container::static_vector<MscclStepId, 3> awaited_by(MscclStepId id) const;
   void match_messages();
+  void match_signals();
   void sort_steps();
   [[nodiscard]] std::string describe_cycle(const std::vector<MscclStepId>& cycle) const;
 
   const MscclProgram& program_;
   std::vector<std::optional<MscclStepId>> senders_;
+  std::vector<std::optional<MscclStepId>> signallers_;  // by step: the first that tells of its end
   std::optional<MscclStepId> unreceived_;
   std::vector<MscclStepId> sequence_;
   std::vector<std::uint32_t> positions_;  // in the sequence

@@ -53,6 +53,8 @@ struct MscclStep {
   MscclPlace target;
   std::uint32_t chunks = 0;
   std::optional<MscclStepId> after;  // on the same GPU
+  bool signals =
+      true;  // `hasdep`: only then do other blocks learn that its block has come this far
 };
 
 /// A thread block, which takes its steps in order.
@@ -77,6 +79,7 @@ struct MscclProgram {
   std::vector<std::uint32_t> scratch_chunks;  // by rank
   std::vector<MscclBlock> blocks;
   std::vector<MscclStep> steps;  // block after block
+  std::string beyond_runtime;    // the first thing in it that MSCCL's runtime would refuse
 
   [[nodiscard]] std::uint32_t chunks_in(MscclBuffer buffer, Rank rank) const {
     if (buffer == MscclBuffer::scratch) return scratch_chunks[rank];

@@ -86,7 +86,7 @@ LibraryPlan priced(ScheduleBuilder&& builder, Algorithm algorithm, const CostMod
 }
 
 ScheduleBuilder builder_for(const Collective& collective) {
-  return {collective.ranks, Bytes{width_of(collective.type)}};
+  return {collective.ranks, Bytes{width_of(collective.type)}, collective.memory};
 }
 
 LibraryPlan by_send_and_receive(const Call& call) {
@@ -112,6 +112,14 @@ LibraryPlan by_msccl(const Call& call) {
   const Protocol protocol = call.settings.protocol.value_or(program.protocol);
   return priced(std::move(builder), Algorithm::msccl,
                 msccl_cost_model(protocol, program.channels, call), call);
+}
+
+/// NCCL returns from a collective of no elements before it launches anything.
+LibraryPlan by_returning_at_once(const Candidate& option, const Call& call) {
+  constexpr std::chrono::nanoseconds host_call{200};  // as such rows of nccl-tests show
+  Schedule schedule = builder_for(call.collective).finish();
+  schedule.launch.startup = host_call;
+  return {std::move(schedule), {option.algorithm, option.protocol}};
 }
 
 LibraryPlan by_option(const Candidate& option, const Call& call, std::span<const LinkId> down) {
@@ -177,6 +185,7 @@ LibraryPlan NcclLibrary::plan(const Collective& collective, std::span<const Link
   if (collective.algorithm == Algorithm::msccl) return by_msccl(call);
   require_forced_algorithm(call);
   if (nccl_algorithms(collective.op).front() == Algorithm::naive) return by_send_and_receive(call);
+  if (collective.count == 0) return by_returning_at_once(weigh_options(call).front(), call);
   // Whether SHARP's trees fit shows only when they are laid.
   for (std::vector<Candidate> options = weigh_options(call);; options.erase(options.begin())) {
     try {

@@ -62,6 +62,7 @@ TimeSummary summarise(std::span<const Duration> times) {
           .p90 = sorted[at(0.9)],
           .p99 = sorted[at(0.99)],
           .max = sorted.back(),
+          .min = sorted.front(),
           .of_mean = confidence_of_mean(sorted, mean),
           .of_p50 = confidence_of_percentile(sorted, 0.5),
           .of_p90 = confidence_of_percentile(sorted, 0.9),

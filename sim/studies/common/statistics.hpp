@@ -22,6 +22,7 @@ struct TimeSummary {
   Seconds p90{};
   Seconds p99{};
   Seconds max{};
+  Seconds min{};
   Confidence of_mean;
   Confidence of_p50;
   Confidence of_p90;

@@ -56,9 +56,12 @@ class FaultSearch {
     for (FamilySearch& search : searches_) {
       is_open |= has_endless_twins(search, true) || has_endless_twins(search, false);
     }
-    is_open |= !is_settled() && !is_convincing() &&
+    const bool is_clear = is_settled() || is_convincing();
+    std::vector<FaultFit> alike = take_those_alike();
+    // Where the timings cannot tell some parts apart, nothing says that all such have been found.
+    is_open |= (!is_clear || alike.size() > 1) &&
                std::ranges::any_of(searches_, &FamilySearch::has_untried);
-    return {take_those_alike(), is_open};
+    return {std::move(alike), is_open};
   }
 
  private:

@@ -185,7 +185,8 @@ Seconds longest_chain(const Cluster& cluster, const Plans& plans, const Folding&
   const auto end_at_bound = [&](ProgramExecutor& executor, CollectiveCall& call,
                                 std::uint32_t slot) {
     const CallBound& bound = bounds[call.plan];
-    if (call.absent == 0) longest = std::max(longest, Seconds{std::ranges::min(call.joins)} + bound.whole);
+    if (call.absent == 0)
+      longest = std::max(longest, Seconds{std::ranges::min(call.joins)} + bound.whole);
     if (!bound.needs_everyone) {
       return executor.leave(
           call, slot,

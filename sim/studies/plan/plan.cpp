@@ -85,7 +85,7 @@ std::vector<std::size_t> pareto_front(std::span<const Design> designs, const Goa
 
 std::int64_t Goal::trials() const {
   // Of 300 trials, one or more lie past the true p99 in 95 plans of 100: 0.99^300 is under 0.05.
-  return bounds.contains(Limit::p99) ? 300 : 9;
+  return bounds.contains(Limit::p99) ? 300 : usual_trials;
 }
 
 CapacityPlan make_plan(std::span<const Design> designs, const Goal& goal) {
@@ -95,6 +95,14 @@ CapacityPlan make_plan(std::span<const Design> designs, const Goal& goal) {
     if (!plan.best || standing(designs[at], goal) < standing(designs[*plan.best], goal)) {
       plan.best = at;
     }
+  }
+  if (!plan.best || goal.minimize != Aim::time) return plan;
+  const Figures& best = designs[*plan.best].figures;
+  for (std::size_t at = 0; at < designs.size(); ++at) {
+    const Figures& other = designs[at].figures;
+    const bool is_random = best.times.count > 1 || other.times.count > 1;
+    if (at != plan.best && plan.verdicts[at].meets && is_random && !best.beats(other))
+      plan.ties.push_back(at);
   }
   return plan;
 }

@@ -67,6 +67,7 @@ struct CapacityPlan {
   Goal goal;
   std::vector<Verdict> verdicts;
   std::optional<std::size_t> best;
+  std::vector<std::size_t> ties;  // in time with the best, within the spread of their trials
   /// Those that no other beats on both cost and time, cheapest first, whatever the goal's limits.
   std::vector<std::size_t> pareto;
 };

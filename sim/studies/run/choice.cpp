@@ -6,6 +6,7 @@
 #include <exception>
 
 #include "sim/engine/unfinished.hpp"
+#include "sim/studies/run/work_limit.hpp"
 #include "sim/workloads/one_call.hpp"
 #include "topologies/invalid_config.hpp"
 
@@ -16,25 +17,12 @@ bool may_bundle(const RunOptions& options) {
   return !options.exact && options.check.mode != CheckMode::full && !options.check.keep_outputs;
 }
 
-// Of calls that run whole, only one of each plan is sure to be simulated.
-void check_limit(const Plans& plans, const RunOptions& options) {
-  double messages = options.exact ? plans.messages() : 0;
-  for (PlanId id = 0; id < plans.initial().size(); ++id)
-    messages = std::max(messages, plans.messages(id) * plans.workload().iterations);
-  if (messages <= options.max_messages) return;
-  throw InvalidConfig{
-      "collective",
-      fmt::format("a trial has {:.0f} messages, and the limit is {}", messages,
-                  options.max_messages),
-      fmt::format("use larger chunks or fewer iterations, or pass --max-messages {:.0f}",
-                  messages)};
-}
-
 Prepared planned(const Scenario& scenario, const Library& library, const Plans::Settle& settle,
                  const RunOptions& options) {
   auto plans = std::make_shared<const Plans>(
-      scenario, library, Plans::Options{settle, may_bundle(options), options.meter});
-  check_limit(*plans, options);
+      scenario, library,
+      Plans::Options{settle, may_bundle(options), options.meter, options.memory});
+  check_work(scenario, *plans, options);
   return {std::make_shared<const Simulation>(scenario, std::move(plans))};
 }
 
@@ -106,7 +94,7 @@ std::shared_ptr<const Plans> replan(const Scenario& scenario, const Plans& model
   };
   return std::make_shared<const Plans>(
       scenario, *library_of(scenario),
-      Plans::Options{as_before, may_bundle(options), options.meter});
+      Plans::Options{as_before, may_bundle(options), options.meter, options.memory});
 }
 
 }  // namespace collsim

@@ -46,6 +46,7 @@ CheckResult check_collectives(const Scenario& scenario, const Plans& plans,
     one.elements += all.elements;
     one.total_elements += std::min(all.total_elements, Slicing::whole - one.total_elements);
     one.max_relative_error = std::max(one.max_relative_error, all.max_relative_error);
+    if (one.fallback.empty()) one.fallback = all.fallback;
     all = std::move(one);
   }
   return all;

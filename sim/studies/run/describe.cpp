@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "sim/studies/run/warnings.hpp"
 #include "sim/workloads/one_call.hpp"
 
 namespace collsim {
@@ -87,16 +88,6 @@ void describe_flows(const std::vector<Flow>& flows, RunResult& result) {
   result.algbw = result.busbw = rate_of(bytes, result.time);
 }
 
-void add_warnings(RunResult& result) {
-  if (result.fidelity.relative_error <= Refinement{}.tolerance) return;
-  result.warnings.push_back(
-      fmt::format("the time may be off by an estimated {:.0f}%: some collectives ran as steady "
-                  "flows, though they met each other, a late rank or a "
-                  "change in the network. They have too many messages to time one by one, but "
-                  "--exact does that",
-                  std::ceil(100 * result.fidelity.relative_error)));
-}
-
 }  // namespace
 
 void describe_trial(const Simulation& simulation, Trial trial, RunResult& result) {
@@ -112,7 +103,7 @@ void describe_trial(const Simulation& simulation, Trial trial, RunResult& result
   for (JobTimes& times : trial.jobs) result.jobs.push_back({std::move(times)});
   if (result.collectives.size() == 1) describe_only_collective(plans, result);
   if (const auto* flows = flows_of(plans.workload())) describe_flows(*flows, result);
-  add_warnings(result);
+  result.warnings = warnings_of(simulation.scenario(), trial.calls, result);
 }
 
 std::vector<double> on_every_link(const ReducedTopology& topology, std::vector<double> carried) {

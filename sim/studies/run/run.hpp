@@ -23,6 +23,7 @@ struct RunOptions {
   int threads = 1;
   /// In one trial. Past it the run is refused, with a hint that names `--max-messages`.
   std::int64_t max_messages = 100'000'000'000;
+  std::optional<Bytes> memory;  // a run that is sure to need more is refused
   Meter meter;
   std::optional<std::int64_t> only_trial;  // replayed alone
   bool against_healthy = false;

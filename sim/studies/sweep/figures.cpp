@@ -23,8 +23,8 @@ bool network_has_loop(const Cluster& cluster) {
 
 TrialTimes trial_times(const RunResult& result) {
   const auto& all = result.trials;
-  if (!all) return {1, result.time, result.time, result.time, result.time};
-  return {all->count, all->mean, all->p50, all->p99, all->max};
+  if (!all) return {1, result.time, result.time, result.time, result.time, result.time};
+  return {all->count, all->mean, all->p50, all->p99, all->max, all->min};
 }
 
 std::optional<std::size_t> first_training_job(const Scenario& scenario) {
@@ -51,10 +51,18 @@ Figures condensed(const Scenario& scenario, const RunResult& result) {
           .protocol = std::string{result.protocol ? name_of(*result.protocol) : ""},
           .algbw = result.algbw,
           .busbw = result.busbw,
-          .training = training_figures(scenario, result)};
+          .training = training_figures(scenario, result),
+          .warnings = result.warnings};
 }
 
 }  // namespace
+
+bool Figures::beats(const Figures& other) const {
+  const auto pace_at = [](const Figures& figures, Seconds time) {
+    return time == figures.time() ? figures.pace() : figures.pace() * (time / figures.time());
+  };
+  return pace_at(*this, times.max) * (1 + tie_share) < pace_at(other, other.times.min);
+}
 
 Figures figures_of(const Scenario& scenario, const RunOptions& options) {
   using enum Figures::Status;

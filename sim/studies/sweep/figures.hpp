@@ -10,12 +10,16 @@
 
 namespace collsim {
 
+/// Of a point that is random. Odd, so that the median is one of them.
+inline constexpr std::int64_t usual_trials = 9;
+
 struct TrialTimes {
   std::int64_t count = 0;
   Seconds mean{};
   Seconds p50{};
   Seconds p99{};
   Seconds max{};
+  Seconds min{};
 };
 
 /// Of a scenario's first training job.
@@ -27,6 +31,9 @@ struct TrainingFigures {
 
   [[nodiscard]] bool fits() const { return memory <= gpu_memory; }
 };
+
+/// Times within this share of each other are a tie.
+inline constexpr double tie_share = 1e-3;
 
 /// What a sweep keeps of one run.
 struct Figures {
@@ -41,9 +48,16 @@ struct Figures {
   Bandwidth algbw;
   Bandwidth busbw;
   std::optional<TrainingFigures> training;
+  std::vector<std::string> warnings;
 
   [[nodiscard]] bool done() const { return status == Status::done; }
   [[nodiscard]] Seconds time() const { return times.p50; }
+  /// Training steps may differ in size, so they are compared by the token.
+  [[nodiscard]] double pace() const {
+    return training ? 1 / training->tokens_per_s : time().count();
+  }
+  /// Whether even its slowest trial is faster than the other's fastest.
+  [[nodiscard]] bool beats(const Figures& other) const;
 
   static Figures failure(Status status, const std::string& problem, const std::string& hint = {}) {
     return {status, hint.empty() ? problem : problem + " (" + hint + ")"};

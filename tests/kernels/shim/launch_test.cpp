@@ -48,7 +48,7 @@ TEST_F(ShimDevice, IsUnavailableWhenTooOldForTheKernels) {
 
 TEST_F(ShimDevice, SaysHowMuchMemoryItCouldNotGet) {
   shim::device.largest_allocation = 1000;
-  EXPECT_EQ(message_of<std::runtime_error>([] { force_cuda()->reserve(1001); }),
+  EXPECT_EQ(message_of<BackendUnavailable>([] { force_cuda()->reserve(1001); }),
             "CUDA could not allocate 1001 bytes: out of memory");
 }
 

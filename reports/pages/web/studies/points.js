@@ -23,6 +23,7 @@ const metrics = [
   { key: "tokens_per_s", title: "Tokens a second", format: magnitude, moreIsBetter: true },
   { key: "time_s", title: "Time", format: seconds },
   { key: "p99_s", title: "p99 time", format: seconds },
+  { key: "min_s", title: "Fastest trial", format: seconds },
   { key: "time_to_train_s", title: "Time to train", format: seconds },
   { key: "busbw_bytes_per_s", title: "Bus bandwidth", format: bandwidth, moreIsBetter: true },
   { key: "model_flops_per_gpu_per_s", title: "FLOP/s a GPU", format: magnitude, moreIsBetter: true },

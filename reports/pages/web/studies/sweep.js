@@ -25,11 +25,21 @@ function curves(points, { key, title, format }, role, width) {
     y: { ...amountScale(points.map(y)), label: title, tickFormat: format },
     color: scale,
     marks: [
+      key === "time_s" ? Plot.ruleX(points, { x: across.of, y1: (point) => point.figures.min_s, y2: (point) => point.figures.max_s, stroke: series.of }) : null,
       Plot.line(points, { x: across.of, y, stroke: series.of }),
       Plot.dot(points, { x: across.of, y, fill: series.of, r: 4, tip: true, title: (point) => `${point.settings}\n${format(y(point))}` }),
     ],
   });
   return { picture, legend: series.name ? legend : [] };
+}
+
+/**
+ * The lead that the luck of two points' trials could give the first.
+ * @type {(first: Point, second: Point, key: string) => number}
+ */
+function spread({ figures: first }, { figures: second }, key) {
+  if (!key.endsWith("_s")) return 0;
+  return Number(first.max_s) / Number(first.time_s) * Number(second.time_s) / Number(second.min_s) - 1 || 0;
 }
 
 /** @type {(points: Point[], metric: Metric, role: Roles, width: number, tieShare: number) => Drawing} */
@@ -46,7 +56,7 @@ function winners(points, { key, format, moreIsBetter }, role, width, tieShare) {
   const cells = [...contests.values()].map((competitors) => {
     const [first, second = first] = competitors.sort((a, b) => (value(a) - value(b)) * (moreIsBetter ? -1 : 1));
     const lead = Math.max(value(first), value(second)) / Math.min(value(first), value(second)) - 1;
-    const winner = second === first || lead > tieShare ? choice.of(first) : tied;
+    const winner = second === first || lead > tieShare + spread(first, second, key) ? choice.of(first) : tied;
     return {
       x: across.of(first),
       y: down.of(first),
@@ -105,8 +115,8 @@ export function draw(main, data) {
   };
 
   if (metrics.length > 0) {
-    add("Curves", "", ["Across", "A line for each"], [...others.slice(0, 1), choice, ...others.slice(1)], curves);
-    if (axes.length > 1) add("What wins where", "The best choice, and its lead over the next.", ["Choice", "Across", "Down"], [choice, ...others], winners);
+    add("Curves", points.some(({ figures }) => figures.p99_s) ? "A time is the median of its trials, and its bar spans them all." : "", ["Across", "A line for each"], [...others.slice(0, 1), choice, ...others.slice(1)], curves);
+    if (axes.length > 1) add("What wins where", "The best choice, and its lead over the next. A lead within the spread of the trials is a tie.", ["Choice", "Across", "Down"], [choice, ...others], winners);
   }
   main.append(pointsCard("Every point", axes, points));
 }

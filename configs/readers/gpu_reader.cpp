@@ -1,0 +1,54 @@
+#include "configs/readers/gpu_reader.hpp"
+
+#include "configs/readers/presets.hpp"
+#include "configs/values/numbers.hpp"
+#include "configs/values/quantities.hpp"
+
+namespace collsim {
+namespace {
+
+/// The user's figures, over the preset that they are `like`, or else over the cluster's.
+std::optional<Field> compute_field(const Section& owner, const Cluster& cluster) {
+  const auto own = owner.find("gpu");
+  if (own && own->is_scalar()) return Field{"gpu", compute_preset(*own), own->where()};
+  const YamlEntry* like = own ? own->tree()->find("like") : nullptr;
+  if (like == nullptr && cluster.gpu_model.empty()) return std::nullopt;
+  const YamlTree base = compute_preset(like ? Field{"gpu", like->value, like->value_location()}
+                                            : Field{"gpu", scalar_tree(cluster.gpu_model, {}), {}});
+  if (!own) return Field{"gpu", base, owner.where()};
+  return Field{"gpu", overlaid(base, own->tree()), own->where()};
+}
+
+GpuCompute read_gpu_figures(const Field& field, DataType type) {
+  const Section gpu{field,
+                    {"like", "tflops", "multiprocessors", "memory", "memory_bandwidth",
+                     "matrix_efficiency", "attention_efficiency", "memory_efficiency", "launch"}};
+  const Section tflops{gpu.need("tflops", "{bf16: 989}"), {"fp32", "bf16", "fp8"}};
+  const auto peak = [&](int width) {
+    const std::string_view key = width == 2 ? "bf16" : "fp32";
+    if (width == 1 && !tflops.has("fp8")) {
+      gpu.refuse("this GPU does not compute in fp8", "use bf16, or set gpu.tflops.fp8");
+    }
+    return 1e12 * read_real(tflops.need(width == 1 ? "fp8" : key, "989"), 1e-3, 1e9);
+  };
+  const auto share = [&](std::string_view key) { return read_real(gpu.need(key, "0.7"), 0.01, 1); };
+  return {.peak_flops_per_s = peak(width_of(type)),
+          .attention_flops_per_s = peak(std::max(width_of(type), 2)),
+          .multiprocessors = read_count(gpu.need("multiprocessors", "132"), 1 << 20),
+          .memory = read_size(gpu.need("memory", "80 GiB")),
+          .memory_bandwidth = read_bandwidth(gpu.need("memory_bandwidth", "3350 GB/s")),
+          .matrix_efficiency = share("matrix_efficiency"),
+          .attention_efficiency = share("attention_efficiency"),
+          .memory_efficiency = share("memory_efficiency"),
+          .launch = read_time(gpu.need("launch", "5 us"))};
+}
+
+}  // namespace
+
+std::optional<GpuCompute> read_gpu_compute(const Section& owner, const Cluster& cluster,
+                                           DataType type) {
+  const auto field = compute_field(owner, cluster);
+  return field ? std::optional{read_gpu_figures(*field, type)} : std::nullopt;
+}
+
+}  // namespace collsim

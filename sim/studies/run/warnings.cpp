@@ -1,0 +1,66 @@
+#include "sim/studies/run/warnings.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "sim/workloads/one_call.hpp"
+#include "sim/workloads/replay_facts.hpp"
+
+namespace collsim {
+namespace {
+
+/// PyTorch's default for a process group on NCCL.
+constexpr std::chrono::minutes watchdog_timeout{10};
+/// NCCL_IB_TIMEOUT and NCCL_IB_RETRY_CNT by default: 7 tries of 4.096 us x 2^20.
+constexpr std::chrono::seconds retry_timeout{30};
+
+std::optional<std::string> timeout_warning(const Scenario& scenario,
+                                           const std::vector<std::vector<CallTimes>>& calls) {
+  Duration longest{};
+  for (const auto& of_job : calls) {
+    for (const CallTimes& times : of_job) longest = std::max(longest, times.longest);
+  }
+  const auto is_long_outage = [](const LinkFault& fault) {
+    return fault.share == 0 && fault.window.duration > retry_timeout;
+  };
+  if (longest > retry_timeout && std::ranges::any_of(scenario.faults.links, is_long_outage)) {
+    return fmt::format(
+        "a real job would probably abort: a rank spends {} in one call, and NCCL gives up on a "
+        "link "
+        "that is down for {} (NCCL_IB_TIMEOUT)",
+        to_text(longest), to_text(retry_timeout));
+  }
+  if (longest <= watchdog_timeout || flows_of(scenario.workload) != nullptr) return std::nullopt;
+  return fmt::format(
+      "a real job would probably abort: a rank spends {} in one call, and PyTorch's NCCL watchdog "
+      "allows {} minutes",
+      to_text(longest), watchdog_timeout.count());
+}
+
+}  // namespace
+
+std::vector<std::string> warnings_of(const Scenario& scenario,
+                                     const std::vector<std::vector<CallTimes>>& calls,
+                                     const RunResult& result) {
+  std::vector<std::string> warnings;
+  if (auto timeout = timeout_warning(scenario, calls)) warnings.push_back(std::move(*timeout));
+  for (const Job& job : scenario.workload.jobs) {
+    if (!job.replay) continue;
+    for (const auto& [what, count] : job.replay->not_modelled)
+      warnings.push_back(fmt::format("the trace has {}: {}", what, count));
+  }
+  if (result.fidelity.relative_error > Refinement{}.tolerance) {
+    warnings.push_back(fmt::format(
+        "the time may be off by an estimated {:.0f}%: some collectives ran as steady flows, though "
+        "they met each other, a late rank or a change in the network. They have too many messages "
+        "to time one by one, but --exact does that",
+        std::ceil(100 * result.fidelity.relative_error)));
+  }
+  if (!result.check.fallback.empty())
+    warnings.push_back("the data check ran on the CPU, because " + result.check.fallback);
+  return warnings;
+}
+
+}  // namespace collsim
