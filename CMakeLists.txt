@@ -3,6 +3,7 @@ project(collsim VERSION 0.1.0 LANGUAGES CXX)
 
 option(COLLSIM_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 
+option(COLLSIM_PYTHON "Build the Python package, in python/ of the build folder" OFF)
 if(NOT PROJECT_IS_TOP_LEVEL AND NOT DEFINED COLLSIM_CUDA)
   set(COLLSIM_CUDA OFF)
 endif()
@@ -20,8 +21,11 @@ foreach(layer topologies kernels sim configs reports api)
   add_subdirectory(${layer})
 endforeach()
 
-# Another project that fetches this one wants only the library.
-if(PROJECT_IS_TOP_LEVEL)
+# A wheel holds only the Python package, and a project that fetches this one only the library.
+if(COLLSIM_PYTHON OR SKBUILD)
+  add_subdirectory(python)
+endif()
+if(PROJECT_IS_TOP_LEVEL AND NOT SKBUILD)
   set(collsim_module_folder lib/collsim)
   add_subdirectory(cli)
   include(cmake/install.cmake)

@@ -1,7 +1,18 @@
+include(${PROJECT_SOURCE_DIR}/cmake/model_version.cmake)
+
+collsim_model_version(collsim_model_version)
+
+# The program and the Python module hold these themselves, and so need no shared library.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(collsim_commands OBJECT ${sources})
+collsim_unoptimised_for_sanitizers(collsim_commands)
+target_include_directories(collsim_commands PUBLIC include)
+target_link_libraries(collsim_commands PUBLIC collsim_configs collsim_reports collsim_model_version)
+
 # Shared, with every layer inside it, so that its users need none of collsim's dependencies' headers.
-add_library(collsim_api SHARED experiment.cpp)
+add_library(collsim_api SHARED)
 add_library(collsim::collsim ALIAS collsim_api)
-target_link_libraries(collsim_api PRIVATE collsim_configs collsim_reports)
+target_link_libraries(collsim_api PRIVATE collsim_commands)
 target_include_directories(collsim_api PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

@@ -1,58 +1,9 @@
-#include <fmt/core.h>
+#include "api/experiment.hpp"
 
 #include <algorithm>
-#include <collsim/collsim.hpp>
-#include <utility>
-
-#include "configs/document/locating_errors.hpp"
-#include "configs/document/spelling.hpp"
-#include "configs/scenario_reader.hpp"
-#include "reports/run_report.hpp"
-#include "sim/engine/unfinished.hpp"
+#include "api/public_errors.hpp"
 
 namespace collsim {
-
-struct Experiment::Contents {
-  Document document;
-};
-
-namespace {
-
-std::string message_of(const Diagnostic& diagnostic, std::string_view severity) {
-  return std::string{trimmed(to_text(diagnostic, severity))};
-}
-
-template <class Action>
-auto with_public_errors(const Action& action) {
-  try {
-    return action();
-  } catch (const BadInput& error) {
-    throw InvalidScenario{message_of(error.diagnostic, "error")};
-  } catch (const Unfinished& error) {
-    throw CannotFinish{error.what()};
-  }
-}
-
-Prediction predict(const Document& document, const RunOptions& options) {
-  ParseContext context;
-  const Scenario scenario = read_scenario(document, context);
-  const auto result = locating_errors(document, [&] { return run_scenario(scenario, options); });
-
-  Prediction prediction{
-      .time = result.time,
-      .busbw_bytes_per_s = result.busbw.bytes_per_second,
-      .algorithm = std::string{result.algorithm ? name_of(*result.algorithm) : ""},
-      .check_failure = result.check.failure,
-      .warnings = result.warnings,
-      .json = json_document(run_json(scenario, result))};
-  for (const Interval& span : result.timings.back()) prediction.finish.emplace_back(span.end);
-  for (const auto& warning : context.warnings) {
-    prediction.warnings.push_back(message_of(warning, "warning"));
-  }
-  return prediction;
-}
-
-}  // namespace
 
 Experiment::Experiment(Contents contents)
     : contents_{std::make_shared<const Contents>(std::move(contents))} {}
@@ -66,18 +17,27 @@ Experiment Experiment::from_yaml(std::string_view text) {
 }
 
 Experiment Experiment::with(std::string_view key, std::string_view value) const {
-  return Experiment{{with_public_errors([&] {
-    return contents_->document.with(Override::parse(fmt::format("{}={}", key, value)));
-  })}};
+  return with_public_errors([&] {
+    Contents changed = *contents_;
+    changed.changes.push_back(Override::parse(std::string{key} + '=' + std::string{value}));
+    changed.document = changed.document.with(changed.changes.back());
+    return Experiment{std::move(changed)};
+  });
 }
 
 Prediction Experiment::simulate(const SimulationOptions& options) const {
-  const RunOptions run{
-      .check = {.mode = options.check_data ? CheckMode::automatic : CheckMode::off},
-      .threads = std::max(1, options.threads),
-      .against_healthy = true,
-      .explain = options.explain};
-  return with_public_errors([&] { return predict(contents_->document, run); });
+  RunAnswer answer = run(*this, {.explain = options.explain,
+                                 .check = options.check_data ? "auto" : "off",
+                                 .effort = {.threads = std::clamp(options.threads, 1, 4096)}});
+  Prediction prediction{
+      answer.time,           std::move(answer.finish), answer.figures["busbw_bytes_per_s"],
+      answer.algorithm,      answer.check_failure,     {},
+      std::move(answer.json)};
+  for (const Finding& finding : answer.findings) {
+    if (finding.severity == Finding::Severity::warning)
+      prediction.warnings.push_back(finding.message());
+  }
+  return prediction;
 }
 
 }  // namespace collsim

@@ -1,19 +1,15 @@
-include(${PROJECT_SOURCE_DIR}/cmake/model_version.cmake)
-
 find_package(CLI11 2 REQUIRED)
 
-collsim_model_version(collsim_model_version)
-
-file(GLOB sources CONFIGURE_DEPENDS *.cpp sweeps/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(collsim_cli STATIC ${sources})
 collsim_unoptimised_for_sanitizers(collsim_cli)
 target_link_libraries(collsim_cli
-  PUBLIC collsim_configs collsim_reports
-  PRIVATE collsim_model_version CLI11::CLI11 ${CMAKE_DL_LIBS})
+  PUBLIC collsim_commands
+  PRIVATE CLI11::CLI11 ${CMAKE_DL_LIBS})
 
 file(RELATIVE_PATH to_modules /${CMAKE_INSTALL_BINDIR} /${collsim_module_folder})
-set_source_files_properties(sweeps/worker_pool.cpp PROPERTIES
+set_source_files_properties(launcher.cpp PROPERTIES
   COMPILE_DEFINITIONS COLLSIM_MODULE_FOLDER="${to_modules}")
 
 add_executable(collsim main.cpp)

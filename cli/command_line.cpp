@@ -6,6 +6,7 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <utility>
 
 #include "reports/version.hpp"
@@ -13,32 +14,16 @@
 namespace collsim {
 namespace {
 
-std::string overview(const std::vector<Command>& commands) {
+std::string overview() {
   std::string text =
       "collsim simulates collective communication between GPUs.\n\n"
       "Usage: collsim COMMAND [OPTIONS] [FILE...]\n\nCommands:\n";
-  for (const auto& command : commands) {
+  for (const auto& command : all_commands()) {
     text += fmt::format("  {:<10}{}\n  {:<10}  {}\n", command.name, command.summary, "",
                         command.example);
   }
   return text +
          "\n'collsim COMMAND --help' lists a command's options. --version prints the version.\n";
-}
-
-const Command& find_command(const std::string& word, const std::vector<Command>& commands) {
-  Words names;
-  for (const auto& command : commands) {
-    if (command.name == lower_case(word)) return command;
-    names.push_back(command.name);
-  }
-  if (word.starts_with('-')) {
-    const Words flags{"--help", "--version"};
-    throw BadInput{{},
-                   fmt::format("unknown flag {}", in_quotes(word)),
-                   nearest_word(word, flags) ? suggestion(word, flags)
-                                             : "the command comes first: collsim run FILE"};
-  }
-  throw BadInput{{}, fmt::format("unknown command {}", in_quotes(word)), suggestion(word, names)};
 }
 
 /// Values stay text: the scenario's readers know units and ranges, and give the better errors.
@@ -51,22 +36,22 @@ void declare_flag(CLI::App& app, const Flag& flag) {
     return;
   }
   auto* option = app.add_option(name)->description(help)->type_name(std::string{flag.value});
-  if (flag.repeats) option->take_all();
+  if (flag.kind == Flag::Kind::changes) option->take_all();
 }
 
 void declare_operand(CLI::App& app, const Operand& operand) {
   auto* option = app.add_option(std::string{operand.name})->description(std::string{operand.help});
-  if (operand.count == Operand::Count::at_least_one) option->allow_extra_args()->take_all();
+  if (operand.count >= Operand::Count::at_least_one) option->allow_extra_args()->take_all();
 }
 
 std::vector<std::string> operands_given(const CLI::App& app, const Command& command) {
   std::vector<std::string> words;
   for (const auto& operand : command.operands) {
     const auto& given = app.get_option(std::string{operand.name})->results();
-    if (given.empty() && operand.count != Operand::Count::at_most_one) {
-      throw BadInput{{},
-                     fmt::format("no {} is given", lower_case(operand.name)),
-                     fmt::format("for example: {}", command.example)};
+    if (given.empty() &&
+        (operand.count == Operand::Count::one || operand.count == Operand::Count::at_least_one)) {
+      refuse_call(fmt::format("no {} is given", boost::to_lower_copy(std::string{operand.name})),
+                  fmt::format("for example: {}", command.example));
     }
     words.insert(words.end(), given.begin(), given.end());
   }
@@ -76,18 +61,12 @@ std::vector<std::string> operands_given(const CLI::App& app, const Command& comm
 void refuse_extra_words(const std::vector<std::string>& extras, const Command& command) {
   for (const auto& word : extras) {
     if (!word.starts_with('-') || word == "--") continue;
-    Words names{"--help"};
-    for (const auto& flag : command.flags) names.push_back(flag.name);
-    const auto name = word.substr(0, word.find('='));
-    throw BadInput{{},
-                   fmt::format("unknown flag {} for '{}'", in_quotes(name), command.name),
-                   suggestion(name, names)};
+    refuse_flag(word.substr(0, word.find('=')), command);
   }
   for (const auto& word : extras) {
     if (word == "--") continue;
-    throw BadInput{{},
-                   fmt::format("unexpected argument {}", in_quotes(word)),
-                   "quote a value with a space, as in --set 'collective.size=1 GiB'"};
+    refuse_call(fmt::format("unexpected argument '{}'", word),
+                "quote a value with a space, as in --set 'collective.size=1 GiB'");
   }
 }
 
@@ -103,7 +82,7 @@ std::variant<Invocation, std::string> parse_arguments(const Command& command,
   } catch (const CLI::CallForHelp&) {
     return app.help();
   } catch (const CLI::ParseError& error) {
-    throw BadInput{{}, error.what(), fmt::format("'{} --help' lists the options", name)};
+    refuse_call(error.what(), fmt::format("'{} --help' lists the options", name));
   }
   refuse_extra_words(app.remaining(), command);
 
@@ -119,16 +98,15 @@ std::variant<Invocation, std::string> parse_arguments(const Command& command,
 
 }  // namespace
 
-std::variant<Invocation, std::string> parse_command_line(const std::vector<std::string>& words,
-                                                         const std::vector<Command>& commands) {
-  if (words.empty()) throw BadInput{{}, "no command is given", "'collsim --help' lists them"};
+std::variant<Invocation, std::string> parse_command_line(const std::vector<std::string>& words) {
+  if (words.empty()) refuse_call("no command is given", "'collsim --help' lists them");
   const auto& first = words.front();
   if (first == "--version") return fmt::format("collsim {}\n", version());
   if (first == "--help" || first == "-h" || first == "help") {
-    if (words.size() == 1) return overview(commands);
-    return parse_arguments(find_command(words[1], commands), {"--help"});
+    if (words.size() == 1) return overview();
+    return parse_arguments(find_command(words[1]), {"--help"});
   }
-  return parse_arguments(find_command(first, commands), {words.rbegin(), words.rend() - 1});
+  return parse_arguments(find_command(first), {words.rbegin(), words.rend() - 1});
 }
 
 }  // namespace collsim

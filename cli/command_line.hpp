@@ -4,7 +4,7 @@
 #include <variant>
 #include <vector>
 
-#include "cli/command.hpp"
+#include "api/command.hpp"
 
 namespace collsim {
 
@@ -13,8 +13,7 @@ struct Invocation {
   Arguments arguments;
 };
 
-/// A command to run, or else the help or version to print. Throws BadInput.
-std::variant<Invocation, std::string> parse_command_line(const std::vector<std::string>& words,
-                                                         const std::vector<Command>& commands);
+/// A command to run, or else the help or version to print. Throws InvalidScenario.
+std::variant<Invocation, std::string> parse_command_line(const std::vector<std::string>& words);
 
 }  // namespace collsim

@@ -9,11 +9,11 @@
 
 namespace {
 
-collsim::Watch watch;
+collsim::Monitor monitor;
 
 /// The first Ctrl-C stops the work at its next step. The second ends the program at once.
 void ask_to_stop(int signal) {
-  watch.stop = true;
+  monitor.stop = true;
   std::signal(signal, SIG_DFL);
 }
 
@@ -21,8 +21,8 @@ void ask_to_stop(int signal) {
 
 int main(int argc, char** argv) {
   if (std::signal(SIGINT, ask_to_stop) == SIG_IGN) std::signal(SIGINT, SIG_IGN);
-  collsim::Console console{&std::cout, &std::cerr, collsim::Meter{watch}};
+  collsim::Console console{&std::cout, &std::cerr, &monitor};
   std::optional<collsim::ProgressLine> progress;
-  if (isatty(STDERR_FILENO) != 0) console.progress = &progress.emplace(watch, std::cerr);
+  if (isatty(STDERR_FILENO) != 0) console.progress = &progress.emplace(monitor, std::cerr);
   return collsim::run_program({argv + 1, argv + argc}, console);
 }

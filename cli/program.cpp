@@ -1,59 +1,74 @@
 #include "cli/program.hpp"
 
-#include <exception>
-#include <new>
-
 #include "cli/command_line.hpp"
-#include "cli/outputs.hpp"
-#include "kernels/backend.hpp"
-#include "reports/output_file.hpp"
-#include "sim/engine/unfinished.hpp"
+#include "cli/launcher.hpp"
+#include "cli/progress_line.hpp"
+#include "reports/summary.hpp"
 
 namespace collsim {
 namespace {
 
-ExitStatus dispatch(const std::vector<std::string>& words, const Console& console) {
-  const std::vector commands{run_command(),      bench_command(),  calibrate_command(),
-                             diagnose_command(), sweep_command(),  plan_command(),
-                             topology_command(), import_command(), visualize_command(),
-                             example_command()};
-  const auto parsed = parse_command_line(words, commands);
-  if (const auto* invocation = std::get_if<Invocation>(&parsed)) {
-    check_outputs_differ(*invocation->command, invocation->arguments);
-    return invocation->command->run(invocation->arguments, console);
+constexpr int failed_status = static_cast<int>(Answer::Status::failed);
+constexpr int bad_input_status = static_cast<int>(Answer::Status::bad_input);
+constexpr int interrupted_status = 130;
+
+bool print(const Console& console, std::ostream& stream, std::string_view text) {
+  const auto lock =
+      console.progress ? console.progress->make_way() : std::unique_lock<std::mutex>{};
+  return (stream << without_controls(text)).flush().good();
+}
+
+void tell(const Console& console, const Finding& finding) {
+  print(console, *console.err, finding.message() + '\n');
+}
+
+Answer answer_to(const std::vector<std::string>& words, const Console& console) {
+  auto parsed = parse_command_line(words);
+  auto* invocation = std::get_if<Invocation>(&parsed);
+  if (invocation == nullptr) return {.text = std::get<std::string>(parsed)};
+
+  Monitor unwatched;
+  Monitor& monitor = console.monitor != nullptr ? *console.monitor : unwatched;
+  monitor.on_warning = [&](const Finding& finding) { tell(console, finding); };
+  invocation->arguments.connect = join_launched_processes;
+  Answer answer = invocation->command->call(invocation->arguments, &monitor);
+  if (invocation->arguments.flags.contains(json_flag.name)) {
+    answer.text = std::move(answer.json);
+    answer.beside_text = std::move(answer.beside_json);
   }
-  console.print(std::get<std::string>(parsed));
-  return ExitStatus::done;
+  return answer;
 }
 
 }  // namespace
 
 int run_program(const std::vector<std::string>& words, const Console& console) {
-  const auto fail = [&](ExitStatus status, const Diagnostic& diagnostic) {
-    console.report(diagnostic, "error");
-    return static_cast<int>(status);
+  const auto fail = [&](int status, std::string problem, std::string hint = {}) {
+    tell(console, {Finding::Severity::error, "collsim", std::move(problem), std::move(hint)});
+    return status;
   };
   try {
-    return static_cast<int>(dispatch(words, console));
-  } catch (const BadInput& error) {
-    return fail(ExitStatus::bad_input, error.diagnostic);
-  } catch (const BackendUnavailable& error) {
-    return fail(ExitStatus::bad_input, {{}, error.what(), "--backend cpu gives the same bits"});
-  } catch (const Interrupted& error) {
-    return fail(ExitStatus::interrupted, {{}, error.what()});
-  } catch (const Unfinished& error) {
-    return fail(ExitStatus::failed, {{}, error.what()});
-  } catch (const WriteFailure& error) {
-    return fail(ExitStatus::failed, {{}, error.what()});
+    const Answer answer = answer_to(words, console);
+    if (!print(console, *console.out, answer.text))
+      return fail(failed_status, "cannot write to standard output");
+    print(console, *console.err, answer.beside_text);
+    for (const Finding& finding : answer.findings) {
+      if (finding.severity == Finding::Severity::error) tell(console, finding);
+    }
+    return static_cast<int>(answer.status);
+  } catch (const InvalidScenario& error) {
+    print(console, *console.err, std::string{error.what()} + '\n');
+    return bad_input_status;
+  } catch (const Stopped& error) {
+    return fail(interrupted_status, error.what());
+  } catch (const CannotFinish& error) {
+    return fail(failed_status, error.what());
   } catch (const std::bad_alloc&) {
-    return fail(ExitStatus::failed,
-                {{},
-                 "out of memory",
-                 "memory grows with the GPUs, with the pairs of them that talk, and with the "
-                 "threads; --exact, --check full and --trace all take more"});
+    return fail(failed_status, "out of memory",
+                "memory grows with the GPUs, with the pairs of them that talk, and with the "
+                "threads; --exact, --check full and --trace all take more");
   } catch (const std::exception& error) {
-    return fail(ExitStatus::failed,
-                {{}, std::string{"internal error: "} + error.what(), "this is a bug in collsim"});
+    return fail(failed_status, std::string{"internal error: "} + error.what(),
+                "this is a bug in collsim");
   }
 }
 

@@ -1,13 +1,21 @@
 #pragma once
 
-#include <string>
-#include <vector>
+#include <ostream>
 
-#include "cli/command.hpp"
+#include "collsim/commands.hpp"
 
 namespace collsim {
 
-/// All of `collsim`, given the words after its name. Returns the exit status.
+class ProgressLine;
+
+struct Console {
+  std::ostream* out = nullptr;
+  std::ostream* err = nullptr;
+  Monitor* monitor = nullptr;
+  ProgressLine* progress = nullptr;  // on a terminal
+};
+
+/// Everything after the program's name. Returns the exit status.
 int run_program(const std::vector<std::string>& words, const Console& console);
 
 }  // namespace collsim

@@ -20,8 +20,8 @@ std::string progress_text(double done, std::chrono::duration<double> elapsed) {
                      minutes ? "min" : "s");
 }
 
-ProgressLine::ProgressLine(const Watch& watch, std::ostream& terminal)
-    : watch_{watch},
+ProgressLine::ProgressLine(const Monitor& monitor, std::ostream& terminal)
+    : monitor_{monitor},
       terminal_{terminal},
       painter_{[this](const std::stop_token& stop) { show(stop); }} {}
 
@@ -38,9 +38,9 @@ void ProgressLine::show(const std::stop_token& stop) {
   std::unique_lock lock{guard_};
   for (auto nap = 1000ms; !sleeper.wait_for(lock, stop, nap, [&] { return stop.stop_requested(); });
        nap = 250ms) {
-    const auto text = watch_.stop
+    const auto text = monitor_.stop
                           ? "stopping; Ctrl-C again quits at once"
-                          : progress_text(watch_.done, std::chrono::steady_clock::now() - start);
+                          : progress_text(monitor_.done, std::chrono::steady_clock::now() - start);
     terminal_ << wipe << text << std::flush;
     shown_ = true;
   }

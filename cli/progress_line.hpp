@@ -7,17 +7,17 @@
 #include <string>
 #include <thread>
 
-#include "sim/engine/meter.hpp"
+#include "collsim/commands.hpp"
 
 namespace collsim {
 
 /// "42%, about 13 s left", for work that has come so far in so long.
 std::string progress_text(double done, std::chrono::duration<double> elapsed);
 
-/// Keeps a terminal's last line up to date with a watch, once the work has proved to be long.
+/// Keeps a terminal's last line up to date with a monitor, once the work has proved to be long.
 class ProgressLine {
  public:
-  ProgressLine(const Watch& watch, std::ostream& terminal);
+  ProgressLine(const Monitor& monitor, std::ostream& terminal);
   ProgressLine(const ProgressLine&) = delete;
   ProgressLine& operator=(const ProgressLine&) = delete;
 
@@ -27,7 +27,7 @@ class ProgressLine {
  private:
   void show(const std::stop_token& stop);
 
-  const Watch& watch_;
+  const Monitor& monitor_;
   std::ostream& terminal_;
   std::mutex guard_;
   bool shown_ = false;

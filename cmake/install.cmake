@@ -16,8 +16,14 @@ install(FILES configs/scenario.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/
 install(FILES scripts/completion.bash RENAME collsim
   DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(FILES README.md LICENSE TYPE DOC)
-install(FILES reports/pages/vendor/LICENSES.txt RENAME LICENSES-pages.txt TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
+# What the manual links to, at the same relative paths.
+install(DIRECTORY configs/examples configs/presets DESTINATION ${CMAKE_INSTALL_DOCDIR}/configs)
+foreach(file configs/scenario.schema.json scripts/packages.sh tests/bench/bare_loops.cpp
+    tests/validation/runs.csv tests/validation/points.csv reports/pages/vendor/README.md reports/pages/vendor/LICENSES.txt)
+  cmake_path(GET file PARENT_PATH folder)
+  install(FILES ${file} DESTINATION ${CMAKE_INSTALL_DOCDIR}/${folder})
+endforeach()
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "simulator of collective communication between GPUs")

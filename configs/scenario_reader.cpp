@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "configs/document/locating_errors.hpp"
+#include "configs/keys/keys.hpp"
 #include "configs/readers/cluster_reader.hpp"
 #include "configs/readers/collective_reader.hpp"
 #include "configs/readers/faults_reader.hpp"
@@ -31,9 +32,7 @@ Section top_section(const Document& document) {
   check_version(root);
   // As in Compose files, such keys only hold anchors.
   std::erase_if(root.entries, [](const YamlEntry& entry) { return entry.key.starts_with("x-"); });
-  return {{"the scenario", as_tree(std::move(root)), document.root()->where},
-          {"version", "cluster", "library", "collective", "flows", "steps", "training", "jobs",
-           "iterations", "faults", "seed", "trials", "sweep", "plan", "prices"}};
+  return {{"the scenario", as_tree(std::move(root)), document.root()->where}, keys::scenario};
 }
 
 std::int64_t read_trials(const Field& field, std::int64_t limit) {

@@ -24,24 +24,6 @@ constexpr auto verdict_sentences = std::to_array<std::string_view>({
     "calibrate it",
 });
 
-std::string hypothesis_in_words(const Cluster& cluster, const FaultHypothesis& hypothesis) {
-  if (hypothesis.is_rank()) {
-    return fmt::format(
-        "rank {} ({}) {}", hypothesis.part, cluster.name(hypothesis.part),
-        hypothesis.adds_time()
-            ? fmt::format("joins {} late", to_text(hypothesis.delay()))
-            : fmt::format("takes {:.3g} times as long to reduce", hypothesis.slowdown()));
-  }
-  const auto harm = hypothesis.adds_time()
-                        ? fmt::format("adds {} of latency", to_text(hypothesis.delay()))
-                        : fmt::format("runs at {:.3g}%", 100 * hypothesis.share());
-  if (!hypothesis.is_link())
-    return fmt::format("switch {} {}", cluster.name(hypothesis.part), harm);
-  return fmt::format("link {} {} {} {}", cluster.name(cluster.source(hypothesis.part)),
-                     hypothesis.kind == FaultHypothesis::Kind::slow_one_way ? "to" : "-",
-                     cluster.name(cluster.target(hypothesis.part)), harm);
-}
-
 std::string suspect_lines(const Cluster& cluster, const Diagnosis& diagnosis) {
   constexpr std::size_t most_shown = 12;
   const auto& suspects = diagnosis.suspects;
@@ -95,6 +77,24 @@ Json suspect_json(const Cluster& cluster, const Suspect& suspect) {
 }
 
 }  // namespace
+
+std::string hypothesis_in_words(const Cluster& cluster, const FaultHypothesis& hypothesis) {
+  if (hypothesis.is_rank()) {
+    return fmt::format(
+        "rank {} ({}) {}", hypothesis.part, cluster.name(hypothesis.part),
+        hypothesis.adds_time()
+            ? fmt::format("joins {} late", to_text(hypothesis.delay()))
+            : fmt::format("takes {:.3g} times as long to reduce", hypothesis.slowdown()));
+  }
+  const auto harm = hypothesis.adds_time()
+                        ? fmt::format("adds {} of latency", to_text(hypothesis.delay()))
+                        : fmt::format("runs at {:.3g}%", 100 * hypothesis.share());
+  if (!hypothesis.is_link())
+    return fmt::format("switch {} {}", cluster.name(hypothesis.part), harm);
+  return fmt::format("link {} {} {} {}", cluster.name(cluster.source(hypothesis.part)),
+                     hypothesis.kind == FaultHypothesis::Kind::slow_one_way ? "to" : "-",
+                     cluster.name(cluster.target(hypothesis.part)), harm);
+}
 
 std::string diagnosis_text(const Cluster& cluster, const Diagnosis& diagnosis) {
   return summary_line("verdict", verdict_sentences.at(std::size_t(diagnosis.verdict))) +

@@ -9,6 +9,8 @@ packages_for() {
       ;;
     test) echo libgtest-dev libgmock-dev python3 python3-jsonschema python3-yaml \
       libopenmpi-dev openmpi-bin ;;
+    python) echo python3-dev pybind11-dev ;;
+    notebook) echo python3-pandas python3-matplotlib ;;
     pages)
       # Node.js and a browser often come from outside the distribution.
       has npm || echo nodejs npm
@@ -19,7 +21,7 @@ packages_for() {
     format) echo clang-format-19 ;;
     lint) echo shellcheck mypy python3-numpy ;;
     bench) echo libsimgrid-dev ;;
-    accuracy) echo python3-numpy python3-matplotlib ;;
+    accuracy) echo python3-scipy python3-matplotlib ;;
   esac
 }
 
@@ -70,6 +72,15 @@ require_linters() {
   say "installing the linters in $1"
   micromamba create --quiet --yes --prefix "$1" --override-channels --channel conda-forge \
     clang-tools=22 clang=22 ruff >&2 || fail "could not install the linters"
+}
+
+# require_wheel_tools FOLDER: a Python that can build the wheel, from conda-forge.
+require_wheel_tools() {
+  [[ -x $1/bin/pip ]] && return
+  has micromamba || fail "the wheel's tools come from conda-forge; install micromamba"
+  say "installing the wheel's tools in $1"
+  micromamba create --quiet --yes --prefix "$1" --override-channels --channel conda-forge \
+    python=3.12 pip scikit-build-core pybind11 >&2 || fail "could not install the wheel's tools"
 }
 
 # require_page_tools FOLDER: what tests and lints the pages, at the versions of its lock file.

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <thread>
 
-#include "cli/mpi/communicator.hpp"
+#include "api/sweeps/communicator.hpp"
 
 namespace collsim {
 namespace {

@@ -12,7 +12,6 @@
 #include "configs/document/text_file.hpp"
 #include "configs/document/workload_files.hpp"
 #include "configs/document/yaml_parser.hpp"
-#include "configs/document/yaml_screen.hpp"
 #include "configs/tables/sample_files.hpp"
 
 namespace collsim {

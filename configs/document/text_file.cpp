@@ -17,12 +17,30 @@ std::string from_utf16(std::string_view bytes, bool big_endian) {
   return boost::locale::conv::utf_to_utf<char>(units);
 }
 
-/// Without a byte-order mark, UTF-16 shows in the zero byte of its first, ASCII, character.
+/// Without a byte-order mark, UTF-16 shows in the zero bytes of its first, ASCII, characters.
 std::string as_utf8(std::string bytes) {
-  if (bytes.size() < 2 || (bytes[0] == '\0' && bytes[1] == '\0')) return bytes;
-  if (bytes.starts_with("\xFE\xFF") || bytes[0] == '\0') return from_utf16(bytes, true);
-  if (bytes.starts_with("\xFF\xFE") || bytes[1] == '\0') return from_utf16(bytes, false);
+  if (bytes.size() < 4) return bytes;
+  const auto is_zero = [&](std::size_t at) { return bytes[at] == '\0'; };
+  if (bytes.starts_with("\xFE\xFF") || (is_zero(0) && !is_zero(1) && is_zero(2)))
+    return from_utf16(bytes, true);
+  if (bytes.starts_with("\xFF\xFE") || (!is_zero(0) && is_zero(1) && is_zero(3)))
+    return from_utf16(bytes, false);
   return bytes;
+}
+
+/// A crash, or two writers on NFS, leaves NULs in a log. Those that may stand for lost characters
+/// become a mark that no reader takes for a part of a value.
+std::string without_nuls(std::string_view text) {
+  std::string kept;
+  for (std::size_t at = 0; (at = text.find('\0')) != std::string_view::npos;) {
+    kept.append(text.substr(0, at));
+    const std::size_t end = std::min(text.find_first_not_of('\0', at), text.size());
+    const bool starts_line = kept.empty() || kept.back() == '\n';
+    const bool is_stray = end == at + 1 && (end == text.size() || text[end] == '\n');
+    if (!starts_line && !is_stray) kept += "\uFFFD";
+    text.remove_prefix(end);
+  }
+  return kept.append(text);
 }
 
 std::string with_replaced(std::string_view text, std::string_view old, std::string_view fresh) {
@@ -39,17 +57,17 @@ std::string with_replaced(std::string_view text, std::string_view old, std::stri
 std::string read_text_file(const std::filesystem::path& path, const Location& named_at,
                            const FileLimit& limit) {
   auto text = as_utf8(read_binary_file(path, named_at, limit));
-  // A crash, or two writers on NFS, leaves NULs in a log. A binary file has other control bytes
-  // too.
-  const auto is_binary = [](unsigned char byte) { return byte < '\a'; };
-  if (std::erase(text, '\0') > 0 && (text.empty() || std::ranges::any_of(text, is_binary))) {
+  const auto is_binary = [](unsigned char byte) { return byte != 0 && byte < '\a'; };
+  const bool has_nul = text.find('\0') != std::string::npos;
+  if (has_nul && std::ranges::any_of(text, is_binary)) {
     throw BadInput{Location::whole(path.string()), "this is not a text file",
                    "save it as plain text, in UTF-8 or UTF-16"};
   }
   text = with_replaced(text, "\uFEFF", "");
   text = with_replaced(text, "\u00A0", " ");
   text = with_replaced(text, "\r\n", "\n");
-  return with_replaced(text, "\r", "\n");
+  text = with_replaced(text, "\r", "\n");
+  return has_nul ? without_nuls(text) : text;
 }
 
 }  // namespace collsim

@@ -11,7 +11,6 @@
 #include <utility>
 
 #include "configs/document/spelling.hpp"
-#include "configs/document/yaml_screen.hpp"
 
 namespace collsim {
 namespace {
@@ -65,12 +64,38 @@ class MappingBuilder {
 /// yaml-cpp's events make the tree: its own nodes take forty times the memory and hide duplicates.
 class YamlTreeBuilder final : public YAML::EventHandler {
  public:
-  explicit YamlTreeBuilder(Location start) : start_{std::move(start)} {}
+  YamlTreeBuilder(Location start, Words lines)
+      : start_{std::move(start)}, lines_{std::move(lines)} {}
 
   [[nodiscard]] YamlTree root() const { return root_ ? root_ : as_tree({.where = start_}); }
 
   [[nodiscard]] Location place(const YAML::Mark& mark) const {
-    return mark.is_null() ? start_ : position_in(start_, mark.line + 1, mark.column + 1);
+    return mark.is_null() || start_.line == 0
+               ? start_
+               : Location{start_.origin, mark.line + 1, mark.column + 1};
+  }
+
+  /// The parser reports an open bracket or quote where it gives up, which may be far from the slip.
+  [[noreturn]] void refuse(const YAML::Exception& error) const {
+    if (error.msg == YAML::ErrorMsg::EOF_IN_SCALAR)
+      throw BadInput{place(last_quote_before(error.mark)), "this quote is never closed",
+                     "close it"};
+    if (error.msg == YAML::ErrorMsg::FLOW_END)
+      throw BadInput{place(error.mark), "a bracket before this one is never closed",
+                     "'[' ends with ']', and '{' with '}'"};
+    const bool is_in_list = error.msg == YAML::ErrorMsg::END_OF_SEQ_FLOW;
+    if (!is_in_list && error.msg != YAML::ErrorMsg::END_OF_MAP_FLOW) {
+      throw BadInput{
+          place(error.mark), "this is not valid YAML: " + error.msg,
+          "check the indentation, commas, brackets and quotes here and on the line before"};
+    }
+    if (letter_at(error.mark) == '[') {
+      throw BadInput{place(error.mark), "a range inside brackets or braces needs quotes",
+                     "write it as [\"g[0-7]\"]"};
+    }
+    throw BadInput{open_.empty() ? place(error.mark) : open_.back().node.where,
+                   fmt::format("this '{}' is never closed", is_in_list ? '[' : '{'),
+                   fmt::format("add the '{}', or a missing comma", is_in_list ? ']' : '}')};
   }
 
   void OnDocumentStart(const YAML::Mark& mark) override {
@@ -102,12 +127,12 @@ class YamlTreeBuilder final : public YAML::EventHandler {
   }
 
   void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
-                       YAML::EmitterStyle::value /*style*/) override {
-    begin(YamlNode::Kind::list, mark, anchor);
+                       YAML::EmitterStyle::value style) override {
+    begin(YamlNode::Kind::list, mark, anchor, style);
   }
   void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
-                  YAML::EmitterStyle::value /*style*/) override {
-    begin(YamlNode::Kind::mapping, mark, anchor);
+                  YAML::EmitterStyle::value style) override {
+    begin(YamlNode::Kind::mapping, mark, anchor, style);
   }
   void OnSequenceEnd() override { end(); }
   void OnMapEnd() override { end(); }
@@ -127,6 +152,36 @@ class YamlTreeBuilder final : public YAML::EventHandler {
     std::size_t depth = 1;
   };
 
+  [[nodiscard]] char letter_at(const YAML::Mark& mark) const {
+    if (mark.line < 0 || mark.line >= std::ssize(lines_)) return 0;
+    return mark.column < std::ssize(lines_[mark.line]) ? lines_[mark.line][mark.column] : char{};
+  }
+
+  /// The last that opens a value, on a line with an odd number of them.
+  [[nodiscard]] YAML::Mark last_quote_before(YAML::Mark mark) const {
+    for (int line = std::min<int>(mark.line, std::ssize(lines_) - 1); line >= 0; --line) {
+      for (const char quote : {'"', '\''}) {
+        if (std::ranges::count(lines_[line], quote) % 2 == 0 ||
+            trimmed(lines_[line]).starts_with('#'))
+          continue;
+        mark.line = line;
+        mark.column = static_cast<int>(lines_[line].rfind(quote));
+        return mark;
+      }
+    }
+    return mark;
+  }
+
+  void check_indentation(YAML::Mark mark) {
+    mark.column = 0;
+    const char blank = letter_at(mark);
+    if ((blank != ' ' && blank != '\t') ||
+        std::exchange(indents_with_, blank) + blank != ' ' + '\t')
+      return;
+    throw BadInput{place(mark), "some lines are indented with tabs and some with spaces",
+                   "a tab's width is unknown, so indent with spaces throughout"};
+  }
+
   void count(std::int64_t values, const Location& where) {
     values_ += values;
     if (values_ <= most_yaml_values) return;
@@ -134,7 +189,9 @@ class YamlTreeBuilder final : public YAML::EventHandler {
                    "an alias counts as all that it stands for"};
   }
 
-  void begin(YamlNode::Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor) {
+  void begin(YamlNode::Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor,
+             YAML::EmitterStyle::value style) {
+    if (style == YAML::EmitterStyle::Block) check_indentation(mark);
     if (open_.size() == deepest_nesting) refuse_nesting(place(mark));
     open_.push_back({{.kind = kind, .where = place(mark)}, anchor, values_});
     count(1, place(mark));
@@ -174,6 +231,8 @@ class YamlTreeBuilder final : public YAML::EventHandler {
   }
 
   Location start_;
+  Words lines_;
+  char indents_with_ = 0;
   YamlTree root_;
   std::vector<Open> open_;
   std::unordered_map<YAML::anchor_t, Finished> anchors_;
@@ -181,18 +240,48 @@ class YamlTreeBuilder final : public YAML::EventHandler {
   int last_document_at_ = -1;
 };
 
+/// With spaces for the tabs that indent.
+std::string parsable(const Words& lines, const Location& start) {
+  // The parser reads all of a bracket's contents before it reports any, and so would fill memory.
+  constexpr std::int64_t most_open_brackets = 10'000;
+  std::int64_t open_brackets = 0;
+  std::string text;
+  Location too_deep = start;
+  for (int number = 1; const std::string_view line : lines) {
+    for (int column = 1; const char letter : line) {
+      if (letter == ']' || letter == '}') --open_brackets;
+      if ((letter == '[' || letter == '{') && open_brackets++ == deepest_nesting && start.line > 0)
+        too_deep = {start.origin, number, column};
+      if (open_brackets > most_open_brackets) refuse_nesting(too_deep);
+      ++column;
+    }
+    ++number;
+    // A tab is two columns, the width of the "- " that it may have to line up with.
+    const std::size_t indent = std::min(line.find_first_not_of(" \t"), line.size());
+    text.append(indent + std::ranges::count(line.substr(0, indent), '\t'), ' ');
+    text.append(line.substr(indent)).push_back('\n');
+  }
+  // It notices an open quote only where no line end follows.
+  return text.erase(text.find_last_not_of(" \n") + 1);
+}
+
 }  // namespace
 
+void refuse_nesting(const Location& where) {
+  throw BadInput{where, fmt::format("values nest deeper than the limit of {}", deepest_nesting),
+                 "look for brackets that are never closed"};
+}
+
 YamlTree parse_yaml(std::string_view text, const Location& start) {
-  std::istringstream stream{screened_yaml(text, start)};
-  YamlTreeBuilder builder{start};
+  const Words lines = split_at(text, '\n');
+  std::istringstream stream{parsable(lines, start)};
+  YamlTreeBuilder builder{start, lines};
   try {
     YAML::Parser parser{stream};
     while (parser.HandleNextDocument(builder)) {
     }
   } catch (const YAML::Exception& error) {
-    throw BadInput{builder.place(error.mark), "this is not valid YAML: " + error.msg,
-                   "check the indentation, commas and quotes here and on the line before"};
+    builder.refuse(error);
   }
   return builder.root();
 }

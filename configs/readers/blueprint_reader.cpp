@@ -6,6 +6,7 @@
 #include <array>
 #include <limits>
 
+#include "configs/keys/keys.hpp"
 #include "configs/readers/link_spec.hpp"
 #include "configs/readers/presets.hpp"
 #include "configs/readers/sharp_reader.hpp"
@@ -18,25 +19,20 @@ namespace {
 constexpr int most_parts = 1 << 24;
 
 Interconnect read_interconnect(const Field& field) {
-  static constexpr auto names = std::to_array<std::string_view>({"switch", "mesh"});
   return read_choice<Interconnect>(
-      field, names, {{"nvswitch", "switch"}, {"switched", "switch"}, {"full_mesh", "mesh"}});
+      field, keys::interconnect_names,
+      {{"nvswitch", "switch"}, {"switched", "switch"}, {"full_mesh", "mesh"}});
 }
 
 NetworkType read_network_type(const Field& field) {
-  static constexpr auto names =
-      std::to_array<std::string_view>({"single_switch", "leaf_spine", "fat_tree", "rail_optimized",
-                                       "rail_only", "dragonfly", "torus", "full_mesh"});
-  return read_choice<NetworkType>(field, names,
+  return read_choice<NetworkType>(field, keys::network_type_names,
                                   {{"star", "single_switch"},
                                    {"spine_leaf", "leaf_spine"},
                                    {"rail_optimised", "rail_optimized"},
                                    {"fully_connected", "full_mesh"}});
 }
 
-Section node_section(const Field& field) {
-  return {field, {"preset", "gpu", "gpus", "nics", "interconnect", "nvlink", "reduce_bandwidth"}};
-}
+Section node_section(const Field& field) { return {field, keys::node}; }
 
 Section over_preset(const Section& node, const YamlTree& preset) {
   return node_section({node.name(), overlaid(preset, node.tree()), node.where()});
@@ -55,7 +51,7 @@ NodeSpec read_node(Section node) {
   node.read("interconnect", spec.interconnect, read_interconnect);
   node.read("reduce_bandwidth", spec.reduce_bandwidth, read_bandwidth);
   if (const auto field = node.find("nvlink")) {
-    const Section nvlink{*field, {"bandwidth", "latency", "jitter", "mesh_link_bandwidth"}};
+    const Section nvlink{*field, keys::nvlink};
     spec.nvlink = read_link_spec(nvlink, "450 GB/s");
     nvlink.read("mesh_link_bandwidth", spec.mesh_link_bandwidth, read_bandwidth);
   }
@@ -75,7 +71,7 @@ void read_machine(const Field& field, Blueprint& blueprint) {
 }
 
 UplinkSpec read_uplink(const Field& field) {
-  const Section section{field, {"oversubscription", "bandwidth", "latency", "jitter"}};
+  const Section section{field, keys::uplink};
   UplinkSpec spec;
   section.read("oversubscription", spec.oversubscription, read_ratio);
   section.read("bandwidth", spec.bandwidth, read_bandwidth);
@@ -86,7 +82,7 @@ UplinkSpec read_uplink(const Field& field) {
 
 void read_uplinks(const Section& network, NetworkSpec& spec) {
   if (const auto field = network.find("uplinks")) {
-    const Section uplinks{*field, {"leaf", "spine", "core"}};
+    const Section uplinks{*field, keys::tier};
     uplinks.read("leaf", spec.above_leaves, read_uplink);
     uplinks.read("spine", spec.above_spines, read_uplink);
     uplinks.read("core", spec.above_cores, read_uplink);
@@ -121,12 +117,7 @@ void warn_of_unused_keys(const Section& network, NetworkType type, ParseContext&
   }
 }
 
-Section network_section(const Field& field) {
-  return {
-      field,
-      {"type", "transport", "bandwidth", "latency", "jitter", "switch_ports", "oversubscription",
-       "uplinks", "sharp", "nodes_per_leaf", "leaves_per_group", "dimensions"}};
-}
+Section network_section(const Field& field) { return {field, keys::network}; }
 
 NetworkSpec read_network(const Field& field, ParseContext& context) {
   const Section network = network_section(field);
@@ -173,6 +164,9 @@ void warn_of_absent_parts(const Section& cluster, const Blueprint& blueprint,
   if (const auto field = cluster.find("node")) {
     const Section node = node_section(*field);
     if (!blueprint.network) context.warn_unused(node, "nics", "without a network");
+    if (const auto nvlink = node.find("nvlink");
+        nvlink && blueprint.node.interconnect != Interconnect::mesh)
+      context.warn_unused({*nvlink, keys::nvlink}, "mesh_link_bandwidth", "without a mesh");
     if (blueprint.node.gpus == 1 && blueprint.nodes_per_nvlink_domain == 1) {
       for (const auto* key : {"nvlink", "interconnect"})
         context.warn_unused(node, key, "where an NVLink domain has one GPU");
@@ -184,7 +178,7 @@ void warn_of_absent_parts(const Section& cluster, const Blueprint& blueprint,
   const std::string when = "on a fabric this small, which has no such uplinks";
   if (tiers == 0) context.warn_unused(network, "oversubscription", when);
   if (const auto field = network.find("uplinks")) {
-    const Words names{"leaf", "spine", "core"};
+    const Words& names = keys::tier;
     for (std::size_t tier = *tiers; tier < names.size(); ++tier)
       context.warn_unused({*field, names}, names[tier], when);
   }

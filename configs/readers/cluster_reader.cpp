@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "configs/keys/keys.hpp"
 #include "configs/readers/blueprint_reader.hpp"
 #include "configs/readers/explicit_cluster.hpp"
 #include "configs/readers/sharp_reader.hpp"
@@ -11,16 +12,13 @@ namespace collsim {
 namespace {
 
 Routing read_routing(const Field& field) {
-  static constexpr auto names = std::to_array<std::string_view>({"ecmp", "adaptive"});
-  return read_choice<Routing>(field, names);
+  return read_choice<Routing>(field, keys::routing_names);
 }
 
 }  // namespace
 
 Cluster read_cluster(const Field& field, ParseContext& context) {
-  const Section section{field,
-                        {"gpus", "switches", "links", "nodes", "node", "nodes_per_nvlink_domain",
-                         "network", "sharp", "routing", "hosts", "nvlink_domains", "transport"}};
+  const Section section{field, keys::cluster};
   auto routing = Routing::ecmp;
   section.read("routing", routing, read_routing);
 

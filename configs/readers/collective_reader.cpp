@@ -11,6 +11,7 @@
 
 #include "configs/document/workload_files.hpp"
 #include "configs/importers/msccl/msccl_xml.hpp"
+#include "configs/keys/keys.hpp"
 #include "configs/readers/collective_names.hpp"
 #include "configs/readers/listed_data.hpp"
 #include "configs/values/numbers.hpp"
@@ -83,8 +84,8 @@ void read_dim(const Section& section, const Field& tensor, const TensorShape& sh
 /// Gives the shape of listed data, or none where a name stands for it.
 std::optional<TensorShape> read_data(const Field& field, Collective& collective) {
   if (!field.is_list()) {
-    static constexpr auto names = std::to_array<std::string_view>({"random", "sequential", "ones"});
-    collective.data.kind = read_choice<InputData::Kind>(field, names, {{"arange", "sequential"}});
+    collective.data.kind =
+        read_choice<InputData::Kind>(field, keys::input_names, {{"arange", "sequential"}});
     return std::nullopt;
   }
   auto listed = read_listed_data(field, collective.type, collective.ranks.size());
@@ -152,7 +153,8 @@ void read_algorithm_or_file(const Section& section, Collective& collective) {
     return;
   }
   section.forbid({"chunk_size"}, "an MSCCL algorithm", "its file says how the buffer is cut");
-  const auto file = read_embedded_file(Section{*field, {"msccl"}}.need("msccl", "ring.xml"));
+  const auto file =
+      read_embedded_file(Section{*field, keys::algorithm_file}.need("msccl", "ring.xml"));
   collective.algorithm = Algorithm::msccl;
   collective.msccl = std::make_shared<const MscclAlgorithm>(parse_msccl(file.bytes, file.where));
   try {
@@ -162,11 +164,7 @@ void read_algorithm_or_file(const Section& section, Collective& collective) {
   }
 }
 
-Section collective_section(const Field& field) {
-  return {field,
-          {"op", "algorithm", "size", "shape", "dim", "dtype", "reduction", "ranks", "root",
-           "chunk_size", "iterations", "data"}};
-}
+Section collective_section(const Field& field) { return {field, keys::collective}; }
 
 Collective read_keys(const Section& section, std::vector<VertexId> gpus, ParseContext& context) {
   Collective collective{.op = read_operation(section.need("op", "all_reduce")),

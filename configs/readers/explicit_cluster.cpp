@@ -6,6 +6,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "configs/keys/keys.hpp"
 #include "configs/readers/explicit_hosts.hpp"
 #include "configs/readers/link_spec.hpp"
 #include "configs/readers/part_names.hpp"
@@ -176,13 +177,13 @@ Cluster read_explicit_cluster(const Section& section, const ClusterLimits& limit
     drawer.reserve_names();
   }
   if (const auto switches = section.find("switches")) {
-    for (const auto& item : switches->items()) drawer.add_switches({item, {"name", "sharp"}});
+    for (const auto& item : switches->items()) drawer.add_switches({item, keys::network_switch});
   }
 
   const auto links = section.find("links");
   CableReader cables{cluster, hosts, limits.cables};
   for (const auto& item : links ? links->items() : std::vector<Field>{}) {
-    cables.draw({item, {"between", "bandwidth", "latency", "jitter", "cables"}});
+    cables.draw({item, keys::link});
   }
   if (links) hosts.attach_nics(*links);
   if (const auto island = first_unreachable_gpu(cluster)) {

@@ -6,6 +6,7 @@
 #include <map>
 #include <utility>
 
+#include "configs/keys/keys.hpp"
 #include "configs/readers/fault_effects.hpp"
 #include "configs/readers/fault_links.hpp"
 #include "configs/readers/fault_window.hpp"
@@ -68,7 +69,7 @@ Traffic read_traffic(const Section& section, const Field& subject, PartNames& na
   section.forbid({"delay", "slowdown", "pause", "at_random", "latency", "jitter", "down", "one_way",
                   "cables", "reroute_delay"},
                  "traffic", "traffic takes 'bandwidth', 'start', 'duration' and 'every'");
-  const Section ends{subject, {"from", "to"}};
+  const Section ends{subject, keys::traffic};
   const auto from = names.gpus(ends.need("from", "0-7"));
   const auto to = names.gpus(ends.need("to", "8-15"));
   if (from.size() != to.size() && std::min(from.size(), to.size()) != 1) {
@@ -94,10 +95,7 @@ Faults read_faults(const Field& field, const Scenario& scenario, PartNames& name
   const FaultEffects effects{scenario};
   Faults faults;
   for (const auto& item : field.items()) {
-    const Section section{
-        item, {"rank",     "node",   "link",          "nic",       "switch",   "traffic", "delay",
-               "slowdown", "pause",  "at_random",     "bandwidth", "latency",  "jitter",  "down",
-               "one_way",  "cables", "reroute_delay", "start",     "duration", "every"}};
+    const Section section{item, keys::fault};
     const auto subject = section.one_of({"rank", "node", "link", "nic", "switch", "traffic"});
     std::optional<std::string_view> why_none;
     if (subject.name() == "rank" || subject.name() == "node") {

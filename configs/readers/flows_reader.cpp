@@ -1,5 +1,6 @@
 #include "configs/readers/flows_reader.hpp"
 
+#include "configs/keys/keys.hpp"
 #include "configs/values/quantities.hpp"
 
 namespace collsim {
@@ -7,7 +8,7 @@ namespace collsim {
 std::vector<Flow> read_flows(const Field& field, PartNames& names) {
   std::vector<Flow> flows;
   for (const auto& item : field.items()) {
-    const Section section{item, {"from", "to", "size", "start"}};
+    const Section section{item, keys::flow};
     Flow flow{.from = names.one_gpu(section.need("from", "0")),
               .to = names.one_gpu(section.need("to", "1")),
               .size = read_size(section.need("size", "1 GB"))};

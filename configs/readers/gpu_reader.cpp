@@ -1,5 +1,6 @@
 #include "configs/readers/gpu_reader.hpp"
 
+#include "configs/keys/keys.hpp"
 #include "configs/readers/presets.hpp"
 #include "configs/values/numbers.hpp"
 #include "configs/values/quantities.hpp"
@@ -20,10 +21,8 @@ std::optional<Field> compute_field(const Section& owner, const Cluster& cluster)
 }
 
 GpuCompute read_gpu_figures(const Field& field, DataType type) {
-  const Section gpu{field,
-                    {"like", "tflops", "multiprocessors", "memory", "memory_bandwidth",
-                     "matrix_efficiency", "attention_efficiency", "memory_efficiency", "launch"}};
-  const Section tflops{gpu.need("tflops", "{bf16: 989}"), {"fp32", "bf16", "fp8"}};
+  const Section gpu{field, keys::compute};
+  const Section tflops{gpu.need("tflops", "{bf16: 989}"), keys::tflops};
   const auto peak = [&](int width) {
     const std::string_view key = width == 2 ? "bf16" : "fp32";
     if (width == 1 && !tflops.has("fp8")) {

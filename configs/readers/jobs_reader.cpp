@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "configs/keys/keys.hpp"
 #include "configs/readers/replay_reader.hpp"
 #include "configs/readers/steps_reader.hpp"
 #include "configs/readers/training_reader.hpp"
@@ -23,7 +24,7 @@ Job read_work(const Field& work, const Scenario& so_far, std::vector<VertexId> g
               PartNames& ranks, ParseContext& context) {
   if (work.name() == "training") return read_training(work, so_far, std::move(gpus), context);
   if (work.name() == "steps" && work.tree()->find("chakra") != nullptr) {
-    return read_replay(work, *so_far.cluster, gpus, ranks);
+    return read_replay(work, *so_far.cluster, gpus, ranks, context);
   }
   Program graph = work.name() == "steps" ? read_steps(work, ranks, context)
                                          : read_collective_as_steps(work, ranks, context);
@@ -58,8 +59,7 @@ std::vector<VertexId> take_counted(const Section& job, Allocator& allocator,
   }
   auto placement = Placement::packed;
   if (const auto field = job.find("placement")) {
-    placement = read_choice<Placement>(*field, Words{"packed", "spread", "random"},
-                                       {{"scattered", "random"}});
+    placement = read_choice<Placement>(*field, keys::placement_names, {{"scattered", "random"}});
   }
   return whole ? allocator.take_nodes(count, placement) : allocator.take(count, placement);
 }
@@ -81,8 +81,7 @@ Workload read_jobs(const Field& field, const Scenario& so_far, PartNames& names,
   if (field.name() != "jobs") return {{read_work(field, so_far, names.all_gpus(), names, context)}};
   std::vector<Section> written;
   for (const Field& item : field.items()) {
-    written.push_back(
-        {item, {"name", "gpus", "nodes", "ranks", "placement", "collective", "steps", "training"}});
+    written.push_back({item, keys::job});
   }
   if (written.empty())
     field.must_be("one or more jobs", "for example [{nodes: 4, collective: ...}]");

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "configs/keys/keys.hpp"
 #include "configs/readers/nccl_costs.hpp"
 #include "configs/readers/presets.hpp"
 #include "configs/values/numbers.hpp"
@@ -13,7 +14,7 @@ constexpr int most_queue_pairs = 128;
 constexpr int most_gpus_a_thread = 1024;
 
 std::optional<Protocol> read_protocol(const Field& field) {
-  const auto position = read_position(field, Words{"auto", "ll", "ll128", "simple"});
+  const auto position = read_position(field, keys::protocol_choices);
   return position == 0 ? std::nullopt : std::optional{all_protocols.at(position - 1)};
 }
 
@@ -45,18 +46,16 @@ Field costs_field(const Section& library, std::string_view key, const YamlTree& 
 std::shared_ptr<const NcclSettings> read_library(const std::optional<Field>& field,
                                                  const Cluster& cluster, ParseContext& context) {
   const Field nothing{"library", as_tree({.kind = YamlNode::Kind::mapping}), {}};
-  const Words settings_keys{"protocol",    "channels",        "nvls", "pxn",
-                            "queue_pairs", "gpus_per_thread", "gpu",  "network"};
-  Words keys = settings_keys;
-  keys.insert(keys.begin(), "name");
-  const Section library{field.value_or(nothing), keys};
+  const Section library{field.value_or(nothing), keys::library};
   bool is_nccl = !cluster.gpu_model.empty() || !library.tree()->entries.empty();
   if (const auto name = library.find("name")) {
-    is_nccl = read_position({library.name(), name->tree(), name->where()}, Words{"ideal", "nccl"},
+    is_nccl = read_position({library.name(), name->tree(), name->where()}, keys::library_names,
                             {{"rccl", "nccl"}}) == 1;
   }
   if (!is_nccl) {
-    for (const auto key : settings_keys) context.warn_unused(library, key, "on library ideal");
+    for (const Key& key : keys::library.keys()) {
+      if (key.name != "name") context.warn_unused(library, key.name, "on library ideal");
+    }
     return nullptr;
   }
 

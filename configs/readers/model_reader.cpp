@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "configs/keys/keys.hpp"
 #include "configs/readers/presets.hpp"
 #include "configs/values/numbers.hpp"
 
@@ -13,7 +14,7 @@ constexpr int most_experts = 65'536;
 constexpr int widest_matrix = 1 << 22;
 
 LatentAttention read_latent_attention(const Field& field) {
-  const Section latent{field, {"query", "key_value", "rope"}};
+  const Section latent{field, keys::latent};
   return {read_count(latent.need("query", "1536"), widest_matrix),
           read_count(latent.need("key_value", "512"), widest_matrix),
           static_cast<int>(read_integer(latent.need("rope", "64"), 0, widest_matrix))};
@@ -53,29 +54,12 @@ void read_experts(const Section& section, Transformer& model) {
 }  // namespace
 
 Transformer read_model(const Field& field) {
-  const Words keys{"preset",
-                   "layers",
-                   "hidden",
-                   "heads",
-                   "kv_heads",
-                   "head_size",
-                   "latent_attention",
-                   "ffn",
-                   "gated",
-                   "vocabulary",
-                   "dropout",
-                   "tied_embeddings",
-                   "experts",
-                   "experts_per_token",
-                   "expert_ffn",
-                   "shared_experts",
-                   "dense_layers"};
-  Section section{field, keys};
+  Section section{field, keys::model};
   Transformer model;
   if (const auto preset = section.find("preset")) {
     const YamlTree base = model_preset({field.name(), preset->tree(), preset->where()});
     if (section.tree()->entries.size() == 1) model.name = preset->text();
-    section = {{field.name(), overlaid(base, section.tree()), field.where()}, keys};
+    section = {{field.name(), overlaid(base, section.tree()), field.where()}, keys::model};
   }
   model.layers = read_count(section.need("layers", "32"), most_layers);
   model.hidden = read_count(section.need("hidden", "4096"), widest_matrix);

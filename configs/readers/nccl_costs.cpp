@@ -1,5 +1,6 @@
 #include "configs/readers/nccl_costs.hpp"
 
+#include "configs/keys/keys.hpp"
 #include "configs/values/numbers.hpp"
 #include "configs/values/quantities.hpp"
 
@@ -8,8 +9,8 @@ namespace {
 
 double read_efficiency(const Field& field) { return read_real(field, 0.001, 1); }
 
-ProtocolCosts read_protocol_costs(const Field& field, const Words& keys) {
-  const Section section{field, keys};
+ProtocolCosts read_protocol_costs(const Field& field, const Words& known) {
+  const Section section{field, known};
   ProtocolCosts costs;
   section.read("hop_latency", costs.hop_latency, read_time);
   section.read("channel_bandwidth", costs.channel_bandwidth, read_bandwidth);
@@ -18,11 +19,11 @@ ProtocolCosts read_protocol_costs(const Field& field, const Words& keys) {
   return costs;
 }
 
-ByProtocol<ProtocolCosts> read_protocols(const Section& section, const Words& keys) {
+ByProtocol<ProtocolCosts> read_protocols(const Section& section, const Words& known) {
   ByProtocol<ProtocolCosts> costs;
-  section.read("ll", costs.ll, read_protocol_costs, keys);
-  section.read("ll128", costs.ll128, read_protocol_costs, keys);
-  section.read("simple", costs.simple, read_protocol_costs, keys);
+  section.read("ll", costs.ll, read_protocol_costs, known);
+  section.read("ll128", costs.ll128, read_protocol_costs, known);
+  section.read("simple", costs.simple, read_protocol_costs, known);
   return costs;
 }
 
@@ -34,14 +35,10 @@ ByNodeCount ceilings_in(const Section& section) {
   return ceilings;
 }
 
-ByNodeCount read_ceilings(const Field& field) {
-  return ceilings_in({field, {"one_node", "two_nodes", "more_nodes"}});
-}
+ByNodeCount read_ceilings(const Field& field) { return ceilings_in({field, keys::ceiling}); }
 
 NvlsCosts read_nvls_costs(const Field& field) {
-  const Section section{field,
-                        {"channels", "efficiency", "bandwidth", "chunk_overhead", "startup",
-                         "startup_per_gpu", "drift", "two_nodes", "more_nodes"}};
+  const Section section{field, keys::nvls};
   NvlsCosts costs{.tree = ceilings_in(section)};
   section.read("channels", costs.channels, read_count, most_nccl_channels);
   section.read("efficiency", costs.efficiency, read_efficiency);
@@ -54,7 +51,7 @@ NvlsCosts read_nvls_costs(const Field& field) {
 }
 
 SizeStep read_size_step(const Field& field) {
-  const Section section{field, {"from", "latency"}};
+  const Section section{field, keys::size_step};
   SizeStep step;
   section.read("from", step.from, read_size);
   section.read("latency", step.latency, read_time);
@@ -62,10 +59,7 @@ SizeStep read_size_step(const Field& field) {
 }
 
 TunerTable read_tuner_table(const Field& field) {
-  const Section section{field,
-                        {"path_bandwidth", "least_hop", "ll", "ring_ll128", "tree", "tree_ll128",
-                         "nvls_tree", "nvls_path_bandwidth", "nvls_efficiency", "hopper_or_later",
-                         "corrects_nvls_tree", "ll128_in_node", "ll128_across_nodes"}};
+  const Section section{field, keys::tuner};
   TunerTable table;
   section.read("path_bandwidth", table.path_bandwidth, read_bandwidth);
   section.read("least_hop", table.least_hop, read_time);
@@ -86,11 +80,7 @@ TunerTable read_tuner_table(const Field& field) {
 }  // namespace
 
 GpuCosts read_gpu_costs(const Field& field) {
-  const Section section{
-      field,
-      {"like", "kernel_latency", "launch_per_gpu", "launch_per_peer", "nvlink_efficiency",
-       "mesh_efficiency", "mesh_hop_latency", "copy_bandwidth", "ll", "ll128", "simple", "tree",
-       "nvls", "sharp", "send_recv", "tuner"}};
+  const Section section{field, keys::nccl_gpu};
   GpuCosts costs;
   section.read("kernel_latency", costs.kernel_latency, read_time);
   section.read("launch_per_gpu", costs.launch_per_gpu, read_time);
@@ -99,33 +89,31 @@ GpuCosts read_gpu_costs(const Field& field) {
   section.read("mesh_efficiency", costs.mesh_efficiency, read_efficiency);
   section.read("mesh_hop_latency", costs.mesh_hop_latency, read_time);
   section.read("copy_bandwidth", costs.copy_bandwidth, read_bandwidth);
-  const Words protocol_keys{"hop_latency", "channel_bandwidth", "startup", "drift"};
-  costs.protocols = read_protocols(section, protocol_keys);
+
+  costs.protocols = read_protocols(section, keys::gpu_protocol);
   if (const auto tree = section.find("tree")) {
-    costs.tree = ceilings_in({*tree, {"two_nodes", "more_nodes"}});
+    costs.tree = ceilings_in({*tree, keys::tree_ceiling});
   }
   section.read("nvls", costs.nvls, read_nvls_costs);
   if (const auto found = section.find("sharp")) {
-    const Section sharp{*found, {"channel_bandwidth", "chunk_overhead"}};
+    const Section sharp{*found, keys::sharp_cost};
     sharp.read("channel_bandwidth", costs.sharp_channel_bandwidth, read_bandwidth);
     sharp.read("chunk_overhead", costs.sharp_chunk_overhead, read_time);
   }
-  section.read("send_recv", costs.send_recv, read_protocol_costs, protocol_keys);
+  section.read("send_recv", costs.send_recv, read_protocol_costs, keys::gpu_protocol);
   section.read("tuner", costs.tuner, read_tuner_table);
   return costs;
 }
 
 NetworkCosts read_network_costs(const Field& field) {
-  const Section section{field,
-                        {"like", "efficiency", "ll", "ll128", "simple", "proxy_per_channel",
-                         "fetch", "rendezvous", "send_recv", "sharp_latency"}};
+  const Section section{field, keys::nccl_network};
   NetworkCosts costs;
   section.read("efficiency", costs.efficiency, read_efficiency);
-  costs.protocols = read_protocols(section, {"hop_latency", "channel_bandwidth"});
+  costs.protocols = read_protocols(section, keys::network_protocol);
   section.read("proxy_per_channel", costs.proxy_per_channel, read_time);
   section.read("fetch", costs.fetch, read_size_step);
   section.read("rendezvous", costs.rendezvous, read_size_step);
-  section.read("send_recv", costs.send_recv, read_protocol_costs, Words{"channel_bandwidth"});
+  section.read("send_recv", costs.send_recv, read_protocol_costs, keys::network_send);
   section.read("sharp_latency", costs.sharp_latency, read_time);
   return costs;
 }

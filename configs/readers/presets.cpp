@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <span>
 #include <utility>
 
@@ -21,17 +22,13 @@ struct Preset {
 };
 
 Preset find_preset(std::string_view folder, const Field& name) {
-  Words names;
-  Words texts;
-  for (auto [path, text] : preset_files()) {
-    if (!path.starts_with(folder)) continue;
-    path.remove_prefix(folder.size());
-    names.push_back(path.substr(0, path.rfind('.')));
-    texts.push_back(text);
-  }
+  const Words names = preset_names(folder);
   const auto position = read_position(name, names);
   const auto origin = Location::whole(fmt::format("preset {}", names[position])).origin;
-  return {std::string{names[position]}, parse_yaml(texts[position], {origin, 1, 1})};
+  const std::string path = fmt::format("presets/{}{}.yaml", folder, names[position]);
+  const auto file =
+      std::ranges::find_if(preset_files(), [&](const auto& one) { return one.first == path; });
+  return {std::string{names[position]}, parse_yaml(file->second, {origin, 1, 1})};
 }
 
 /// With what it leaves out taken from the preset that it is `like`.
@@ -46,8 +43,18 @@ YamlTree inherited(std::string_view folder, const Field& name) {
 
 }  // namespace
 
+Words preset_names(std::string_view folder) {
+  const std::string prefix = fmt::format("presets/{}", folder);
+  Words names;
+  for (const auto& [path, text] : preset_files()) {
+    if (path.starts_with(prefix))
+      names.push_back(path.substr(prefix.size(), path.rfind('.') - prefix.size()));
+  }
+  return names;
+}
+
 YamlTree gpu_preset(const Field& name) {
-  const auto preset = find_preset("presets/gpus/", name);
+  const auto preset = find_preset("gpus/", name);
   YamlNode keys = *preset.keys;
   keys.put({"gpu", name.where(), scalar_tree(preset.name, name.where())});
   return as_tree(std::move(keys));
@@ -55,26 +62,22 @@ YamlTree gpu_preset(const Field& name) {
 
 YamlTree node_preset(const Field& name) {
   try {
-    return find_preset("presets/nodes/", name).keys;
+    return find_preset("nodes/", name).keys;
   } catch (BadInput& error) {
     error.diagnostic.hint += "; a GPU model is written as {gpu: h100, gpus: 8}";
     throw;
   }
 }
 
-YamlTree model_preset(const Field& name) { return find_preset("presets/models/", name).keys; }
+YamlTree model_preset(const Field& name) { return find_preset("models/", name).keys; }
 
-YamlTree compute_preset(const Field& name) { return inherited("presets/compute/", name); }
+YamlTree compute_preset(const Field& name) { return inherited("compute/", name); }
 
-YamlTree prices_preset() {
-  return find_preset("presets/", {"preset", scalar_tree("prices", {}), {}}).keys;
-}
+YamlTree prices_preset() { return find_preset("", {"preset", scalar_tree("prices", {}), {}}).keys; }
 
-YamlTree nccl_gpu_preset(const Field& name) { return inherited("presets/nccl/gpus/", name); }
+YamlTree nccl_gpu_preset(const Field& name) { return inherited("nccl/gpus/", name); }
 
-YamlTree nccl_transport_preset(const Field& name) {
-  return inherited("presets/nccl/transports/", name);
-}
+YamlTree nccl_transport_preset(const Field& name) { return inherited("nccl/transports/", name); }
 
 YamlTree nccl_preset(const Cluster& cluster) {
   const auto named = [](std::string_view name) {

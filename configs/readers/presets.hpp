@@ -5,6 +5,9 @@
 
 namespace collsim {
 
+/// Of a folder below configs/presets, as "nodes/".
+Words preset_names(std::string_view folder);
+
 /// Keys of `node:`, for the GPU model that `name` names; `gpu` is among them, in its own spelling.
 YamlTree gpu_preset(const Field& name);
 /// Keys of `cluster:`, for the machine that `name` names.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "configs/keys/keys.hpp"
 #include "configs/readers/fault_window.hpp"
 #include "configs/values/distributions.hpp"
 #include "configs/values/numbers.hpp"
@@ -31,14 +32,14 @@ void read_random_subject(const Field& subject, const Cluster& cluster,
     for (const VertexId gpu : gpus) fault.candidates.push_back({gpu});
   }
   const auto all = static_cast<int>(fault.candidates.size());
-  const Field amount = Section{subject, {"count", "fraction"}}.one_of({"count", "fraction"});
+  const Field amount = Section{subject, keys::drawn_subject}.one_of(keys::drawn_subject);
   fault.picks = amount.name() == "count" ? read_count(amount, all)
                                          : std::max(1L, std::lround(read_fraction(amount) * all));
 }
 
 /// A distribution of factors, as one of the times that a second's work takes.
 Distribution read_factors(const Field& field) {
-  const Section section{field, {"distribution", "mean", "stddev", "min", "max", "tail_index"}};
+  const Section section{field, keys::factor};
   YamlNode times = *section.tree();
   const auto put = [&](const char* key, std::string text, const Location& where) {
     times.put({key, where, scalar_tree(std::move(text), where)});

@@ -6,6 +6,7 @@
 #include "configs/importers/chakra/peers.hpp"
 #include "configs/importers/chakra/replay.hpp"
 #include "configs/importers/chakra/roofline.hpp"
+#include "configs/keys/keys.hpp"
 #include "configs/readers/gpu_reader.hpp"
 
 namespace collsim {
@@ -31,13 +32,14 @@ std::vector<ChakraFile> read_chakra_files(const Field& field) {
 }  // namespace
 
 Job read_replay(const Field& field, const Cluster& cluster, const std::vector<VertexId>& gpus,
-                PartNames& names) {
-  const Section section{field, {"chakra", "ranks", "gpu"}};
+                PartNames& names, ParseContext& context) {
+  const Section section{field, keys::trace};
   const Field trace = section.need("chakra", "traces/chakra");
   std::vector<ChakraFile> files = read_chakra_files(trace);
   infer_peers(files);
   const auto gpu = read_gpu_compute(section, cluster, DataType::bf16);
   const bool uses_roofline = gpu && time_by_roofline(files, *gpu);
+  if (!uses_roofline) context.warn_unused(section, "gpu", "where all compute has a duration");
 
   const auto listed = section.find("ranks");
   std::vector<VertexId> ranks = listed ? names.gpus(*listed) : names.all_gpus();

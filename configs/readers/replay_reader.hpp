@@ -1,5 +1,6 @@
 #pragma once
 
+#include "configs/readers/parse_context.hpp"
 #include "configs/readers/part_names.hpp"
 #include "sim/runtime/scenario.hpp"
 
@@ -7,6 +8,6 @@ namespace collsim {
 
 /// `steps: {chakra: PREFIX}`, on some of `gpus`, which `names` numbers.
 Job read_replay(const Field& field, const Cluster& cluster, const std::vector<VertexId>& gpus,
-                PartNames& names);
+                PartNames& names, ParseContext& context);
 
 }  // namespace collsim

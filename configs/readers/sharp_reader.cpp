@@ -1,5 +1,6 @@
 #include "configs/readers/sharp_reader.hpp"
 
+#include "configs/keys/keys.hpp"
 #include "configs/readers/collective_names.hpp"
 #include "configs/values/numbers.hpp"
 #include "configs/values/quantities.hpp"
@@ -18,7 +19,7 @@ std::vector<std::string> read_names(const Field& field, Reader reader) {
 }  // namespace
 
 SharpSpec read_sharp_spec(const Field& field) {
-  const Section section{field, {"bandwidth", "latency", "trees", "types", "reductions"}};
+  const Section section{field, keys::sharp};
   SharpSpec spec;
   section.read("bandwidth", spec.bandwidth, read_bandwidth);
   section.read("latency", spec.latency, read_time);

@@ -7,6 +7,7 @@
 #include <map>
 #include <utility>
 
+#include "configs/keys/keys.hpp"
 #include "configs/readers/collective_reader.hpp"
 #include "configs/values/numbers.hpp"
 #include "configs/values/quantities.hpp"
@@ -66,7 +67,7 @@ Groups read_groups(const Section& step, PartNames& names) {
   const auto listed = step.find("ranks");
   const std::vector<VertexId> ranks = listed ? names.gpus(*listed) : names.all_gpus();
   if (ranks.empty()) listed->must_be("one or more ranks", "for example 0-7");
-  return groups ? regular_groups({*groups, {"size", "stride"}}, ranks) : Groups{ranks};
+  return groups ? regular_groups({*groups, keys::group}, ranks) : Groups{ranks};
 }
 
 /// A step as written: an activity, or a block of steps, run some number of times.
@@ -108,8 +109,7 @@ class OutlineReader {
   }
 
   WrittenStep read_step(const Field& field) {
-    const Section section{
-        field, {"name", "compute", "collective", "steps", "ranks", "groups", "after", "repeat"}};
+    const Section section{field, keys::step};
     WrittenStep step;
     if (const auto name = section.find("name")) step.name = name->text();
     if (const auto after = section.find("after")) step.after = read_after(*after);

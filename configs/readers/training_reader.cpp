@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "configs/keys/keys.hpp"
 #include "configs/readers/collective_names.hpp"
 #include "configs/readers/gpu_reader.hpp"
 #include "configs/readers/model_reader.hpp"
@@ -21,7 +22,7 @@ constexpr int longest_batch = 1 << 26;  // in sequences, and a sequence in token
 
 DataType read_training_type(const Field& field) {
   if (plain_spelling(field.text()) == "fp8") return DataType::fp8_e4m3;
-  const auto hint = suggestion(field.text(), Words{"bf16", "fp16", "fp8", "fp32"});
+  const auto hint = suggestion(field.text(), keys::training_type_names);
   try {
     const DataType type = read_data_type(field);
     if (is_integer(type) || type == DataType::fp64) field.must_be("a type that trains", hint);
@@ -33,7 +34,7 @@ DataType read_training_type(const Field& field) {
 }
 
 PassTimes read_layer_times(const Field& field) {
-  const Section section{field, {"forward", "backward"}};
+  const Section section{field, keys::layer_time};
   const Seconds forward = read_time(section.need("forward", "4 ms"));
   PassTimes times{forward, 2 * forward};
   section.read("backward", times.backward, read_time);
@@ -41,7 +42,7 @@ PassTimes read_layer_times(const Field& field) {
 }
 
 Parallelism read_parallelism(const Field& field, std::int64_t gpus) {
-  const Section section{field, {"tensor", "context", "pipeline", "data", "expert"}};
+  const Section section{field, keys::parallelism};
   Parallelism ways;
   section.read("tensor", ways.tensor, read_count, most_ways);
   section.read("context", ways.context, read_count, most_ways);
@@ -61,12 +62,11 @@ std::vector<int> read_stage_layers(const Field& field, int layers) {
 }
 
 Recompute read_recompute(const Field& field) {
-  return read_choice<Recompute>(field, Words{"none", "selective", "full"});
+  return read_choice<Recompute>(field, keys::recompute_names);
 }
 
 Sharding read_sharding(const Field& field) {
-  return read_choice<Sharding>(field, Words{"none", "zero1", "zero2", "fsdp"},
-                               {{"ddp", "none"}, {"zero3", "fsdp"}});
+  return read_choice<Sharding>(field, keys::sharding_names, {{"ddp", "none"}, {"zero3", "fsdp"}});
 }
 
 Training read_request(const Section& section, const Scenario& so_far, std::int64_t gpus) {
@@ -147,11 +147,7 @@ void warn_of_waste(const Section& section, const Training& training, const Train
 
 Job read_training(const Field& field, const Scenario& so_far, std::vector<VertexId> gpus,
                   ParseContext& context) {
-  const Section section{
-      field,
-      {"model", "dtype", "gradient_dtype", "sequence_length", "global_batch", "micro_batch",
-       "parallelism", "interleave", "stage_layers", "recompute", "sequence_parallel",
-       "flash_attention", "sharding", "bucket_size", "expert_imbalance", "gpu", "layer_times"}};
+  const Section section{field, keys::training};
   const auto offered = std::ssize(gpus);
   const Training training = read_request(section, so_far, offered);
   try {

@@ -1,5 +1,6 @@
 #include "configs/sweeps/goal_reader.hpp"
 
+#include "configs/keys/keys.hpp"
 #include "configs/values/amounts.hpp"
 
 namespace collsim {
@@ -23,9 +24,8 @@ Goal read_goal(const Document& document) {
     throw BadInput{document.root()->where, "'plan' is missing from the scenario",
                    "add, for example, 'plan: {minimize: cost, p99_below: 20 ms}'"};
   }
-  Words keys{"minimize", "minimise", "tokens"};
-  keys.insert(keys.end(), limit_names.begin(), limit_names.begin() + stated_limits);
-  const Section plan{{"plan", entry->value, entry->value_location()}, keys};
+
+  const Section plan{{"plan", entry->value, entry->value_location()}, keys::plan};
 
   Goal goal;
   if (plan.has("minimize") || plan.has("minimise")) {

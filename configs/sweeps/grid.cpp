@@ -7,6 +7,7 @@
 
 #include "configs/document/named_file.hpp"
 #include "configs/document/yaml_writer.hpp"
+#include "configs/keys/keys.hpp"
 #include "configs/sweeps/ranges.hpp"
 
 namespace collsim {
@@ -111,7 +112,7 @@ class Grid::Reader {
       column.push_back(setting({field.name(), value, value->where}, shown));
     };
     if (field.tree()->find("named") != nullptr) {
-      const auto named = Section{field, {"named"}}.need("named", "{}");
+      const auto named = Section{field, keys::named_value}.need("named", "{}");
       for (const auto& entry : swept_entries(named, "for example, {pod: pod.yaml}")) {
         add_value(entry.value, scalar_tree(entry.key, entry.where));
         column.back().is_named = true;

@@ -3,6 +3,7 @@
 #include "configs/document/named_file.hpp"
 #include "configs/document/text_file.hpp"
 #include "configs/document/yaml_parser.hpp"
+#include "configs/keys/keys.hpp"
 #include "configs/readers/presets.hpp"
 #include "configs/values/amounts.hpp"
 #include "configs/values/quantities.hpp"
@@ -10,10 +11,11 @@
 namespace collsim {
 namespace {
 
-Words price_keys() {
-  Words keys{ware_names.begin(), ware_names.end()};
-  keys.insert(keys.end(), {"gpus", "speed"});
-  return keys;
+/// A file of prices names no other.
+Words keys_of_a_price_file() {
+  Words names = keys::price_list;
+  std::erase(names, "file");
+  return names;
 }
 
 /// A lone value is the cost.
@@ -23,7 +25,7 @@ void amend_price(const Field& field, bool shipped, Price& price) {
     price.illustrative = shipped;
   };
   if (field.is_scalar()) return set_cost(field);
-  const Section section{field, {"cost", "power"}};
+  const Section section{field, keys::price};
   if (const auto cost = section.find("cost")) set_cost(*cost);
   section.read("power", price.power, read_power);
 }
@@ -66,20 +68,18 @@ Section price_file(const std::filesystem::path& file, const Location& named_at) 
   const Location start{Location::whole(file.string()).origin, 1, 1};
   auto tree = parse_yaml(read_text_file(file, named_at), start);
   if (const auto* inner = tree->find("prices")) tree = YamlTree{inner->value};
-  return {{"the price file", tree, start}, price_keys()};
+  return {{"the price file", tree, start}, keys_of_a_price_file()};
 }
 
 }  // namespace
 
 Prices read_prices(const Document& document, std::vector<std::filesystem::path>& files) {
   Prices prices;
-  amend_prices({{"prices", prices_preset(), {}}, price_keys()}, true, prices);
+  amend_prices({{"prices", prices_preset(), {}}, keys_of_a_price_file()}, true, prices);
   const auto* entry = document.root()->find("prices");
   if (entry == nullptr) return prices;
 
-  auto keys = price_keys();
-  keys.emplace_back("file");
-  const Section own{{"prices", entry->value, entry->value_location()}, keys};
+  const Section own{{"prices", entry->value, entry->value_location()}, keys::price_list};
   if (const auto file = own.find("file")) {
     amend_prices(price_file(files.emplace_back(named_file(*file)), file->where()), false, prices);
   }

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <string>
 
+#include "configs/keys/keys.hpp"
 #include "configs/values/amounts.hpp"
 #include "configs/values/numbers.hpp"
 #include "configs/values/quantities.hpp"
@@ -82,12 +83,12 @@ class RangeScale {
 }  // namespace
 
 bool is_range(const YamlNode& node) {
-  return std::ranges::any_of(Words{"from", "to", "step", "times"},
+  return std::ranges::any_of(Words{keys::range},
                              [&](auto key) { return node.find(key) != nullptr; });
 }
 
 std::vector<YamlTree> read_range(const Field& field, std::int64_t most) {
-  const Section range{field, {"from", "to", "step", "times"}};
+  const Section range{field, keys::range};
   const auto from = range.need("from", "2 KiB");
   const auto to = range.need("to", "1 GiB");
   const auto stride = range.one_of({"step", "times"});

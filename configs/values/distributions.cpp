@@ -6,18 +6,16 @@
 #include <array>
 #include <utility>
 
+#include "configs/keys/keys.hpp"
 #include "configs/values/numbers.hpp"
 #include "configs/values/quantities.hpp"
 
 namespace collsim {
 namespace {
 
-constexpr auto distribution_names = std::to_array<std::string_view>(
-    {"constant", "exponential", "normal", "log_normal", "uniform", "pareto", "samples"});
-
 Distribution::Shape read_distribution_shape(const Field& field) {
   return read_choice<Distribution::Shape>(
-      field, distribution_names,
+      field, keys::distribution_names,
       {{"fixed", "constant"}, {"exp", "exponential"}, {"gaussian", "normal"}});
 }
 
@@ -34,11 +32,12 @@ Words parameters_of(Distribution::Shape shape) {
 
 void forbid_other_parameters(const Section& section, Distribution::Shape shape) {
   const auto own = parameters_of(shape);
-  Words others{"mean", "stddev", "min", "max", "tail_index", "samples"};
+  Words others = keys::distribution;
+  std::erase(others, "distribution");
   for (const auto key : own) std::erase(others, key);
-  section.forbid(others,
-                 fmt::format("the distribution '{}'", distribution_names.at(std::size_t(shape))),
-                 suggestion({}, own) + "; or name another with 'distribution:'");
+  section.forbid(
+      others, fmt::format("the distribution '{}'", keys::distribution_names.at(std::size_t(shape))),
+      suggestion({}, own) + "; or name another with 'distribution:'");
 }
 
 Distribution read_uniform(const Section& section) {
@@ -64,8 +63,7 @@ Distribution read_samples(const Field& field) {
 
 Distribution read_distribution(const Field& field, Distribution::Shape shape) {
   if (field.is_scalar()) return {.shape = shape, .mean = read_time(field)};
-  const Section section{field,
-                        {"distribution", "mean", "stddev", "min", "max", "tail_index", "samples"}};
+  const Section section{field, keys::distribution};
   if (section.has("samples")) shape = Distribution::Shape::samples;
   section.read("distribution", shape, read_distribution_shape);
   forbid_other_parameters(section, shape);

@@ -67,9 +67,10 @@ Json import_map(std::string_view entry) {
 
 }  // namespace
 
-std::string html_page(const Page& page, const Provenance& provenance) {
+std::string html_page(const Page& page, const Provenance& provenance, const Json& findings) {
   const Json::Object contents{{"title", page.title},
                               {"finding", page.finding},
+                              {"findings", findings},
                               {"command", provenance.command},
                               {"scenario", provenance.scenario},
                               {"seed", provenance.seed},

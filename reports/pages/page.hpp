@@ -22,6 +22,7 @@ struct Page {
 };
 
 /// One file of HTML that needs no other, and no network.
-std::string html_page(const Page& page, const Provenance& provenance);
+std::string html_page(const Page& page, const Provenance& provenance,
+                      const Json& findings = Json::Array{});
 
 }  // namespace collsim

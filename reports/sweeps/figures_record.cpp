@@ -17,6 +17,7 @@ void visit_members(SomeFigures& figures, const Visit& visit) {
   visit("max_s", figures.times.max);
   visit("min_s", figures.times.min);
   visit("warnings", figures.warnings);
+  visit("run", figures.of_run);
   visit("library", figures.library);
   visit("algorithm", figures.algorithm);
   visit("protocol", figures.protocol);
@@ -46,9 +47,10 @@ std::string to_record(const Figures& figures) {
 std::optional<Figures> from_record(std::string_view record) {
   try {
     auto members = nlohmann::json::parse(record);
-    // The first release stored neither.
+    // The first release stored none of these.
     members.emplace("min_s", members.value("time_s", 0.0));
     members.emplace("warnings", nlohmann::json::array());
+    members.emplace("run", nlohmann::json::array());
     const auto* status = std::ranges::find(status_names, members.at("status").get<std::string>());
     if (status == status_names.end()) return std::nullopt;
     Figures figures{static_cast<Figures::Status>(status - status_names.begin())};

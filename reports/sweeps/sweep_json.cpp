@@ -1,13 +1,22 @@
 #include <fmt/format.h>
 #include <algorithm>
+#include <cmath>
+#include <set>
 
 #include "reports/bill_report.hpp"
+#include "reports/named_figures.hpp"
 #include "reports/sweeps/sweep_report.hpp"
 
 namespace collsim {
 namespace {
 
 Json text_or_null(const std::string& text) { return text.empty() ? Json{} : Json{text}; }
+
+/// Counts stay whole numbers.
+Json number_json(double number) {
+  const bool is_whole = std::abs(number) < 1e15 && number == std::trunc(number);
+  return is_whole ? Json{static_cast<std::int64_t>(number)} : Json{number};
+}
 
 /// Adds `more` to `members`, as nulls unless they are `known`.
 void add_columns(Json::Object& members, bool known, const Json::Object& more) {
@@ -23,8 +32,8 @@ Json breaches_json(const Verdict& verdict) {
 }
 
 Json point_json(const SweepReport& report, std::size_t point) {
-  auto members = point_columns(report, point);
-  members.emplace(members.begin(), "set", settings_json(report, point));
+  Json::Object members{{"set", settings_json(report, point)}};
+  for (const auto& [key, value] : point_columns(report, point)) put_nested(members, key, value);
   if (!report.plan) return members;
   const auto& bill = report.designs[point].bill;
   members.emplace_back("broken", breaches_json(report.plan->verdicts[point]));
@@ -80,7 +89,29 @@ Json::Object point_columns(const SweepReport& report, std::size_t point) {
   members.emplace_back("reason", text_or_null(objection_to(report, point)));
   add_columns(members, figures.done(), {{"min_s", figures.times.min.count()}});
   members.emplace_back("warnings", text_or_null(fmt::to_string(fmt::join(figures.warnings, "; "))));
+  for (const std::string& key : report.run_figures) {
+    const auto found = std::ranges::find(figures.of_run, key, &NamedFigures::value_type::first);
+    members.emplace_back(key, found == figures.of_run.end() ? Json{} : number_json(found->second));
+  }
   return members;
+}
+
+void gather_run_figures(SweepReport& report) {
+  std::set<std::string> taken{report.keys.begin(), report.keys.end()};
+  for (const auto& [key, value] : point_columns(report, 0)) taken.insert(key);
+  for (const Design& design : report.designs) {
+    for (const auto& [key, value] : design.figures.of_run) {
+      if (taken.insert(key).second) report.run_figures.push_back(key);
+    }
+  }
+}
+
+std::vector<std::string> figure_names(const SweepReport& report) {
+  std::set<std::string> names;
+  for (std::size_t point = 0; point < report.designs.size(); ++point) {
+    for (const auto& [key, value] : figures_in(point_columns(report, point))) names.insert(key);
+  }
+  return {names.begin(), names.end()};
 }
 
 Json::Object sweep_json(const SweepReport& report) {
@@ -91,6 +122,9 @@ Json::Object sweep_json(const SweepReport& report) {
     members = {{"minimize", aim_names.at(std::size_t(plan->goal.minimize))},
                {"best", plan->best ? point_json(report, *plan->best) : Json{}},
                {"pareto", std::move(front)}};
+    Json::Array ties;
+    for (const auto point : plan->ties) ties.emplace_back(settings_json(report, point));
+    members.emplace_back("ties", std::move(ties));
   }
   Json::Array points;
   for (std::size_t point = 0; point < report.designs.size(); ++point) {

@@ -21,9 +21,22 @@ struct SweepReport {
   std::vector<std::vector<SweptValue>> values;  // by point, then by key
   std::vector<Design> designs;                  // by point
   std::optional<CapacityPlan> plan;
+  std::vector<std::string> run_figures;  // that some point has, and that are no other column
 };
 
-std::string sweep_text(const SweepReport& report);
+/// What the user asks of the terminal's table. Each is one of `figure_names`.
+struct TableLayout {
+  std::vector<std::string> shown;
+  std::string sorted_by;
+};
+
+/// Sets `run_figures`, once every point has run.
+void gather_run_figures(SweepReport& report);
+
+/// The columns that hold numbers.
+std::vector<std::string> figure_names(const SweepReport& report);
+
+std::string sweep_text(const SweepReport& report, const TableLayout& layout = {});
 std::string sweep_csv(const SweepReport& report);
 Json::Object sweep_json(const SweepReport& report);
 

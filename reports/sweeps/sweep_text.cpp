@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "reports/bill_report.hpp"
+#include "reports/named_figures.hpp"
 #include "reports/summary.hpp"
 #include "reports/sweeps/sweep_report.hpp"
 
@@ -33,7 +34,15 @@ std::string on_one_line(std::string text) {
   return text;
 }
 
-SweepRow sweep_row(const SweepReport& report, std::size_t point) {
+std::optional<double> figure_at(const SweepReport& report, std::size_t point,
+                                std::string_view name) {
+  for (const auto& [key, value] : figures_in(point_columns(report, point))) {
+    if (key == name) return value;
+  }
+  return std::nullopt;
+}
+
+SweepRow sweep_row(const SweepReport& report, std::size_t point, const TableLayout& layout) {
   SweepRow row;
   const auto add = [&](std::string title, bool known, std::string text) {
     row.emplace_back(on_one_line(std::move(title)), known ? on_one_line(std::move(text)) : "");
@@ -60,15 +69,20 @@ SweepRow sweep_row(const SweepReport& report, std::size_t point) {
   add("cost", priced.has_value(), to_text(bill.cost));
   add("network", priced.has_value(), to_text(bill.network_cost));
   add("power", priced && report.plan, to_text(bill.power));
+  for (const std::string& name : layout.shown) {
+    const auto value = figure_at(report, point, name);
+    add(name, value.has_value(), figure_text(name, value.value_or(0)));
+  }
   add("", true, objection_to(report, point));
   return row;
 }
 
 /// Columns without a value are left out.
-std::string sweep_table(const SweepReport& report, const std::vector<std::size_t>& points) {
+std::string sweep_table(const SweepReport& report, const std::vector<std::size_t>& points,
+                        const TableLayout& layout = {}) {
   std::vector<SweepRow> rows;
   rows.reserve(points.size());
-  for (const auto point : points) rows.push_back(sweep_row(report, point));
+  for (const auto point : points) rows.push_back(sweep_row(report, point, layout));
   std::vector<std::string> lines(rows.size() + 1);
   for (std::size_t column = 0; column < rows[0].size(); ++column) {
     std::size_t width = 0;
@@ -125,10 +139,17 @@ std::string objection_to(const SweepReport& report, std::size_t point) {
   return fmt::format("{}", fmt::join(broken, "; "));
 }
 
-std::string sweep_text(const SweepReport& report) {
+std::string sweep_text(const SweepReport& report, const TableLayout& layout) {
   std::vector<std::size_t> all(report.designs.size());
   std::iota(all.begin(), all.end(), 0);
-  auto text = sweep_table(report, all);
+  if (!layout.sorted_by.empty()) {
+    std::vector<double> values;
+    values.reserve(all.size());
+    for (const std::size_t point : all)
+      values.push_back(figure_at(report, point, layout.sorted_by).value_or(HUGE_VAL));
+    std::ranges::stable_sort(all, {}, [&](std::size_t point) { return values[point]; });
+  }
+  auto text = sweep_table(report, all, layout);
   if (const auto& plan = report.plan) {
     text = "Every design:\n" + text + '\n';
     if (!plan->pareto.empty()) {

@@ -7,21 +7,16 @@
 
 namespace collsim {
 
-/// What another thread sees of long work, and how it stops it.
-struct Watch {
-  std::atomic<double> done = 0;  // about 1 at the end
-  std::atomic<bool> stop = false;
-};
-
 struct Interrupted : std::runtime_error {
   Interrupted() : std::runtime_error{"interrupted"} {}
 };
 
-/// One piece of work's share of a watch. The default has no watch.
+/// One piece of work's share of the progress that another thread watches, and may stop. The default
+/// has no watcher.
 class Meter {
  public:
   Meter() = default;
-  explicit Meter(Watch& watch) : watch_{&watch} {}
+  Meter(std::atomic<double>& done, const std::atomic<bool>& stop) : done_{&done}, stop_{&stop} {}
 
   [[nodiscard]] Meter part(double fraction) const {
     Meter smaller = *this;
@@ -31,17 +26,18 @@ class Meter {
 
   /// Counts a fraction of this piece as done. Throws Interrupted once the watcher has said stop.
   void advance(double fraction) const {
-    if (watch_ == nullptr) return;
-    watch_->done.fetch_add(share_ * fraction, std::memory_order_relaxed);
-    if (watch_->stop) throw Interrupted{};
+    if (done_ == nullptr) return;
+    done_->fetch_add(share_ * fraction, std::memory_order_relaxed);
+    if (*stop_) throw Interrupted{};
   }
 
  private:
-  Watch* watch_ = nullptr;
+  std::atomic<double>* done_ = nullptr;
+  const std::atomic<bool>* stop_ = nullptr;
   double share_ = 1;
 };
 
-/// Counts equal steps, and troubles the watch only now and then.
+/// Counts equal steps, and troubles the meter only now and then.
 class StepCounter {
  public:
   StepCounter() = default;

@@ -9,12 +9,12 @@ namespace {
 
 using namespace std::chrono_literals;
 
-int run_watched(Watch& watch, std::vector<std::string> words, std::string& printed) {
+int run_watched(Monitor& monitor, std::vector<std::string> words, std::string& printed) {
   std::ostringstream out;
   std::ostringstream err;
   words.insert(words.begin() + 1, "configs/examples/superpod.yaml");
   words.insert(words.end(), {"--set", "cluster.nodes=2", "--set", "collective.size=64 MiB"});
-  const int status = run_program(words, {&out, &err, Meter{watch}});
+  const int status = run_program(words, {&out, &err, &monitor});
   printed = out.str();
   return status;
 }
@@ -26,17 +26,17 @@ TEST(Progress, EndsAtTheWhole) {
       {"run", "--set", "trials=7", "--set", "collective.iterations=3"},
       {"bench", "--sizes", "8,1M,1G"}};
   for (const auto& words : commands) {
-    Watch watch;
+    Monitor monitor;
     std::string printed;
-    EXPECT_EQ(run_watched(watch, words, printed), 0);
-    EXPECT_NEAR(watch.done, 1, 0.01) << words.back();
+    EXPECT_EQ(run_watched(monitor, words, printed), 0);
+    EXPECT_NEAR(monitor.done, 1, 0.01) << words.back();
   }
 }
 
 TEST(Progress, AnInterruptedRunPrintsNoResult) {
-  Watch watch{.stop = true};
+  Monitor monitor{.stop = true};
   std::string printed;
-  EXPECT_EQ(run_watched(watch, {"run"}, printed), 130);
+  EXPECT_EQ(run_watched(monitor, {"run"}, printed), 130);
   EXPECT_EQ(printed, "");
 }
 

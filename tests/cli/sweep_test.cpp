@@ -1,6 +1,6 @@
 #include <sched.h>
 #include <thread>
-#include "cli/machine.hpp"
+#include "api/machine.hpp"
 #include "tests/cli/sweep_support.hpp"
 
 namespace collsim {
@@ -133,11 +133,10 @@ TEST(Sweep, GivesTheSameOnAnyNumberOfThreads) {
 
 TEST(Sweep, StopsWhenAsked) {
   const ScratchFolder folder;
-  Watch watch{.stop = true};
+  Monitor monitor{.stop = true};
   std::ostringstream text;
-  EXPECT_EQ(
-      run_program({"sweep", folder.write("s.yaml", jittery_sweep)}, {&text, &text, Meter{watch}}),
-      130);
+  EXPECT_EQ(run_program({"sweep", folder.write("s.yaml", jittery_sweep)}, {&text, &text, &monitor}),
+            130);
 }
 
 // A ring takes 2 (N - 1) steps and a tree about 2 log N, so a tree is ahead on small messages.
@@ -200,6 +199,18 @@ TEST(Machine, CountsOnlyTheCoresOfTheAffinityMask) {
     sched_setaffinity(0, sizeof one, &one);
     EXPECT_EQ(usable_cores(), 1);
   }}.join();
+}
+
+TEST(Sweep, ShowsAndSortsByAnyFigureOfARun) {
+  const std::string sweep = swept_ring + "sweep: {cluster.nodes: [4, 2]}\n";
+  const auto table =
+      call_on("sweep", sweep, {"--show", "busiest_link.bytes", "--sort", "messages"});
+  EXPECT_THAT(table.out,
+              testing::ContainsRegex("busiest_link.bytes\n  2 .* 1 GB\n  4 .* 1.5 GB\n"));
+  EXPECT_EQ(column_of(call_on("sweep", sweep, {"--json"}), "/busiest_link/bytes"),
+            nlohmann::json({1'500'000'000, 1'000'000'000}));
+  EXPECT_THAT(call_on("sweep", sweep, {"--show", "mesages"}).err,
+              testing::HasSubstr("did you mean 'messages'"));
 }
 
 }  // namespace

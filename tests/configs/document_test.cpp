@@ -1,3 +1,4 @@
+#include "configs/document/text_file.hpp"
 #include "tests/configs/support.hpp"
 
 namespace collsim {
@@ -68,7 +69,7 @@ TEST(Document, RefusesBrokenYamlAtItsPlace) {
       {"a: \"one\nb: 2\n", "s.yaml:1:4", "quote"},
       {"a: &x 'one\nb: 2\n", "s.yaml:1:7", "quote"},
       {"a: [1, 2\nb: 2\n", "s.yaml:1:4", "never closed"},
-      {"a: {b: [1, 2}\n", "s.yaml:1:8", "never closed"},
+      {"a: {b: [1, 2}\n", "s.yaml:1:13", "never closed"},
       {"a: [g[0-7]]\n", "s.yaml:1:6", "needs quotes"},
       {"a: &a [*a]\n", "s.yaml:1:8", "itself"},
       {"a: *nowhere\n", "s.yaml:1:4", "anchor"},
@@ -165,6 +166,17 @@ TEST(Document, LocatesAKeyOrItsNearestParent) {
   EXPECT_EQ(to_text(document.locate("trials")), "--set trials=2");
   EXPECT_STREQ(document.located({"seed", "bad", "fix it"}).what(),
                "s.yaml:1:7: error: bad\n  hint: fix it\n");
+}
+
+TEST(Document, AQuotedValueMayGoOverSeveralLines) {
+  EXPECT_EQ(descendant(document_of("a: \"one\n  two\"\nb: 2\n").root(), "a")->text, "one two");
+}
+
+TEST(Document, NulsNeverJoinOrShortenAValue) {
+  using namespace std::string_literals;
+  const ScratchFolder folder;
+  EXPECT_EQ(read_text_file(folder.write("a", "\0ab\0\n\0\0c: 1\0\0 MB\n"s), {}),
+            "ab\nc: 1\uFFFD MB\n");
 }
 
 }  // namespace

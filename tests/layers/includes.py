@@ -8,7 +8,7 @@ ROOT = Path(__file__).resolve().parents[2]
 
 # From the top. A folder may include its own files and those of lower rows.
 LAYERS = [
-    ["cli"],
+    ["cli", "python"],
     ["api"],
     ["configs", "reports"],
     ["sim/studies/calibrate", "sim/studies/plan"],
@@ -27,6 +27,8 @@ ROWS = {folder: row for row, folders in enumerate(LAYERS) for folder in folders}
 
 
 def layer_of(path: str) -> str | None:
+    if path.startswith("collsim/"):
+        return "api"
     return next((folder for folder in ROWS if path.startswith(folder + "/")), None)
 
 
@@ -39,12 +41,15 @@ def complaints(path: str, text: str) -> list[str]:
         other = layer_of(included)
         if other is None or (other != own and ROWS[other] <= ROWS[own]):
             wrong.append(f"{path} includes {included}, which is not below it")
+        elif ROWS[own] == 0 and other not in (own, "api", "reports"):
+            wrong.append(f"{path} includes {included}, and not api/ or reports/")
     return wrong
 
 
 def main() -> int:
     assert complaints("sim/engine/a.cpp", '#include "sim/runtime/b.hpp"')
     assert complaints("configs/a.cpp", '#include "reports/b.hpp"')
+    assert complaints("cli/a.cpp", '#include "configs/b.hpp"')
     tops = sorted({folder.split("/")[0] for folder in ROWS})
     files = [file for top in tops for file in (ROOT / top).rglob("*") if file.suffix in {".cpp", ".hpp", ".cu", ".cuh"}]
     found = [one for file in files for one in complaints(str(file.relative_to(ROOT)), file.read_text())]

@@ -1,4 +1,5 @@
-// collsim's one public header. It needs only the standard library.
+// A scenario and its simulation; <collsim/commands.hpp> has all else. Both need only the standard
+// library.
 #pragma once
 
 #include <chrono>
@@ -54,8 +55,10 @@ class Experiment {
   /// Throws CannotFinish.
   [[nodiscard]] Prediction simulate(const SimulationOptions& options = {}) const;
 
+  struct Contents;  // internal
+  [[nodiscard]] const Contents& contents() const { return *contents_; }
+
  private:
-  struct Contents;
   explicit Experiment(Contents contents);
 
   std::shared_ptr<const Contents> contents_;

@@ -143,7 +143,9 @@ SlurmFile parse_slurm_yaml(std::string_view text, const Location& origin,
 }  // namespace
 
 bool names_slurm_topology(std::string_view line) {
-  return line.starts_with("- topology:") || line.starts_with("- cluster_default:");
+  return std::ranges::any_of(
+      Words{"- topology:", "- cluster_default:", "- tree:", "- block:", "- flat:"},
+      [&](std::string_view start) { return line.starts_with(start); });
 }
 
 SlurmFile parse_slurm_file(std::string_view text, const Location& origin,

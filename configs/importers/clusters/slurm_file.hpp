@@ -21,7 +21,7 @@ struct SlurmFile {
   std::int64_t names = 0;  // in all lists
 };
 
-/// Whether a line is the `topology:` of a topology.yaml.
+/// Whether a line opens an item of a topology.yaml.
 bool names_slurm_topology(std::string_view line);
 
 /// From topology.conf, `scontrol show topology`, or the default topology of a topology.yaml. The

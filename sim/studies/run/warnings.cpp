@@ -17,13 +17,15 @@ constexpr std::chrono::minutes watchdog_timeout{10};
 constexpr std::chrono::seconds retry_timeout{30};
 
 std::optional<std::string> timeout_warning(const Scenario& scenario,
-                                           const std::vector<std::vector<CallTimes>>& calls) {
+                                           const std::vector<std::vector<CallTimes>>& calls,
+                                           const RunResult& result) {
   Duration longest{};
   for (const auto& of_job : calls) {
     for (const CallTimes& times : of_job) longest = std::max(longest, times.longest);
   }
-  const auto is_long_outage = [](const LinkFault& fault) {
-    return fault.share == 0 && fault.window.duration > retry_timeout;
+  const auto is_long_outage = [&](const LinkFault& fault) {
+    return fault.share == 0 && fault.window.duration > retry_timeout &&
+           fault.window.start + retry_timeout < result.time;
   };
   if (longest > retry_timeout && std::ranges::any_of(scenario.faults.links, is_long_outage)) {
     return fmt::format(
@@ -32,7 +34,15 @@ std::optional<std::string> timeout_warning(const Scenario& scenario,
         "that is down for {} (NCCL_IB_TIMEOUT)",
         to_text(longest), to_text(retry_timeout));
   }
-  if (longest <= watchdog_timeout || flows_of(scenario.workload) != nullptr) return std::nullopt;
+  if (flows_of(scenario.workload) != nullptr) return std::nullopt;
+  if (longest <= watchdog_timeout) {
+    if (!result.trials || result.trials->max - result.time + longest <= watchdog_timeout)
+      return std::nullopt;
+    return fmt::format(
+        "a real job may abort in the slowest trial, past the {} minutes of PyTorch's NCCL "
+        "watchdog: --trial {} replays it",
+        watchdog_timeout.count(), result.trials->worst_number);
+  }
   return fmt::format(
       "a real job would probably abort: a rank spends {} in one call, and PyTorch's NCCL watchdog "
       "allows {} minutes",
@@ -45,7 +55,8 @@ std::vector<std::string> warnings_of(const Scenario& scenario,
                                      const std::vector<std::vector<CallTimes>>& calls,
                                      const RunResult& result) {
   std::vector<std::string> warnings;
-  if (auto timeout = timeout_warning(scenario, calls)) warnings.push_back(std::move(*timeout));
+  if (auto timeout = timeout_warning(scenario, calls, result))
+    warnings.push_back(std::move(*timeout));
   for (const Job& job : scenario.workload.jobs) {
     if (!job.replay) continue;
     for (const auto& [what, count] : job.replay->not_modelled)

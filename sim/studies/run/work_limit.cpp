@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "sim/engine/stragglers.hpp"
 #include "topologies/invalid_config.hpp"
@@ -13,7 +14,7 @@ namespace {
 
 // What each costs to simulate, in messages on the fast path.
 constexpr double messages_an_op = 20;
-constexpr double messages_a_pause = 100;
+constexpr double messages_a_pause = 1000;
 
 /// Of calls that run whole, only one of each plan is sure to be simulated.
 double fewest_messages(const Plans& plans, bool exact) {
@@ -23,18 +24,19 @@ double fewest_messages(const Plans& plans, bool exact) {
   return messages;
 }
 
-/// Ranks with one program may be simulated once.
-double fewest_ops(const Workload& workload) {
+/// Ranks with one program and the same faults may be simulated once.
+double fewest_ops(const Roster& roster, const Stragglers& stragglers) {
+  std::set<std::pair<const RankProgram*, std::uint64_t>> seen;
   double ops = 0;
-  for (const Job& job : workload.jobs) {
-    for (const RankProgram& program : job.program->programs) ops += program.ops();
+  for (const Roster::PlacedWorker& worker : roster.workers) {
+    if (seen.emplace(worker.program, stragglers.signature(worker.gpu)).second)
+      ops += worker.program->ops();
   }
-  return ops * workload.iterations;
+  return ops;
 }
 
 /// Those during compute that must be looked at one by one.
-double fewest_pauses(const Scenario& scenario, const Roster& roster) {
-  const Stragglers stragglers{scenario.faults.ranks, scenario.cluster->gpus(), {scenario.seed, 0}};
+double fewest_pauses(const Scenario& scenario, const Roster& roster, const Stragglers& stragglers) {
   if (!stragglers.any_pause()) return 0;
   std::map<const RankProgram*, Seconds> work;
   double pauses = 0;
@@ -60,11 +62,12 @@ void check_work(const Scenario& scenario, const Plans& plans, const RunOptions& 
                     options.max_messages / messages_each),
         fmt::format("use {}, or pass --max-messages {:.0f}", remedy, count * messages_each)};
   };
+  const Stragglers stragglers{scenario.faults.ranks, scenario.cluster->gpus(), {scenario.seed, 0}};
   check("collective", fewest_messages(plans, options.exact), "messages", 1,
         "larger chunks or fewer iterations");
-  check("iterations", fewest_ops(scenario.workload), "operations", messages_an_op,
-        "fewer iterations or repeats");
-  check("faults", fewest_pauses(scenario, plans.roster()), "pauses", messages_a_pause,
+  check("iterations", fewest_ops(plans.roster(), stragglers) * scenario.workload.iterations,
+        "operations", messages_an_op, "fewer iterations or repeats");
+  check("faults", fewest_pauses(scenario, plans.roster(), stragglers), "pauses", messages_a_pause,
         "a 'slowdown' in their place");
 }
 

@@ -64,13 +64,16 @@ bool Figures::beats(const Figures& other) const {
   return pace_at(*this, times.max) * (1 + tie_share) < pace_at(other, other.times.min);
 }
 
-Figures figures_of(const Scenario& scenario, const RunOptions& options) {
+Figures figures_of(const Scenario& scenario, const RunOptions& options,
+                   const std::function<NamedFigures(const RunResult&)>& numbers_in) {
   using enum Figures::Status;
   try {
     const RunResult result = run_scenario(scenario, options);
-    return result.check.status == CheckResult::Status::fail
-               ? Figures::failure(wrong_data, "the data check failed: " + result.check.failure)
-               : condensed(scenario, result);
+    if (result.check.status == CheckResult::Status::fail)
+      return Figures::failure(wrong_data, "the data check failed: " + result.check.failure);
+    Figures figures = condensed(scenario, result);
+    figures.of_run = numbers_in(result);
+    return figures;
   } catch (const InvalidConfig& invalid) {
     return Figures::failure(refused, invalid.what(), invalid.hint);
   } catch (const Unfinished& stall) {

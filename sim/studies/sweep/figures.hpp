@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -35,6 +36,8 @@ struct TrainingFigures {
 /// Times within this share of each other are a tie.
 inline constexpr double tie_share = 1e-3;
 
+using NamedFigures = std::vector<std::pair<std::string, double>>;
+
 /// What a sweep keeps of one run.
 struct Figures {
   enum class Status : std::uint8_t { done, refused, unfinished, wrong_data };
@@ -49,6 +52,7 @@ struct Figures {
   Bandwidth busbw;
   std::optional<TrainingFigures> training;
   std::vector<std::string> warnings;
+  NamedFigures of_run;  // every number that `run` gives
 
   [[nodiscard]] bool done() const { return status == Status::done; }
   [[nodiscard]] Seconds time() const { return times.p50; }
@@ -68,7 +72,8 @@ inline constexpr auto status_names =
     std::to_array<std::string_view>({"done", "refused", "unfinished", "wrong_data"});
 
 /// Runs the scenario. What is refused or cannot finish is a result too.
-Figures figures_of(const Scenario& scenario, const RunOptions& options);
+Figures figures_of(const Scenario& scenario, const RunOptions& options,
+                   const std::function<NamedFigures(const RunResult&)>& numbers_in);
 
 /// Whether its trials may differ.
 bool is_random(const Scenario& scenario);

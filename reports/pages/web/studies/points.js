@@ -1,7 +1,8 @@
 // The points of a sweep or a plan, and their table.
-import { bandwidth, bytes, count, dollars, magnitude, seconds, watts } from "collsim/common/format.js";
+import { html } from "collsim/common/dom.js";
+import { bandwidth, bytes, count, dollars, magnitude, percent, seconds, watts } from "collsim/common/format.js";
 import { table } from "collsim/common/table.js";
-import { card } from "collsim/common/widgets.js";
+import { card, picker } from "collsim/common/widgets.js";
 
 /** @import { Column } from "collsim/common/table.js" */
 /** @typedef {{name: string, values: string[], value_at: number[]}} Axis */
@@ -55,10 +56,37 @@ export function pointsOf({ axes, columns, rows }) {
 }
 
 /**
- * Those that some point has.
+ * The unit that a key ends in, or that of the nearest parent that has one.
+ * @param {string} key
+ * @returns {Metric["format"]}
+ */
+function formatOf(key) {
+  if (key.endsWith("bytes_per_s")) return bandwidth;
+  if (key.endsWith("_s") && !key.endsWith("_per_s")) return seconds;
+  if (key.endsWith("bytes")) return bytes;
+  if (key.endsWith("_usd")) return dollars;
+  if (/(utilization|fraction|goodput)$/.test(key)) return percent;
+  return key.includes(".") ? formatOf(key.slice(0, key.lastIndexOf("."))) : magnitude;
+}
+
+/**
+ * The main ones that some point has.
  * @param {Point[]} points
  */
-export const metricsOf = (points) => metrics.filter(({ key }) => points.some(({ figures }) => typeof figures[key] === "number"));
+const mainMetricsOf = (points) => metrics.filter(({ key }) => points.some(({ figures }) => typeof figures[key] === "number"));
+
+/**
+ * The other figures of a run, where they differ between points.
+ * @param {Point[]} points
+ * @returns {Metric[]}
+ */
+const otherMetricsOf = (points) => Object.keys(points[0].figures)
+  .filter((key) => !metrics.some((metric) => metric.key === key))
+  .filter((key) => new Set(points.map(({ figures }) => figures[key]).filter((value) => typeof value === "number")).size > 1)
+  .map((key) => ({ key, title: key, format: formatOf(key), moreIsBetter: /(_per_s|flops_utilization|goodput)$/.test(key) }));
+
+/** @param {Point[]} points */
+export const metricsOf = (points) => [...mainMetricsOf(points), ...otherMetricsOf(points)];
 
 /**
  * @param {string} title
@@ -68,11 +96,16 @@ export const metricsOf = (points) => metrics.filter(({ key }) => points.some(({ 
 export function pointsCard(title, axes, points) {
   /** @type {Column<Point>[]} */
   const settings = axes.map(({ name, values }, axis) => ({ title: name, value: ({ at }) => at[axis], text: ({ at }) => values[at[axis]] }));
-  /** @type {Column<Point>[]} */
-  const results = metricsOf(points).map(({ key, title, format }) => ({ title, format, value: ({ figures }) => figures[key] }));
-  const caveat = points.some(({ figures }) => figures.illustrative_prices) ? " Prices are illustrative." : "";
-  return card(title, `Click a heading to sort.${caveat}`, table([...settings,
+  const [shown, others] = [mainMetricsOf(points), otherMetricsOf(points)];
+  const draw = () => table([...settings,
     { title: "Verdict", value: ({ meets, reason }) => meets ? "meets the plan" : reason },
-    ...results,
-    { title: "Ran", value: ({ ran }) => ran }], points));
+    ...shown.map(({ key, title, format }) => ({ title, format, value: (/** @type {Point} */ { figures }) => figures[key] })),
+    { title: "Ran", value: ({ ran }) => ran }], points);
+  const holder = html("div", {}, draw());
+  const more = picker("Add a column", ["", ...others.map(({ title }) => title)], (index) => {
+    if (index > 0 && !shown.includes(others[index - 1])) shown.unshift(others[index - 1]);
+    holder.replaceChildren(draw());
+  });
+  const caveat = points.some(({ figures }) => figures.illustrative_prices) ? " Prices are illustrative." : "";
+  return card(title, `Click a heading to sort.${caveat}`, html("div", { class: "controls" }, more), holder);
 }

@@ -1,0 +1,132 @@
+#include <fmt/core.h>
+
+#include <limits>
+
+#include "api/commands/bench_rows.hpp"
+#include "api/commands/logged_benches.hpp"
+#include "api/common_options.hpp"
+#include "configs/document/locating_errors.hpp"
+#include "configs/values/numbers.hpp"
+#include "reports/pages/bench_pages.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr Flag against_flag{"--against", "LOG", "Set a log of nccl-tests beside the prediction"};
+constexpr Flag fail_if_slow_flag{"--fail-if-slow", "", "Exit with 1 if the log's cluster is slow"};
+constexpr Flag gpus_per_thread_flag{"--ngpus", "N", "GPUs that one thread drives", "-g"};
+constexpr Flag check_rows_flag{"--check", "MODE",
+                               "Check the data: auto, full, sample (or 1) or off (or 0)", "-c"};
+
+/// To nccl-tests it is a count of checked iterations, which would all be alike here.
+CheckMode read_bench_check(const Field& field) {
+  if (!all_digits(field.text())) return read_check_mode(field);
+  return read_float(field) > 0 ? CheckMode::sample : CheckMode::off;
+}
+
+Bindings bind_bench(BenchRequest& request) {
+  Bindings own = bind_rows(request);
+  own.insert(own.begin(), {collective_flag, &request.collective});
+  own.insert(own.end(), {{gpus_per_thread_flag, &request.ngpus},
+                         {check_rows_flag, &request.check},
+                         {against_flag, &request.against},
+                         {fail_if_slow_flag, &request.fail_if_slow},
+                         {table_flag, &request.table},
+                         {report_flag, &request.report}});
+  return with_effort(std::move(own), request.effort);
+}
+
+std::vector<Bench> benches_from_log(const BenchSource& own, BenchRequest request, Reply& reply) {
+  for (const Binding& row : bind_rows(request)) {
+    if (const auto field = field_of(row.flag, row.written())) {
+      field->refuse(fmt::format("{} cannot go with --against", row.flag.name),
+                    "the log gives the rows");
+    }
+  }
+  std::vector<Bench> benches;
+  for (auto& replay :
+       replay_logs({*request.against}, chosen_tables(request.collective, request.table), own,
+                   read_limits(request.effort), reply)) {
+    benches.push_back(std::move(replay.bench));
+  }
+  return benches;
+}
+
+BenchHeading read_own_bench(const BenchRequest& request, Bench& bench) {
+  if (const auto field = field_of(table_flag, request.table))
+    field->refuse("--table needs a log", "give one with --against");
+  if (request.fail_if_slow)
+    throw BadInput{{}, "--fail-if-slow needs a log", "give one with --against"};
+  if (const auto op = chosen_collective(request.collective))
+    change_collective(bench.scenario.workload, [&](Collective& one) { one.op = *op; });
+  return read_rows(request, bench);
+}
+
+void report_findings(const BenchResult& result, Reply& reply) {
+  for (const auto& warning : result.warnings) reply.warn({{}, warning});
+  for (const BenchRow& row : result.rows) {
+    if (row.check.status != CheckResult::Status::fail) continue;
+    reply.fail({{},
+                fmt::format("the data check failed at {} bytes: {}", row.asked.size.count,
+                            row.check.failure)});
+  }
+}
+
+BenchAnswer bench_scenario(const Experiment& experiment, BenchRequest request, Reply reply) {
+  auto options = read_engine_options(request.effort, reply);
+  if (const auto field = field_of(check_rows_flag, request.check))
+    options.check.mode = read_bench_check(*field);
+  ParseContext context{read_limits(request.effort)};
+  const auto page =
+      Outputs{experiment, request.against ? Paths{*request.against} : Paths{}}.open_report(
+          request.report, &experiment, {"bench", "scenario.yaml"}, bind_bench(request));
+  auto own = read_bench(experiment.contents().document, context);
+  if (const auto field = field_of(gpus_per_thread_flag, request.ngpus)) {
+    read_count(*field, std::numeric_limits<int>::max());
+    set_gpus_per_thread(own, field->tree(), context.limits);
+  }
+  reply.take_warnings(context);
+
+  std::vector<Bench> benches =
+      request.against ? benches_from_log(own, request, reply) : std::vector{own.bench};
+  const BenchHeading heading =
+      request.against ? BenchHeading{} : read_own_bench(request, benches[0]);
+  const auto results = locating_errors(own.document, [&] { return run_benches(benches, options); });
+
+  std::string text;
+  std::vector<BenchAnswer::Row> rows;
+  bool is_slow = false;
+  for (std::size_t table = 0; table < benches.size(); ++table) {
+    const BenchResult& result = results[table];
+    report_findings(result, reply);
+    text += table > 0 ? "\n" : "";
+    text += request.against ? comparison_text(benches[table], result)
+                            : bench_text(benches[table], result, heading);
+    for (const BenchRow& row : result.rows)
+      rows.push_back(
+          {row.asked.size.count, row.time, row.busbw.bytes_per_second, row.asked.measured});
+    is_slow = is_slow || std::ranges::any_of(result.bands, &BandComparison::falls_short);
+  }
+  if (is_slow && request.fail_if_slow)
+    reply.fail({{}, "the cluster is slower than its hardware should be"});
+  if (page) reply.write(*page, bench_page(benches, results));
+  return {reply.answer(std::move(text), bench_json(benches, results)), std::move(rows), is_slow};
+}
+
+}  // namespace
+
+BenchAnswer bench(const Experiment& scenario, const BenchRequest& request, Monitor* monitor) {
+  return with_public_errors([&] { return bench_scenario(scenario, request, Reply{monitor}); });
+}
+
+Command bench_command() {
+  return bound({.name = "bench",
+                .summary = "Print the table that nccl-tests would on this cluster",
+                .example = "collsim bench pod.yaml -b 8 -e 8G -f 2"},
+               bind_bench,
+               [](const Arguments& arguments, const BenchRequest& request, Monitor* monitor) {
+                 return bench(scenario_in(arguments), request, monitor);
+               });
+}
+
+}  // namespace collsim

@@ -1,0 +1,92 @@
+#include "api/common_options.hpp"
+#include "configs/document/locating_errors.hpp"
+#include "configs/document/yaml_writer.hpp"
+#include "configs/scenario_reader.hpp"
+#include "configs/timings/diagnosed_scenario.hpp"
+#include "configs/timings/timings.hpp"
+#include "configs/values/numbers.hpp"
+#include "reports/diagnosis_report.hpp"
+#include "sim/workloads/one_call.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr Flag replay_flag{"--output", "SCENARIO", "Write the scenario with the faults found",
+                           "-o"};
+constexpr Flag tolerance_flag{"--tolerance", "PERCENT",
+                              "Accuse nobody of less than this; by default 2%"};
+constexpr Operand timings_operand{"TIMINGS",
+                                  "A table of each rank's times, or PyTorch profiler traces",
+                                  Operand::Count::at_least_one};
+
+double read_tolerance(const DiagnoseRequest& request) {
+  constexpr double usual = 0.02;
+  const auto field = field_of(tolerance_flag, request.tolerance);
+  if (!field) return usual;
+  const auto [number, unit] = read_number_with_unit(*field, "a percentage", "5%");
+  if (unit != "%" || number < 0 || number > 1000)
+    field->must_be("from 0% to 1000%", "for example 5%");
+  return static_cast<double>(number) / 100;
+}
+
+Bindings bind_diagnose(DiagnoseRequest& request) {
+  return with_effort({{replay_flag, &request.output}, {tolerance_flag, &request.tolerance}},
+                     request.effort);
+}
+
+DiagnoseAnswer diagnose_timings(const Experiment& experiment, const DiagnoseRequest& request,
+                                Reply reply) {
+  if (request.timings.empty())
+    throw BadInput{{}, "no timings are given", "give a table or a trace"};
+  const Document& document = experiment.contents().document;
+  const auto options = read_engine_options(request.effort, reply);
+  const double tolerance = read_tolerance(request);
+  ParseContext context{read_limits(request.effort)};
+  const auto output = Outputs{experiment, request.timings}.open(replay_flag, request.output);
+  const auto scenario = read_scenario(document, context);
+  const auto collective = lone_collective(scenario.workload);
+  if (!collective || !descendant(document.root(), "collective")) {
+    throw BadInput{document.root()->where, "diagnose needs a scenario with a 'collective:'",
+                   "describe the one that was timed"};
+  }
+  const std::vector<std::string> files{request.timings.begin(), request.timings.end()};
+  const auto observation = read_observation(files, *collective, context);
+  reply.take_warnings(context);
+
+  const auto diagnosis = locating_errors(
+      document, [&] { return diagnose(scenario, observation, tolerance, options); });
+  std::string yaml = "# Written by collsim diagnose, to replay what was observed.\n" +
+                     to_yaml(diagnosed_scenario(document, scenario, diagnosis).root());
+  if (output) reply.write(*output, yaml);
+  const Cluster& cluster = *scenario.cluster;
+  DiagnoseAnswer answer{
+      reply.answer(diagnosis_text(cluster, diagnosis), diagnosis_json(cluster, diagnosis)),
+      {},
+      diagnosis.is_open,
+      std::move(yaml)};
+  for (const Suspect& suspect : diagnosis.suspects)
+    answer.suspects.push_back(hypothesis_in_words(cluster, suspect.hypothesis));
+  return answer;
+}
+
+}  // namespace
+
+DiagnoseAnswer diagnose(const Experiment& scenario, const DiagnoseRequest& request,
+                        Monitor* monitor) {
+  return with_public_errors([&] { return diagnose_timings(scenario, request, Reply{monitor}); });
+}
+
+Command diagnose_command() {
+  return bound(
+      {.name = "diagnose",
+       .summary =
+           "Name the suspects behind observed timings, and write a scenario that replays them",
+       .example = "collsim diagnose pod.yaml timings.csv -o replay.yaml",
+       .operands = {scenario_operand, timings_operand}},
+      bind_diagnose, [](const Arguments& arguments, DiagnoseRequest request, Monitor* monitor) {
+        request.timings = {arguments.operands.begin() + 1, arguments.operands.end()};
+        return diagnose(scenario_in(arguments), request, monitor);
+      });
+}
+
+}  // namespace collsim

@@ -1,0 +1,85 @@
+#include <ostream>
+
+#include "api/commands/import_summary.hpp"
+#include "api/common_options.hpp"
+#include "configs/document/text_file.hpp"
+#include "configs/importers/clusters/cluster_import.hpp"
+#include "configs/values/quantities.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr Operand topology_file_operand{
+    "FILE", "From ibnetdiscover, Slurm, SimAI, ns-3 or ASTRA-sim; may be gzipped"};
+constexpr Flag imported_flag{"--output", "CLUSTER",
+                             "Write the cluster here, not to standard output", "-o"};
+constexpr Flag host_node_flag{"--node", "NODE",
+                              "What each host is: dgx-h100, or '{gpu: h100, gpus: 4}'"};
+constexpr Flag cable_bandwidth_flag{"--bandwidth", "RATE",
+                                    "Of cables that have none; by default 400 Gb/s"};
+constexpr Flag cable_latency_flag{"--latency", "TIME",
+                                  "Of cables that have none; by default 500 ns"};
+constexpr Flag oversubscription_flag{"--oversubscription", "RATIO",
+                                     "Of Slurm's leaves; by default 1"};
+constexpr Flag kept_hosts_flag{"--hosts", "NAMES", "The hosts with GPUs: a range, or all"};
+
+constexpr FileLimit topology_file_limit{std::size_t{256} << 20, "import a part of the fabric"};
+
+ImportOptions read_import_options(const ImportRequest& request) {
+  ImportOptions options{.hosts = field_of(kept_hosts_flag, request.hosts),
+                        .limits = read_limits(request.effort).cluster};
+  if (const auto field = field_of(host_node_flag, request.node)) read_import_node(*field, options);
+  if (const auto field = field_of(cable_bandwidth_flag, request.bandwidth))
+    options.bandwidth = read_bandwidth(*field);
+  if (const auto field = field_of(cable_latency_flag, request.latency))
+    options.latency = read_time(*field);
+  if (const auto field = field_of(oversubscription_flag, request.oversubscription))
+    options.oversubscription = read_ratio(*field);
+  return options;
+}
+
+Bindings bind_import(ImportRequest& request) {
+  return with_cluster_limits({{imported_flag, &request.output},
+                              {host_node_flag, &request.node},
+                              {cable_bandwidth_flag, &request.bandwidth},
+                              {cable_latency_flag, &request.latency},
+                              {oversubscription_flag, &request.oversubscription},
+                              {kept_hosts_flag, &request.hosts}},
+                             request.effort);
+}
+
+ImportAnswer import_file(const std::filesystem::path& path, const ImportRequest& request) {
+  const auto options = read_import_options(request);
+  const auto output = Outputs{{path}}.open(imported_flag, request.output);
+  const auto imported =
+      import_cluster(read_text_file(path, {}, topology_file_limit), Location::whole(path), options);
+
+  Reply reply{nullptr};
+  if (output) reply.write(*output, imported.yaml);
+  Json::Object members = import_json(imported);
+  if (!output) members.emplace_back("cluster", imported.yaml);
+  ImportAnswer answer{reply.answer(import_text(imported), std::move(members)), imported.yaml,
+                      imported.cluster.gpus()};
+  if (!output) answer.beside_text = std::exchange(answer.text, imported.yaml);
+  return answer;
+}
+
+}  // namespace
+
+ImportAnswer import_cluster(const std::filesystem::path& file, const ImportRequest& request) {
+  return with_public_errors([&] { return import_file(file, request); });
+}
+
+Command import_command() {
+  return bound({.name = "import",
+                .summary = "Turn another tool's topology file into a cluster",
+                .example = "collsim import ibnetdiscover.txt --node dgx-h100 -o fabric.yaml",
+                .operands = {topology_file_operand},
+                .flags = {json_flag}},
+               bind_import,
+               [](const Arguments& arguments, const ImportRequest& request, Monitor* /*monitor*/) {
+                 return import_cluster(arguments.operands.front(), request);
+               });
+}
+
+}  // namespace collsim

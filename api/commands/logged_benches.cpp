@@ -1,0 +1,43 @@
+#include "api/commands/logged_benches.hpp"
+
+#include "api/common_options.hpp"
+#include "configs/readers/collective_names.hpp"
+#include "configs/values/numbers.hpp"
+
+namespace collsim {
+
+std::optional<Operation> chosen_collective(const option::Text& name) {
+  const auto field = field_of(collective_flag, name);
+  if (!field) return std::nullopt;
+  const auto program = nccl_tests::named<Operation>(field->text(), nccl_tests::programs);
+  return program ? *program : read_operation({"collective", field->tree(), field->where()});
+}
+
+LogSelection chosen_tables(const option::Text& collective, const option::Count& table) {
+  constexpr int most_tables = 1'000'000;
+  LogSelection selection{.op = chosen_collective(collective)};
+  if (const auto field = field_of(table_flag, table))
+    selection.table = read_count(*field, most_tables);
+  return selection;
+}
+
+std::vector<BenchSource> replay_logs(const Paths& logs, const LogSelection& selection,
+                                     const BenchSource& own, const InputLimits& limits,
+                                     Reply& reply) {
+  ParseContext context{limits};
+  std::vector<BenchSource> replays;
+  try {
+    for (const auto& log : logs) {
+      for (const auto& run : read_nccl_log(log, selection, context)) {
+        replays.push_back(replay_of(run, own, context));
+      }
+    }
+  } catch (const BadInput&) {
+    reply.take_warnings(context);
+    throw;
+  }
+  reply.take_warnings(context);
+  return replays;
+}
+
+}  // namespace collsim

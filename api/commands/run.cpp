@@ -1,0 +1,176 @@
+#include "sim/studies/run/run.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+#include <ostream>
+#include <string>
+
+#include "api/common_options.hpp"
+#include "configs/document/locating_errors.hpp"
+#include "configs/readers/part_names.hpp"
+#include "configs/scenario_reader.hpp"
+#include "configs/values/numbers.hpp"
+#include "reports/link_loads.hpp"
+#include "reports/named_figures.hpp"
+#include "reports/pages/run_page.hpp"
+#include "reports/playback_text.hpp"
+#include "reports/run_report.hpp"
+#include "reports/run_trace.hpp"
+#include "sim/studies/playback/replay.hpp"
+#include "sim/workloads/one_call.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr Flag check_flag{"--check", "MODE", "Check the data: auto, full, sample or off"};
+constexpr Flag backend_flag{"--backend", "NAME", "Where the check's sums run: auto, cpu or cuda"};
+constexpr Flag show_data_flag{"--show-data", "", "Print each rank's result"};
+constexpr Flag show_steps_flag{"--show-steps", "", "Print the buffers after each step"};
+constexpr Flag timings_flag{"--timings", "OUT.csv", "Write when each rank joined and finished"};
+constexpr Flag trace_flag{"--trace", "OUT.json", "Write a timeline that Perfetto opens"};
+constexpr Flag trace_ranks_flag{"--trace-ranks", "LIST",
+                                "The ranks that the trace holds, as 0-7,64"};
+constexpr Flag links_flag{"--links", "OUT.csv", "Write each link's bytes and load"};
+constexpr Flag explain_flag{"--explain", "", "Say where the time went, and what to fix first"};
+constexpr Flag trial_flag{"--trial", "N", "Replay this trial alone; the first is 0"};
+
+RunOptions read_run_options(const RunRequest& request, const Reply& reply) {
+  auto options = read_engine_options(request.effort, reply);
+  options.against_healthy = true;
+  options.explain = request.explain || request.report;
+  if (request.trace) {
+    options.logged_messages = request.trace_ranks ? most_logged_messages : most_trace_slices;
+  }
+  options.keep_details = request.trace || request.report || request.links;
+  if (const auto field = field_of(trial_flag, request.trial)) {
+    options.only_trial = read_integer(*field, 0, std::numeric_limits<std::int32_t>::max());
+  }
+  options.check.keep_outputs = request.show_data;
+  if (const auto field = field_of(backend_flag, request.backend)) {
+    options.check.backend =
+        read_choice<BackendChoice>(*field, Words{"auto", "cpu", "cuda"}, {{"gpu", "cuda"}});
+  }
+  if (const auto field = field_of(check_flag, request.check)) {
+    const auto mode = read_check_mode(*field);
+    if (options.check.keep_outputs && (mode == CheckMode::sample || mode == CheckMode::off)) {
+      field->refuse("--show-data needs the full check", "drop one of the two flags");
+    }
+    options.check.mode = mode;
+  }
+  return options;
+}
+
+void check_flags_suit(const RunRequest& request, const Workload& workload) {
+  if (request.show_data && !lone_collective(workload)) {
+    throw BadInput{
+        {}, "--show-data needs a collective, and only one", "run the one in question alone"};
+  }
+  if (request.timings && flows_of(workload) != nullptr) {
+    throw BadInput{{},
+                   "--timings needs a collective, and this scenario has flows",
+                   "--json gives each flow's arrival, under 'finish_s'"};
+  }
+}
+
+std::optional<std::vector<VertexId>> read_traced_ranks(const RunRequest& request,
+                                                       const Scenario& scenario) {
+  const auto field = field_of(trace_ranks_flag, request.trace_ranks);
+  if (!field) return std::nullopt;
+  if (!request.trace) field->refuse("--trace-ranks needs a trace", "add --trace OUT.json");
+  std::vector<VertexId> gpus = PartNames{*scenario.cluster}.gpus(*field);
+  std::vector<VertexId> working;
+  for (const Job& job : scenario.workload.jobs) {
+    for (std::size_t worker = 0; worker < job.gpus.size(); ++worker) {
+      if (job.program->programs[job.program->workers[worker].program].ops() > 0)
+        working.push_back(job.gpus[worker]);
+    }
+  }
+  if (std::ranges::find_first_of(gpus, working) == gpus.end()) {
+    field->refuse("none of these ranks takes part in the workload",
+                  "ranks are the cluster's GPUs, from 0");
+  }
+  return gpus;
+}
+
+Bindings bind_run(RunRequest& request) {
+  return with_effort({{explain_flag, &request.explain},
+                      {trial_flag, &request.trial},
+                      {check_flag, &request.check},
+                      {backend_flag, &request.backend},
+                      {show_data_flag, &request.show_data},
+                      {show_steps_flag, &request.show_steps},
+                      {timings_flag, &request.timings},
+                      {report_flag, &request.report},
+                      {trace_flag, &request.trace},
+                      {trace_ranks_flag, &request.trace_ranks},
+                      {links_flag, &request.links}},
+                     request.effort);
+}
+
+RunAnswer simulate_scenario(const Experiment& experiment, RunRequest request, Reply reply) {
+  const Document& document = experiment.contents().document;
+  const auto options = read_run_options(request, reply);
+  ParseContext context{read_limits(request.effort)};
+  Outputs outputs{experiment, {}};
+  const auto timings = outputs.open(timings_flag, request.timings);
+  const auto trace = outputs.open(trace_flag, request.trace);
+  const auto links = outputs.open(links_flag, request.links);
+  const auto report =
+      outputs.open_report(request.report, &experiment, {"run", "scenario.yaml"}, bind_run(request));
+  const auto scenario = read_scenario(document, context);
+  check_flags_suit(request, scenario.workload);
+  const auto traced_ranks = read_traced_ranks(request, scenario);
+  reply.take_warnings(context);
+
+  RunResult result;
+  std::string steps;
+  Trace traced;
+  locating_errors(document, [&] {
+    if (request.show_steps) require_playable(scenario.workload);
+    result = run_scenario(scenario, options);
+    if (request.show_steps && result.check.status != CheckResult::Status::fail)
+      steps = playback_text(play_back(scenario, result));
+    if (trace) traced = run_trace(scenario, result, traced_ranks);
+  });
+  if (result.check.status == CheckResult::Status::fail)
+    reply.fail({{}, "the data check failed: " + result.check.failure});
+  for (const auto& warning : result.warnings) reply.warn({{}, warning});
+  if (!traced.left_out.empty()) reply.note({{}, "the trace leaves out " + traced.left_out});
+
+  if (timings) reply.write(*timings, timings_csv(scenario.workload, result));
+  if (links) reply.write(*links, links_csv(*scenario.cluster, result));
+  if (trace) reply.write(*trace, traced.text);
+  if (report) reply.write(*report, run_page(scenario, result));
+  if (!request.explain) result.explanation.reset();
+
+  Json::Object members = run_json(scenario, result);
+  const NamedFigures figures = figures_in(members);
+  RunAnswer answer{reply.answer(run_text(scenario, result) + steps, std::move(members)),
+                   result.time};
+  for (const Interval& span : result.timings.back()) answer.finish.emplace_back(span.end);
+  if (result.algorithm) answer.algorithm = name_of(*result.algorithm);
+  answer.check_failure = result.check.failure;
+  answer.figures = {figures.begin(), figures.end()};
+  answer.beside_json = std::move(steps);
+  return answer;
+}
+
+}  // namespace
+
+RunAnswer run(const Experiment& scenario, const RunRequest& request, Monitor* monitor) {
+  return with_public_errors([&] { return simulate_scenario(scenario, request, Reply{monitor}); });
+}
+
+Command run_command() {
+  return bound({.name = "run",
+                .summary = "Simulate a scenario, check its data, and say what limited it",
+                .example = "collsim run pod.yaml --set cluster.nodes=16"},
+               bind_run,
+               [](const Arguments& arguments, const RunRequest& request, Monitor* monitor) {
+                 return run(scenario_in(arguments), request, monitor);
+               });
+}
+
+}  // namespace collsim

@@ -1,0 +1,232 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+#include <set>
+
+#include "api/common_options.hpp"
+#include "api/sweeps/backlog.hpp"
+#include "api/sweeps/model_version.hpp"
+#include "configs/document/yaml_writer.hpp"
+#include "configs/sweeps/goal_reader.hpp"
+#include "configs/values/numbers.hpp"
+#include "reports/named_figures.hpp"
+#include "reports/pages/sweep_pages.hpp"
+#include "reports/summary.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr Flag results_flag{"--output", "OUT.sqlite", "Keep each result here, and resume from it",
+                            "-o"};
+constexpr Flag csv_flag{"--csv", "OUT.csv", "Write the points as a table"};
+constexpr Flag check_points_flag{"--check", "MODE",
+                                 "Check each point's data: off, auto, full or sample"};
+constexpr Flag max_points_flag{"--max-points", "N", "Lift the limit on points"};
+
+constexpr Flag show_flag{"--show", "KEY,...", "Add these figures of a run to the table"};
+constexpr Flag sort_flag{"--sort", "KEY", "Order the table by this figure, least first"};
+
+Bindings bind_sweep(SweepRequest& request) {
+  return with_effort({{results_flag, &request.output},
+                      {csv_flag, &request.csv},
+                      {report_flag, &request.report},
+                      {show_flag, &request.show},
+                      {sort_flag, &request.sort},
+                      {check_points_flag, &request.check},
+                      {max_points_flag, &request.max_points}},
+                     request.effort);
+}
+
+PointRunner runner_for(const SweepRequest& request, const Reply& reply) {
+  auto options = read_engine_options(request.effort, reply);
+  const auto check = field_of(check_points_flag, request.check);
+  options.check.mode = check ? read_check_mode(*check) : CheckMode::off;
+  return {read_limits(request.effort), options};
+}
+
+/// Refuses a sweep of which nothing can run, and says each warning once.
+void report_check(const CheckedGrid& grid, const std::optional<Goal>& goal,
+                  const Document& document, Reply& reply) {
+  const auto is_refused = [](const CheckedPoint& point) { return point.problem.has_value(); };
+  if (std::ranges::all_of(grid.points, is_refused)) {
+    const auto& [where, problem, hint] = *grid.points.front().problem;
+    throw BadInput{where, problem, hint};
+  }
+  std::set<std::string> said;
+  for (const auto& point : grid.points) {
+    for (const auto& warning : point.warnings) {
+      if (said.insert(to_text(warning.where) + warning.hint).second) reply.warn(warning);
+    }
+  }
+  if (goal && goal->needs_training() && std::ranges::none_of(grid.points, &CheckedPoint::trains)) {
+    throw BadInput{document.locate("plan"), "this plan counts tokens, and nothing is trained",
+                   "add 'training:', or limit the time with 'p99_below'"};
+  }
+}
+
+Paths files_read(const Grid& grid, const CheckedGrid& checked) {
+  std::set<std::filesystem::path> files{grid.files().begin(), grid.files().end()};
+  for (const auto& point : checked.points) files.insert(point.files.begin(), point.files.end());
+  return {files.begin(), files.end()};
+}
+
+/// The page's scenario has its keys set already, but only `--set` holds a swept one at a value.
+std::vector<std::string> sweep_words(bool plans, const std::vector<Override>& changes) {
+  std::vector<std::string> words{plans ? "plan" : "sweep", "scenario.yaml"};
+  for (const auto& [key, value] : changes) {
+    words.insert(words.end(),
+                 {"--set", key + '=' + (value->text.empty() ? to_yaml_line(value) : value->text)});
+  }
+  return words;
+}
+
+std::ptrdiff_t points_with(Figures::Status status, const SweepReport& report) {
+  return std::ranges::count(report.designs, status, [](auto& one) { return one.figures.status; });
+}
+
+void report_outcome(const SweepReport& report, Reply& reply) {
+  const auto points = std::ssize(report.designs);
+  const auto done = points_with(Figures::Status::done, report);
+  if (done < points) {
+    const Diagnostic missing{{},
+                             fmt::format("{} of {} gave no result", with_commas(points - done),
+                                         counted(points, "point")),
+                             "each is listed with its reason"};
+    done == 0 || points_with(Figures::Status::wrong_data, report) > 0 ? reply.fail(missing)
+                                                                      : reply.warn(missing);
+  }
+  if (report.plan && !report.plan->best) reply.fail({{}, "no design meets the plan"});
+
+  const auto is_doubtful = [](const Design& design) { return !design.figures.warnings.empty(); };
+  const auto first = std::ranges::find_if(report.designs, is_doubtful);
+  if (first == report.designs.end()) return;
+  reply.warn({{},
+              fmt::format("{} had warnings, the first that {}",
+                          counted(std::ranges::count_if(report.designs, is_doubtful), "point"),
+                          first->figures.warnings.front()),
+              "--json and --csv give each point's"});
+}
+
+/// The figures are known only once the points have run, so an unknown one is no error.
+TableLayout table_layout(const SweepRequest& request, const SweepReport& report, Reply& reply) {
+  const std::vector<std::string> names = figure_names(report);
+  const auto is_known = [&](const Flag& flag, std::string_view name) {
+    if (std::ranges::count(names, name) > 0) return true;
+    reply.warn({Location::whole(std::string{flag.name}), "no point has a figure " + in_quotes(name),
+                suggestion(name, Words{names.begin(), names.end()})});
+    return false;
+  };
+  TableLayout layout;
+  for (const std::string_view name : request.show ? split_at(*request.show, ',') : Words{}) {
+    if (is_known(show_flag, trimmed(name))) layout.shown.emplace_back(trimmed(name));
+  }
+  if (request.sort && is_known(sort_flag, *request.sort)) layout.sorted_by = *request.sort;
+  return layout;
+}
+
+SweepAnswer sweep_answer(const SweepReport& report, const TableLayout& layout, const Reply& reply) {
+  SweepAnswer answer{reply.answer(sweep_text(report, layout), sweep_json(report))};
+  if (points_with(Figures::Status::refused, report) == std::ssize(report.designs))
+    answer.status = Answer::Status::bad_input;
+  if (report.plan) answer.best = report.plan->best;
+  for (std::size_t number = 0; number < report.designs.size(); ++number) {
+    const NamedFigures figures = figures_in(point_columns(report, number));
+    auto& point = answer.points.emplace_back(
+        SweepAnswer::Point{{}, {figures.begin(), figures.end()}, objection_to(report, number)});
+    for (std::size_t key = 0; key < report.keys.size(); ++key)
+      point.settings[report.keys[key]] = report.values[number][key].text;
+  }
+  return answer;
+}
+
+SweepAnswer lead_sweep(const Experiment& experiment, SweepRequest request, bool plans,
+                       WorkerPool& pool, Reply reply) {
+  const auto& [document, changes] = experiment.contents();
+  if (!plans && document.root()->find("sweep") == nullptr) {
+    throw BadInput{document.root()->where, "'sweep' is missing from the scenario",
+                   "add, for example, 'sweep: {cluster.nodes: [2, 4, 8]}'"};
+  }
+  PointRunner runner = runner_for(request, reply);
+  const auto goal = plans ? std::optional{read_goal(document)} : std::nullopt;
+  const auto most = field_of(max_points_flag, request.max_points);
+  const Grid grid{document, changes, most ? read_count(*most, 1 << 30) : default_most_points};
+  const auto least_trials = goal ? std::optional{goal->trials()} : std::nullopt;
+  runner.limits.trials = std::max(runner.limits.trials, least_trials.value_or(usual_trials));
+  auto checked = check_grid(grid, document, least_trials, runner);
+  report_check(checked, goal, document, reply);
+
+  Outputs outputs{experiment, files_read(grid, checked)};
+  const bool stores = outputs.open(results_flag, request.output).has_value();
+  const auto csv = outputs.open(csv_flag, request.csv);
+  const auto page = outputs.open_report(request.report, &experiment, sweep_words(plans, changes),
+                                        bind_sweep(request));
+  std::optional<ResultStore> store;
+  if (stores) {
+    store = refusing_bad_paths(field_of(results_flag, request.output)->where(), [&] {
+      return ResultStore{*request.output, std::string{model_version()}};
+    });
+  }
+  Backlog backlog{checked, store ? &*store : nullptr};
+  if (backlog.reused() > 0) {
+    reply.note({{},
+                fmt::format("{} of {} were done before", with_commas(backlog.reused()),
+                            counted(grid.size(), "point"))});
+  }
+  backlog.work_off(runner, pool);
+
+  SweepReport& report = checked.report;
+  if (goal) report.plan = make_plan(report.designs, *goal);
+  gather_run_figures(report);
+  report_outcome(report, reply);
+  const TableLayout layout = table_layout(request, report, reply);
+  if (csv) reply.write(*csv, sweep_csv(report));
+  if (page) reply.write(*page, sweep_page(report));
+  return sweep_answer(report, layout, reply);
+}
+
+SweepAnswer sweep_alone(const Experiment& scenario, const SweepRequest& request, bool plans,
+                        Monitor* monitor) {
+  WorkerPool pool{nullptr};
+  return with_public_errors(
+      [&] { return lead_sweep(scenario, request, plans, pool, Reply{monitor}); });
+}
+
+/// Under a launcher, only rank 0 reads the scenario.
+template <bool Plans>
+Answer sweep_with_others(const Arguments& arguments, const SweepRequest& request,
+                         Monitor* monitor) {
+  const Reply reply{monitor};
+  WorkerPool pool{arguments.connect == nullptr ? nullptr : arguments.connect()};
+  if (pool.leads()) return lead_sweep(scenario_in(arguments), request, Plans, pool, reply);
+  PointRunner runner = runner_for(request, reply);
+  runner.limits.trials = std::numeric_limits<std::int64_t>::max();  // rank 0 has checked them
+  serve_points(runner, pool);
+  return {};
+}
+
+}  // namespace
+
+SweepAnswer sweep(const Experiment& scenario, const SweepRequest& request, Monitor* monitor) {
+  return sweep_alone(scenario, request, false, monitor);
+}
+
+SweepAnswer plan(const Experiment& scenario, const SweepRequest& request, Monitor* monitor) {
+  return sweep_alone(scenario, request, true, monitor);
+}
+
+Command sweep_command() {
+  return bound({.name = "sweep",
+                .summary = "Run every combination under 'sweep:'",
+                .example = "collsim sweep study-algorithms.yaml -o results.sqlite"},
+               bind_sweep, sweep_with_others<false>);
+}
+
+Command plan_command() {
+  return bound({.name = "plan",
+                .summary = "Find the cheapest design under 'sweep:' that meets 'plan:'",
+                .example = "collsim plan study-llama.yaml"},
+               bind_sweep, sweep_with_others<true>);
+}
+
+}  // namespace collsim

@@ -1,0 +1,69 @@
+#include "api/outputs.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "api/experiment.hpp"
+#include "configs/document/yaml_writer.hpp"
+#include "sim/runtime/scenario.hpp"
+
+namespace collsim {
+namespace {
+
+std::string shell_word(std::string_view word) {
+  const auto is_plain = [](unsigned char byte) {
+    return std::isalnum(byte) != 0 ||
+           std::string_view{"_./=:,+-"}.find(char(byte)) != std::string::npos;
+  };
+  if (std::ranges::all_of(word, is_plain)) return std::string{word};
+  std::string quoted = "'";
+  for (const char letter : word) quoted += letter == '\'' ? R"('\'')" : std::string{letter};
+  return quoted + '\'';
+}
+
+std::string command_again(const std::vector<std::string>& words, const Bindings& flags) {
+  std::string text = "collsim";
+  for (const std::string& word : words) text += ' ' + shell_word(word);
+  for (const Binding& binding : flags) {
+    const option::Text value = binding.written();
+    if (!value || binding.flag.name == report_flag.name || binding.flag.name == "--threads")
+      continue;
+    text += fmt::format(" {}{}", binding.flag.name, value->empty() ? "" : ' ' + shell_word(*value));
+  }
+  return text + " --report report.html";
+}
+
+}  // namespace
+
+Outputs::Outputs(const Experiment& scenario, const Paths& more_inputs)
+    : inputs_{scenario.contents().document.files()} {
+  inputs_.insert(inputs_.end(), more_inputs.begin(), more_inputs.end());
+}
+
+std::optional<OutputFile> Outputs::open(const Flag& flag, const option::Path& path) {
+  const auto field = field_of(flag, path);
+  if (!field) return std::nullopt;
+  if (const auto file = file_replaced_by(*path)) {
+    const auto [writer, is_first] = writers_.emplace(*file, flag.name);
+    if (!is_first)
+      field->refuse(fmt::format("{} writes the same file", writer->second), "choose another path");
+  }
+  return refusing_bad_paths(field->where(), [&] { return OutputFile{*path, inputs_}; });
+}
+
+std::optional<ReportFile> Outputs::open_report(const option::Path& path, const Experiment* scenario,
+                                               const std::vector<std::string>& words,
+                                               const Bindings& flags) {
+  auto file = open(report_flag, path);
+  if (!file) return std::nullopt;
+  ReportFile report{std::move(*file),
+                    {command_again(words, flags), {}, std::to_string(Scenario{}.seed)}};
+  if (scenario == nullptr) return report;
+  const YamlTree& root = scenario->contents().document.root();
+  report.provenance.scenario = to_yaml(root);
+  if (const auto seed = descendant(root, "seed")) report.provenance.seed = seed->text;
+  return report;
+}
+
+}  // namespace collsim

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "api/sweeps/point_runner.hpp"
+#include "configs/sweeps/grid.hpp"
+#include "reports/sweeps/sweep_report.hpp"
+
+namespace collsim {
+
+struct CheckedPoint {
+  std::optional<Document> document;  // none where a setting finds no place
+  std::string key;                   // of all that decides its result
+  std::optional<Diagnostic> problem;
+  std::vector<Diagnostic> warnings;
+  std::vector<std::filesystem::path> files;  // read for it
+  bool trains = false;
+};
+
+/// Every point read and priced, and none run.
+struct CheckedGrid {
+  std::vector<CheckedPoint> points;
+  std::vector<std::size_t> by_cluster;  // all points, with those of one cluster together
+  SweepReport report;                   // without figures, but for the refusals
+};
+
+/// A point that is random gets at least `least_trials`; without those, `usual_trials` unless it
+/// sets its own. Throws only for what is wrong with all.
+CheckedGrid check_grid(const Grid& grid, const Document& document,
+                       std::optional<std::int64_t> least_trials, PointRunner& runner);
+
+}  // namespace collsim

@@ -1,0 +1,21 @@
+#include "api/sweeps/point_runner.hpp"
+
+#include "configs/scenario_reader.hpp"
+#include "reports/named_figures.hpp"
+#include "reports/run_report.hpp"
+
+namespace collsim {
+
+Figures PointRunner::run(const Document& document, int threads, double share) {
+  RunOptions own = options;
+  own.threads = threads;
+  own.meter = options.meter.part(share);
+  own.meter.advance(0);
+  ParseContext context{limits};
+  const Scenario scenario = read_scenario(document, cache.cluster_of(document, context), context);
+  return figures_of(scenario, own, [&](const RunResult& result) {
+    return figures_in(run_json(scenario, result));
+  });
+}
+
+}  // namespace collsim

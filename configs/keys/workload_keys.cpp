@@ -1,0 +1,158 @@
+#include "configs/keys/keys.hpp"
+#include "sim/schedule/collective.hpp"
+
+namespace collsim::keys {
+
+using namespace value_types;
+
+// clang-format off
+const KeyTable scenario{"scenario", {
+    {"version", quantity(), "1", "1"},
+    {"cluster", text() | mapping(cluster), Key::required,
+     "A [cluster](#clusters), or a file with a `cluster:` of its own. The path is relative to the file that names it, and that file's other keys are ignored"},
+    {"library", one_of(library_names) | mapping(library), "`nccl` where the node names a GPU model",
+     "[Wire time and latency alone](ideal.md), or [what NCCL does and costs](nccl.md), whose settings a mapping holds"},
+    {"collective", mapping(collective), "",
+     "One [collective](#collective). A scenario has this workload or one of the next four"},
+    {"flows", several(mapping(flow)), "", "Raw [traffic](#flows)"},
+    {"steps", several(mapping(step) | mapping(trace)), "",
+     "[Compute and collectives](steps.md), or [a trace](own-workloads.md#chakra-traces)"},
+    {"training", mapping(training), "", "A [training step](training.md)"},
+    {"jobs", several(mapping(job)), "", "[Workloads that share the fabric](steps.md#jobs)"},
+    {"iterations", quantity(), "1", "Of `steps`, `training` or `jobs`"},
+    {"faults", several(mapping(fault)), "none", "[Faults](#faults)"},
+    {"seed", quantity(), "1", "Decides every random draw; 0 to 2^64 - 1"},
+    {"trials", quantity(), "1", "Runs, each with its own draws and ECMP hashes"},
+    {"sweep", by_name(anything() | mapping(range) | mapping(named_value)), "none",
+     "[What varies](sweeps.md#what-varies), for `sweep` and `plan`"},
+    {"plan", mapping(plan), "none", "[The goal](sweeps.md#plans), for `plan`"},
+    {"prices", text() | mapping(price_list), "illustrative", "[For bills](sweeps.md#prices)"},
+}};
+
+const KeyTable collective{"collective", {
+    {"op", one_of(operation_names), Key::required,
+     "What it does; in `send_recv`, each rank sends to the next"},
+    {"algorithm", text() | one_of(algorithm_names) | mapping(algorithm_file), "`auto`",
+     "[An MSCCL file](own-workloads.md#msccl-algorithms), or one that [the ideal library](ideal.md#algorithms) or [NCCL](nccl.md#algorithms) has for `op`"},
+    {"size", quantity(), "",
+     "As in nccl-tests, the larger of a rank's input and output. It rounds down to whole elements, with a warning"},
+    {"shape", parts(), "", "A rank's input tensor, as `[1, 1, 32, 128]`"},
+    {"dim", quantity(), "0",
+     "The dimension of the tensor to split or join along; negative counts from the end. A split one must divide by the number of ranks"},
+    {"dtype", one_of(data_type_names), "`fp32`",
+     "The elements' type. Names such as `half` and `bfloat16` work too"},
+    {"reduction", one_of(reduction_names), "`sum`", "How elements combine. `avg` works too"},
+    {"ranks", parts(), "`all`",
+     "The GPUs that take part, in order and once each: numbers, names, nodes' names or ranges"},
+    {"root", quantity(), "0", "The root's position in `ranks`"},
+    {"chunk_size", quantity(), "none",
+     "Cuts each message into pieces of this size, each forwarded as it arrives"},
+    {"iterations", quantity(), "1", "Runs in a row"},
+    {"data", one_of(input_names) | list(), "`random`",
+     "One list of values for each rank, or how to make them; `sequential` is 0, 1, 2, ... on every rank"},
+}};
+
+const KeyTable algorithm_file{"algorithm_file", {
+    {"msccl", anything(), Key::required, "An MSCCL XML file"},
+}};
+
+const KeyTable flow{"flow", {
+    {"from", quantity(), Key::required, "A GPU, by name or number"},
+    {"to", quantity(), Key::required, "Another"},
+    {"size", quantity(), Key::required, "What it carries"},
+    {"start", quantity(), "0", "When it leaves"},
+}};
+
+const KeyTable step{"step", {
+    {"name", quantity(), "`compute`, or the collective's `op`", "For `after`, and for the result"},
+    {"compute", quantity(), "", "A time. A step has this key or one of the next two"},
+    {"collective", mapping(collective), "",
+     "A [collective](scenario.md#collective) without `ranks`"},
+    {"steps", several(mapping(step)), "", "A block of steps"},
+    {"after", parts(), "the step before",
+     "Names, each meaning the latest run of that step; `[]` for none. In a block with `repeat`, its own name or a later one means the round before"},
+    {"repeat", quantity(), "1", "Runs in a row"},
+    {"ranks", parts(), "all", "The GPUs that take part"},
+    {"groups", list() | mapping(group), "one of all `ranks`",
+     "`{size, stride}` cuts the ranks into groups whose members are `stride` apart. A list, as `[0-7, 8-15]`, names groups of one size. Each runs the collective on its own"},
+}};
+
+const KeyTable group{"group", {
+    {"size", quantity(), Key::required, "Ranks in each"},
+    {"stride", quantity(), "1", "How far apart they are"},
+}};
+
+const KeyTable trace{"trace", {
+    {"chakra", text() | list(), Key::required, "What comes before `.RANK.et`, or one rank's file"},
+    {"ranks", parts(), "the first GPUs, one a file; for one file, all", "The GPU of each rank"},
+    {"gpu", preset("compute/") | mapping(compute), "the cluster's",
+     "Times compute that has no duration: [figures](training.md#compute) to change, or a model"},
+}};
+
+const KeyTable job{"job", {
+    {"name", quantity(), "`job0`, `job1` and so on", "Its own"},
+    {"gpus", quantity(), "", "How many GPUs it takes. A job has this key or one of the next two"},
+    {"nodes", quantity(), "", "How many whole nodes it takes"},
+    {"ranks", parts(), "", "A list of the cluster's GPUs. Lists are set aside first"},
+    {"placement", one_of(placement_names), "`packed`",
+     "The first that are free, evenly spaced nodes, or any, as `seed` decides"},
+    {"collective", mapping(collective), "",
+     "Its workload is this or one of the next two, in which ranks count from 0"},
+    {"steps", several(mapping(step) | mapping(trace)), "", "As in a scenario"},
+    {"training", mapping(training), "", "As in a scenario"},
+}};
+
+const KeyTable fault{"fault", {
+    {"rank", parts() | mapping(drawn_subject), "",
+     "A GPU's number in the cluster or its name; a range or list of them; or `all`"},
+    {"node", parts() | mapping(drawn_subject), "",
+     "A node's name or number, or a range or list: all of its GPUs"},
+    {"link", parts(), "", "The two ends of a cable: `[g3, leaf]`"},
+    {"nic", parts(), "", "A NIC's cable, as `node3.nic2`; or a range or list of them"},
+    {"switch", parts(), "", "All the cables of a switch"},
+    {"traffic", mapping(traffic), "",
+     "`{from: 0-7, to: 8-15}`: other users' flows, between GPUs at equal positions, or between one and many. They share links fairly, each up to `bandwidth` if that is given"},
+    {"delay", quantity() | mapping(distribution), "0",
+     "A rank or node joins each iteration this late: a time or a [distribution](#distributions). With `never`, the run ends with exit status 1 and names it"},
+    {"slowdown", quantity() | mapping(factor), "1",
+     "Its compute and reductions take this many times as long. Under `ideal`, reductions take time only with a `reduce_bandwidth`. Under `nccl`, the connections that it reduces or sends to be reduced run that much slower. A distribution of factors, as `{min: 1, max: 1.5}`, is drawn for each GPU in each trial"},
+    {"pause", quantity() | mapping(distribution), "0",
+     "It stops for this long, a time or a distribution: at `start`, and then once `every` period for `duration`. What it has on the wire goes on, but it starts nothing new"},
+    {"at_random", truth(), "`false`",
+     "Whether each GPU's pause falls anywhere in its period, and not at the beginning"},
+    {"bandwidth", quantity(), "100%",
+     "What is left of a link, NIC or switch: a share, or a rate of at most the nominal one"},
+    {"latency", quantity(), "0", "Added to the link's own"},
+    {"jitter", quantity() | mapping(distribution), "0", "Added to the link's own"},
+    {"down", truth(), "`false`",
+     "Traffic moves to another route, or waits for this one. Bytes already sent are kept. A SHARP collective that loses a switch starts again on new trees, if there can be any"},
+    {"reroute_delay", quantity(), "0", "How long that move takes"},
+    {"one_way", truth(), "`false`", "Only from a link's first end to its second, or out of a NIC"},
+    {"cables", quantity(), "1", "How many of a link's parallel cables, or `all`"},
+    {"start", quantity(), "0", "When the fault begins"},
+    {"duration", quantity(), "for ever", "How long it holds"},
+    {"every", quantity(), "never",
+     "It repeats with this period, longer than `duration` or `pause` and at least 1 us"},
+}};
+
+const KeyTable drawn_subject{"drawn_subject", {
+    {"count", quantity(), "", "How many, drawn anew in each trial"},
+    {"fraction", quantity(), "", "The same, as a share"},
+}};
+
+const KeyTable traffic{"traffic", {
+    {"from", parts(), Key::required, "The senders"},
+    {"to", parts(), Key::required, "The receivers"},
+}};
+
+const KeyTable factor{"factor", {
+    {"distribution", one_of(distribution_names), "`uniform` with `max`, else `normal`", ""},
+    {"mean", quantity(), "", "Of the factor"},
+    {"stddev", quantity(), "", "Of the factor"},
+    {"min", quantity(), "1", "The least factor"},
+    {"max", quantity(), "", "The greatest"},
+    {"tail_index", quantity(), "", "For `pareto`"},
+}};
+// clang-format on
+
+}  // namespace collsim::keys
