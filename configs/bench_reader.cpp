@@ -7,6 +7,8 @@
 #include <string>
 #include <utility>
 
+#include "configs/logs/logged_settings.hpp"
+#include "configs/readers/nccl_costs.hpp"
 #include "configs/scenario_reader.hpp"
 #include "configs/values/numbers.hpp"
 
@@ -72,12 +74,18 @@ std::int64_t nodes_of(const LoggedRun& run, std::int64_t ranks, const Cluster& o
   return ranks / gpus;
 }
 
-void warn_of_another_gpu(const LoggedRun& run, const Cluster& own, ParseContext& context) {
-  if (run.gpu.empty() || lower_case(run.gpu).find(own.gpu_model) != std::string::npos) return;
-  context.warn(run.where,
-               fmt::format("this table was measured on {}, and the scenario has {}",
-                           in_quotes(run.gpu), own.gpu_model),
-               "--set cluster.node.gpu= changes the model");
+/// A PCIe card has its SXM sibling's name, and none of its NVSwitch.
+bool is_another_gpu(const LoggedRun& run, const Cluster& own) {
+  std::string name = lower_case(run.gpu);
+  std::ranges::replace_if(
+      name, [](unsigned char letter) { return std::isalnum(letter) == 0; }, ' ');
+  const Words words = split_at(name, ' ');
+  const auto says = [&](std::string_view word) { return std::ranges::count(words, word) > 0; };
+  // Drivers call a model that they do not know a "Graphics Device".
+  if (run.gpu.empty() || own.gpu_model.empty() || says("graphics")) return false;
+  const bool has_nvswitch =
+      !own.pcie.joins_gpus && std::ranges::count(own.vertices, Role::nvswitch, &Vertex::role) > 0;
+  return !says(own.gpu_model) || (has_nvswitch && (says("pcie") || says("nvl")));
 }
 
 /// Fewer GPUs than a node has take only their own share of its NICs along.
@@ -129,20 +137,29 @@ void give_shape(BenchSource& source, const LoggedRun& run, ParseContext& context
 BenchSource read_bench(const Document& document, ParseContext& context) {
   BenchSource source{with_collective(document)};
   source.bench.scenario = read_scenario(source.document, context);
+  source.bench.ranges = error_ranges();
   return source;
 }
 
-void set_gpus_per_thread(BenchSource& source, const YamlTree& count, const InputLimits& limits) {
+void set_library_key(BenchSource& source, const std::string& key, const YamlTree& value,
+                     const InputLimits& limits) {
   auto& [document, bench] = source;
   if (!bench.scenario.nccl) return;
-  document = document.with({"library.gpus_per_thread", count});
+  document = document.with({"library." + key, value});
   ParseContext again{limits};
   bench.scenario.nccl = read_scenario(document, bench.scenario.cluster, again).nccl;
 }
 
 BenchSource replay_of(const LoggedRun& run, const BenchSource& own, ParseContext& context) {
-  warn_of_another_gpu(run, *own.bench.scenario.cluster, context);
   BenchSource source = own;
+  if (const Cluster& cluster = *own.bench.scenario.cluster; is_another_gpu(run, cluster)) {
+    source.bench.other_gpu = run.gpu;
+    context.warn(run.where,
+                 fmt::format("this table was measured on {}, and the scenario has {}",
+                             in_quotes(run.gpu), cluster.gpu_model),
+                 "--set cluster.node.gpu= changes the model, and cluster.node.interconnect=pcie "
+                 "makes it a PCIe card");
+  }
   try {
     give_shape(source, run, context);
   } catch (const BadInput& error) {
@@ -153,11 +170,15 @@ BenchSource replay_of(const LoggedRun& run, const BenchSource& own, ParseContext
         where, fmt::format("in the shape of the run at {}, {}", to_text(run.where), problem), hint};
   }
   if (const auto count = run.gpus_per_thread) {
-    set_gpus_per_thread(source, scalar_tree(std::to_string(*count), run.where), context.limits);
+    set_library_key(source, "gpus_per_thread", scalar_tree(std::to_string(*count), run.where),
+                    context.limits);
   }
   Bench& bench = source.bench;
   change_collective(bench.scenario.workload, [&](Collective& own) { own.op = run.op; });
+  apply_logged_settings(source, run, context);
   bench.cases = run.cases;
+  bench.launching = run.launching;
+  bench.has_wrong_values = run.has_wrong_values;
   bench.iterations = run.iterations;
   bench.log = fmt::format("{}:{}", *run.where.origin, run.where.line);
   for (BenchCase& one : bench.cases) {

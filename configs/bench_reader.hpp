@@ -20,8 +20,9 @@ struct BenchSource {
 /// nccl-tests.
 BenchSource read_bench(const Document& document, ParseContext& context);
 
-/// Sets `library.gpus_per_thread`, where the library has such a thing.
-void set_gpus_per_thread(BenchSource& source, const YamlTree& count, const InputLimits& limits);
+/// Sets a key under `library`, unless that is the ideal one.
+void set_library_key(BenchSource& source, const std::string& key, const YamlTree& value,
+                     const InputLimits& limits);
 
 /// The logged run on the hardware of `own`: the log decides the nodes, the GPUs in each, the
 /// collective and the rows.

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <fmt/ranges.h>
 #include <algorithm>
 
 #include "reports/bench_report.hpp"
@@ -7,38 +8,95 @@
 namespace collsim {
 namespace {
 
-std::string band_verdict(const BandComparison& compared) {
+std::string_view advice_for(const SizeBand& band, const Bench& bench) {
+  const Cluster& cluster = *bench.scenario.cluster;
+  const bool has_network = domains_of(bench.collective(), cluster) > 1;
+  if (band.name == size_bands.front().name) {
+    return has_network ? "look for latency, as from CPU binding or the NICs' software"
+                       : "look for latency, as from CPU binding or low GPU clocks";
+  }
+  if (band.name != size_bands.back().name)
+    return "look at the larger sizes, and at NCCL's choice of algorithm and protocol";
+  if (has_network)
+    return "look for a slow or unused link or NIC, and check PCIe and GPUDirect RDMA";
+  return cluster.pcie.joins_gpus ? "look for a PCIe link that has lost lanes or speed"
+                                 : "look for an NVLink that is down, or a GPU that is throttled";
+}
+
+std::string band_verdict(const BandComparison& compared, const Bench& bench) {
   const SizeBand& band = compared.band;
-  if (compared.exceeds()) {
+  if (compared.exceeds) {
     return fmt::format(
         "At sizes {}, the cluster is {:.2f} times as fast as predicted: the scenario may "
-        "understate it.\n",
+        "understate it.",
         band.sizes, 1 / compared.ratio);
   }
   if (band.name == size_bands.back().name) {
     return fmt::format(
         "At sizes {}, the cluster reaches {:.0f}% of the bandwidth that its hardware should give: "
-        "look for a slow or unused link or NIC.\n",
-        band.sizes, 100 / compared.ratio);
+        "{}.",
+        band.sizes, 100 / compared.ratio, advice_for(band, bench));
   }
   return fmt::format(
-      "At sizes {}, the cluster takes {:.2f} times as long as its hardware should: {}.\n",
-      band.sizes, compared.ratio,
-      band.name == size_bands.front().name
-          ? "look for latency, as from CPU binding or the NICs' software"
-          : "look at the larger sizes, and at NCCL's choice of algorithm and protocol");
+      "At sizes {}, the cluster takes {:.2f} times as long as its hardware should: {}.", band.sizes,
+      compared.ratio, advice_for(band, bench));
+}
+
+/// Of the slow sizes in a band that is otherwise as it should be.
+std::optional<std::string> collapse_verdict(const SizeBand& band, const BenchResult& result) {
+  std::vector<std::string> sizes;
+  double worst = 0;
+  for (const BenchRow& row : result.rows) {
+    if (!band.holds(row.asked.size) || std::ranges::count(result.slow_sizes, row.asked.size) == 0)
+      continue;
+    if (std::ranges::count(sizes, to_text(row.asked.size)) == 0)
+      sizes.push_back(to_text(row.asked.size));
+    worst = std::max(worst, *row.asked.measured / row.time);
+  }
+  if (sizes.empty()) return std::nullopt;
+  return fmt::format(
+      "At {} alone, the cluster takes {}{:.1f} times as long as predicted: run it again, and if "
+      "that stays, try another NCCL_ALGO or NCCL_PROTO.",
+      fmt::join(sizes, ", "), sizes.size() > 1 ? "up to " : "", worst);
 }
 
 }  // namespace
 
-std::string comparison_verdict(const BenchResult& result) {
-  if (result.bands.empty()) return "No row moves data, so there is nothing to compare.\n";
-  std::string text;
-  for (const BandComparison& band : result.bands) {
-    if (band.falls_short() || band.exceeds()) text += band_verdict(band);
+std::vector<std::string> comparison_verdicts(const Bench& bench, const BenchResult& result) {
+  std::vector<std::string> verdicts;
+  if (bench.has_wrong_values) {
+    verdicts.emplace_back(
+        "The run got wrong values, so its times mean little: do not use these GPUs until the cause "
+        "is found.");
   }
-  return text.empty() ? "The cluster performs as its hardware should, at the sizes measured.\n"
-                      : text;
+  if (!bench.other_gpu.empty()) {
+    verdicts.push_back(
+        fmt::format("The log is from {} and the scenario has {}, so the comparison does not show "
+                    "whether the cluster is healthy.",
+                    bench.other_gpu, bench.scenario.cluster->gpu_model));
+    return verdicts;
+  }
+  if (result.bands.empty())
+    verdicts.emplace_back("No row moves data, so there is nothing to compare.");
+  std::vector<BandComparison> bands = result.bands;
+  std::ranges::stable_sort(bands, std::greater{}, &BandComparison::ratio);
+  for (const BandComparison& band : bands) {
+    if (band.falls_short) {
+      verdicts.push_back(band_verdict(band, bench));
+    } else if (auto collapse = collapse_verdict(band.band, result)) {
+      verdicts.push_back(std::move(*collapse));
+    }
+  }
+  for (const BandComparison& band : bands) {
+    if (band.exceeds) verdicts.push_back(band_verdict(band, bench));
+  }
+  if (verdicts.empty())
+    verdicts.emplace_back("The cluster performs as its hardware should, at the sizes measured.");
+  return verdicts;
+}
+
+std::string comparison_verdict(const Bench& bench, const BenchResult& result) {
+  return fmt::to_string(fmt::join(comparison_verdicts(bench, result), "\n"));
 }
 
 std::string comparison_text(const Bench& bench, const BenchResult& result) {
@@ -48,20 +106,21 @@ std::string comparison_text(const Bench& bench, const BenchResult& result) {
   auto text = fmt::format("# {}: {}, library {}\n", log, bench_in_brief(bench),
                           library_name(bench.scenario));
   text +=
-      "#       size      type    measured   predicted   ratio  measured  predicted  predicted as\n"
+      "#       size      type    measured   predicted   ratio  measured  predicted  predicted as   "
+      "   healthy ratio\n"
       "#        (B)                  (us)        (us)             (busbw, GB/s)\n";
   for (const BenchRow& row : result.rows) {
     const Seconds measured = *row.asked.measured;
     const Bandwidth algbw = measured > Seconds{} ? row.asked.size / measured : Bandwidth{};
     text += fmt::format(
-        "{:12}  {:>8}  {:10.2f}  {:10.2f}  {:>6}  {:8.2f}  {:9.2f}  {}\n", row.asked.size.count,
-        nccl_tests::types.at(std::size_t(row.asked.type)), measured.count() * 1e6,
-        row.time.count() * 1e6,
+        "{:12}  {:>8}  {:10.2f}  {:10.2f}  {:>6}  {:8.2f}  {:9.2f}  {:<16}  {:.2f} to {:.2f}\n",
+        row.asked.size.count, nccl_tests::types.at(std::size_t(row.asked.type)),
+        measured.count() * 1e6, row.time.count() * 1e6,
         row.time > Seconds{} ? fmt::format("{:.2f}", measured / row.time) : "N/A",
         algbw.bytes_per_second * bus_factor(collective.op, collective.rank_count()) / 1e9,
-        row.busbw.bytes_per_second / 1e9, method_of(row));
+        row.busbw.bytes_per_second / 1e9, method_of(row), row.range.low, row.range.high);
   }
-  return text + '\n' + comparison_verdict(result);
+  return text + '\n' + comparison_verdict(bench, result) + '\n';
 }
 
 }  // namespace collsim

@@ -16,6 +16,7 @@ Json::Object bench_row_json(const Collective& collective, const BenchRow& row) {
       {"reduction", reduces(collective.op) ? Json{name_of(asked.reduction)} : Json{}},
       {"root", has_root(collective.op) ? Json{asked.root} : Json{}},
       {"time_s", row.time.count()},
+      {"range_s", Json::Array{row.time.count() * row.range.low, row.time.count() * row.range.high}},
       {"algbw_bytes_per_s", row.algbw.bytes_per_second},
       {"busbw_bytes_per_s", row.busbw.bytes_per_second},
       {"algorithm", name_of(row.algorithm)},
@@ -32,16 +33,20 @@ Json comparison_json(const Bench& bench, const BenchResult& result) {
     bands.emplace_back(Json::Object{{"band", compared.band.name},
                                     {"rows", compared.rows},
                                     {"ratio", compared.ratio},
-                                    {"falls_short", compared.falls_short()}});
+                                    {"falls_short", compared.falls_short}});
   }
-  auto verdict = comparison_verdict(result);
-  verdict.pop_back();
+  static constexpr std::array statuses{"healthy", "faster", "slow", "other_hardware",
+                                       "wrong_values"};
+  Json::Array slow_sizes;
+  for (const Bytes size : result.slow_sizes) slow_sizes.emplace_back(size.count);
   return Json::Object{{"log", bench.log},
                       {"op", name_of(bench.collective().op)},
                       {"ranks", bench.collective().rank_count()},
                       {"nodes", bench.scenario.cluster->nodes.size()},
                       {"bands", std::move(bands)},
-                      {"verdict", verdict}};
+                      {"status", statuses.at(std::size_t(result.status))},
+                      {"slow_sizes_bytes", std::move(slow_sizes)},
+                      {"verdict", comparison_verdict(bench, result)}};
 }
 
 }  // namespace

@@ -22,8 +22,10 @@ std::string bench_text(const Bench& bench, const BenchResult& result, const Benc
 
 /// Measured beside predicted, and the verdict.
 std::string comparison_text(const Bench& bench, const BenchResult& result);
-/// A sentence for each band in which the two differ, or one that says that they do not.
-std::string comparison_verdict(const BenchResult& result);
+/// A sentence for each thing that is amiss, worst first, or one that says that nothing is.
+std::vector<std::string> comparison_verdicts(const Bench& bench, const BenchResult& result);
+/// The same, a line each.
+std::string comparison_verdict(const Bench& bench, const BenchResult& result);
 
 Json::Object bench_json(std::span<const Bench> benches, std::span<const BenchResult> results);
 

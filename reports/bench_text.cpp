@@ -109,10 +109,13 @@ std::string bench_text(const Bench& bench, const BenchResult& result, const Benc
   auto text = fmt::format(
       "# Predicted by collsim {}, library {}: {}\n# Collective test starting: {}\n"
       "# nThread 1 nGpus {} minBytes {} maxBytes {} step: {} warmup iters: {} iters: {} "
-      "agg iters: 1 validation: {} graph: 0\n#\n",
+      "agg iters: {} validation: {} graph: {}\n{}#\n",
       version(), library_name(bench.scenario), cluster_in_brief(*bench.scenario.cluster), program,
       bench.scenario.nccl ? bench.scenario.nccl->gpus_per_thread : 1, heading.first.count,
-      heading.last.count, heading.step, heading.warmup, bench.iterations, checked > 0 ? 1 : 0);
+      heading.last.count, heading.step, heading.warmup, bench.iterations,
+      bench.launching.aggregated, checked > 0 ? 1 : 0,
+      bench.scenario.nccl && bench.scenario.nccl->graphs ? 1 : 0,
+      bench.launching.blocking ? "# Blocking Enabled\n" : "");
   text += device_lines(bench);
   text += fmt::format("#\n#{:>74}{:>31}\n", "out-of-place", "in-place");
   text += fmt::format("#       size         count      type   redop    root{0}{0}\n",

@@ -66,6 +66,12 @@ Json distribution_json(const TimeSummary& times) {
                       {"worst", times.worst_number}};
 }
 
+Json range_json(const RunResult& result) {
+  if (!result.range) return {};
+  return Json::Array{result.time.count() * result.range->low,
+                     result.time.count() * result.range->high};
+}
+
 Json healthy_json(const HealthyComparison& healthy) {
   return Json::Object{
       {"time_s", healthy.time.count()}, {"slowdown", healthy.slowdown}, {"trials", healthy.trials}};
@@ -111,6 +117,7 @@ Json::Object run_json(const Scenario& scenario, const RunResult& result) {
                   {"seed", scenario.seed},
                   {"trial", result.trial},
                   {"time_s", result.time.count()},
+                  {"time_range_s", range_json(result)},
                   {"algbw_bytes_per_s", result.algbw.bytes_per_second},
                   {"busbw_bytes_per_s", result.busbw.bytes_per_second},
                   {"messages", result.messages},

@@ -62,6 +62,11 @@ std::string time_lines(const RunResult& result) {
     time += fmt::format(" (trial {})", result.trial);
   }
   std::string lines = summary_line("time", time);
+  if (result.range) {
+    lines += summary_line("", fmt::format("most real clusters would take {} to {}",
+                                          to_text(result.time * result.range->low),
+                                          to_text(result.time * result.range->high)));
+  }
   if (result.healthy) {
     lines += summary_line(
         "slowdown",

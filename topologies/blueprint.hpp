@@ -9,7 +9,17 @@
 
 namespace collsim {
 
-enum class Interconnect : std::uint8_t { switched, mesh };
+enum class Interconnect : std::uint8_t { switched, mesh, pcie };
+
+/// The link of each GPU and each NIC, and what lies between two of them.
+struct PcieSpec {
+  enum class Path : std::uint8_t { switched, root };
+
+  int generation = 5;
+  int lanes = 16;
+  Path path = Path::switched;
+  bool limits_nics = false;  // otherwise the host is taken to be built for them
+};
 
 struct NodeSpec {
   std::string gpu_model;
@@ -21,6 +31,7 @@ struct NodeSpec {
   /// The most that one pair in a mesh gets, where the wiring is fixed whatever the GPU count.
   Bandwidth mesh_link_bandwidth = unlimited;
   Bandwidth reduce_bandwidth = unlimited;
+  PcieSpec pcie;
 };
 
 enum class NetworkType : std::uint8_t {

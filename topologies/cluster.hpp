@@ -21,7 +21,7 @@ using LinkId = std::uint32_t;
 enum class Role : std::uint8_t {
   gpu,
   shared_nic,  // a vertex only where several GPUs share it; otherwise a NIC is its cable
-  nvswitch,    // all the switch chips of one NVLink domain
+  nvswitch,    // all the switch chips of one NVLink domain, or the PCIe of a host without NVLink
   leaf,
   spine,
   core,  // every tier above the spines
@@ -72,6 +72,13 @@ struct SharpSpec {
   /// By name. Where none are listed, the library decides.
   std::vector<std::string> types;
   std::vector<std::string> reductions;
+  bool by_default = true;  // whether `auto` may use them without being asked to
+};
+
+/// What the hosts' PCIe means for the rest.
+struct HostPcie {
+  Bandwidth to_network;     // the most that one GPU's or NIC's link carries; zero if unknown
+  bool joins_gpus = false;  // in place of NVLink
 };
 
 enum class Routing : std::uint8_t { ecmp, adaptive };
@@ -88,6 +95,7 @@ struct Cluster {
   Routing routing = Routing::ecmp;
   Transport transport = Transport::infiniband;
   SharpSpec sharp;
+  HostPcie pcie;
   std::string gpu_model;  // empty for a plain GPU
   /// How fast a GPU adds a message that it receives to what it holds.
   Bandwidth reduce_bandwidth = unlimited;

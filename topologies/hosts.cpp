@@ -9,6 +9,37 @@
 
 namespace collsim {
 
+namespace {
+
+/// What packets' headers leave. NCCL plans with 24 of PCIe 4's 31.5 GB/s, and NICs of 25 run full.
+constexpr double pcie_payload = 0.8;
+
+}  // namespace
+
+Bandwidth pcie_bandwidth(const PcieSpec& pcie) {
+  // PCI-SIG's rates of one lane, after line coding, from generation 1.
+  constexpr std::array lane{0.25, 0.5, 0.985, 1.969, 3.938, 7.563};
+  // Fitted to two published hosts, on PCIe 4 and 5 (docs/clusters.md).
+  constexpr double through_the_root = 0.6;
+  return 1_GBps * lane.at(pcie.generation - 1) * pcie.lanes *
+         (pcie.path == PcieSpec::Path::root ? through_the_root : 1);
+}
+
+void describe_hosts(Cluster& cluster, const NodeSpec& node) {
+  cluster.gpu_model = node.gpu_model;
+  cluster.reduce_bandwidth = node.reduce_bandwidth;
+  cluster.pcie = {pcie_bandwidth(node.pcie) * pcie_payload,
+                  node.interconnect == Interconnect::pcie};
+}
+
+LinkSpec behind_pcie(LinkSpec cable, const NodeSpec& node, std::int64_t nics) {
+  if (!node.pcie.limits_nics) return cable;
+  const double nics_a_gpu = std::max(1.0, 1.0 * nics / node.gpus);
+  cable.bandwidth =
+      std::min(cable.bandwidth, pcie_bandwidth(node.pcie) * pcie_payload / nics_a_gpu);
+  return cable;
+}
+
 void add_host(Cluster& cluster, std::string name, int gpus, std::uint32_t domain) {
   Node node{.name = std::move(name), .domain = domain};
   for (int gpu = 0; gpu < gpus; ++gpu) {
@@ -33,9 +64,10 @@ void require_nvlink_speed(const NodeSpec& node) {
 void join_by_nvlink(Cluster& cluster, const NodeSpec& node, std::span<const VertexId> gpus,
                     std::int64_t number) {
   if (gpus.size() < 2) return;
-  if (node.interconnect == Interconnect::switched) {
+  if (node.interconnect != Interconnect::mesh) {
     const auto nvswitch = static_cast<VertexId>(cluster.vertices.size());
-    cluster.vertices.push_back({.name = fmt::format("nvswitch{}", number), .role = Role::nvswitch});
+    const char* name = node.interconnect == Interconnect::pcie ? "pcie" : "nvswitch";
+    cluster.vertices.push_back({.name = fmt::format("{}{}", name, number), .role = Role::nvswitch});
     for (const VertexId gpu : gpus) {
       cluster.cables.push_back({gpu, nvswitch, Medium::nvlink, node.nvlink});
     }

@@ -9,6 +9,15 @@
 
 namespace collsim {
 
+/// Gives the cluster what all its hosts have in common.
+void describe_hosts(Cluster& cluster, const NodeSpec& node);
+
+/// Between two devices of a host, before a library's own losses.
+Bandwidth pcie_bandwidth(const PcieSpec& pcie);
+
+/// A NIC's cable, slowed to what PCIe can feed it where a host has `nics` of them.
+LinkSpec behind_pcie(LinkSpec cable, const NodeSpec& node, std::int64_t nics);
+
 /// A node and its GPUs, "NAME.gpu0" and so on. All nodes are added before any switch.
 void add_host(Cluster& cluster, std::string name, int gpus, std::uint32_t domain);
 

@@ -15,6 +15,7 @@ namespace {
 constexpr Flag against_flag{"--against", "LOG", "Set a log of nccl-tests beside the prediction"};
 constexpr Flag fail_if_slow_flag{"--fail-if-slow", "", "Exit with 1 if the log's cluster is slow"};
 constexpr Flag gpus_per_thread_flag{"--ngpus", "N", "GPUs that one thread drives", "-g"};
+constexpr Flag graph_flag{"--cudagraph", "N", "Launch from a CUDA graph, if above 0", "-G"};
 constexpr Flag check_rows_flag{"--check", "MODE",
                                "Check the data: auto, full, sample (or 1) or off (or 0)", "-c"};
 
@@ -24,10 +25,31 @@ CheckMode read_bench_check(const Field& field) {
   return read_float(field) > 0 ? CheckMode::sample : CheckMode::off;
 }
 
+/// The rest of nccl-tests' flags, so that its command lines can be pasted.
+Bindings bind_idle_flags(BenchRequest& request) {
+  constexpr std::string_view help = "Taken from nccl-tests, and has no effect";
+  return {{{"--parallel_init", "N", help, "-p"}, &request.parallel_init},
+          {{"--average", "N", help, "-a"}, &request.average},
+          {{"--report_cputime", "N", help, "-C"}, &request.report_cputime},
+          {{"--local_register", "N", help, "-R"}, &request.local_register},
+          {{"--null_stream", "N", help, "-y"}, &request.null_stream},
+          {{"--timeout", "N", help, "-T"}, &request.timeout},
+          {{"--run_cycles", "N", help, "-N"}, &request.run_cycles},
+          {{"--report_timestamps", "N", help, "-S"}, &request.report_timestamps},
+          {{"--cta_policy", "N", help, "-x"}, &request.cta_policy},
+          {{"--device_implementation", "N", help, "-D"}, &request.device_implementation},
+          {{"--device_cta_count", "N", help, "-V"}, &request.device_cta_count},
+          {{"--memory", "N", help, "-M"}, &request.memory},
+          {{"--unalign", "N", help, "-u"}, &request.unalign},
+          {{"--output_file", "FILE", "The same; --json prints JSON", "-J"}, &request.output_file}};
+}
+
 Bindings bind_bench(BenchRequest& request) {
   Bindings own = bind_rows(request);
   own.insert(own.begin(), {collective_flag, &request.collective});
+  for (const Binding& idle : bind_idle_flags(request)) own.push_back(idle);
   own.insert(own.end(), {{gpus_per_thread_flag, &request.ngpus},
+                         {graph_flag, &request.cudagraph},
                          {check_rows_flag, &request.check},
                          {against_flag, &request.against},
                          {fail_if_slow_flag, &request.fail_if_slow},
@@ -83,7 +105,16 @@ BenchAnswer bench_scenario(const Experiment& experiment, BenchRequest request, R
   auto own = read_bench(experiment.contents().document, context);
   if (const auto field = field_of(gpus_per_thread_flag, request.ngpus)) {
     read_count(*field, std::numeric_limits<int>::max());
-    set_gpus_per_thread(own, field->tree(), context.limits);
+    set_library_key(own, "gpus_per_thread", field->tree(), context.limits);
+  }
+  if (const auto field = field_of(graph_flag, request.cudagraph)) {
+    set_library_key(own, "graphs",
+                    scalar_tree(read_float(*field) > 0 ? "true" : "false", field->where()),
+                    context.limits);
+  }
+  for (const Binding& idle : bind_idle_flags(request)) {
+    if (idle.written())
+      reply.note({{}, fmt::format("{} has no effect on the prediction", idle.flag.short_name)});
   }
   reply.take_warnings(context);
 
@@ -105,7 +136,9 @@ BenchAnswer bench_scenario(const Experiment& experiment, BenchRequest request, R
     for (const BenchRow& row : result.rows)
       rows.push_back(
           {row.asked.size.count, row.time, row.busbw.bytes_per_second, row.asked.measured});
-    is_slow = is_slow || std::ranges::any_of(result.bands, &BandComparison::falls_short);
+    is_slow = is_slow || !result.slow_sizes.empty();
+    if (request.fail_if_slow && benches[table].has_wrong_values)
+      reply.fail({{}, "the run got wrong values"});
   }
   if (is_slow && request.fail_if_slow)
     reply.fail({{}, "the cluster is slower than its hardware should be"});

@@ -22,6 +22,8 @@ constexpr Flag root_flag{"--root", "RANK", "The root, or all", "-r"};
 constexpr Flag iterations_flag{"--iters", "N", "Iterations to time; by default 20", "-n"};
 constexpr Flag warmup_flag{"--warmup_iters", "N", "Untimed iterations, which change nothing", "-w"};
 constexpr Flag host_threads_flag{"--nthreads", "N", "Host threads, which change nothing", "-t"};
+constexpr Flag aggregated_flag{"--agg_iters", "N", "Operations in one group; by default 1", "-m"};
+constexpr Flag blocking_flag{"--blocking", "N", "Wait for each operation, if above 0", "-z"};
 constexpr Flag sizes_flag{"--sizes", "A,B,...", "List the sizes instead"};
 
 constexpr std::size_t most_bench_rows = 100'000;
@@ -133,11 +135,18 @@ Bytes size_to_run(Bytes size, bool listed, const Collective& collective, DataTyp
 }  // namespace
 
 Bindings bind_rows(BenchRequest& request) {
-  return {{first_flag, &request.minbytes},      {last_flag, &request.maxbytes},
-          {step_flag, &request.stepbytes},      {factor_flag, &request.stepfactor},
-          {type_flag, &request.datatype},       {reduction_flag, &request.op},
-          {root_flag, &request.root},           {iterations_flag, &request.iters},
-          {warmup_flag, &request.warmup_iters}, {host_threads_flag, &request.nthreads},
+  return {{first_flag, &request.minbytes},
+          {last_flag, &request.maxbytes},
+          {step_flag, &request.stepbytes},
+          {factor_flag, &request.stepfactor},
+          {type_flag, &request.datatype},
+          {reduction_flag, &request.op},
+          {root_flag, &request.root},
+          {iterations_flag, &request.iters},
+          {warmup_flag, &request.warmup_iters},
+          {host_threads_flag, &request.nthreads},
+          {aggregated_flag, &request.agg_iters},
+          {blocking_flag, &request.blocking},
           {sizes_flag, &request.sizes}};
 }
 
@@ -152,6 +161,9 @@ BenchHeading read_rows(const BenchRequest& request, Bench& bench) {
     heading.warmup = read_integer(*field, 0, most_bench_iterations);
   }
   if (const auto field = field_of(host_threads_flag, request.nthreads)) read_count(*field, 1024);
+  if (const auto field = field_of(aggregated_flag, request.agg_iters))
+    bench.launching.aggregated = read_integer(*field, 1, most_bench_iterations);
+  bench.launching.blocking = request.blocking > 0;
   const auto listed = field_of(sizes_flag, request.sizes);
   const auto sizes = listed ? listed_sizes(*listed, request, heading)
                             : stepped_sizes(request, collective.size(), heading);

@@ -10,11 +10,12 @@ namespace collsim {
 namespace {
 
 constexpr Operand topology_file_operand{
-    "FILE", "From ibnetdiscover, Slurm, SimAI, ns-3 or ASTRA-sim; may be gzipped"};
+    "FILE",
+    "From ibnetdiscover, Slurm, SimAI, ns-3, ASTRA-sim, NCCL or nvidia-smi topo; may be gzipped"};
 constexpr Flag imported_flag{"--output", "CLUSTER",
                              "Write the cluster here, not to standard output", "-o"};
-constexpr Flag host_node_flag{"--node", "NODE",
-                              "What each host is: dgx-h100, or '{gpu: h100, gpus: 4}'"};
+constexpr Flag host_node_flag{
+    "--node", "NODE", "What each host is: dgx-h100, '{gpu: h100, gpus: 4}' or its topology file"};
 constexpr Flag cable_bandwidth_flag{"--bandwidth", "RATE",
                                     "Of cables that have none; by default 400 Gb/s"};
 constexpr Flag cable_latency_flag{"--latency", "TIME",

@@ -70,4 +70,11 @@ std::string read_text_file(const std::filesystem::path& path, const Location& na
   return has_nul ? without_nuls(text) : text;
 }
 
+std::string without_colours(std::string text) {
+  for (auto at = text.find("\x1B["); at != std::string::npos; at = text.find("\x1B[", at)) {
+    text.erase(at, std::min(text.find_first_not_of("0123456789;", at + 2), text.size()) + 1 - at);
+  }
+  return text;
+}
+
 }  // namespace collsim

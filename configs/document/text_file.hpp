@@ -17,4 +17,7 @@ inline constexpr FileLimit scenario_limit{
 std::string read_text_file(const std::filesystem::path& path, const Location& named_at,
                            const FileLimit& limit = scenario_limit);
 
+/// Without a terminal's escape sequences for colour and style.
+std::string without_colours(std::string text);
+
 }  // namespace collsim

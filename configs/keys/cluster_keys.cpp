@@ -67,6 +67,7 @@ const KeyTable node{"node", {
     {"interconnect", one_of(interconnect_names), "`switch`; `mesh` for `gh200` and `mi300x`",
      "How the GPUs are joined"},
     {"nvlink", mapping(nvlink), "the model's", "See below"},
+    {"pcie", mapping(pcie), "fast enough for the NICs", "[The way from GPU to NIC](clusters.md#pcie)"},
     {"reduce_bandwidth", quantity(), "unlimited", "How fast a GPU adds what it receives"},
 }};
 
@@ -77,6 +78,13 @@ const KeyTable nvlink{"nvlink", {
     {"jitter", quantity() | mapping(distribution), "0", "Added to each message on each cable"},
     {"mesh_link_bandwidth", quantity(), "the model's, or no cap",
      "The most that one pair in a mesh gets"},
+}};
+
+const KeyTable pcie{"pcie", {
+    {"generation", quantity(), "the model's, or 5", "1 to 6"},
+    {"lanes", quantity(), "16", "Of each GPU and NIC"},
+    {"path", one_of(pcie_path_names), "`switch`; `root` under `interconnect: pcie`",
+     "Whether a PCIe switch or the CPU's root complex lies between two devices"},
 }};
 
 const KeyTable network{"network", {
@@ -118,6 +126,8 @@ const KeyTable sharp{"sharp", {
     {"types", several(one_of(data_type_names)), "the library's; `ideal` allows all",
      "What it can reduce"},
     {"reductions", several(one_of(reduction_names)), "the library's", "How it can reduce"},
+    {"by_default", truth(), "`true`",
+     "Whether `auto` uses SHARP without `library.sharp: true`. `import` writes `false`"},
 }};
 // clang-format on
 

@@ -11,7 +11,9 @@ namespace collsim::keys {
 inline constexpr auto distribution_names = std::to_array<std::string_view>(
     {"constant", "exponential", "normal", "log_normal", "uniform", "pareto", "samples"});
 inline constexpr auto routing_names = std::to_array<std::string_view>({"ecmp", "adaptive"});
-inline constexpr auto interconnect_names = std::to_array<std::string_view>({"switch", "mesh"});
+inline constexpr auto interconnect_names =
+    std::to_array<std::string_view>({"switch", "mesh", "pcie"});
+inline constexpr auto pcie_path_names = std::to_array<std::string_view>({"switch", "root"});
 inline constexpr auto network_type_names =
     std::to_array<std::string_view>({"single_switch", "leaf_spine", "fat_tree", "rail_optimized",
                                      "rail_only", "dragonfly", "torus", "full_mesh"});
@@ -30,8 +32,8 @@ inline constexpr auto protocol_choices =
     std::to_array<std::string_view>({"auto", "ll", "ll128", "simple"});
 
 // cluster_keys.cpp
-extern const KeyTable distribution, cluster, network_switch, link, node, nvlink, network, tier,
-    uplink, sharp;
+extern const KeyTable distribution, cluster, network_switch, link, node, nvlink, pcie, network,
+    tier, uplink, sharp;
 
 // library_keys.cpp
 extern const KeyTable library, nccl_gpu, gpu_protocol, tree_ceiling, ceiling, nvls, sharp_cost,

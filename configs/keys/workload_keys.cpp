@@ -32,8 +32,8 @@ const KeyTable scenario{"scenario", {
 const KeyTable collective{"collective", {
     {"op", one_of(operation_names), Key::required,
      "What it does; in `send_recv`, each rank sends to the next"},
-    {"algorithm", text() | one_of(algorithm_names) | mapping(algorithm_file), "`auto`",
-     "[An MSCCL file](own-workloads.md#msccl-algorithms), or one that [the ideal library](ideal.md#algorithms) or [NCCL](nccl.md#algorithms) has for `op`"},
+    {"algorithm", text() | list() | one_of(algorithm_names) | mapping(algorithm_file), "`auto`",
+     "[An MSCCL file](own-workloads.md#msccl-algorithms), or one that [the ideal library](ideal.md#algorithms) or [NCCL](nccl.md#algorithms) has for `op`. A list, or `^` and a list, narrows what `auto` chooses from"},
     {"size", quantity(), "",
      "As in nccl-tests, the larger of a rank's input and output. It rounds down to whole elements, with a warning"},
     {"shape", parts(), "", "A rank's input tensor, as `[1, 1, 32, 128]`"},
@@ -110,6 +110,7 @@ const KeyTable fault{"fault", {
     {"link", parts(), "", "The two ends of a cable: `[g3, leaf]`"},
     {"nic", parts(), "", "A NIC's cable, as `node3.nic2`; or a range or list of them"},
     {"switch", parts(), "", "All the cables of a switch"},
+    {"pcie", parts(), "", "The [PCIe link](clusters.md#pcie) of a GPU or NIC, as `node3.gpu2`; or a range or list of them"},
     {"traffic", mapping(traffic), "",
      "`{from: 0-7, to: 8-15}`: other users' flows, between GPUs at equal positions, or between one and many. They share links fairly, each up to `bandwidth` if that is given"},
     {"delay", quantity() | mapping(distribution), "0",

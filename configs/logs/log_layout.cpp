@@ -113,6 +113,8 @@ LogLayout::Column LogLayout::column_titled(std::string_view title) {
                                                           {"root", root},
                                                           {"time", time},
                                                           {"timeus", time},
+                                                          {"cputime", time},
+                                                          {"wrong", wrong},
                                                           {"algbw", algbw},
                                                           {"algbwgbs", algbw},
                                                           {"busbw", busbw},
@@ -132,6 +134,7 @@ bool LogLayout::suits(Column column, std::string_view cell) {
     case Column::type: return type_in(cell).has_value();
     case Column::redop: return cell.empty() || lower_case(cell) == "none" || reduction_in(cell);
     case Column::root: return number_in(cell, true).value_or(-2) >= -1;
+    case Column::wrong:
     case Column::other: return true;
     default: return number_in(cell).value_or(-1) >= 0;
   }
@@ -143,6 +146,7 @@ std::optional<LogLayout> LogLayout::of_header(std::string_view line) {
   for (const char separator : {',', ';', '|', ' '}) {
     LogLayout layout;
     layout.separator_ = separator;
+    layout.has_cpu_time_ = lower.find("cputime") != std::string::npos;
     for (const auto& title : titles_in(separator, line)) {
       const Column column = column_titled(title);
       if (column == Column::other && layout.columns_.empty()) {
@@ -247,6 +251,9 @@ std::optional<LogRow> LogLayout::read(const Cells& cells) const {
     return number ? std::optional{static_cast<std::int64_t>(*number)} : std::nullopt;
   };
   const auto reduction = reduction_in(cell(redop));
+  bool has_wrong_values = false;
+  for (std::size_t at = 0; at < cells.size(); ++at)
+    has_wrong_values |= columns_[at] == wrong && number_in(cells[at]) > 0;
   return LogRow{.size = {*integer(size)},
                 .time = Seconds{*number_in(cell(time)) * 1e-6},
                 .count = integer(count),
@@ -255,7 +262,9 @@ std::optional<LogRow> LogLayout::read(const Cells& cells) const {
                 .reduction = reduction.value_or(Reduction::sum),
                 .root = integer(root),
                 .algbw = number_in(cell(algbw)),
-                .busbw = number_in(cell(busbw))};
+                .busbw = number_in(cell(busbw)),
+                .is_cpu_time = has_cpu_time_,
+                .has_wrong_values = has_wrong_values};
 }
 
 }  // namespace collsim

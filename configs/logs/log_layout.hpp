@@ -22,6 +22,8 @@ struct LogRow {
   std::optional<std::int64_t> root;  // -1 where the collective has none
   std::optional<double> algbw;       // GB/s, as printed
   std::optional<double> busbw;
+  bool is_cpu_time = false;       // as under -C 1: the host's time to launch it
+  bool has_wrong_values = false;  // in either half
 };
 
 using Cells = std::vector<std::string>;
@@ -48,7 +50,18 @@ class LogLayout {
   [[nodiscard]] std::optional<LogRow> read(const Cells& cells) const;
 
  private:
-  enum class Column : std::uint8_t { size, count, type, redop, root, time, algbw, busbw, other };
+  enum class Column : std::uint8_t {
+    size,
+    count,
+    type,
+    redop,
+    root,
+    time,
+    algbw,
+    busbw,
+    wrong,
+    other
+  };
 
   static Column column_titled(std::string_view title);
   static bool suits(Column column, std::string_view cell);
@@ -60,6 +73,7 @@ class LogLayout {
 
   std::vector<Column> columns_;
   char separator_ = ' ';
+  bool has_cpu_time_ = false;
   std::size_t prefix_ = 0;  // cells that a launcher puts before every line
 };
 

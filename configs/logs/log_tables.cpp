@@ -8,6 +8,8 @@
 #include <utility>
 
 #include "configs/document/spelling.hpp"
+#include "configs/document/text_file.hpp"
+#include "configs/logs/json_log.hpp"
 
 namespace collsim {
 namespace {
@@ -26,10 +28,7 @@ std::string without_tags(std::string line) {
       end = from;
     }
   }
-  for (auto at = line.find("\x1B["); at != std::string::npos; at = line.find("\x1B[", at)) {
-    line.erase(at, std::min(line.find_first_not_of("0123456789;", at + 2), line.size()) + 1 - at);
-  }
-  return line;
+  return without_colours(std::move(line));
 }
 
 /// "all_reduce_perf" from "/opt/build/all_reduce_perf_mpi -b 8", or nothing.
@@ -53,11 +52,16 @@ std::optional<std::int64_t> whole_number_after(std::string_view word, const Cell
 
 class TableScanner {
  public:
-  TableScanner(Location file, ParseContext& context) : file_{std::move(file)}, context_{context} {}
+  TableScanner(Location file, bool has_lines, ParseContext& context)
+      : file_{std::move(file)}, has_lines_{has_lines}, context_{context} {}
 
   void scan(std::string_view raw) {
     ++line_;
-    const auto line = without_nccl_message(without_tags(std::string{raw}));
+    const std::string plain = without_tags(std::string{raw});
+    // A new job's first words come before its header, also after a table that was cut off.
+    if (mentions(plain, "nccl-library=")) begin_job();
+    environment_.scan(plain, at_line(line_));
+    const auto line = without_nccl_message(plain);
     if (trimmed(line).empty() || scan_row(line) || scan_job_line(line)) return;
     if (const auto layout = LogLayout::of_header(line)) {
       // Jobs that run side by side print their headers among each other's rows.
@@ -78,7 +82,9 @@ class TableScanner {
   }
 
  private:
-  [[nodiscard]] Location at_line(int line) const { return {file_.origin, line, 1}; }
+  [[nodiscard]] Location at_line(int line) const {
+    return has_lines_ ? Location{file_.origin, line, 1} : file_;
+  }
 
   /// NCCL writes "host:pid:tid [device] NCCL INFO ..." wherever the cursor is, also within a row.
   [[nodiscard]] std::string without_nccl_message(std::string line) const {
@@ -115,8 +121,12 @@ class TableScanner {
       scan_settings(blank_separated(line));
     } else if (mentions(line, "Rank") && mentions(line, " Pid ") && mentions(line, " device ")) {
       scan_rank(blank_separated(line));
+    } else if (mentions(line, "Blocking Enabled")) {
+      table_.launching.blocking = true;
     } else if (mentions(line, "Out of bounds values") || mentions(line, "Avg bus bandwidth")) {
       finish_row();
+      if (!ended_) table_.settings = environment_.end_job();
+      table_.failed |= mentions(line, "Out of bounds values") && mentions(line, "FAILED");
       ended_ = true;
     } else {
       return false;
@@ -128,6 +138,9 @@ class TableScanner {
   void scan_settings(const Cells& words) {
     table_.hosts.clear();
     table_.gpus_per_thread = whole_number_after("nGpus", words);
+    table_.uses_graphs = whole_number_after("graph:", words) > 0;
+    if (const auto agg = std::ranges::find(words, "agg"); agg != words.end())
+      table_.launching.aggregated = std::max(whole_number_after(agg + 1, words).value_or(1), 1L);
     for (auto word = words.begin() + 1; word != words.end(); ++word) {
       if (*word == "iters:" && all_digits(word[-1])) {
         table_.iterations = whole_number_after(word, words);
@@ -142,9 +155,17 @@ class TableScanner {
     const auto on = std::ranges::find(words, "on");
     if (!rank || words.end() - on < 4) return;
     begin_job();
-    if (*rank == 0) table_.hosts.clear();
-    hosts_.insert(table_.hosts[*rank] = on[1]);
-    table_.split = table_.split || whole_number_after("Group", words).value_or(0) > 0;
+    if (*rank == 0) {
+      table_.hosts.clear();
+      ranks_elsewhere_ = 0;
+    }
+    hosts_.insert(on[1]);
+    if (whole_number_after("Group", words) > 0) {
+      table_.split = true;
+      ++ranks_elsewhere_;
+      return;
+    }
+    table_.hosts[std::max(*rank - ranks_elsewhere_, 0L)] = on[1];
     table_.gpu.clear();
     for (auto word = on + 4; word != words.end(); ++word) {
       if (!word->starts_with('[')) table_.gpu += (table_.gpu.empty() ? "" : " ") + *word;
@@ -154,8 +175,9 @@ class TableScanner {
   /// Closes the table, if it has rows.
   void begin_job() {
     finish_row();
-    ended_ = false;
+    const bool had_footer = std::exchange(ended_, false);
     if (table_.rows.empty()) return;
+    if (!had_footer) table_.settings = environment_.end_job();
     tables_.push_back(std::exchange(table_, {}));
   }
 
@@ -168,12 +190,26 @@ class TableScanner {
       return;
     }
     row->line = row_line_;
+    if (row->is_cpu_time && !recover_time(*row)) return;
     check_time(*row);
     if (table_.rows.empty()) {
       table_.where = at_line(row_line_);
       table_.mentioned = mentioned_;
     }
     table_.rows.push_back(*row);
+  }
+
+  /// Under -C 1 only algbw tells the collective's time, and with two decimals.
+  bool recover_time(LogRow& row) {
+    constexpr double least_algbw = 0.25;
+    if (!std::exchange(warned_of_cpu_time_, true)) {
+      context_.warn(
+          at_line(row.line), "this table shows the CPU's time, so times follow from algbw",
+          fmt::format("rows below {} GB/s are left out; run without -C 1 for all", least_algbw));
+    }
+    if (row.algbw < least_algbw) return false;
+    row.time = Seconds{row.size.count / (*row.algbw * 1e9)};
+    return true;
   }
 
   /// A row says its time twice, which shows a wrong unit or column.
@@ -194,6 +230,7 @@ class TableScanner {
   }
 
   Location file_;
+  bool has_lines_;
   ParseContext& context_;
   int line_ = 0;
   std::vector<LogTable> tables_;
@@ -204,14 +241,18 @@ class TableScanner {
   int row_line_ = 0;
   std::string mentioned_;
   std::set<std::string> hosts_;
+  LogEnvironment environment_;
+  std::int64_t ranks_elsewhere_ = 0;  // so far, in other groups than the first
+  bool warned_of_cpu_time_ = false;
 };
 
 }  // namespace
 
 std::vector<LogTable> find_tables(std::string_view text, const Location& file,
                                   ParseContext& context) {
-  TableScanner scanner{file, context};
-  for (const auto line : split_at(text, '\n')) scanner.scan(line);
+  const auto printed = printed_form(text, file);
+  TableScanner scanner{file, !printed, context};
+  for (const auto line : split_at(printed ? *printed : text, '\n')) scanner.scan(line);
   return std::move(scanner).finish();
 }
 

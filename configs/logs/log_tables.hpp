@@ -7,8 +7,10 @@
 #include <string_view>
 #include <vector>
 
+#include "configs/logs/log_environment.hpp"
 #include "configs/logs/log_layout.hpp"
 #include "configs/readers/parse_context.hpp"
+#include "sim/studies/bench/nccl_tests.hpp"
 
 namespace collsim {
 
@@ -19,7 +21,11 @@ struct LogTable {
   std::string mentioned;  // the last program named in other text, such as a command line
   std::optional<std::int64_t> gpus_per_thread;
   std::optional<std::int64_t> iterations;
-  std::map<std::int64_t, std::string> hosts;  // by rank
+  nccl_tests::Launching launching;
+  LoggedSettings settings;
+  bool uses_graphs = false;
+  bool failed = false;                        // its footer says so
+  std::map<std::int64_t, std::string> hosts;  // by rank, of the first group
   std::string gpu;                            // "NVIDIA H100 80GB HBM3"
   bool split = false;                         // the ranks are in several groups
   std::vector<LogRow> rows;                   // never empty

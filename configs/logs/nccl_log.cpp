@@ -128,8 +128,9 @@ void warn_of_repeats(const LogTable& table, ParseContext& context) {
 
 LoggedRun understood(const LogTable& table, Operation op, ParseContext& context) {
   if (table.split) {
-    throw BadInput{table.where, "this table's ranks are split into groups that ran side by side",
-                   "run nccl-tests without NCCL_TESTS_SPLIT"};
+    context.warn(table.where,
+                 "the ranks ran in groups side by side, and the first is predicted alone",
+                 "groups that share a NIC or an uplink are slower than that");
   }
   const auto listed = listed_ranks(table);
   auto ranks = ranks_that_fit(table, op, listed);
@@ -139,6 +140,11 @@ LoggedRun understood(const LogTable& table, Operation op, ParseContext& context)
                 .op = op,
                 .ranks = ranks.value_or(listed),
                 .gpus_per_thread = table.gpus_per_thread,
+                .launching = table.launching,
+                .settings = table.settings,
+                .uses_graphs = table.uses_graphs,
+                .has_wrong_values =
+                    table.failed || std::ranges::any_of(table.rows, &LogRow::has_wrong_values),
                 .gpu = table.gpu,
                 .typed = table.rows.front().type.has_value()};
   if (table.iterations > 0) run.iterations = *table.iterations;

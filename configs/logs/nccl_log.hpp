@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "configs/logs/log_environment.hpp"
 #include "configs/readers/parse_context.hpp"
 #include "sim/studies/bench/bench.hpp"
 
@@ -27,6 +28,10 @@ struct LoggedRun {
   std::optional<std::int64_t> nodes;  // where the log lists every rank's host
   std::optional<std::int64_t> gpus_per_thread;
   std::int64_t iterations = nccl_tests::default_iterations;
+  nccl_tests::Launching launching;
+  LoggedSettings settings;
+  bool uses_graphs = false;
+  bool has_wrong_values = false;
   std::string gpu;               // as the driver names it; may be empty
   bool typed = true;             // false where the table has no column of types
   std::vector<BenchCase> cases;  // every row, with its out-of-place time

@@ -11,6 +11,7 @@
 #include "configs/readers/presets.hpp"
 #include "configs/readers/sharp_reader.hpp"
 #include "configs/values/numbers.hpp"
+#include "topologies/hosts.hpp"
 
 namespace collsim {
 namespace {
@@ -38,8 +39,20 @@ Section over_preset(const Section& node, const YamlTree& preset) {
   return node_section({node.name(), overlaid(preset, node.tree()), node.where()});
 }
 
+PcieSpec read_pcie(const Field& field, PcieSpec spec) {
+  constexpr int newest_generation = 6;
+  constexpr int most_lanes = 32;
+  const Section section{field, keys::pcie};
+  section.read("generation", spec.generation, read_count, newest_generation);
+  section.read("lanes", spec.lanes, read_count, most_lanes);
+  if (const auto path = section.find("path"))
+    spec.path = read_choice<PcieSpec::Path>(*path, keys::pcie_path_names, {{"cpu", "root"}});
+  return spec;
+}
+
 NodeSpec read_node(Section node) {
   NodeSpec spec;
+  spec.pcie.limits_nics = node.has("pcie");
   if (const auto gpu = node.find("gpu")) {
     const auto preset = gpu_preset(*gpu);
     spec.gpu_model = preset->find("gpu")->value->text;
@@ -55,6 +68,10 @@ NodeSpec read_node(Section node) {
     spec.nvlink = read_link_spec(nvlink, "450 GB/s");
     nvlink.read("mesh_link_bandwidth", spec.mesh_link_bandwidth, read_bandwidth);
   }
+  const bool has_only_pcie = spec.interconnect == Interconnect::pcie;
+  if (has_only_pcie) spec.pcie = {.path = PcieSpec::Path::root, .limits_nics = true};
+  node.read("pcie", spec.pcie, read_pcie, spec.pcie);
+  if (has_only_pcie) spec.nvlink.bandwidth = pcie_bandwidth(spec.pcie);
   return spec;
 }
 
@@ -146,6 +163,10 @@ Blueprint read_machines(const Section& cluster) {
   if (const auto node = cluster.find("node")) read_machine(*node, blueprint);
   cluster.read("nodes_per_nvlink_domain", blueprint.nodes_per_nvlink_domain, read_count,
                most_parts);
+  if (blueprint.node.interconnect == Interconnect::pcie && blueprint.nodes_per_nvlink_domain > 1) {
+    cluster.need("node", "")
+        .refuse("PCIe cannot join the GPUs of several hosts", "set 'nodes_per_nvlink_domain: 1'");
+  }
   return blueprint;
 }
 
@@ -164,6 +185,12 @@ void warn_of_absent_parts(const Section& cluster, const Blueprint& blueprint,
   if (const auto field = cluster.find("node")) {
     const Section node = node_section(*field);
     if (!blueprint.network) context.warn_unused(node, "nics", "without a network");
+    if (blueprint.node.interconnect == Interconnect::pcie) {
+      if (const auto nvlink = node.find("nvlink"))
+        context.warn_unused({*nvlink, keys::nvlink}, "bandwidth", "where only PCIe joins the GPUs");
+    } else if (!blueprint.network) {
+      context.warn_unused(node, "pcie", "where NVLink joins all the GPUs");
+    }
     if (const auto nvlink = node.find("nvlink");
         nvlink && blueprint.node.interconnect != Interconnect::mesh)
       context.warn_unused({*nvlink, keys::nvlink}, "mesh_link_bandwidth", "without a mesh");

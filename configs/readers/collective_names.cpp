@@ -12,6 +12,8 @@ Algorithm read_algorithm(const Field& field) {
                                 {{"automatic", "auto"},
 
                                  {"binomial", "binomial_tree"},
+                                 {"collnet_direct", "sharp"},
+                                 {"collnet", "sharp"},
                                  {"double_binary_tree", "double_tree"},
                                  {"recursive_halving_doubling", "halving_doubling"},
                                  {"rabenseifner", "halving_doubling"}});

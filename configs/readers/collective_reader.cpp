@@ -14,6 +14,7 @@
 #include "configs/keys/keys.hpp"
 #include "configs/readers/collective_names.hpp"
 #include "configs/readers/listed_data.hpp"
+#include "configs/readers/selection_reader.hpp"
 #include "configs/values/numbers.hpp"
 #include "configs/values/quantities.hpp"
 #include "sim/libraries/msccl/lowering.hpp"
@@ -149,7 +150,12 @@ void read_algorithm_or_file(const Section& section, Collective& collective) {
   const auto field = section.find("algorithm");
   if (!field) return;
   if (field->tree()->kind != YamlNode::Kind::mapping) {
-    collective.algorithm = read_algorithm(*field);
+    if (!is_selection(*field)) {
+      collective.algorithm = read_algorithm(*field);
+    } else if (const auto allowed =
+                   read_algorithms(*field).by_operation.at(std::size_t(collective.op))) {
+      collective.ruled_out = ~*allowed;
+    }
     return;
   }
   section.forbid({"chunk_size"}, "an MSCCL algorithm", "its file says how the buffer is cut");

@@ -17,8 +17,7 @@ ExplicitHosts::ExplicitHosts(const Section& section, Cluster& cluster)
     node->refuse("'nics' does not apply to explicit hosts",
                  "a host has the NICs that 'links' names");
   }
-  cluster.gpu_model = machine_.node.gpu_model;
-  cluster.reduce_bandwidth = machine_.node.reduce_bandwidth;
+  describe_hosts(cluster, machine_.node);
 }
 
 void ExplicitHosts::add(std::string name) {
@@ -131,7 +130,9 @@ void ExplicitHosts::attach_nics(const Field& links) {
                      "number each host's NICs from 0, without gaps");
       }
       const VertexId gpu = gpu_beside_nic(node, rail, count);
-      const Bandwidth speed = cluster_->cables[cable].spec.bandwidth;
+      LinkSpec& spec = cluster_->cables[cable].spec;
+      spec = behind_pcie(spec, machine_.node, count);
+      const Bandwidth speed = spec.bandwidth;
       const VertexId port =
           count < gpus_each() ? add_shared_nic(*cluster_, node, rail, count, speed) : gpu;
       cluster_->cables[cable].a = port;

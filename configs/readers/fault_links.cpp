@@ -50,6 +50,30 @@ std::vector<LinkId> links_of_nics(const Field& field, PartNames& names) {
   return {links.begin(), links.end()};
 }
 
+/// A GPU's PCIe link feeds its NICs, and where there is no NVLink also its neighbours.
+std::vector<LinkId> links_on_pcie(const Field& field, PartNames& names) {
+  const Cluster& cluster = names.cluster();
+  std::set<LinkId> links;
+  std::set<VertexId> gpus;
+  for (const Field& item : field.items()) {
+    for (const std::string& name : names.names_in(item)) {
+      if (const auto cable = names.find_nic(name)) {
+        links.insert(forward(*cable));
+      } else {
+        for (const VertexId gpu :
+             names.gpus({"pcie", scalar_tree(name, item.where()), item.where()}))
+          gpus.insert(gpu);
+      }
+    }
+  }
+  for (LinkId link = 0; link < cluster.links(); ++link) {
+    const bool is_on_pcie =
+        cluster.pcie.joins_gpus || cluster.cable_of(link).medium != Medium::nvlink;
+    if (is_on_pcie && gpus.contains(cluster.source(link))) links.insert(link);
+  }
+  return {links.begin(), links.end()};
+}
+
 /// From the first end to the second. An end that is a NIC leaves only that NIC's cable.
 std::vector<LinkId> links_between(const Field& field, PartNames& names) {
   const auto ends = field.items();
@@ -94,6 +118,9 @@ std::vector<LinkId> read_fault_links(const Section& fault, const Field& subject,
   if (subject.name() == "switch") {
     fault.forbid({"cables", "one_way"}, "a switch", "name some of its cables with 'link'");
     links = links_of_switch(subject, names);
+  } else if (subject.name() == "pcie") {
+    fault.forbid({"cables"}, "a PCIe link", "a device has one");
+    links = links_on_pcie(subject, names);
   } else if (subject.name() == "nic") {
     if (const auto cables = fault.find("cables")) read_cable_count(*cables, 1);
     links = links_of_nics(subject, names);

@@ -34,6 +34,15 @@ double read_share(const Field& field, Bandwidth nominal) {
   return share;
 }
 
+/// What is left of a cable that a PCIe link feeds. The link may have had room to spare.
+double read_share_behind_pcie(const Field& field, const Cable& cable, const Cluster& cluster) {
+  const Bandwidth own = cable.spec.bandwidth;
+  const auto& [name, gpus, nics, domain] = cluster.node(cluster.is_gpu(cable.a) ? cable.a : 0);
+  const double sharing = std::max(1.0, 1.0 * nics.size() / gpus.size());
+  const Bandwidth link = std::max(cluster.pcie.to_network, own * sharing);
+  return std::min(1.0, link * read_share(field, link) / sharing / own);
+}
+
 /// One fault for each share: a rate is a different share of cables of different speeds.
 std::vector<LinkFault> read_link_faults(const Section& section, const Field& subject,
                                         PartNames& names) {
@@ -52,7 +61,12 @@ std::vector<LinkFault> read_link_faults(const Section& section, const Field& sub
   std::map<double, std::vector<LinkId>> by_share;
   for (const auto link : links) {
     double share = down ? 0 : 1;
-    section.read("bandwidth", share, read_share, names.cluster().cable_of(link).spec.bandwidth);
+    const Cable& cable = names.cluster().cable_of(link);
+    if (subject.name() == "pcie" && cable.medium != Medium::nvlink) {
+      section.read("bandwidth", share, read_share_behind_pcie, cable, names.cluster());
+    } else {
+      section.read("bandwidth", share, read_share, cable.spec.bandwidth);
+    }
     by_share[share].push_back(link);
   }
   std::vector<LinkFault> faults;
@@ -96,7 +110,8 @@ Faults read_faults(const Field& field, const Scenario& scenario, PartNames& name
   Faults faults;
   for (const auto& item : field.items()) {
     const Section section{item, keys::fault};
-    const auto subject = section.one_of({"rank", "node", "link", "nic", "switch", "traffic"});
+    const auto subject =
+        section.one_of({"rank", "node", "link", "nic", "pcie", "switch", "traffic"});
     std::optional<std::string_view> why_none;
     if (subject.name() == "rank" || subject.name() == "node") {
       faults.ranks.push_back(read_rank_fault(section, subject, names, effects.takes_part()));
@@ -109,7 +124,7 @@ Faults read_faults(const Field& field, const Scenario& scenario, PartNames& name
       const auto parts = read_link_faults(section, subject, names);
       faults.links.insert(faults.links.end(), parts.begin(), parts.end());
       if (std::ranges::all_of(parts, [&](auto& part) { return bool{effects.why_none(part)}; })) {
-        why_none = parts.empty() ? "the switch has no links" : effects.why_none(parts.front());
+        why_none = parts.empty() ? "no traffic can cross it" : effects.why_none(parts.front());
       }
     }
     if (why_none)

@@ -1,6 +1,8 @@
 #include "configs/readers/nccl_costs.hpp"
 
+#include <fmt/format.h>
 #include "configs/keys/keys.hpp"
+#include "configs/readers/presets.hpp"
 #include "configs/values/numbers.hpp"
 #include "configs/values/quantities.hpp"
 
@@ -19,7 +21,7 @@ ProtocolCosts read_protocol_costs(const Field& field, const Words& known) {
   return costs;
 }
 
-ByProtocol<ProtocolCosts> read_protocols(const Section& section, const Words& known) {
+ByProtocol<ProtocolCosts> read_costs_by_protocol(const Section& section, const Words& known) {
   ByProtocol<ProtocolCosts> costs;
   section.read("ll", costs.ll, read_protocol_costs, known);
   section.read("ll128", costs.ll128, read_protocol_costs, known);
@@ -41,6 +43,8 @@ NvlsCosts read_nvls_costs(const Field& field) {
   const Section section{field, keys::nvls};
   NvlsCosts costs{.tree = ceilings_in(section)};
   section.read("channels", costs.channels, read_count, most_nccl_channels);
+  section.read("channels_on_two_nodes", costs.channels_on_two_nodes, read_count,
+               most_nccl_channels);
   section.read("efficiency", costs.efficiency, read_efficiency);
   section.read("bandwidth", costs.bandwidth, read_bandwidth);
   section.read("chunk_overhead", costs.chunk_overhead, read_time);
@@ -68,12 +72,15 @@ TunerTable read_tuner_table(const Field& field) {
   section.read("tree", table.tree, read_ceilings);
   section.read("tree_ll128", table.tree_ll128, read_ceilings);
   section.read("nvls_tree", table.nvls_tree, read_ceilings);
+  section.read("older_nvls_tree", table.older_nvls_tree, read_bandwidth);
   section.read("nvls_path_bandwidth", table.nvls_path_bandwidth, read_bandwidth);
   section.read("nvls_efficiency", table.nvls_efficiency, read_efficiency);
   section.read("hopper_or_later", table.hopper_or_later, read_boolean);
   section.read("corrects_nvls_tree", table.corrects_nvls_tree, read_boolean);
   section.read("ll128_in_node", table.ll128_in_node, read_boolean);
   section.read("ll128_across_nodes", table.ll128_across_nodes, read_boolean);
+  section.read("pxn", table.pxn, read_boolean);
+  section.read("pat", table.pat, read_boolean);
   return table;
 }
 
@@ -90,7 +97,7 @@ GpuCosts read_gpu_costs(const Field& field) {
   section.read("mesh_hop_latency", costs.mesh_hop_latency, read_time);
   section.read("copy_bandwidth", costs.copy_bandwidth, read_bandwidth);
 
-  costs.protocols = read_protocols(section, keys::gpu_protocol);
+  costs.protocols = read_costs_by_protocol(section, keys::gpu_protocol);
   if (const auto tree = section.find("tree")) {
     costs.tree = ceilings_in({*tree, keys::tree_ceiling});
   }
@@ -109,13 +116,38 @@ NetworkCosts read_network_costs(const Field& field) {
   const Section section{field, keys::nccl_network};
   NetworkCosts costs;
   section.read("efficiency", costs.efficiency, read_efficiency);
-  costs.protocols = read_protocols(section, keys::network_protocol);
+  costs.protocols = read_costs_by_protocol(section, keys::network_protocol);
   section.read("proxy_per_channel", costs.proxy_per_channel, read_time);
+  section.read("proxy_per_peer", costs.proxy_per_peer, read_time);
   section.read("fetch", costs.fetch, read_size_step);
   section.read("rendezvous", costs.rendezvous, read_size_step);
   section.read("send_recv", costs.send_recv, read_protocol_costs, keys::network_send);
   section.read("sharp_latency", costs.sharp_latency, read_time);
   return costs;
+}
+
+const ErrorRanges& error_ranges() {
+  static const ErrorRanges ranges = [] {
+    const YamlTree preset = ranges_preset();
+    ErrorRanges read;
+    for (std::size_t kind = 0; kind < ErrorRanges::kinds.size(); ++kind) {
+      for (std::size_t scale = 0; scale < ErrorRanges::scales.size(); ++scale) {
+        for (std::size_t band = 0; band < size_bands.size(); ++band) {
+          const auto key = fmt::format("{}.{}.{}", ErrorRanges::kinds.at(kind),
+                                       ErrorRanges::scales.at(scale), size_bands.at(band).name);
+          read.cells.at(kind).at(scale).at(band) =
+              read_error_range({key, descendant(preset, key), {}});
+        }
+      }
+    }
+    return read;
+  }();
+  return ranges;
+}
+
+ErrorRange read_error_range(const Field& field) {
+  const auto ends = field.items();
+  return {read_float(ends.at(0)), read_float(ends.at(1))};
 }
 
 }  // namespace collsim

@@ -75,6 +75,8 @@ YamlTree compute_preset(const Field& name) { return inherited("compute/", name);
 
 YamlTree prices_preset() { return find_preset("", {"preset", scalar_tree("prices", {}), {}}).keys; }
 
+YamlTree ranges_preset() { return find_preset("", {"preset", scalar_tree("ranges", {}), {}}).keys; }
+
 YamlTree nccl_gpu_preset(const Field& name) { return inherited("nccl/gpus/", name); }
 
 YamlTree nccl_transport_preset(const Field& name) { return inherited("nccl/transports/", name); }

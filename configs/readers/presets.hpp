@@ -27,6 +27,7 @@ YamlTree nccl_transport_preset(const Field& name);
 
 /// Keys of `prices:`.
 YamlTree prices_preset();
+YamlTree ranges_preset();
 
 /// The defaults of `library:` on a cluster: `network`, and `gpu` if it has a GPU model.
 YamlTree nccl_preset(const Cluster& cluster);

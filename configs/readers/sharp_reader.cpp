@@ -23,6 +23,7 @@ SharpSpec read_sharp_spec(const Field& field) {
   SharpSpec spec;
   section.read("bandwidth", spec.bandwidth, read_bandwidth);
   section.read("latency", spec.latency, read_time);
+  section.read("by_default", spec.by_default, read_boolean);
   section.read("trees", spec.trees, read_count, spec.trees);
   if (const auto types = section.find("types")) spec.types = read_names(*types, read_data_type);
   if (const auto reductions = section.find("reductions")) {

@@ -33,18 +33,10 @@ std::string prediction_finding(const BenchResult& result) {
                      to_text(least.time));
 }
 
-/// The verdict on the band that differs most, in any table.
-std::string comparison_finding(std::span<const BenchResult> results) {
-  BenchResult worst;
-  const auto gap = [](const BandComparison& band) {
-    return std::pair{band.falls_short() || band.exceeds(), std::max(band.ratio, 1 / band.ratio)};
-  };
-  for (const BenchResult& result : results) {
-    for (const BandComparison& band : result.bands) {
-      if (worst.bands.empty() || gap(band) > gap(worst.bands.front())) worst.bands = {band};
-    }
-  }
-  return comparison_verdict(worst);
+std::string comparison_finding(std::span<const Bench> benches,
+                               std::span<const BenchResult> results) {
+  const auto worst = std::ranges::max_element(results, {}, &BenchResult::status);
+  return comparison_verdicts(benches[worst - results.begin()], *worst).front();
 }
 
 }  // namespace
@@ -55,7 +47,8 @@ Page bench_page(std::span<const Bench> benches, std::span<const BenchResult> res
   return {.script = "studies/bench.js",
           .title = compares ? "Measured against predicted: " + log_name(first)
                             : "Predicted nccl-tests: " + bench_in_brief(first),
-          .finding = compares ? comparison_finding(results) : prediction_finding(results.front()),
+          .finding =
+              compares ? comparison_finding(benches, results) : prediction_finding(results.front()),
           .data = bench_page_data(benches, results)};
 }
 

@@ -42,7 +42,7 @@ class Library {
                                          std::span<const LinkId> down) const = 0;
 
   /// Where the library has no tuner, the algorithms among which the caller settles `auto`.
-  [[nodiscard]] virtual std::vector<Algorithm> untuned(Operation op) const = 0;
+  [[nodiscard]] virtual std::vector<Algorithm> untuned(const Collective& collective) const = 0;
 
   /// Equal for groups of GPUs that get the same schedule, unless it reduces in the network.
   [[nodiscard]] virtual std::uint64_t layout_key(std::span<const VertexId> gpus,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -41,6 +42,7 @@ enum class Algorithm : std::uint8_t {
   nvls,
   nvls_tree,
   direct,
+  pat,
   msccl,  // from a file, so users never write this name
 };
 
@@ -52,7 +54,7 @@ inline constexpr auto operation_names =
                                      "reduce", "all_to_all", "gather", "scatter", "send_recv"});
 inline constexpr auto algorithm_names = std::to_array<std::string_view>(
     {"auto", "ring", "tree", "naive", "sharp", "binomial_tree", "double_tree", "halving_doubling",
-     "hierarchical", "pairwise", "nvls", "nvls_tree", "direct"});
+     "hierarchical", "pairwise", "nvls", "nvls_tree", "direct", "pat"});
 inline constexpr auto reduction_names =
     std::to_array<std::string_view>({"sum", "prod", "min", "max", "mean"});
 inline constexpr auto data_type_names =
@@ -93,12 +95,16 @@ struct InputData {
   std::vector<std::vector<std::byte>> listed;
 };
 
+/// Some of an enumeration's values, by their numbers.
+using EnumSet = std::bitset<16>;
+
 struct MscclAlgorithm;
 
 /// What is asked for, whatever the algorithm.
 struct Collective {
   Operation op = Operation::all_reduce;
   Algorithm algorithm = Algorithm::automatic;
+  EnumSet ruled_out;  // the algorithms that `auto` may not choose
   /// Elements in the larger of a rank's input and output.
   std::int64_t count = 0;
   /// The product of the tensor's dimensions before the one that is split or joined.
@@ -111,8 +117,8 @@ struct Collective {
   std::int64_t iterations = 1;
   InputData data;
   std::shared_ptr<const MscclAlgorithm> msccl;  // for `Algorithm::msccl`
-  bool may_bundle = false;      // the pairs of a wide all-to-all, where the schedule is only timed
-  std::optional<Bytes> memory;  // of the machine that simulates it
+  bool may_bundle = false;                      // or coalesce, where the schedule is only timed
+  std::optional<Bytes> memory;                  // of the machine that simulates it
 
   [[nodiscard]] Rank rank_count() const { return static_cast<Rank>(ranks.size()); }
   [[nodiscard]] Bytes size() const { return Bytes{width_of(type)} * count; }

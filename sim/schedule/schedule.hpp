@@ -115,6 +115,8 @@ struct Schedule {
   bool outputs_by_origin = false;
   /// Some connections have copies. It gives times, but no rank its result.
   bool is_bundled = false;
+  /// One message stands for blocks that lie apart in the buffer. It too gives only times.
+  bool is_coalesced = false;
   /// How a mean divides: its result, or each input.
   Scaling mean_scaling = Scaling::divide;
 

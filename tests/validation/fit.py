@@ -1,4 +1,4 @@
-"""Fits the presets' constants to the published runs, by reweighted Gauss-Newton steps on logarithms."""
+"""Fits the presets' constants to the published runs, on logarithms, linearising the model at each step."""
 
 import argparse
 import math
@@ -9,8 +9,10 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.optimize import Bounds, minimize
 
 from presets import Constant, constants_of
+from ranges import print_by_cell, write_ranges
 from runs import BANDS, Point, Run, band_of, predict, read_runs, typical_error
 
 Vector = NDArray[np.float64]
@@ -21,6 +23,8 @@ SPREAD = {"small": 0.05, "medium": 0.04, "large": 0.018}
 PULL = 1.0
 LONGEST_STEP = 0.7
 NUDGE = -0.02
+# Scored, and never fitted to: docs/accuracy.md says why.
+UNFITTED = {"alps_gh200_ar_256x4", "polaris_a100_ag_256x4", "polaris_a100_a2a_256x4", "oci_gb300_a2a_32x4"}
 
 
 def log_ratios(points: list[Point]) -> Vector:
@@ -44,6 +48,9 @@ class Problem:
         self.weight = np.array([1 / (5 + counts[run.system, band_of(size)]) for run, size in places])
         self.highest = np.array([math.log(one.most / one.value) for one in self.constants])
         self.moved = {(run, one): sorted(run.seconds) for run in self.runs for one in self.own[run]}
+        for pair in self.moved:
+            if pair[0].name in UNFITTED:
+                self.moved[pair] = []
         self.pool = ThreadPoolExecutor(os.cpu_count())
 
     def value(self, constant: Constant, x: Vector) -> float:
@@ -74,26 +81,29 @@ class Problem:
         list(self.pool.map(measure, [pair for pair, sizes in self.moved.items() if sizes]))
         return jacobian
 
-    def loss(self, x: Vector, residuals: Vector) -> float:
-        return float(self.weight @ np.log(self.spread**2 + residuals**2) + PULL * x @ x)
+    def loss(self, x: Vector, residuals: Vector, weight: Vector) -> float:
+        return float(weight @ np.log(self.spread**2 + residuals**2) + PULL * x @ x)
 
     def descend(self, x: Vector, residuals: Vector, jacobian: Vector) -> Vector:
         """Ceilings put kinks in the model, so a step is halved until it helps."""
         move = self.step(x, residuals, jacobian, self.weight) - x
         for share in (1, 0.5, 0.25):
             tried = x + share * move
-            if self.loss(tried, log_ratios(self.all_points(tried))) < self.loss(x, residuals):
+            errors = log_ratios(self.all_points(tried))
+            if self.loss(tried, errors, self.weight) < self.loss(x, residuals, self.weight):
                 return tried
         return x
 
     def step(self, x: Vector, residuals: Vector, jacobian: Vector, weight: Vector) -> Vector:
         """The best point under a Cauchy loss, were the model linear."""
-        move = np.zeros_like(x)
-        for _ in range(30):
-            trust = weight / (self.spread**2 + (residuals + jacobian @ move) ** 2)
-            normal = jacobian.T @ (jacobian * trust[:, None]) + PULL * np.eye(len(x))
-            move = -np.linalg.solve(normal, jacobian.T @ (trust * residuals) + PULL * x)
-        return np.minimum(x + np.clip(move, -LONGEST_STEP, LONGEST_STEP), self.highest)
+
+        def linear_loss(tried: Vector) -> tuple[float, Vector]:
+            errors = residuals + jacobian @ (tried - x)
+            slope = jacobian.T @ (weight * errors / (self.spread**2 + errors**2)) + PULL * tried
+            return self.loss(tried, errors, weight), 2 * slope
+
+        bounds = Bounds(x - LONGEST_STEP, np.minimum(x + LONGEST_STEP, self.highest))
+        return np.asarray(minimize(linear_loss, x, jac=True, bounds=bounds).x)
 
 
 def report(title: str, points: list[Point]) -> Vector:
@@ -122,7 +132,11 @@ def main() -> None:
         for run in problem.runs:
             unseen += problem.points(run, refitted, []) if run.system == system else []
     report("each system left out", unseen)
+    print_by_cell(unseen)
+    if arguments.write:
+        write_ranges(unseen)
 
+    print(len(problem.constants), "fitted constants")
     for constant in problem.constants:
         value = problem.value(constant, x)
         print(f"{constant.file.stem:12}{constant.key:48}{constant.value:8g} -> {value:.3g}")

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import statistics
 import subprocess
 import tempfile
@@ -12,6 +13,9 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 BANDS = ("small", "medium", "large")
+KINDS = ("all_reduce", "other_rings", "send_recv")
+SCALES = ("one_domain", "up_to_8", "more")
+OLDEST_VERSION = 18
 
 
 def band_of(size: int) -> str:
@@ -33,6 +37,18 @@ class Run:
     def system(self) -> str:
         return self.facts["system"]
 
+    @property
+    def kind(self) -> str:
+        """As the ranges divide operations."""
+        if self.facts["op"] in ("all_to_all", "gather", "scatter", "send_recv"):
+            return "send_recv"
+        return "all_reduce" if self.facts["op"] == "all_reduce" else "other_rings"
+
+    @property
+    def scale(self) -> str:
+        domains = -(-int(self.facts["nodes"]) // int(self.facts["nodes_per_nvlink_domain"]))
+        return SCALES[(domains > 1) + (domains > 8)]
+
     def cluster(self) -> dict[str, object]:
         facts = self.facts
         node = {key: facts[key] for key in ("gpu", "gpus", "interconnect", "nics") if facts[key]}
@@ -51,6 +67,9 @@ class Run:
 
     def scenario(self) -> dict[str, object]:
         library = {key: self.facts[key] for key in ("protocol", "nvls", "gpus_per_thread")}
+        version = re.match(r"2\.(\d+)", self.facts["nccl_version"])
+        if version and int(version[1]) >= OLDEST_VERSION:
+            library["version"] = version[0]
         collective = {key: self.facts[key] for key in ("op", "algorithm", "dtype")}
         return {
             "cluster": self.cluster(),

@@ -10,7 +10,7 @@ from pathlib import Path
 from runs import BANDS, Point, errors_by_system, predict, read_runs, tail_error, typical_error
 
 # By band: the typical error and the 90th percentile that are allowed.
-LIMITS = {"small": (0.15, 0.45), "medium": (0.12, 0.45), "large": (0.05, 0.25)}
+LIMITS = {"small": (0.13, 0.45), "medium": (0.11, 0.40), "large": (0.04, 0.18)}
 WORST_SHOWN = 8
 
 

@@ -47,8 +47,7 @@ ClusterBuilder::ClusterBuilder(const Blueprint& blueprint, const ClusterLimits& 
   cluster_.cables.reserve(static_cast<std::size_t>(cables));
 
   cluster_.routing = blueprint.routing;
-  cluster_.gpu_model = blueprint.node.gpu_model;
-  cluster_.reduce_bandwidth = blueprint.node.reduce_bandwidth;
+  describe_hosts(cluster_, blueprint.node);
   if (blueprint.network) {
     cluster_.transport = blueprint.network->transport;
     cluster_.sharp = blueprint.network->sharp.value_or(SharpSpec{});
@@ -114,7 +113,8 @@ void ClusterBuilder::plug_nic(std::int64_t node, int rail, VertexId leaf) {
   nics.resize(blueprint_.node.nics);
   nics[rail] = {.gpu = nearest_gpu(node, rail),
                 .cable = static_cast<CableId>(cluster_.cables.size())};
-  join(port(node, rail), leaf, blueprint_.network->link);
+  join(port(node, rail), leaf,
+       behind_pcie(blueprint_.network->link, blueprint_.node, blueprint_.node.nics));
 }
 
 void ClusterBuilder::join(VertexId a, VertexId b, const LinkSpec& spec, std::int64_t cables) {

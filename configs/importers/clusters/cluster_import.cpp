@@ -6,8 +6,11 @@
 #include <boost/pending/disjoint_sets.hpp>
 #include <utility>
 
+#include "configs/document/text_file.hpp"
 #include "configs/document/yaml_parser.hpp"
+#include "configs/document/yaml_writer.hpp"
 #include "configs/importers/clusters/formats.hpp"
+#include "configs/importers/clusters/host_topology.hpp"
 #include "configs/importers/clusters/ib_records.hpp"
 #include "configs/importers/clusters/part_naming.hpp"
 #include "configs/importers/clusters/slurm_file.hpp"
@@ -48,8 +51,8 @@ TopologyFormat recognise_topology(std::string_view text, const Location& file) {
   if (format) return *format;
   throw BadInput{file, "this is no topology file that collsim knows",
                  "it reads the output of ibnetdiscover, Slurm's topology.conf and topology.yaml, "
-                 "SimAI and ns-3 "
-                 "topologies, and ASTRA-sim's network YAML"};
+                 "SimAI and ns-3 topologies, ASTRA-sim's network YAML, NCCL's topology XML and "
+                 "nvidia-smi topo -m"};
 }
 
 /// Says which flags the format has no use for.
@@ -155,6 +158,65 @@ std::string notes_as_comments(std::string_view title, const std::vector<ImportNo
   return text;
 }
 
+ImportedCluster read_back(std::string_view format, Wiring wiring, const std::string& cluster_yaml,
+                          const Location& file, const ImportOptions& options) {
+  auto yaml = fmt::format("# Written by collsim import, from the {} format.\n", format) +
+              notes_as_comments("Assumed", wiring.assumed) +
+              notes_as_comments("Left out", wiring.left_out) + cluster_yaml;
+  try {
+    ParseContext context{{.cluster = options.limits}};
+    auto cluster = read_cluster(Document::parse(yaml, "imported"), context);
+    return {format, std::move(wiring), std::move(yaml), std::move(cluster)};
+  } catch (const BadInput& error) {
+    throw BadInput{file, error.diagnostic.problem, error.diagnostic.hint};
+  }
+}
+
+std::optional<HostTopology> read_host(std::string_view text, const Location& file) {
+  const auto host = read_nccl_topology(text, file);
+  return host ? host : read_nvidia_smi_matrix(text, file);
+}
+
+/// A generated cluster of one such host, which `cluster.nodes` scales.
+ImportedCluster import_host(std::string_view format, HostTopology host, const Location& file,
+                            const ImportOptions& options) {
+  Wiring notes{.found = {{"gpus", host.gpus},
+                         {"network_ports", host.ports},
+                         {"nvlinks_a_gpu", host.nvlinks}}};
+  if (!options.machine.node.gpu_model.empty()) host.gpu_model = options.machine.node.gpu_model;
+  YamlNode node = *node_of(host, notes);
+  std::string network;
+  if (host.nics > 0) {
+    node.put({"nics", file, scalar_tree(std::to_string(host.nics), file)});
+    const Bandwidth rate =
+        host.nic_bandwidth ? *host.nic_bandwidth : assume_bandwidth(options, "each NIC", notes);
+    network = fmt::format("  network: {{type: rail_optimized, bandwidth: {}, latency: {}}}\n",
+                          exact_text(rate), exact_text(assume_latency(options, notes)));
+    notes.assume("the network is rail_optimized; --set cluster.nodes= joins more hosts by it");
+  }
+  note_idle_flags(format, options, notes);
+  const auto yaml = fmt::format("cluster:\n  nodes: 1\n  node: {}\n{}",
+                                to_yaml_line(as_tree(std::move(node))), network);
+  return read_back(format, std::move(notes), yaml, file, options);
+}
+
+/// `--node` may name a file that shows a host.
+YamlTree node_named_by(const Field& field) {
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(field.text(), ignored))
+    return parse_yaml(field.text(), field.where());
+  const auto host = read_host(read_text_file(field.text(), field.where()),
+                              Location::whole(std::string{field.text()}));
+  if (!host)
+    field.refuse("this file shows no host",
+                 "give NCCL's topology XML, or the output of nvidia-smi topo -m");
+  Wiring notes;
+  YamlNode node = *node_of(*host, notes);
+  if (host->nics > 0)
+    node.put({"nics", field.where(), scalar_tree(std::to_string(host->nics), field.where())});
+  return as_tree(std::move(node));
+}
+
 }  // namespace
 
 std::string note_text(const ImportNote& note, std::size_t room) {
@@ -171,7 +233,7 @@ std::string note_text(const ImportNote& note, std::size_t room) {
 }
 
 void read_import_node(const Field& field, ImportOptions& options) {
-  options.node = parse_yaml(field.text(), field.where());
+  options.node = node_named_by(field);
   YamlNode cluster{.kind = YamlNode::Kind::mapping};
   cluster.put({"node", field.where(), options.node});
   options.machine =
@@ -184,6 +246,9 @@ void read_import_node(const Field& field, ImportOptions& options) {
 
 ImportedCluster import_cluster(std::string_view text, const Location& file,
                                const ImportOptions& options) {
+  if (const auto host = read_host(text, file))
+    return import_host(trimmed(text).starts_with('<') ? "nccl-xml" : "nvidia-smi", *host, file,
+                       options);
   const auto format = recognise_topology(text, file);
   Wiring wiring = format.read(text, file, options);
   if (wiring.hosts.empty())
@@ -194,17 +259,10 @@ ImportedCluster import_cluster(std::string_view text, const Location& file,
   give_plain_names(wiring);
   note_idle_flags(format.name, options, wiring);
   wiring.assume("routing is ecmp; 'routing: adaptive' in the cluster changes it");
-
-  auto yaml = fmt::format("# Written by collsim import, from the {} format.\n", format.name) +
-              notes_as_comments("Assumed", wiring.assumed) +
-              notes_as_comments("Left out", wiring.left_out) + wiring_yaml(wiring);
-  try {
-    ParseContext context{{.cluster = options.limits}};
-    auto cluster = read_cluster(Document::parse(yaml, "imported"), context);
-    return {format.name, std::move(wiring), std::move(yaml), std::move(cluster)};
-  } catch (const BadInput& error) {
-    throw BadInput{file, error.diagnostic.problem, error.diagnostic.hint};
-  }
+  if (std::ranges::any_of(wiring.switches, &Wiring::Switch::sharp))
+    wiring.assume("SHARP is unused, as by NCCL; 'library: {sharp: true}' is NCCL_COLLNET_ENABLE=1");
+  const std::string yaml = wiring_yaml(wiring);
+  return read_back(format.name, std::move(wiring), yaml, file, options);
 }
 
 }  // namespace collsim

@@ -5,7 +5,8 @@
 namespace collsim {
 
 struct ImportedCluster {
-  std::string_view format;  // "ibnetdiscover", "slurm", "simai", "ns3" or "astra-sim"
+  std::string_view
+      format;  // "ibnetdiscover", "slurm", "simai", "ns3", "astra-sim", "nccl-xml" or "nvidia-smi"
   Wiring wiring;
   std::string yaml;  // with the notes as comments
   Cluster cluster;   // read back from `yaml`

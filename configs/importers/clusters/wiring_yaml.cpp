@@ -142,6 +142,8 @@ std::string wiring_yaml(const Wiring& wiring) {
   if (wiring.transport) {
     text += fmt::format("  transport: {}\n", transport_names.at(std::size_t(*wiring.transport)));
   }
+  if (std::ranges::any_of(wiring.switches, &Wiring::Switch::sharp))
+    text += "  sharp: {by_default: false}\n";
   text += cluster_list(wiring.bare_gpus ? "gpus" : "hosts", quoted_ranges(wiring.hosts));
   std::vector<std::string> domains;
   for (const auto& domain : wiring.nvlink_domains) {

@@ -4,3 +4,4 @@ nvlink:
   bandwidth: 300 GB/s
   # Guessed: as on H100. This is one cable's; a path through a switch has two.
   latency: 0.4 us
+pcie: {generation: 4}  # Published: the maker's data sheet.

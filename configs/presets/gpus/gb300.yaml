@@ -4,3 +4,4 @@ nvlink:
   bandwidth: 900 GB/s
   # Guessed: as on GB200. This is one cable's; a path through a switch has two.
   latency: 0.4 us
+pcie: {generation: 6}  # Published: the maker's data sheet.

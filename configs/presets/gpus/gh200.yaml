@@ -7,3 +7,4 @@ nvlink:
   mesh_link_bandwidth: 150 GB/s
   # Guessed: as one of H100's cables.
   latency: 0.4 us
+pcie: {generation: 5}  # Published: the maker's data sheet.

@@ -4,3 +4,4 @@ nvlink:
   bandwidth: 450 GB/s
   # Published: about 0.8 us one way (arXiv:2504.09014), over the two cables of a switched path.
   latency: 0.4 us
+pcie: {generation: 5}  # Published: the maker's data sheet.

@@ -4,3 +4,4 @@ nvlink:
   bandwidth: 450 GB/s
   # Guessed: as on H100, whose NVLink it has. This is one cable's; a path through a switch has two.
   latency: 0.4 us
+pcie: {generation: 5}  # Published: the maker's data sheet.

@@ -6,3 +6,4 @@ nvlink:
   mesh_link_bandwidth: 64 GB/s
   # Guessed: as a switched path between two H100s.
   latency: 0.8 us
+pcie: {generation: 5}  # Published: the maker's data sheet.

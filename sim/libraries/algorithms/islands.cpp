@@ -22,7 +22,11 @@ std::vector<Island> grouped(std::span<const VertexId> ranks, const Key& key_of) 
   return islands;
 }
 
-/// GPUs that share a NIC are on one rail. A domain's later nodes go on counting.
+std::size_t rails_of(const Node& node) {
+  return std::min(node.gpus.size(), node.nics.empty() ? ~0UL : node.nics.size());
+}
+
+/// A domain's later nodes go on counting.
 RailMap find_rails(const Cluster& cluster, std::span<const VertexId> gpus, Island& island) {
   std::uint32_t first_node = cluster.node_of[gpus[island.ranks.front()]];
   for (const Rank rank : island.ranks)
@@ -30,11 +34,8 @@ RailMap find_rails(const Cluster& cluster, std::span<const VertexId> gpus, Islan
   RailMap rails;
   for (const Rank rank : island.ranks) {
     const Node& node = cluster.node(gpus[rank]);
-    const std::size_t slot = std::ranges::find(node.gpus, gpus[rank]) - node.gpus.begin();
-    const std::size_t count =
-        std::min(node.gpus.size(), node.nics.empty() ? ~0UL : node.nics.size());
     const std::size_t nodes_before = cluster.node_of[gpus[rank]] - first_node;
-    island.rails.push_back(nodes_before * count + ((slot + 1) * count - 1) / node.gpus.size());
+    island.rails.push_back(nodes_before * rails_of(node) + rail_in_host(node, gpus[rank]));
     rails.try_emplace(island.rails.back(), rank);
   }
   return rails;
@@ -63,6 +64,11 @@ void choose_heads(const Cluster& cluster, std::span<const VertexId> gpus,
 }
 
 }  // namespace
+
+std::uint32_t rail_in_host(const Node& node, VertexId gpu) {
+  const std::size_t slot = std::ranges::find(node.gpus, gpu) - node.gpus.begin();
+  return ((slot + 1) * rails_of(node) - 1) / node.gpus.size();
+}
 
 std::vector<Island> nvlink_islands(const Cluster& cluster, std::span<const VertexId> ranks) {
   auto islands = grouped(ranks, [&](VertexId gpu) { return cluster.node(gpu).domain; });

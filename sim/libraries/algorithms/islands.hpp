@@ -22,4 +22,7 @@ std::vector<Island> nvlink_islands(const Cluster& cluster, std::span<const Verte
 /// NVLink islands, or where no two ranks share NVLink, the ranks whose widest cables meet.
 std::vector<Island> close_islands(const Cluster& cluster, std::span<const VertexId> ranks);
 
+/// GPUs that share a NIC are on one rail.
+std::uint32_t rail_in_host(const Node& node, VertexId gpu);
+
 }  // namespace collsim

@@ -55,7 +55,8 @@ class IdealBuilder {
       case Algorithm::msccl: lower_msccl(builder_, collective_); break;
       case Algorithm::automatic:
       case Algorithm::nvls:
-      case Algorithm::nvls_tree: throw std::logic_error{"not an algorithm of the ideal library"};
+      case Algorithm::nvls_tree:
+      case Algorithm::pat: throw std::logic_error{"not an algorithm of the ideal library"};
     }
     return std::move(builder_).finish();
   }
@@ -181,10 +182,17 @@ class IdealLibrary : public Library {
   }
 
   // `direct` has a connection for every pair, which is too dear to try unasked.
-  [[nodiscard]] std::vector<Algorithm> untuned(Operation op) const override {
-    std::vector<Algorithm> algorithms = ideal_algorithms(op);
-    std::erase(algorithms, Algorithm::direct);
-    return algorithms;
+  [[nodiscard]] std::vector<Algorithm> untuned(const Collective& collective) const override {
+    std::vector<Algorithm> all = ideal_algorithms(collective.op);
+    std::erase_if(all, [&](Algorithm algorithm) {
+      return collective.ruled_out[std::size_t(algorithm)] ||
+             (algorithm == Algorithm::sharp && !cluster_.sharp.by_default);
+    });
+    if (!all.empty()) return all;
+    throw InvalidConfig{
+        "collective.algorithm",
+        fmt::format("library ideal has none of these for {}", name_of(collective.op)),
+        "allow more, or write 'auto'"};
   }
 
   [[nodiscard]] std::uint64_t layout_key(std::span<const VertexId> gpus,

@@ -69,7 +69,9 @@ Bytes default_chunk(Algorithm algorithm, Protocol protocol, Bytes share, const C
 Chunking chunking_of(Algorithm algorithm, Protocol protocol, const Call& call) {
   std::uint32_t channels = call.layout.channels;
   if (algorithm == Algorithm::nvls || algorithm == Algorithm::nvls_tree) {
-    channels = call.settings.channels.value_or(call.settings.gpu.nvls.channels);
+    const NvlsCosts& nvls = call.settings.gpu.nvls;
+    channels = call.layout.nodes() == 2 ? nvls.channels_on_two_nodes.value_or(nvls.channels)
+                                        : nvls.channels;
   } else if (algorithm != Algorithm::sharp) {
     channels = channels_worth_using(algorithm, protocol, call);
   }

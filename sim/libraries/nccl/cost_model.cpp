@@ -14,6 +14,7 @@ constexpr Bytes smallest_part = 64_KiB;
 constexpr Bytes largest_part = 16_MiB;
 constexpr std::int64_t most_peer_channels = 32;
 constexpr Bandwidth nic_rate_a_channel = 14_GBps;
+constexpr std::int64_t peers_a_batch = 8;
 
 CostModel protocol_cost_model(Protocol protocol, const Call& call) {
   const NcclSettings& settings = call.settings;
@@ -59,7 +60,9 @@ CostModel rail_cost_model(Algorithm algorithm, Chunking chunking, const Call& ca
         .per_message = gpu.nvls.chunk_overhead / slices_on_a_rail,
         .wire_bytes_per_byte = std::max(1.0, gpu.nvlink_efficiency / gpu.nvls.efficiency),
         .drift = gpu.nvls.drift};
-    cost_model.network.ceiling = gpu.nvls.tree.on(call.layout.nodes()) / shards;
+    // Each rail has trees of its own, and the ceiling on many nodes is that of eight rails.
+    const Bandwidth deep = gpu.nvls.tree.on(call.layout.nodes()) * std::max(1.0, heads / 8);
+    cost_model.network.ceiling = std::min(gpu.nvls.tree.two_nodes, deep) / shards;
   }
   if (algorithm != Algorithm::nvls_tree) {
     const Bandwidth reducing = gpu.sharp_channel_bandwidth * call.layout.channels / heads;
@@ -68,6 +71,18 @@ CostModel rail_cost_model(Algorithm algorithm, Chunking chunking, const Call& ca
                           .per_message = gpu.sharp_chunk_overhead / slices_on_a_rail};
   }
   cost_model.channels = chunking.channels;
+  return cost_model;
+}
+
+/// No published run times PAT, so its rate and its start are what the tuner believes.
+CostModel pat_cost_model(Chunking chunking, const Call& call) {
+  constexpr std::chrono::nanoseconds for_each_rank{2800};
+  CostModel cost_model = protocol_cost_model(Protocol::simple, call);
+  cost_model.channels = chunking.channels;
+  cost_model.startup = for_each_rank * call.collective.rank_count();
+  cost_model.network.ceiling = call.layout.rail * 0.75;
+  cost_model.network.latency = call.settings.network.protocols.ll128.hop_latency;
+  cost_model.plans_shares = false;
   return cost_model;
 }
 
@@ -83,6 +98,7 @@ std::int64_t peer_channels(Bytes size, std::int64_t when_all_are_served, std::in
 
 CostModel collective_cost_model(Algorithm algorithm, Protocol protocol, Chunking chunking,
                                 const Call& call) {
+  if (algorithm == Algorithm::pat) return pat_cost_model(chunking, call);
   if (algorithm != Algorithm::ring && algorithm != Algorithm::tree) {
     return rail_cost_model(algorithm, chunking, call);
   }
@@ -119,7 +135,7 @@ CostModel send_recv_cost_model(const Call& call) {
   const std::int64_t inside = peer_channels(size, all / ranks, all);
   auto between = static_cast<std::int64_t>(std::bit_ceil(
       static_cast<std::uint64_t>(std::min(layout.rail / nic_rate_a_channel, 1e3)) + 1));
-  while (between > 1 && between * ranks > 4 * all) between /= 2;
+  while (between > 1 && between * ceil_div(ranks, peers_a_batch) > all) between /= 2;
   between = peer_channels(size, between, between);
 
   cost_model.channels = layout.nodes() == 1 ? inside : between;
@@ -130,7 +146,16 @@ CostModel send_recv_cost_model(const Call& call) {
   }
   cost_model.nvlink.ceiling = settings.gpu.send_recv.channel_bandwidth * inside;
   cost_model.nvlink.copying = time_copying_blocks(call);
-  cost_model.network.ceiling = settings.network.send_recv.channel_bandwidth * between;
+
+  // One proxy thread serves every peer. A channel takes a batch of peers at a time.
+  const bool has_many_peers = collective.op == Operation::all_to_all;
+  const std::int64_t far_peers = has_many_peers ? ranks - layout.gpus_per_node : 1;
+  const std::int64_t rounds = has_many_peers ? ceil_div(ranks * between, peers_a_batch * all) : 1;
+  cost_model.network = {
+      .latency = on_clock(Seconds{settings.network.protocols.simple.hop_latency} * rounds +
+                          Seconds{settings.network.proxy_per_peer} * far_peers),
+      .ceiling = settings.network.send_recv.channel_bandwidth * between};
+  if (layout.nodes() > 1) cost_model.protocol = Protocol::simple;  // LL stays off the network
   return cost_model;
 }
 

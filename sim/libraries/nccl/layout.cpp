@@ -40,8 +40,11 @@ Layout::Layout(const Cluster& cluster, std::span<const GpuPorts> ports,
     const std::vector<Rank>& ranks = islands[island].ranks;
     gpus_per_node = std::max(gpus_per_node, ranks.size());
     for (std::uint32_t position = 0; position < ranks.size(); ++position) {
-      rank_info[ranks[position]] = {&ports[gpus[ranks[position]]], island, position};
-      switched = switched && ports[gpus[ranks[position]]].nvswitch;
+      const VertexId gpu = gpus[ranks[position]];
+      const Node& host = cluster.node(gpu);
+      rank_info[ranks[position]] = {&ports[gpu], island, position, cluster.node_of[gpu],
+                                    rail_in_host(host, gpu)};
+      switched = switched && ports[gpu].nvswitch;
     }
   }
   // Only NVLS has heads in a single node, and they need no NIC.
@@ -50,7 +53,8 @@ Layout::Layout(const Cluster& cluster, std::span<const GpuPorts> ports,
   for (Island& island : islands)
     island.heads.resize(std::min(island.heads.size(), most_nvls_heads));
   search(settings.gpu.tuner);
-  if (settings.channels) channels = *settings.channels;
+  // The maximum truncates, and then the minimum replicates.
+  channels = std::max(std::min<int>(channels, settings.most_channels), settings.fewest_channels);
 }
 
 void Layout::search(const TunerTable& tuner) {
@@ -109,11 +113,14 @@ std::vector<Rank> Layout::ring(std::uint32_t channel) const {
 }
 
 Rank Layout::relay(Rank from, Rank to) const {
-  const Island& own = islands[rank_info[from].island];
-  const std::uint32_t wanted = islands[rank_info[to].island].rails[rank_info[to].position];
-  if (own.rails[rank_info[from].position] == wanted) return from;
-  const auto found = std::ranges::find(own.rails, wanted);
-  return found == own.rails.end() ? from : own.ranks[found - own.rails.begin()];
+  const RankInfo& own = rank_info[from];
+  const std::uint32_t wanted = rank_info[to].rail;
+  if (own.rail == wanted) return from;
+  const std::vector<Rank>& near = islands[own.island].ranks;
+  const auto found = std::ranges::find_if(near, [&](Rank other) {
+    return rank_info[other].host == own.host && rank_info[other].rail == wanted;
+  });
+  return found == near.end() ? from : *found;
 }
 
 }  // namespace collsim

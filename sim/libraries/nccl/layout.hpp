@@ -21,7 +21,7 @@ class Layout {
   [[nodiscard]] std::vector<Rank> chain(std::size_t island, std::uint32_t channel) const;
   /// Every other island is passed backwards, so that each hop between two stays on its rail.
   [[nodiscard]] std::vector<Rank> ring(std::uint32_t channel) const;
-  /// PXN: the sender's neighbour on the receiver's rail, or else the sender.
+  /// PXN: the GPU of the sender's host that is on the receiver's rail, or else the sender.
   [[nodiscard]] Rank relay(Rank from, Rank to) const;
 
   [[nodiscard]] std::size_t nodes() const { return islands.size(); }
@@ -32,6 +32,8 @@ class Layout {
     const GpuPorts* ports = nullptr;
     std::uint32_t island = 0;
     std::uint32_t position = 0;  // in it
+    std::uint32_t host = 0;
+    std::uint32_t rail = 0;  // of the host's
   };
 
   std::vector<Island> islands;

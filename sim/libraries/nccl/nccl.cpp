@@ -7,6 +7,7 @@
 
 #include "sim/libraries/algorithms/bundled_all_to_all.hpp"
 #include "sim/libraries/algorithms/direct.hpp"
+#include "sim/libraries/algorithms/pat.hpp"
 #include "sim/libraries/algorithms/sharp.hpp"
 #include "sim/libraries/algorithms/tree.hpp"
 #include "sim/libraries/msccl/lowering.hpp"
@@ -26,19 +27,33 @@ bool tuner_considers(Algorithm algorithm, const Call& call) {
   const Layout& layout = call.layout;
   const bool suits_sharp = layout.gpus_per_node == 1 ||
                            (layout.switched && layout.gpus_per_node <= most_gpus_a_node_for_sharp);
-  return (algorithm != Algorithm::sharp || suits_sharp) && !obstacle_to(algorithm, call);
+  if (algorithm == Algorithm::sharp && !suits_sharp) return false;
+  if (algorithm == Algorithm::pat && !call.settings.gpu.tuner.pat) return false;
+  if (needs_sharp(algorithm, call) && !call.settings.sharp.value_or(call.cluster.sharp.by_default))
+    return false;
+  return call.settings.algorithms.allows(call.collective.op, algorithm) &&
+         !call.collective.ruled_out[std::size_t(algorithm)] && !obstacle_to(algorithm, call);
 }
 
+/// Fastest first, and never none.
 std::vector<Candidate> weigh_options(const Call& call) {
   const Algorithm wanted = call.collective.algorithm;
   std::vector<Candidate> options;
-  for (const Algorithm algorithm : nccl_algorithms(call.collective.op)) {
-    if (wanted == Algorithm::automatic ? !tuner_considers(algorithm, call) : algorithm != wanted) {
-      continue;
-    }
-    for (const Protocol protocol : protocols_for(algorithm, call)) {
+  const auto weigh = [&](Algorithm algorithm) {
+    for (const Protocol protocol : protocols_for(algorithm, call))
       options.push_back({algorithm, tuner_estimate(algorithm, protocol, call), protocol});
-    }
+  };
+  for (const Algorithm algorithm : nccl_algorithms(call.collective.op)) {
+    if (wanted == Algorithm::automatic ? tuner_considers(algorithm, call) : algorithm == wanted)
+      weigh(algorithm);
+  }
+  if (options.empty() && call.settings.version < 24) weigh(Algorithm::ring);
+  if (options.empty()) {
+    throw InvalidConfig{
+        call.collective.ruled_out.any() ? "collective.algorithm" : "library.algorithm",
+        fmt::format("none of the algorithms that are allowed can run this {}",
+                    name_of(call.collective.op)),
+        "allow the ring too; naming one as the collective's 'algorithm' says why it cannot run"};
   }
   std::ranges::stable_sort(options, {}, &Candidate::time);
   return options;
@@ -62,6 +77,7 @@ void require_forced_algorithm(const Call& call) {
 
 /// A thread launches its GPUs' kernels while the last ones run, so this is a floor and no sum.
 Duration time_launching(const Call& call) {
+  if (call.settings.graphs) return {};
   const GpuCosts& gpu = call.settings.gpu;
   const std::int64_t ranks = call.collective.rank_count();
   const std::int64_t peers = call.collective.op == Operation::all_to_all ? ranks : 0;
@@ -74,6 +90,7 @@ LibraryPlan priced(ScheduleBuilder&& builder, Algorithm algorithm, const CostMod
   Schedule schedule = std::move(builder).finish();
   pace(schedule, cost_model, call);
   charge_for_switches(schedule, call.cluster);
+  schedule.is_coalesced = algorithm == Algorithm::pat && coalesces_pat(call.collective);
   schedule.launch = {.startup = extended(call.settings.gpu.kernel_latency, cost_model.startup),
                      .shortest = time_launching(call)};
   if (call.collective.rank_count() == 1) {  // the input is only copied to the output
@@ -109,7 +126,9 @@ LibraryPlan by_msccl(const Call& call) {
   const MscclProgram& program = call.collective.msccl->program;
   ScheduleBuilder builder = builder_for(call.collective);
   lower_msccl(builder, call.collective);
-  const Protocol protocol = call.settings.protocol.value_or(program.protocol);
+  const Protocol protocol = call.settings.protocols.allows(call.collective.op, program.protocol)
+                                ? program.protocol
+                                : protocols_for(Algorithm::ring, call).back();
   return priced(std::move(builder), Algorithm::msccl,
                 msccl_cost_model(protocol, program.channels, call), call);
 }
@@ -131,6 +150,9 @@ LibraryPlan by_option(const Candidate& option, const Call& call, std::span<const
     ring_channels(builder, protocol, chunking, call);
   } else if (algorithm == Algorithm::tree) {
     tree_channels(builder, protocol, chunking, call);
+  } else if (algorithm == Algorithm::pat) {
+    Channel channel{builder, {}};
+    parallel_aggregated_trees(channel, call.collective);
   } else {
     on_rails(builder, algorithm, chunking, call, down);
   }
@@ -145,7 +167,9 @@ class NcclLibrary : public Library {
 
   [[nodiscard]] LibraryPlan plan(const Collective& collective,
                                  std::span<const LinkId> down) const override;
-  [[nodiscard]] std::vector<Algorithm> untuned(Operation /*op*/) const override { return {}; }
+  [[nodiscard]] std::vector<Algorithm> untuned(const Collective& /*collective*/) const override {
+    return {};
+  }
   [[nodiscard]] std::uint64_t layout_key(std::span<const VertexId> gpus,
                                          Algorithm algorithm) const override;
   [[nodiscard]] Efficiency efficiency() const override {
@@ -184,7 +208,12 @@ LibraryPlan NcclLibrary::plan(const Collective& collective, std::span<const Link
   const Call call{cluster_, settings_, layout, collective};
   if (collective.algorithm == Algorithm::msccl) return by_msccl(call);
   require_forced_algorithm(call);
-  if (nccl_algorithms(collective.op).front() == Algorithm::naive) return by_send_and_receive(call);
+  if (is_made_of_sends(collective.op)) {
+    // Since 2.28 all but a lone send are calls of their own, and no longer groups of sends.
+    if (collective.count == 0 && settings_.version >= 28 && collective.op != Operation::send_recv)
+      return by_returning_at_once({Algorithm::naive, {}, Protocol::simple}, call);
+    return by_send_and_receive(call);
+  }
   if (collective.count == 0) return by_returning_at_once(weigh_options(call).front(), call);
   // Whether SHARP's trees fit shows only when they are laid.
   for (std::vector<Candidate> options = weigh_options(call);; options.erase(options.begin())) {

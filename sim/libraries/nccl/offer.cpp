@@ -25,6 +25,7 @@ Obstacle obstacle_to_sharp(const Call& call) {
   if (std::ranges::none_of(call.cluster.vertices, &Vertex::reduces)) {
     return "between nodes it needs switches that reduce, as under 'sharp: true'";
   }
+  if (call.settings.sharp == false) return "'library.sharp' is off";
   SharpSpec sharp = call.cluster.sharp;
   if (sharp.types.empty()) {
     sharp.types = {"fp16",  "bf16",  "fp32",   "fp64",  "int8",
@@ -38,13 +39,37 @@ Obstacle obstacle_to_nvls(const Call& call) {
   const Collective& collective = call.collective;
   if (!call.settings.nvls) return "'library.nvls' is off";
   if (call.settings.gpu.nvls.channels == 0) return "it needs Hopper GPUs or later";
-  const auto too_few = [](const Island& island) { return island.ranks.size() < 3; };
-  if (!call.layout.switched || std::ranges::any_of(call.layout.islands, too_few)) {
-    return "it needs three or more ranks on an NVSwitch in every node";
+  const std::size_t fewest = call.settings.version >= 28 ? 2 : 3;
+  const auto too_few = [&](const Island& island) { return island.ranks.size() < fewest; };
+  if (!call.layout.switched || call.cluster.pcie.joins_gpus ||
+      std::ranges::any_of(call.layout.islands, too_few)) {
+    return fmt::format("it needs {} or more ranks on an NVSwitch in every node", fewest);
   }
   if (!reduces(collective.op) || nvls_can_reduce(collective)) return std::nullopt;
   return fmt::format("an NVSwitch has no {} of {}", name_of(collective.reduction),
                      name_of(collective.type));
+}
+
+Obstacle obstacle_to_pat(const Call& call) {
+  if (call.settings.version < 23) return "it needs NCCL 2.23 or later";
+  if (call.layout.nodes() > 1 && call.layout.gpus_per_node == 1) return std::nullopt;
+  return "it needs several nodes, with one rank in each";
+}
+
+Obstacle obstacle_to_rails(Algorithm algorithm, const Call& call) {
+  const bool across_nodes = call.layout.nodes() > 1;
+  if (algorithm != Algorithm::sharp) {
+    if (auto obstacle = obstacle_to_nvls(call)) return obstacle;
+  }
+  if (algorithm == Algorithm::nvls_tree && !across_nodes) {
+    return "all the ranks share NVLink, which is the case for nvls";
+  }
+  if (needs_sharp(algorithm, call)) {
+    if (auto obstacle = obstacle_to_sharp(call)) return obstacle;
+  }
+  if (call.collective.op == Operation::all_reduce || call.layout.all_are_heads())
+    return std::nullopt;
+  return "it needs the same GPUs in every node, at most 32, each with a NIC of its own";
 }
 
 bool has_flag_protocols(Algorithm algorithm) {
@@ -58,42 +83,40 @@ std::vector<Algorithm> nccl_algorithms(Operation op) {
   switch (op) {
     case Operation::all_reduce: return {ring, tree, nvls, nvls_tree, sharp};
     case Operation::reduce_scatter:
-    case Operation::all_gather: return {ring, nvls, sharp};
+    case Operation::all_gather: return {ring, nvls, sharp, pat};
     case Operation::broadcast:
     case Operation::reduce: return {ring};
     default: return {naive};
   }
 }
 
+bool needs_sharp(Algorithm algorithm, const Call& call) {
+  return algorithm == Algorithm::sharp || (algorithm == Algorithm::nvls && call.layout.nodes() > 1);
+}
+
 Obstacle obstacle_to(Algorithm algorithm, const Call& call) {
   if (has_flag_protocols(algorithm) || algorithm == Algorithm::naive) return std::nullopt;
-  const bool across_nodes = call.layout.nodes() > 1;
-  if (algorithm != Algorithm::sharp) {
-    if (auto obstacle = obstacle_to_nvls(call)) return obstacle;
+  if (auto obstacle = algorithm == Algorithm::pat ? obstacle_to_pat(call)
+                                                  : obstacle_to_rails(algorithm, call)) {
+    return obstacle;
   }
-  if (algorithm == Algorithm::nvls_tree && !across_nodes) {
-    return "all the ranks share NVLink, which is the case for nvls";
-  }
-  if (algorithm == Algorithm::sharp || (algorithm == Algorithm::nvls && across_nodes)) {
-    if (auto obstacle = obstacle_to_sharp(call)) return obstacle;
-  }
-  if (call.collective.op != Operation::all_reduce && !call.layout.all_are_heads()) {
-    return "it needs the same GPUs in every node, at most 32, each with a NIC of its own";
-  }
-  if (call.settings.protocol.value_or(Protocol::simple) != Protocol::simple) {
-    return "it has only the simple protocol";
-  }
+  if (protocols_for(algorithm, call).empty()) return "it has only the simple protocol";
   return std::nullopt;
 }
 
 std::vector<Protocol> protocols_for(Algorithm algorithm, const Call& call) {
-  if (!has_flag_protocols(algorithm)) return {Protocol::simple};
-  if (call.settings.protocol) return {*call.settings.protocol};
   const TunerTable& tuner = call.settings.gpu.tuner;
-  if (tuner.ll128_in_node && (call.layout.nodes() == 1 || tuner.ll128_across_nodes)) {
-    return {all_protocols.begin(), all_protocols.end()};
+  const Selection& selection = call.settings.protocols;
+  const bool has_ll128 = selection.covers(call.collective.op) ||
+                         (tuner.ll128_in_node && !call.cluster.pcie.joins_gpus &&
+                          (call.layout.nodes() == 1 || tuner.ll128_across_nodes));
+  std::vector<Protocol> protocols;
+  for (const Protocol protocol : all_protocols) {
+    const bool exists = protocol == Protocol::simple ||
+                        (has_flag_protocols(algorithm) && (protocol == Protocol::ll || has_ll128));
+    if (exists && selection.allows(call.collective.op, protocol)) protocols.push_back(protocol);
   }
-  return {Protocol::ll, Protocol::simple};
+  return protocols;
 }
 
 }  // namespace collsim

@@ -20,6 +20,12 @@ struct Call {
 /// The algorithms that NCCL has for an operation. `naive` is its send and receive.
 std::vector<Algorithm> nccl_algorithms(Operation op);
 
+inline bool is_made_of_sends(Operation op) {
+  return nccl_algorithms(op).front() == Algorithm::naive;
+}
+
+bool needs_sharp(Algorithm algorithm, const Call& call);
+
 /// Why an algorithm cannot serve this call, if it cannot.
 std::optional<std::string> obstacle_to(Algorithm algorithm, const Call& call);
 

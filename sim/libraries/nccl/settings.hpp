@@ -3,7 +3,9 @@
 #include <cstdint>
 #include <optional>
 
+#include "sim/libraries/nccl/error_ranges.hpp"
 #include "sim/libraries/protocol.hpp"
+#include "sim/schedule/collective.hpp"
 #include "topologies/units.hpp"
 
 namespace collsim {
@@ -31,6 +33,7 @@ struct ProtocolCosts {
 
 struct NvlsCosts {
   int channels = 0;  // none where the GPU has no NVLS
+  std::optional<int> channels_on_two_nodes;
   double efficiency = 1;
   Bandwidth bandwidth = unlimited;
   Duration chunk_overhead{};
@@ -49,12 +52,15 @@ struct TunerTable {
   ByNodeCount tree;
   ByNodeCount tree_ll128;
   ByNodeCount nvls_tree;
+  Bandwidth older_nvls_tree = unlimited;  // on more than two nodes, before 2.30
   Bandwidth nvls_path_bandwidth = unlimited;
   double nvls_efficiency = 1;
   bool hopper_or_later = false;
   bool corrects_nvls_tree = false;
   bool ll128_in_node = true;
   bool ll128_across_nodes = true;
+  bool pxn = true;
+  bool pat = true;
 };
 
 struct GpuCosts {
@@ -88,6 +94,7 @@ struct NetworkCosts {
   double efficiency = 1;
   ByProtocol<ProtocolCosts> protocols;
   Duration proxy_per_channel{};
+  Duration proxy_per_peer{};
   SizeStep fetch;
   SizeStep rendezvous;
   ProtocolCosts send_recv;
@@ -96,13 +103,35 @@ struct NetworkCosts {
 
 inline constexpr int most_nccl_channels = 64;
 
+/// The minor numbers of the versions of NCCL 2 that are modelled.
+inline constexpr int oldest_nccl = 18;
+inline constexpr int newest_nccl = 30;
+
+/// What NCCL_ALGO or NCCL_PROTO leaves to each operation, where it says anything.
+struct Selection {
+  std::array<std::optional<EnumSet>, operation_names.size()> by_operation;
+
+  [[nodiscard]] bool covers(Operation op) const {
+    return by_operation.at(std::size_t(op)).has_value();
+  }
+  [[nodiscard]] bool allows(Operation op, auto choice) const {
+    return !covers(op) || by_operation.at(std::size_t(op))->test(std::size_t(choice));
+  }
+};
+
 struct NcclSettings {
-  std::optional<Protocol> protocol;
-  std::optional<int> channels;
+  int version = newest_nccl;
+  Selection algorithms;
+  Selection protocols;
+  int fewest_channels = 1;
+  int most_channels = most_nccl_channels;
+  std::optional<bool> sharp;  // where it is not said, the cluster decides
+  bool graphs = false;
   bool nvls = true;
   bool pxn = true;
   int queue_pairs = 1;
   int gpus_per_thread = 1;
+  ErrorRanges ranges;
   GpuCosts gpu;
   NetworkCosts network;
 };

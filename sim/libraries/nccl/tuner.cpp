@@ -1,4 +1,5 @@
-// time = latency + size / algbw, with the rules and figures of graph/tuning.cc in NCCL 2.30.
+// time = latency + size / algbw, with the rules and figures of graph/tuning.cc in NCCL 2.30,
+// and those of 2.21.5, 2.27.7 and 2.28.9 where they differ.
 // N ranks, M nodes, G ranks a node, n paths; i is a hop inside a node and e one between nodes.
 #include "sim/libraries/nccl/tuner.hpp"
 
@@ -20,6 +21,9 @@ struct Latencies {
 constexpr Latencies ring_latencies{{6.6, 14, 8.4}, {0.6, 1.9, 3.4}, {2.7, 4, 14}};
 constexpr Latencies tree_latencies{{6.8, 14, 8.4}, {0.6, 1.25, 4}, {5, 8.5, 14}};
 
+/// Before 2.23.
+constexpr Latencies older_tree_latencies{{6.8, 14, 0}, {0.6, 1.25, 28}, {5, 8.5, 28}};
+
 /// Tenths of a tree's bandwidth that sizes from 64 bytes up, by doubling, are believed to reach.
 constexpr ByProtocol<std::array<int, 24>> tree_tenths{
     {10, 10, 10, 10, 9, 8, 7, 7, 7, 7, 6, 5, 4, 4, 5, 6, 7, 8, 9, 10, 10, 10, 10, 10},
@@ -33,6 +37,7 @@ class Tuner {
         layout_{call.layout},
         table_{call.settings.gpu.tuner},
         collective_{call.collective},
+        version_{call.settings.version},
         all_reduce_{call.collective.op == Operation::all_reduce},
         n_{1.0 * call.collective.rank_count()},
         m_{1.0 * call.layout.nodes()},
@@ -59,22 +64,31 @@ class Tuner {
                                              table_.tree_ll128.on(layout_.nodes()) * paths),
                                     simple};
     const bool plain = g_ == 1 || (m_ > 1 && table_.hopper_or_later);
-    const auto& [base, i, e] = tree_latencies;
+    const auto& [base, i, e] = version_ < 23 ? older_tree_latencies : tree_latencies;
     return estimate(base[protocol_] + 2 * ((g_ - 1) * i[protocol_] + levels_ * e[protocol_]),
                     bus[protocol_] * (plain ? 0.85 : 1) * tree_share(23) / 2);
   }
 
   [[nodiscard]] Seconds nvls() const {
     const Bandwidth between = m_ == 1 ? table_.nvls_path_bandwidth : layout_.rail;
+    const double latency = m_ == 1 ? 25 : 25 + 18;
+    if (version_ < 28) return estimate(latency, older_nvls_rate(between));
     const Bandwidth bus = std::min(nvls_head_rate(), between) * layout_.heads();
-    return estimate(m_ == 1 ? 25 : 25 + 18, all_reduce_ ? from_bus(bus) : bus);
+    return estimate(latency, all_reduce_ ? from_bus(bus) : bus);
   }
 
   [[nodiscard]] Seconds nvls_tree() const {
-    const Bandwidth head = std::min(
-        {nvls_head_rate(), layout_.rail * (m_ == 2 ? 2 : 1), table_.nvls_tree.on(layout_.nodes())});
+    const double latency = 25 + 2 * levels_ * 20.9;
+    if (version_ < 28) return estimate(latency, older_nvls_rate(layout_.rail / (m_ == 2 ? 1 : 2)));
+    const Bandwidth head = std::min({nvls_head_rate(), layout_.rail * (m_ == 2 ? 2 : 1),
+                                     table_.nvls_tree.on(layout_.nodes()),
+                                     version_ < 30 && m_ > 2 ? table_.older_nvls_tree : unlimited});
     const double share = table_.corrects_nvls_tree ? tree_share(24) : 1;
-    return estimate(25 + 2 * levels_ * 20.9, from_bus(head * layout_.heads() * share));
+    return estimate(latency, from_bus(head * layout_.heads() * share));
+  }
+
+  [[nodiscard]] Seconds pat() const {
+    return estimate(8 + levels_ * 14 / 3.5 + 2.8 * n_, layout_.path_rate * layout_.paths * 0.75);
   }
 
   [[nodiscard]] Seconds sharp() const {
@@ -101,11 +115,18 @@ class Tuner {
   }
 
   /// Each head's shard crosses every GPU's link once, and the head's own twice.
+  [[nodiscard]] Bandwidth nvls_path_rate() const {
+    return std::min(table_.nvls_path_bandwidth, layout_.nvlink / (layout_.heads() + 1.0));
+  }
+
   [[nodiscard]] Bandwidth nvls_head_rate() const {
     const double heads = layout_.heads();
-    const Bandwidth speed = std::min(table_.nvls_path_bandwidth, layout_.nvlink / (heads + 1));
-    return speed * table_.nvls_efficiency * (std::max(heads - 1, 1.0) / heads) *
+    return nvls_path_rate() * table_.nvls_efficiency * (std::max(heads - 1, 1.0) / heads) *
            (all_reduce_ ? 2 : (g_ - 1) / g_);
+  }
+
+  [[nodiscard]] Bandwidth older_nvls_rate(Bandwidth between) const {
+    return std::min(nvls_path_rate(), between) * layout_.heads() * 5 / 6;
   }
 
   [[nodiscard]] double tree_share(std::size_t sizes) const {
@@ -134,6 +155,7 @@ class Tuner {
   const Layout& layout_;
   const TunerTable& table_;
   const Collective& collective_;
+  int version_;
   bool all_reduce_;
   double n_;
   double m_;
@@ -150,6 +172,7 @@ Seconds tuner_estimate(Algorithm algorithm, Protocol protocol, const Call& call)
     case Algorithm::nvls: return tuner.nvls();
     case Algorithm::nvls_tree: return tuner.nvls_tree();
     case Algorithm::sharp: return tuner.sharp();
+    case Algorithm::pat: return tuner.pat();
     default: return tuner.ring();
   }
 }

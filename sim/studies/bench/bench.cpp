@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "sim/studies/common/median.hpp"
+#include "sim/libraries/nccl/settings.hpp"
+#include "sim/studies/bench/comparison.hpp"
 #include "sim/studies/common/parallel.hpp"
 #include "topologies/invalid_config.hpp"
 
@@ -37,7 +38,10 @@ std::int64_t iterations_to_simulate(const Bench& bench) {
 Collective collective_for(const Bench& bench, const BenchCase& asked, std::int64_t iterations) {
   Collective collective = bench.collective();
   collective.type = asked.type;
-  collective.count = asked.size.count / width_of(asked.type);
+  // NCCL runs the operations of one group as a single larger one.
+  const auto aggregated = std::min(bench.launching.aggregated,
+                                   (1_GiB).count * 1024 * 1024 / std::max(asked.size.count, 1L));
+  collective.count = asked.size.count / width_of(asked.type) * aggregated;
   collective.rows = 1;
   collective.reduction = asked.reduction;
   collective.root = asked.root;
@@ -47,18 +51,24 @@ Collective collective_for(const Bench& bench, const BenchCase& asked, std::int64
   return collective;
 }
 
-BenchRow row_from(const BenchCase& asked, const Collective& collective, const RunResult& run) {
-  BenchRow row{
-      .asked = asked,
-      .count = collective.count / nccl_tests::shards(collective.op, collective.rank_count()),
-      .algorithm = *run.algorithm,
-      .protocol = run.protocol,
-      .channels = run.channels,
-      .check = run.check};
+BenchRow row_from(const Bench& bench, const BenchCase& asked, const Collective& collective,
+                  const RunResult& run) {
+  Collective one = collective;
+  one.count = asked.size.count / width_of(asked.type);
+  BenchRow row{.asked = asked,
+               .count = one.count / nccl_tests::shards(collective.op, collective.rank_count()),
+               .range = bench.ranges.of(one, *bench.scenario.cluster),
+               .algorithm = *run.algorithm,
+               .protocol = run.protocol,
+               .channels = run.channels,
+               .check = run.check};
   for (const Interval& last : run.timings.back()) row.time += last.end;
   row.time /= 1.0 * collective.rank_count() * collective.iterations;
   // Without a root, the next iteration holds every rank to the pace of the last.
   if (!has_root(collective.op)) row.time = run.time / collective.iterations;
+  if (const auto& nccl = bench.scenario.nccl; nccl && bench.launching.blocking && one.count > 0)
+    row.time += Seconds{nccl->gpu.launch_per_gpu} * nccl->gpus_per_thread;  // no longer hidden
+  if (one.count > 0) row.time /= 1.0 * collective.count / one.count;
   if (row.time > Seconds{}) row.algbw = asked.size / row.time;
   row.busbw = row.algbw * bus_factor(collective.op, collective.rank_count());
   return row;
@@ -72,19 +82,6 @@ CheckMode check_for(const Bench& bench, std::size_t row, CheckMode asked) {
       cases[row].size > 0_B && std::ranges::all_of(std::span{cases}.first(row),
                                                    [](auto& before) { return before.size == 0_B; });
   return first_with_data || row + 1 == cases.size() ? CheckMode::sample : CheckMode::off;
-}
-
-std::vector<BandComparison> compare_bands(const std::vector<BenchRow>& rows) {
-  std::vector<BandComparison> bands;
-  for (const SizeBand& band : size_bands) {
-    std::vector<double> ratios;
-    for (const BenchRow& row : rows) {
-      if (!row.asked.measured || !band.holds(row.asked.size) || row.time == Seconds{}) continue;
-      ratios.push_back(*row.asked.measured / row.time);
-    }
-    if (!ratios.empty()) bands.push_back({band, std::ssize(ratios), median_of(ratios)});
-  }
-  return bands;
 }
 
 struct BenchJob {
@@ -125,7 +122,7 @@ std::vector<BenchResult> run_benches(std::span<const Bench> benches, const RunOp
       Scenario scenario = bench.scenario;
       scenario.workload = workload_of(collective);
       RunResult run = run_scenario(scenario, own);
-      results[job.bench].rows[job.row] = row_from(asked, collective, run);
+      results[job.bench].rows[job.row] = row_from(bench, asked, collective, run);
       job.warnings = std::move(run.warnings);
     };
   });
@@ -135,7 +132,8 @@ std::vector<BenchResult> run_benches(std::span<const Bench> benches, const RunOp
       if (std::ranges::find(known, warning) == known.end()) known.push_back(warning);
     }
   }
-  for (BenchResult& result : results) result.bands = compare_bands(result.rows);
+  for (std::size_t bench = 0; bench < benches.size(); ++bench)
+    compare_with_log(benches[bench], results[bench]);
   return results;
 }
 

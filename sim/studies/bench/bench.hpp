@@ -6,8 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "sim/libraries/nccl/error_ranges.hpp"
+#include "sim/libraries/nccl/size_bands.hpp"
 #include "sim/studies/bench/nccl_tests.hpp"
-#include "sim/studies/bench/size_bands.hpp"
 #include "sim/studies/run/run.hpp"
 #include "sim/workloads/one_call.hpp"
 
@@ -28,6 +29,10 @@ struct Bench {
   std::vector<BenchCase> cases;
   std::int64_t iterations = nccl_tests::default_iterations;
   std::string log;  // where the measured times come from, if there are any
+  nccl_tests::Launching launching;
+  ErrorRanges ranges;
+  bool has_wrong_values = false;  // by the log's own check
+  std::string other_gpu;          // the log's, where it is not the scenario's
 
   [[nodiscard]] Collective collective() const { return lone_collective(scenario.workload).value(); }
 };
@@ -36,6 +41,7 @@ struct BenchRow {
   BenchCase asked;
   std::int64_t count = 0;  // elements, of one shard where there are shards
   Seconds time{};          // of one iteration
+  ErrorRange range;        // of real clusters' times over it
   Bandwidth algbw;         // zero where no time passes
   Bandwidth busbw;
   Algorithm algorithm = Algorithm::ring;
@@ -50,13 +56,17 @@ struct BandComparison {
   std::int64_t rows = 0;
   double ratio = 1;  // the median of measured over predicted time
 
-  [[nodiscard]] bool falls_short() const { return ratio > 1 + band.tolerance; }
-  [[nodiscard]] bool exceeds() const { return ratio < 1 / (1 + band.tolerance); }
+  bool falls_short = false;  // most of its rows are above their ranges
+  bool exceeds = false;      // or below
 };
 
 struct BenchResult {
+  enum class Status : std::uint8_t { healthy, faster, slow, other_hardware, wrong_values };
+
   std::vector<BenchRow> rows;
   std::vector<BandComparison> bands;  // those with measured rows
+  std::vector<Bytes> slow_sizes;
+  Status status = Status::healthy;
   std::vector<std::string> warnings;  // each once
 };
 

@@ -22,6 +22,12 @@ inline constexpr auto reductions =
 
 inline constexpr std::int64_t default_iterations = 20;
 
+/// How the operations that are timed reach the GPU.
+struct Launching {
+  std::int64_t aggregated = 1;  // in one group, as with -m
+  bool blocking = false;        // each waits for the one before, as with -z 1
+};
+
 template <typename Enum, std::size_t count>
 constexpr std::optional<Enum> named(std::string_view name,
                                     const std::array<std::string_view, count>& names) {

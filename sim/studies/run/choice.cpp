@@ -62,8 +62,9 @@ Prepared race(const Scenario& scenario, const Library& library,
 Prepared prepare(const Scenario& scenario, const RunOptions& options) {
   const std::unique_ptr<Library> library = library_of(scenario);
   const auto contenders = [&](const Collective& collective) {
-    return collective.algorithm == Algorithm::automatic ? library->untuned(collective.op)
-                                                        : std::vector<Algorithm>{};
+    std::vector<Algorithm> all;
+    if (collective.algorithm == Algorithm::automatic) all = library->untuned(collective);
+    return all;
   };
   if (const auto lone = lone_collective(scenario.workload); lone && !contenders(*lone).empty()) {
     return race(scenario, *library, contenders(*lone), options);

@@ -13,9 +13,10 @@ namespace {
 CheckResult check_first_ranks(const Scenario& scenario, Collective collective,
                               const CheckOptions& options, Meter meter) {
   const std::int64_t all = collective.rank_count();
-  const std::int64_t total = collective.count * all;
-  collective.count = collective.count / all * checked_bundled_ranks;
-  collective.ranks.resize(checked_bundled_ranks);
+  const std::int64_t total = collective.count * (reduces(collective.op) ? 1 : all);
+  const Rank checked = std::min(collective.rank_count(), checked_bundled_ranks);
+  collective.count = collective.count / all * checked;
+  collective.ranks.resize(checked);
   collective.root = 0;
   if (collective.data.kind == InputData::Kind::listed) collective.data = {};
   CheckResult result = check_data(library_of(scenario)->plan(collective, {}).schedule, collective,
@@ -39,7 +40,7 @@ CheckResult check_collectives(const Scenario& scenario, const Plans& plans,
     if (collective->msccl && !collective->msccl->flaw.empty()) {
       return {.status = CheckResult::Status::fail, .failure = collective->msccl->flaw};
     }
-    CheckResult one = plan.schedule().is_bundled
+    CheckResult one = plan.schedule().is_bundled || plan.schedule().is_coalesced
                           ? check_first_ranks(scenario, *collective, options, meter)
                           : check_data(plan.schedule(), *collective, options, scenario.seed, meter);
     if (one.status != CheckResult::Status::pass) return one;

@@ -5,7 +5,7 @@
 
 namespace collsim {
 
-/// A bundled all-to-all is checked on this many of its ranks.
+/// A schedule that gives only times is checked on this many of its ranks.
 inline constexpr Rank checked_bundled_ranks = 256;
 
 /// Checks each collective, in the first group that has it.

@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "sim/libraries/nccl/settings.hpp"
 #include "sim/studies/run/warnings.hpp"
 #include "sim/workloads/one_call.hpp"
 
@@ -76,6 +77,25 @@ void describe_only_collective(const Plans& plans, RunResult& result) {
   result.busbw = result.algbw * bus_factor(only.collective.op, only.collective.rank_count());
 }
 
+/// The collectives' ranges, each by its part of their time, apply to the time that they expose.
+std::optional<ErrorRange> range_of(const Scenario& scenario, const RunResult& result) {
+  if (!scenario.nccl || result.collectives.empty() || result.time == Seconds{}) return std::nullopt;
+  ErrorRange sum{0, 0};
+  double weights = 0;
+  for (const CollectiveResult& one : result.collectives) {
+    const double weight = one.times.total.count() * one.collective.rank_count();
+    const auto [low, high] = scenario.nccl->ranges.of(one.collective, *scenario.cluster);
+    sum = {sum.low + weight * (low - 1), sum.high + weight * (high - 1)};
+    weights += weight;
+  }
+  const auto last = std::ranges::max_element(result.jobs, {},
+                                             [](const JobResult& job) { return job.times.time; });
+  Seconds exposed{};
+  for (const LabelTimes& times : last->times.by_label) exposed += times.exposed;
+  const double share = weights > 0 ? exposed / result.time / weights : 0;
+  return ErrorRange{1 + share * sum.low, 1 + share * sum.high};
+}
+
 /// A flow lasts from its sender's start to its receiver's end.
 void describe_flows(const std::vector<Flow>& flows, RunResult& result) {
   std::vector<Interval>& spans = result.timings.front();
@@ -103,6 +123,7 @@ void describe_trial(const Simulation& simulation, Trial trial, RunResult& result
   for (JobTimes& times : trial.jobs) result.jobs.push_back({std::move(times)});
   if (result.collectives.size() == 1) describe_only_collective(plans, result);
   if (const auto* flows = flows_of(plans.workload())) describe_flows(*flows, result);
+  result.range = range_of(simulation.scenario(), result);
   result.warnings = warnings_of(simulation.scenario(), trial.calls, result);
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "sim/data/check_result.hpp"
+#include "sim/libraries/nccl/error_ranges.hpp"
 #include "sim/runtime/scenario.hpp"
 #include "sim/runtime/trial.hpp"
 #include "sim/studies/common/statistics.hpp"
@@ -87,7 +88,8 @@ struct RunDetails {
 
 /// Where there are several trials, everything but `trials` and `healthy` describes the median one.
 struct RunResult {
-  Seconds time{};                      // of all iterations
+  Seconds time{};                   // of all iterations
+  std::optional<ErrorRange> range;  // of real clusters' times over it, where that has been measured
   std::optional<Algorithm> algorithm;  // where the workload has one collective
   std::optional<Protocol> protocol;    // under `nccl`, as are the channels
   int channels = 0;

@@ -4,7 +4,7 @@ launch_per_gpu: 4.41 us  # fitted
 launch_per_peer: 0.823 us  # fitted
 nvlink_efficiency: 0.794  # fitted
 mesh_efficiency: 0.77  # guessed: as Hopper's
-copy_bandwidth: 1020 GB/s  # fitted
+copy_bandwidth: 1020 GB/s  # guessed: half of the memory's rate
 ll:
   hop_latency: 0.206 us  # fitted
   channel_bandwidth: 7.43 GB/s  # fitted

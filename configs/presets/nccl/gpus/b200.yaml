@@ -4,7 +4,7 @@ launch_per_gpu: 4.7 us  # fitted
 launch_per_peer: 0.434 us  # fitted
 nvlink_efficiency: 0.77  # fitted
 mesh_efficiency: 0.77  # guessed: as Hopper's
-copy_bandwidth: 3280 GB/s  # fitted
+copy_bandwidth: 4000 GB/s  # guessed: half of the memory's rate
 ll:
   hop_latency: 0.416 us  # fitted
   channel_bandwidth: 13.7 GB/s  # fitted
@@ -23,6 +23,7 @@ tree:
   more_nodes: 6.17 GB/s  # fitted
 nvls:
   channels: 24  # published
+  channels_on_two_nodes: 32  # published
   efficiency: 0.702  # fitted
   bandwidth: 558 GB/s  # fitted
   chunk_overhead: 7.18 us  # fitted
@@ -47,6 +48,7 @@ tuner:  # published
   tree: {one_node: 70 GB/s, two_nodes: 42.8 GB/s, more_nodes: 24 GB/s}
   tree_ll128: {one_node: 55.6 GB/s, two_nodes: 31.67 GB/s, more_nodes: 20 GB/s}
   nvls_tree: {two_nodes: 96 GB/s, more_nodes: 80 GB/s}
+  older_nvls_tree: 43.8 GB/s
   nvls_path_bandwidth: 96 GB/s
   nvls_efficiency: 0.74
   hopper_or_later: true

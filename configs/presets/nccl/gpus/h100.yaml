@@ -5,7 +5,7 @@ launch_per_peer: 0.704 us  # fitted
 nvlink_efficiency: 0.83  # fitted
 mesh_efficiency: 0.791  # fitted
 mesh_hop_latency: 0.293 us  # fitted
-copy_bandwidth: 1950 GB/s  # fitted
+copy_bandwidth: 1675 GB/s  # guessed: half of the memory's rate
 ll:
   hop_latency: 0.0284 us  # fitted
   channel_bandwidth: 15.9 GB/s  # fitted

@@ -4,8 +4,8 @@ launch_per_gpu: 4.93 us  # fitted
 mesh_efficiency: 0.712  # fitted
 copy_bandwidth: 2600 GB/s  # guessed: half of the memory's rate
 ll:
-  hop_latency: 1.43 us  # fitted
-  channel_bandwidth: 3.13 GB/s  # fitted
+  hop_latency: 0.05 us  # fitted
+  channel_bandwidth: 9 GB/s  # fitted
 ll128:
   channel_bandwidth: 25 GB/s  # guessed: as Hopper's
 simple:
@@ -20,3 +20,5 @@ send_recv:
 tuner:  # guessed
   path_bandwidth: 12.8 GB/s
   ll128_in_node: false
+  pxn: false
+  pat: false

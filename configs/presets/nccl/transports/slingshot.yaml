@@ -2,6 +2,7 @@
 like: infiniband
 efficiency: 0.914  # fitted
 proxy_per_channel: 1.4 us  # fitted
+proxy_per_peer: 10 us  # fitted
 ll:
   hop_latency: 5.44 us  # fitted
   channel_bandwidth: 0.903 GB/s  # fitted
