@@ -40,6 +40,40 @@ std::string parameters_text(double count) {
                      : fmt::format("{:.1f} billion", count / 1e9);
 }
 
+std::string layout_lines(const TrainingFacts& facts) {
+  constexpr std::size_t most_shown = 6;
+  std::string lines;
+  for (const auto& [layout, step, loses_by] :
+       std::span{facts.tried}.first(std::min(facts.tried.size(), most_shown))) {
+    lines += summary_line(loses_by.empty() ? "auto chose" : "beside",
+                          fmt::format("{:>9}  {}", to_text(step), layout_text(layout)));
+    if (!loses_by.empty()) lines += summary_line("", fmt::format("{:>9}  {}", "", loses_by));
+  }
+  return lines;
+}
+
+Json layouts_json(const Job& job) {
+  Json::Array all;
+  for (const auto& [layout, step, loses_by] : job.training->tried) {
+    Json::Object set;
+    const auto put = [&](std::string_view key, Json value) {
+      set.emplace_back(fmt::format("training.{}", key), std::move(value));
+    };
+    for (const auto& [name, ways] : kinds_of_parallelism)
+      put(fmt::format("parallelism.{}", name), layout.parallelism.*ways);
+    if (layout.parallelism.expert_tensor != layout.parallelism.tensor)
+      put("parallelism.expert_tensor", layout.parallelism.expert_tensor);
+    put("interleave", layout.interleave);
+    put("micro_batch", layout.micro_batch);
+    put("recompute", recompute_names.at(std::size_t(layout.recompute)));
+    put("sharding", sharding_names.at(std::size_t(layout.sharding)));
+    all.emplace_back(Json::Object{{"set", std::move(set)},
+                                  {"step_time_s", step.count()},
+                                  {"loses_by", loses_by.empty() ? Json{} : Json{loses_by}}});
+  }
+  return all;
+}
+
 std::string memory_lines(const TrainingFacts& facts) {
   const auto gib = [](Bytes size) { return 1.0 * size.count / (1_GiB).count; };
   const MemoryUse& memory = facts.memory;
@@ -55,21 +89,38 @@ std::string memory_lines(const TrainingFacts& facts) {
 
 }  // namespace
 
+std::string parallelism_text(const Parallelism& parallelism) {
+  std::string text;
+  for (const auto& [name, ways] : kinds_of_parallelism) {
+    if (parallelism.*ways > 1)
+      text += fmt::format("{}{} {}", text.empty() ? "" : ", ", name, parallelism.*ways);
+  }
+  if (parallelism.expert_tensor != parallelism.tensor)
+    text += fmt::format(", expert_tensor {}", parallelism.expert_tensor);
+  return text.empty() ? "none" : text;
+}
+
+std::string layout_text(const TrainingLayout& layout) {
+  std::string text = parallelism_text(layout.parallelism);
+  if (layout.interleave > 1) text += fmt::format(", interleave {}", layout.interleave);
+  if (layout.micro_batch > 1) text += fmt::format(", micro_batch {}", layout.micro_batch);
+  if (layout.recompute != Recompute::none)
+    text += fmt::format(", recompute {}", recompute_names.at(std::size_t(layout.recompute)));
+  if (layout.sharding != Sharding::none)
+    text += fmt::format(", {}", sharding_names.at(std::size_t(layout.sharding)));
+  return text;
+}
+
 std::string training_text(const Job& job, const JobTimes& times, std::int64_t iterations) {
   const TrainingFacts& facts = *job.training;
   const Seconds step = times.time / iterations;
-  std::string parallelism;
-  for (const auto& [name, ways] : kinds_of_parallelism) {
-    if (facts.parallelism.*ways == 1) continue;
-    parallelism +=
-        fmt::format("{}{} {}", parallelism.empty() ? "" : ", ", name, facts.parallelism.*ways);
-  }
+
   const double flops = facts.model_flops_per_gpu_per_s(step);
   std::string text =
       summary_line("model",
                    fmt::format("{}{}{} parameters", facts.model, facts.model.empty() ? "" : ", ",
                                parameters_text(facts.parameters))) +
-      summary_line("parallelism", parallelism.empty() ? "none" : parallelism) +
+      summary_line("parallelism", parallelism_text(facts.parallelism)) +
       summary_line("batch",
                    fmt::format("{}; {} on each replica", counted(facts.tokens_per_step, "token"),
                                counted(facts.micro_batches, "micro-batch", "micro-batches"))) +
@@ -83,7 +134,7 @@ std::string training_text(const Job& job, const JobTimes& times, std::int64_t it
         summary_line("bubble", fmt::format("{}, {:.1f}% of the step", to_text(bubble / iterations),
                                            100 * (bubble / times.time)));
   }
-  return text + memory_lines(facts);
+  return text + memory_lines(facts) + layout_lines(facts);
 }
 
 Json::Object training_json(const Job& job, const JobTimes& times, std::int64_t iterations) {
@@ -97,23 +148,27 @@ Json::Object training_json(const Job& job, const JobTimes& times, std::int64_t i
     parallelism.emplace_back(name, facts.parallelism.*ways);
     exposed.emplace_back(name, times_under(name, job, times).exposed.count() / iterations);
   }
-  return {{"parameters", facts.parameters},
-          {"parallelism", std::move(parallelism)},
-          {"step_time_s", step.count()},
-          {"tokens_per_step", facts.tokens_per_step},
-          {"tokens_per_s", facts.tokens_per_s(step)},
-          {"model_flops_per_gpu_per_s", flops},
-          {"model_flops_utilization", flops / facts.peak_flops_per_s},
-          {"exposed_communication_s", std::move(exposed)},
-          {"bubble_s", bubble.count() / iterations},
-          {"bubble_fraction", bubble / times.time},
-          {"memory_per_gpu_bytes", facts.memory_per_gpu.count},
-          {"memory", Json::Object{{"weights_bytes", facts.memory.weights.count},
-                                  {"gradients_bytes", facts.memory.gradients.count},
-                                  {"optimizer_bytes", facts.memory.optimizer.count},
-                                  {"activations_bytes", facts.memory.activations.count},
-                                  {"capacity_bytes", facts.gpu_memory.count}}},
-          {"fits_in_memory", facts.fits()}};
+  parallelism.emplace_back("expert_tensor", facts.parallelism.expert_tensor);
+  Json::Object members{
+      {"parameters", facts.parameters},
+      {"parallelism", std::move(parallelism)},
+      {"step_time_s", step.count()},
+      {"tokens_per_step", facts.tokens_per_step},
+      {"tokens_per_s", facts.tokens_per_s(step)},
+      {"model_flops_per_gpu_per_s", flops},
+      {"model_flops_utilization", flops / facts.peak_flops_per_s},
+      {"exposed_communication_s", std::move(exposed)},
+      {"bubble_s", bubble.count() / iterations},
+      {"bubble_fraction", bubble / times.time},
+      {"memory_per_gpu_bytes", facts.memory_per_gpu.count},
+      {"memory", Json::Object{{"weights_bytes", facts.memory.weights.count},
+                              {"gradients_bytes", facts.memory.gradients.count},
+                              {"optimizer_bytes", facts.memory.optimizer.count},
+                              {"activations_bytes", facts.memory.activations.count},
+                              {"capacity_bytes", facts.gpu_memory.count}}},
+      {"fits_in_memory", facts.fits()}};
+  if (!facts.tried.empty()) members.emplace_back("layouts", layouts_json(job));
+  return members;
 }
 
 }  // namespace collsim

@@ -5,11 +5,17 @@
 #include "reports/json.hpp"
 #include "sim/runtime/job_times.hpp"
 #include "sim/runtime/program.hpp"
+#include "sim/workloads/training/facts.hpp"
 
 namespace collsim {
 
 /// For a job that is a training step, run `iterations` times. All figures are of one step.
 std::string training_text(const Job& job, const JobTimes& times, std::int64_t iterations);
 Json::Object training_json(const Job& job, const JobTimes& times, std::int64_t iterations);
+
+/// "tensor 8, pipeline 4, data 16"
+std::string parallelism_text(const Parallelism& parallelism);
+/// The same, with the rest that `auto` chooses.
+std::string layout_text(const TrainingLayout& layout);
 
 }  // namespace collsim

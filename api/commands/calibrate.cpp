@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "api/commands/calibrate_step.hpp"
 #include "api/commands/logged_benches.hpp"
 #include "api/common_options.hpp"
 #include "configs/document/locating_errors.hpp"
@@ -15,7 +16,9 @@ namespace collsim {
 namespace {
 
 constexpr Flag fitted_flag{"--output", "FITTED", "Write the scenario with the fit", "-o"};
-constexpr Operand logs_operand{"LOG", "Output of nccl-tests", Operand::Count::at_least_one};
+constexpr Operand logs_operand{"LOG", "Output of nccl-tests", Operand::Count::any};
+constexpr Flag step_time_flag{"--step-time", "TIME",
+                              "Fit a training scenario to one measured step instead"};
 
 void require_something_to_fit(const Document& document, const std::vector<Bench>& benches) {
   if (!benches.front().scenario.nccl) {
@@ -46,6 +49,7 @@ void warn_of_poor_fits(const std::vector<Bench>& benches, const Calibration& cal
 
 Bindings bind_calibrate(CalibrateRequest& request) {
   return with_effort({{fitted_flag, &request.output},
+                      {step_time_flag, &request.step_time},
                       {collective_flag, &request.collective},
                       {table_flag, &request.table},
                       {report_flag, &request.report}},
@@ -53,8 +57,16 @@ Bindings bind_calibrate(CalibrateRequest& request) {
 }
 
 CalibrateAnswer fit_to_logs(const Experiment& experiment, CalibrateRequest request, Reply reply) {
-  if (request.logs.empty()) throw BadInput{{}, "no log is given", "give the output of nccl-tests"};
   const Document& document = experiment.contents().document;
+  if (const auto step = field_of(step_time_flag, request.step_time)) {
+    if (!request.logs.empty() || request.collective || request.table || request.report)
+      step->refuse("--step-time goes with no log and no page",
+                   "fit to the logs first, and then that file to the step");
+    return fit_to_step(document, *step, request.effort,
+                       Outputs{experiment, {}}.open(fitted_flag, request.output), std::move(reply));
+  }
+  if (request.logs.empty())
+    throw BadInput{{}, "no log is given", "give the output of nccl-tests, or --step-time"};
   const auto options = read_engine_options(request.effort, reply);
   ParseContext context{read_limits(request.effort)};
   Outputs outputs{experiment, request.logs};
@@ -112,7 +124,7 @@ CalibrateAnswer calibrate(const Experiment& scenario, const CalibrateRequest& re
 
 Command calibrate_command() {
   return bound({.name = "calibrate",
-                .summary = "Fit the model to logs of nccl-tests, and write a scenario with the fit",
+                .summary = "Fit the model to logs of nccl-tests or to a step, and write the fit",
                 .example = "collsim calibrate pod.yaml one-node.log four-nodes.log -o fitted.yaml",
                 .operands = {scenario_operand, logs_operand}},
                bind_calibrate,

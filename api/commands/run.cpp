@@ -19,6 +19,7 @@
 #include "reports/run_report.hpp"
 #include "reports/run_trace.hpp"
 #include "sim/studies/playback/replay.hpp"
+#include "sim/studies/tune/tune.hpp"
 #include "sim/workloads/one_call.hpp"
 
 namespace collsim {
@@ -119,7 +120,8 @@ RunAnswer simulate_scenario(const Experiment& experiment, RunRequest request, Re
   const auto links = outputs.open(links_flag, request.links);
   const auto report =
       outputs.open_report(request.report, &experiment, {"run", "scenario.yaml"}, bind_run(request));
-  const auto scenario = read_scenario(document, context);
+  const auto scenario =
+      locating_errors(document, [&] { return tuned(read_scenario(document, context), options); });
   check_flags_suit(request, scenario.workload);
   const auto traced_ranks = read_traced_ranks(request, scenario);
   reply.take_warnings(context);

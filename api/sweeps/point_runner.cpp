@@ -13,8 +13,8 @@ Figures PointRunner::run(const Document& document, int threads, double share) {
   own.meter.advance(0);
   ParseContext context{limits};
   const Scenario scenario = read_scenario(document, cache.cluster_of(document, context), context);
-  return figures_of(scenario, own, [&](const RunResult& result) {
-    return figures_in(run_json(scenario, result));
+  return figures_of(scenario, own, [](const Scenario& settled, const RunResult& result) {
+    return figures_in(run_json(settled, result));
   });
 }
 

@@ -8,6 +8,7 @@
 
 #include "configs/document/named_file.hpp"
 #include "configs/document/text_file.hpp"
+#include "configs/importers/hugging_face.hpp"
 
 namespace collsim {
 namespace {
@@ -89,18 +90,25 @@ class WorkloadIncluder {
                       .where = field.where(),
                       .entries = {{"msccl", field.where(), algorithm(field)}}});
     }
+    if (key == "model" && field.is_scalar() && lower_case(field.text()).ends_with(".json"))
+      return model(field);
     if (field.is_scalar()) {
       if (key == "msccl") return algorithm(field);
       return key == "chakra" ? trace(field) : entry.value;
     }
-    const bool may_name_files =
-        key == "collective" || key == "steps" || key == "jobs" || key == "algorithm";
+    const bool may_name_files = key == "collective" || key == "steps" || key == "jobs" ||
+                                key == "training" || key == "algorithm";
     return may_name_files ? read_in(entry.value) : entry.value;
   }
 
   YamlTree algorithm(const Field& field) {
     const std::filesystem::path file = named_file(field);
     return embedded(file, read_text_file(file, field.where(), algorithm_limit), field);
+  }
+
+  YamlTree model(const Field& field) {
+    const std::filesystem::path& file = files_.emplace_back(named_file(field));
+    return model_from_hugging_face(read_text_file(file, field.where()), file, field.where());
   }
 
   YamlTree trace(const Field& field) {

@@ -59,6 +59,9 @@ YamlTree in_long_form(std::string_view key, const YamlTree& value) {
   static constexpr auto short_forms = std::to_array<std::pair<std::string_view, std::string_view>>({
       {"node", "preset"},
       {"model", "preset"},
+      {"parallelism", "rest"},
+      {"framework", "like"},
+      {"mtbf", "preset"},
       {"library", "name"},
       {"switches", "name"},
       {"prices", "file"},

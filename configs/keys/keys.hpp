@@ -22,10 +22,12 @@ inline constexpr auto input_names =
     std::to_array<std::string_view>({"random", "sequential", "ones"});
 inline constexpr auto placement_names =
     std::to_array<std::string_view>({"packed", "spread", "random"});
-inline constexpr auto recompute_names =
-    std::to_array<std::string_view>({"none", "selective", "full"});
-inline constexpr auto sharding_names =
-    std::to_array<std::string_view>({"none", "zero1", "zero2", "fsdp"});
+inline constexpr auto schedule_names =
+    std::to_array<std::string_view>({"1f1b", "zero_bubble", "dualpipe"});
+inline constexpr auto dispatch_names = std::to_array<std::string_view>({"all_to_all", "deepep"});
+inline constexpr auto axis_names =
+    std::to_array<std::string_view>({"tensor", "context", "data", "pipeline"});
+inline constexpr auto auto_name = std::to_array<std::string_view>({"auto"});
 inline constexpr auto training_type_names =
     std::to_array<std::string_view>({"bf16", "fp16", "fp8", "fp32"});
 inline constexpr auto protocol_choices =
@@ -44,7 +46,8 @@ extern const KeyTable scenario, collective, algorithm_file, flow, step, group, t
     drawn_subject, traffic, factor;
 
 // training_keys.cpp
-extern const KeyTable training, parallelism, layer_time, model, latent, compute, tflops;
+extern const KeyTable training, parallelism, layer_time, model, latent, compute, tflops, framework,
+    overlap;
 
 // study_keys.cpp
 extern const KeyTable range, named_value, plan, price_list, price;

@@ -15,7 +15,7 @@ constexpr int widest_matrix = 1 << 22;
 
 LatentAttention read_latent_attention(const Field& field) {
   const Section latent{field, keys::latent};
-  return {read_count(latent.need("query", "1536"), widest_matrix),
+  return {static_cast<int>(read_integer(latent.need("query", "1536"), 0, widest_matrix)),
           read_count(latent.need("key_value", "512"), widest_matrix),
           static_cast<int>(read_integer(latent.need("rope", "64"), 0, widest_matrix))};
 }
@@ -41,14 +41,16 @@ void read_heads(const Section& section, Transformer& model) {
 void read_experts(const Section& section, Transformer& model) {
   section.read("experts", model.experts, read_count, most_experts);
   if (model.experts == 0) {
-    return section.forbid({"experts_per_token", "expert_ffn", "shared_experts", "dense_layers"},
-                          "a model without experts", "add 'experts'");
+    return section.forbid(
+        {"experts_per_token", "expert_ffn", "shared_experts", "dense_layers", "nodes_per_token"},
+        "a model without experts", "add 'experts'");
   }
   model.experts_per_token = read_count(section.need("experts_per_token", "2"), model.experts);
   model.expert_ffn = model.ffn;
   section.read("expert_ffn", model.expert_ffn, read_count, widest_matrix);
   section.read("shared_experts", model.shared_experts, read_integer, 0, most_experts);
   section.read("dense_layers", model.dense_layers, read_integer, 0, model.layers);
+  section.read("nodes_per_token", model.nodes_per_token, read_count, most_experts);
 }
 
 }  // namespace
@@ -71,6 +73,7 @@ Transformer read_model(const Field& field) {
   model.dropout = !model.gated;
   section.read("dropout", model.dropout, read_boolean);
   section.read("tied_embeddings", model.tied_embeddings, read_boolean);
+  section.read("mtp_layers", model.mtp_layers, read_integer, 0, model.layers);
   read_heads(section, model);
   read_experts(section, model);
   return model;

@@ -73,9 +73,15 @@ YamlTree model_preset(const Field& name) { return find_preset("models/", name).k
 
 YamlTree compute_preset(const Field& name) { return inherited("compute/", name); }
 
+YamlTree framework_preset(const Field& name) { return inherited("frameworks/", name); }
+
 YamlTree prices_preset() { return find_preset("", {"preset", scalar_tree("prices", {}), {}}).keys; }
 
 YamlTree ranges_preset() { return find_preset("", {"preset", scalar_tree("ranges", {}), {}}).keys; }
+
+YamlTree training_ranges_preset() {
+  return find_preset("", {"preset", scalar_tree("training_ranges", {}), {}}).keys;
+}
 
 YamlTree nccl_gpu_preset(const Field& name) { return inherited("nccl/gpus/", name); }
 

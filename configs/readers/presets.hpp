@@ -18,6 +18,8 @@ YamlTree model_preset(const Field& name);
 
 /// Keys of `training.gpu`, for the GPU model that `name` names.
 YamlTree compute_preset(const Field& name);
+/// Keys of `training.framework`.
+YamlTree framework_preset(const Field& name);
 
 /// Keys of `library.gpu`, for the GPU model that `name` names.
 YamlTree nccl_gpu_preset(const Field& name);
@@ -28,6 +30,7 @@ YamlTree nccl_transport_preset(const Field& name);
 /// Keys of `prices:`.
 YamlTree prices_preset();
 YamlTree ranges_preset();
+YamlTree training_ranges_preset();
 
 /// The defaults of `library:` on a cluster: `network`, and `gpu` if it has a GPU model.
 YamlTree nccl_preset(const Cluster& cluster);

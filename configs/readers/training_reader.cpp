@@ -7,17 +7,20 @@
 
 #include "configs/keys/keys.hpp"
 #include "configs/readers/collective_names.hpp"
+#include "configs/readers/framework_reader.hpp"
 #include "configs/readers/gpu_reader.hpp"
+#include "configs/readers/layout_reader.hpp"
 #include "configs/readers/model_reader.hpp"
 #include "configs/values/numbers.hpp"
 #include "configs/values/quantities.hpp"
+#include "sim/workloads/training/rank_placement.hpp"
 #include "sim/workloads/training/training.hpp"
 #include "topologies/invalid_config.hpp"
 
 namespace collsim {
 namespace {
 
-constexpr int most_ways = 1 << 20;
+
 constexpr int longest_batch = 1 << 26;  // in sequences, and a sequence in tokens
 
 DataType read_training_type(const Field& field) {
@@ -41,16 +44,10 @@ PassTimes read_layer_times(const Field& field) {
   return times;
 }
 
-Parallelism read_parallelism(const Field& field, std::int64_t gpus) {
-  const Section section{field, keys::parallelism};
-  Parallelism ways;
-  section.read("tensor", ways.tensor, read_count, most_ways);
-  section.read("context", ways.context, read_count, most_ways);
-  section.read("pipeline", ways.pipeline, read_count, most_ways);
-  section.read("expert", ways.expert, read_count, most_ways);
-  ways.data = static_cast<int>(std::max<std::int64_t>(gpus / ways.gpus(), 1));
-  section.read("data", ways.data, read_count, most_ways);
-  return ways;
+std::vector<PassTimes> read_stage_times(const Field& field) {
+  std::vector<PassTimes> times;
+  for (const Field& item : field.items()) times.push_back(read_layer_times(item));
+  return times;
 }
 
 std::vector<int> read_stage_layers(const Field& field, int layers) {
@@ -61,17 +58,11 @@ std::vector<int> read_stage_layers(const Field& field, int layers) {
   return shares;
 }
 
-Recompute read_recompute(const Field& field) {
-  return read_choice<Recompute>(field, keys::recompute_names);
-}
-
-Sharding read_sharding(const Field& field) {
-  return read_choice<Sharding>(field, keys::sharding_names, {{"ddp", "none"}, {"zero3", "fsdp"}});
-}
-
-Training read_request(const Section& section, const Scenario& so_far, std::int64_t gpus) {
-  Training training{.model = read_model(section.need("model", "llama3-8b")),
-                    .names_algorithms = !so_far.nccl};
+Training read_request(const Section& section, const Scenario& so_far) {
+  Training training;
+  training.model = read_model(section.need("model", "llama3-8b"));
+  training.names_algorithms = !so_far.nccl;
+  training.seed = so_far.seed;
   DataType type = DataType::bf16;
   section.read("dtype", type, read_training_type);
   const auto gpu = read_gpu_compute(section, *so_far.cluster, type);
@@ -81,23 +72,37 @@ Training read_request(const Section& section, const Scenario& so_far, std::int64
   }
   training.gpu = *gpu;
   // In fp8 only the products are that narrow.
+  training.multiplies_in_fp8 = width_of(type) == 1;
   training.gradient_type = training.type = width_of(type) == 1 ? DataType::bf16 : type;
   section.read("gradient_dtype", training.gradient_type, read_training_type);
   section.read("layer_times", training.layer_times, read_layer_times);
   training.sequence_length = read_count(section.need("sequence_length", "8192"), longest_batch);
   training.global_batch = read_count(section.need("global_batch", "512"), longest_batch);
-  section.read("micro_batch", training.micro_batch, read_count, longest_batch);
-  training.parallelism.data = static_cast<int>(gpus);
-  section.read("parallelism", training.parallelism, read_parallelism, gpus);
-  section.read("interleave", training.interleave, read_count, training.model.layers);
+  section.read("stage_times", training.stage_times, read_stage_times);
+  section.read("optimizer_time", training.optimizer_time, read_time);
+  section.read("sequence_spread", training.sequence_spread, read_real, 0, 10);
+  section.read("compute_factor", training.compute_factor, read_real, 0.01, 100);
+  section.read("shard_size", training.shard_size, read_count, most_ways);
+  if (const auto schedule = section.find("schedule"))
+    training.schedule = read_choice<PipelineSchedule>(*schedule, keys::schedule_names);
+  read_software(section, training);
   section.read("stage_layers", training.stage_layers, read_stage_layers, training.model.layers);
-  section.read("recompute", training.recompute, read_recompute);
+
   section.read("sequence_parallel", training.sequence_parallel, read_boolean);
   section.read("flash_attention", training.flash_attention, read_boolean);
-  section.read("sharding", training.sharding, read_sharding);
+
   section.read("bucket_size", training.bucket_size, read_size);
   section.read("expert_imbalance", training.expert_imbalance, read_real, 1, most_ways);
   return training;
+}
+
+/// It stands until the search has been simulated.
+Job likeliest_job(LayoutSearch search, const Cluster& cluster) {
+  Job job = training_job(search.contenders.front().training, cluster, search.gpus);
+  auto facts = std::make_shared<TrainingFacts>(*job.training);
+  facts->search = std::make_shared<const LayoutSearch>(std::move(search));
+  job.training = std::move(facts);
+  return job;
 }
 
 /// The deepest part of a key such as "parallelism.tensor" that is written.
@@ -125,6 +130,7 @@ void warn_of_waste(const Section& section, const Training& training, const Train
             gib(facts.memory_per_gpu), gib(facts.gpu_memory)),
         "use more parallelism, sharding or recomputation, or a smaller micro_batch");
   }
+  if (facts.search) return;  // the layout is not settled yet
   if (ways.gpus() < gpus) {
     context.warn(place_of(section, "parallelism"),
                  fmt::format("this parallelism uses {} of the {} GPUs", ways.gpus(), gpus),
@@ -132,6 +138,22 @@ void warn_of_waste(const Section& section, const Training& training, const Train
   }
   if (ways.pipeline == 1 && training.interleave > 1)
     context.warn_unused(section, "interleave", "without a pipeline");
+  if (ways.pipeline == 1 && training.schedule != PipelineSchedule::one_f_one_b)
+    context.warn_unused(section, "schedule", "without a pipeline");
+  if (training.sharding != Sharding::hsdp)
+    context.warn_unused(section, "shard_size", "without 'sharding: hsdp'");
+  if (ways.context == 1)
+    context.warn_unused(section, "ring_attention", "without context parallelism");
+  if (ways.expert == 1)
+    context.warn_unused(section, "expert_dispatch", "without expert parallelism");
+  if (!training.stage_times.empty())
+    context.warn_unused(section, "layer_times", "beside 'stage_times'");
+  if (const auto overlap = section.find("overlap")) {
+    const Section kinds{*overlap, keys::overlap};
+    if (ways.expert == 1) context.warn_unused(kinds, "expert", "without expert parallelism");
+    if (ways.tensor == 1 || !training.sequence_parallel)
+      context.warn_unused(kinds, "tensor", "without tensor and sequence parallelism");
+  }
   if (ways.expert == 1 && training.expert_imbalance > 1)
     context.warn_unused(section, "expert_imbalance", "without expert parallelism");
   if (ways.tensor == 1 && training.sequence_parallel)
@@ -149,9 +171,14 @@ Job read_training(const Field& field, const Scenario& so_far, std::vector<Vertex
                   ParseContext& context) {
   const Section section{field, keys::training};
   const auto offered = std::ssize(gpus);
-  const Training training = read_request(section, so_far, offered);
+  const Cluster& cluster = *so_far.cluster;
+  Training training = read_request(section, so_far);
+  training.fabric = rates_of(cluster, gpus.front());
+  const OpenChoices open = read_layout(section, offered, training);
   try {
-    Job job = training_job(training, std::move(gpus));
+    Job job = open.any()
+                  ? likeliest_job(find_layouts(training, open, cluster, std::move(gpus)), cluster)
+                  : training_job(training, cluster, gpus);
     warn_of_waste(section, training, *job.training, offered, context);
     return job;
   } catch (const InvalidConfig& invalid) {

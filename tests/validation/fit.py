@@ -85,13 +85,20 @@ class Problem:
         return float(weight @ np.log(self.spread**2 + residuals**2) + PULL * x @ x)
 
     def descend(self, x: Vector, residuals: Vector, jacobian: Vector) -> Vector:
-        """Ceilings put kinks in the model, so a step is halved until it helps."""
-        move = self.step(x, residuals, jacobian, self.weight) - x
-        for share in (1, 0.5, 0.25):
-            tried = x + share * move
-            errors = log_ratios(self.all_points(tried))
+        """Ceilings put kinks in the model, so each constant moves alone, and only if that helps."""
+        for column, constant in enumerate(self.constants):
+            alone = np.zeros_like(jacobian)
+            alone[:, column] = jacobian[:, column]
+            tried = x.copy()
+            tried[column] = self.step(x, residuals, alone, self.weight)[column]
+            if abs(tried[column] - x[column]) < abs(NUDGE) / 4:
+                continue
+            pairs = [(run, sizes) for (run, one), sizes in self.moved.items() if one == constant and sizes]
+            errors = residuals.copy()
+            for points in self.pool.map(lambda pair, at=tried: self.points(pair[0], at, pair[1]), pairs):  # type: ignore[misc]
+                errors[[self.row[point.run, point.size] for point in points]] = log_ratios(points)
             if self.loss(tried, errors, self.weight) < self.loss(x, residuals, self.weight):
-                return tried
+                x, residuals = tried, errors
         return x
 
     def step(self, x: Vector, residuals: Vector, jacobian: Vector, weight: Vector) -> Vector:
@@ -124,11 +131,13 @@ def main() -> None:
     for step in range(arguments.steps):
         x = problem.descend(x, residuals, jacobian)
         residuals = report(f"step {step + 1}", problem.all_points(x))
-        jacobian = problem.slopes(x, residuals)
 
+    # The linear model ignores the kinks, so only the difference that a system makes to it is taken.
+    with_all = problem.step(x, residuals, jacobian, problem.weight)
     unseen: list[Point] = []
     for system in dict.fromkeys(problem.systems):
-        refitted = problem.step(x, residuals, jacobian, problem.weight * (problem.systems != system))
+        without = problem.step(x, residuals, jacobian, problem.weight * (problem.systems != system))
+        refitted = np.minimum(x + without - with_all, problem.highest)
         for run in problem.runs:
             unseen += problem.points(run, refitted, []) if run.system == system else []
     report("each system left out", unseen)

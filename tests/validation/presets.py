@@ -1,4 +1,4 @@
-"""The constants in configs/presets/nccl that are marked as fitted."""
+"""The constants in configs/presets that are marked as fitted."""
 
 import re
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from runs import HERE, Run
 
-FOLDER = HERE.parents[1] / "configs/presets/nccl"
+FOLDER = HERE.parents[1] / "configs/presets"
 LINE = re.compile(r"(?P<indent> *)(?P<key>\w+): *(?P<value>[^#]*?) *(?P<comment>#.*)?")
 
 
@@ -21,8 +21,8 @@ class Constant:
 
     @property
     def most(self) -> float:
-        """Those without a unit are efficiencies."""
-        return float("inf") if self.unit else 1.0
+        """Those without a unit are shares, but for traffic."""
+        return float("inf") if self.unit or self.key.endswith("traffic") else 1.0
 
     def setting(self, value: float) -> str:
         return f"{self.key}={value:.9f} {self.unit}"
@@ -50,12 +50,12 @@ def entries(file: Path, section: str) -> dict[str, Constant | None]:
         found[key] = None
         if match["comment"] == "# fitted":
             value, _, unit = match["value"].partition(" ")
-            found[key] = Constant(file, number, f"library.{section}.{key}", float(value), unit)
+            found[key] = Constant(file, number, f"{section}.{key}", float(value), unit)
     return found
 
 
 def constants_of(run: Run) -> list[Constant]:
-    found = list(entries(FOLDER / f"gpus/{run.facts['gpu']}.yaml", "gpu").values())
+    found = list(entries(FOLDER / f"nccl/gpus/{run.facts['gpu']}.yaml", "library.gpu").values())
     if transport := run.facts["transport"]:
-        found += entries(FOLDER / f"transports/{transport}.yaml", "network").values()
+        found += entries(FOLDER / f"nccl/transports/{transport}.yaml", "library.network").values()
     return [constant for constant in found if constant]

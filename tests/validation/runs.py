@@ -52,6 +52,8 @@ class Run:
     def cluster(self) -> dict[str, object]:
         facts = self.facts
         node = {key: facts[key] for key in ("gpu", "gpus", "interconnect", "nics") if facts[key]}
+        if facts["gpus"] == facts["nodes_per_nvlink_domain"] == "1":
+            del node["interconnect"]
         cluster: dict[str, object] = {key: facts[key] for key in ("nodes", "nodes_per_nvlink_domain")}
         if not facts["nics"]:
             return cluster | {"node": node}

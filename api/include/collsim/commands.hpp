@@ -158,6 +158,7 @@ struct CalibrateRequest {
   option::Count table;
   option::Path report;
   Effort effort;
+  option::Text step_time;  // in place of logs
 };
 
 struct CalibrateAnswer : Answer {

@@ -4,10 +4,13 @@ tflops: {fp32: 156, bf16: 312}
 multiprocessors: 108
 memory: 80 GiB
 memory_bandwidth: 2039 GB/s
-# Fitted: to the 22B and 175B runs of Korthikanti et al. (arXiv:2205.05198), table 5.
-matrix_efficiency: 0.76
-memory_efficiency: 0.7
-# Guessed: FlashAttention (arXiv:2307.08691, 2407.08608) reaches about 3/4 of large products' rate.
-attention_efficiency: 0.75
-# Guessed: a kernel's start and its tail.
-launch: 5 us
+power: 400 W
+# "fitted" is by ./dev fit-training, to the runs in tests/validation/training.jsonl.
+matrix_efficiency: 0.796  # fitted
+memory_efficiency: 0.671  # fitted
+variation: 0.0124  # fitted
+power_exponent: 0.232  # fitted
+portable_attention_efficiency: 0.8  # guessed: FlashAttention-2 (arXiv:2307.08691) reaches 200 TFLOP/s
+attention_efficiency: 0.8  # guessed: the same kernel
+fp8_efficiency: 0.9  # guessed: it matters only with a tflops.fp8 of the user's
+launch: 5 us  # guessed: a kernel's start and its tail

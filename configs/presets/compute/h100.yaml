@@ -5,6 +5,8 @@ tflops: {fp32: 494.7, bf16: 989.4, fp8: 1978.9}
 multiprocessors: 132
 memory: 80 GiB
 memory_bandwidth: 3350 GB/s
-# Fitted: to Llama 3 405B on 8,192 GPUs (arXiv:2407.21783, table 4). So it includes that run's
-# power limit and its slowest GPUs.
-matrix_efficiency: 0.58
+power: 700 W
+matrix_efficiency: 0.67  # fitted
+fp8_efficiency: 0.968  # fitted
+attention_efficiency: 0.945  # fitted
+portable_attention_efficiency: 0.296  # fitted

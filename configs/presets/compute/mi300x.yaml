@@ -5,5 +5,6 @@ tflops: {fp32: 653.7, bf16: 1307.4, fp8: 2614.9}
 multiprocessors: 304
 memory: 192 GiB
 memory_bandwidth: 5300 GB/s
+power: 750 W
 # Guessed: its large products run at nearly the rate of H100's, from a higher peak.
-matrix_efficiency: 0.45
+matrix_efficiency: 0.5

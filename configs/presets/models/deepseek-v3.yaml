@@ -13,3 +13,4 @@ experts_per_token: 8
 expert_ffn: 2048
 shared_experts: 1
 dense_layers: 3
+nodes_per_token: 4

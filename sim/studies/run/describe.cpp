@@ -10,6 +10,7 @@
 #include "sim/libraries/nccl/settings.hpp"
 #include "sim/studies/run/warnings.hpp"
 #include "sim/workloads/one_call.hpp"
+#include "sim/workloads/training/facts.hpp"
 
 namespace collsim {
 namespace {
@@ -79,6 +80,9 @@ void describe_only_collective(const Plans& plans, RunResult& result) {
 
 /// The collectives' ranges, each by its part of their time, apply to the time that they expose.
 std::optional<ErrorRange> range_of(const Scenario& scenario, const RunResult& result) {
+  if (const auto& jobs = scenario.workload.jobs;
+      scenario.nccl && jobs.size() == 1 && jobs[0].training)
+    return jobs[0].training->range;
   if (!scenario.nccl || result.collectives.empty() || result.time == Seconds{}) return std::nullopt;
   ErrorRange sum{0, 0};
   double weights = 0;

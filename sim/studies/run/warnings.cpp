@@ -7,6 +7,7 @@
 
 #include "sim/workloads/one_call.hpp"
 #include "sim/workloads/replay_facts.hpp"
+#include "sim/workloads/training/facts.hpp"
 
 namespace collsim {
 namespace {
@@ -58,6 +59,14 @@ std::vector<std::string> warnings_of(const Scenario& scenario,
   if (auto timeout = timeout_warning(scenario, calls, result))
     warnings.push_back(std::move(*timeout));
   for (const Job& job : scenario.workload.jobs) {
+    if (job.training && !job.training->straddling.empty()) {
+      warnings.push_back(
+          fmt::format("some {0} groups straddle NVLink domains, so their traffic crosses the "
+                      "network, though each would fit in one: "
+                      "add nodes until whole groups fill the domains, or choose a parallelism that "
+                      "divides a domain's GPUs",
+                      job.training->straddling));
+    }
     if (!job.replay) continue;
     for (const auto& [what, count] : job.replay->not_modelled)
       warnings.push_back(fmt::format("the trace has {}: {}", what, count));

@@ -4,6 +4,7 @@
 #include <boost/pending/disjoint_sets.hpp>
 
 #include "sim/engine/unfinished.hpp"
+#include "sim/studies/tune/tune.hpp"
 #include "sim/workloads/training/facts.hpp"
 #include "topologies/invalid_config.hpp"
 
@@ -64,15 +65,17 @@ bool Figures::beats(const Figures& other) const {
   return pace_at(*this, times.max) * (1 + tie_share) < pace_at(other, other.times.min);
 }
 
-Figures figures_of(const Scenario& scenario, const RunOptions& options,
-                   const std::function<NamedFigures(const RunResult&)>& numbers_in) {
+Figures figures_of(
+    const Scenario& asked, const RunOptions& options,
+    const std::function<NamedFigures(const Scenario&, const RunResult&)>& numbers_in) {
   using enum Figures::Status;
   try {
+    const Scenario scenario = tuned(asked, options);
     const RunResult result = run_scenario(scenario, options);
     if (result.check.status == CheckResult::Status::fail)
       return Figures::failure(wrong_data, "the data check failed: " + result.check.failure);
     Figures figures = condensed(scenario, result);
-    figures.of_run = numbers_in(result);
+    figures.of_run = numbers_in(scenario, result);
     return figures;
   } catch (const InvalidConfig& invalid) {
     return Figures::failure(refused, invalid.what(), invalid.hint);

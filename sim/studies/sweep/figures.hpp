@@ -72,8 +72,9 @@ inline constexpr auto status_names =
     std::to_array<std::string_view>({"done", "refused", "unfinished", "wrong_data"});
 
 /// Runs the scenario. What is refused or cannot finish is a result too.
-Figures figures_of(const Scenario& scenario, const RunOptions& options,
-                   const std::function<NamedFigures(const RunResult&)>& numbers_in);
+Figures figures_of(
+    const Scenario& asked, const RunOptions& options,
+    const std::function<NamedFigures(const Scenario&, const RunResult&)>& numbers_in);
 
 /// Whether its trials may differ.
 bool is_random(const Scenario& scenario);

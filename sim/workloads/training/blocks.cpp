@@ -1,267 +1,345 @@
-// The collectives and the stored activations are Megatron-LM's (Korthikanti et al.,
-// arXiv:2205.05198, sections 4 and 5). Context parallelism gathers keys and values, as Llama 3's
-// does (arXiv:2407.21783, section 3.3.2).
 #include "sim/workloads/training/blocks.hpp"
 
 #include <algorithm>
-#include <span>
+#include <cmath>
 #include <utility>
+
+#include "sim/workloads/training/block_builder.hpp"
 
 namespace collsim {
 namespace {
 
-/// Modelled compute is multiplied by these, to meet measured times.
-struct Stretch {
-  double forward = 1;
-  double backward = 1;
-};
+// The collectives and the stored activations are Megatron-LM's (Korthikanti et al.,
+// arXiv:2205.05198, sections 4 and 5). Context parallelism gathers keys and values, as Llama 3's
+// does (arXiv:2407.21783, section 3.3.2). Latent attention, fp8 and DeepEP are DeepSeek-V3's
+// (arXiv:2412.19437, sections 3.2 and 3.3).
 
-/// Is told the forward pass in order, and grows the backward pass from its end.
-class BlockBuilder {
+using enum Operation;
+
+/// How many of `places` are expected to hold one or more of a token's experts.
+double places_reached(double places, int experts) {
+  return places * (1 - std::pow(1 - 1 / places, experts));
+}
+
+/// Tells a builder what a transformer does.
+class TransformerBlock : BlockBuilder {
  public:
-  explicit BlockBuilder(const Training& training, Stretch stretch = {})
-      : training_{training},
+  TransformerBlock(const Training& training, Stretch stretch)
+      : BlockBuilder{training, stretch},
+        training_{training},
         model_{training.model},
-        gpu_{training.gpu},
-        stretch_{stretch},
         tensor_{training.parallelism.tensor},
         width_{width_of(training.type)},
+        input_width_{training.multiplies_in_fp8 ? 1 : width_},
         mask_{training.model.dropout ? 1 : 0},
         tokens_{training.tokens()},
         states_{tokens_ * model_.hidden},
-        own_states_{training.sequence_parallel ? states_ / tensor_ : states_} {}
+        own_states_{training.sequence_parallel ? states_ / tensor_ : states_},
+        drops_products_{training.framework.recomputes_products &&
+                        training.recompute == Recompute::selective} {}
 
   Block embedding() && {
-    block_.weights.dense = weights_in({model_.output(tensor_)});
+    block.weights.dense = weights_in({model_.output(tensor_)});
     elementwise(states_, 2 * width_, 3 * width_);
-    leave_tensor_region();
-    return finished();
+    leave_tensor_region({});
+    return std::move(*this).finish();
   }
 
   Block output() && {
-    const Matrix matrix = model_.output(tensor_);
-    enter_tensor_region({matrix});
-    // The loss is taken in 32 bits: a cast, then passes for the maximum, the powers and their sum.
-    const double logits = tokens_ * matrix.outputs;
-    elementwise(logits, width_ + 20, width_ + 12);
-    block_.kept_bytes = 4 * logits + 2 * width_ * own_states_;
-    if (model_.tied_embeddings && training_.parallelism.pipeline == 1) block_.weights = {};
-    return finished();
+    predict();
+    if (model_.tied_embeddings && training_.parallelism.pipeline == 1) block.weights = {};
+    return std::move(*this).finish();
+  }
+
+  Block prediction() && {
+    predict();
+    block.weights = {};
+    multiply_dense({model_.prediction_input(tensor_)});
+    return std::move(*this).finish();
   }
 
   Block dense_layer() && {
     attention();
-    const auto matrices = model_.feed_forward(model_.ffn, tensor_);
-    enter_tensor_region(matrices);
-    activation(tokens_, matrices);
+    feed_forward(model_.feed_forward(model_.ffn, tensor_));
     norm_and_residual();
-    leave_tensor_region();
     return finished_layer();
   }
 
   Block expert_layer(double load) && {
     attention();
-    if (training_.parallelism.expert == 1) {
+    const Parallelism& ways = training_.parallelism;
+    if (ways.expert == 1 && ways.expert_tensor == tensor_) {
       enter_tensor_region(model_.beside_experts(tensor_));
       experts(load);
-      leave_tensor_region();
-      return finished_layer();
+      if (model_.shared_experts > 0) activation(tokens_, model_.beside_experts(tensor_), true);
+      leave_tensor_region({});
+    } else {
+      routed_experts(load);
     }
-    // Each GPU of a tensor group routes its own share of the tokens.
-    const double arrived = states_ * (load * model_.experts_per_token + model_.shared_experts);
-    const Transfer rejoin{ProcessGroup::tensor, Operation::all_gather, states_};
-    if (!training_.sequence_parallel) add(block_.backward, rejoin);
-    route(Operation::gather, Operation::scatter);
-    communicate({ProcessGroup::tensor, Operation::all_gather, arrived}, Operation::reduce_scatter);
-    multiply_dense(model_.beside_experts(tensor_));
-    experts(load);
-    communicate({ProcessGroup::tensor, Operation::reduce_scatter, arrived}, Operation::all_gather);
-    route(Operation::scatter, Operation::gather);
-    if (!training_.sequence_parallel) add(block_.forward, rejoin);
+    norm_and_residual();
     return finished_layer();
   }
 
  private:
-  void add(std::vector<Action>& actions, const Transfer& transfer) const {
-    if (size_of(transfer.group, training_) == 1 || transfer.elements == 0) return;
-    actions.push_back({.transfer = transfer});
+  void communicate(Transfer transfer, Operation backward_op) {
+    send(forward, {transfer});
+    transfer.op = backward_op;
+    send(backward, {transfer});
   }
 
-  static void add(std::vector<Action>& actions, Seconds work) {
-    if (actions.empty() || actions.back().transfer) actions.emplace_back();
-    actions.back().work += work;
-  }
-
-  void compute(PassTimes times) {
-    add(block_.forward, times.forward * stretch_.forward);
-    add(block_.backward, times.backward * stretch_.backward);
-  }
-
-  void communicate(Transfer transfer, Operation backward) {
-    add(block_.forward, transfer);
-    transfer.op = backward;
-    add(block_.backward, transfer);
-  }
-
-  [[nodiscard]] PassTimes streaming(double elements, double forward, double backward) const {
-    return {gpu_.stream(elements * forward), gpu_.stream(elements * backward)};
-  }
-
-  /// Given the bytes that each pass reads and writes for an element.
-  void elementwise(double elements, double forward, double backward) {
-    compute(streaming(elements, forward, backward));
-  }
-
-  /// Backward there is a product for the gradient of each factor.
-  [[nodiscard]] PassTimes multiplying(const Product& product, double peak) const {
-    const auto [m, n, k, batch] = product;
-    return {gpu_.multiply(product, peak, width_),
-            gpu_.multiply({m, k, n, batch}, peak, width_) +
-                gpu_.multiply({k, n, m, batch}, peak, width_)};
-  }
-
-  void multiply_dense(const std::vector<Matrix>& matrices) {
+  /// Gives each one's time forward.
+  std::vector<Seconds> multiply_dense(const std::vector<Matrix>& matrices, bool narrow = true) {
+    std::vector<Seconds> times;
+    times.reserve(matrices.size());
     for (const auto& [inputs, outputs] : matrices) {
-      compute(multiplying({tokens_, outputs, inputs}, gpu_.peak_flops_per_s));
+      times.push_back(multiply_weights({tokens_, outputs, inputs}, narrow));
+      if (drops_products_ && matrices.size() > 1) recompute(times.back() / 2);
     }
-    block_.weights.dense += weights_in(matrices);
+    block.weights.dense += weights_in(matrices);
+    return times;
+  }
+
+  [[nodiscard]] bool overlaps_tensor() const {
+    return training_.overlaps_tensor && training_.sequence_parallel;
+  }
+
+  /// A collective in pieces, each beside the product of another: all but one piece are hidden.
+  void send_in_pieces(Side& side, Operation op, Seconds product) {
+    const Seconds beside = overlaps_tensor() ? product * (tensor_ - 1) / tensor_ : Seconds{};
+    send(side,
+         {{beside > Seconds{} ? ProcessGroup::tensor_overlapped : ProcessGroup::tensor, op,
+           states_}},
+         beside);
   }
 
   /// Backward, the input's gradient is reduced while that of the first matrix is computed.
-  void enter_tensor_region(const std::vector<Matrix>& matrices) {
-    if (tensor_ == 1) return multiply_dense(matrices);
-    const bool split = training_.sequence_parallel;
-    if (split) add(block_.forward, {ProcessGroup::tensor, Operation::all_gather, states_});
+  std::vector<Seconds> enter_tensor_region(const std::vector<Matrix>& matrices,
+                                           bool narrow = true) {
     const auto [inputs, outputs] = matrices.front();
-    const Seconds beside =
-        gpu_.multiply({inputs, outputs, tokens_}, gpu_.peak_flops_per_s, width_) *
-        stretch_.backward;
-    block_.backward.push_back(
-        {beside, Transfer{ProcessGroup::tensor_overlapped,
-                          split ? Operation::reduce_scatter : Operation::all_reduce, states_}});
-    multiply_dense(matrices);
-    block_.backward.back().work -= beside;
+    const GpuCompute& gpu = training_.gpu;
+    const double peak =
+        narrow ? gpu.peak_flops_per_s * gpu.weights_efficiency : gpu.attention_flops_per_s;
+    const PassTimes first{gpu.multiply({tokens_, outputs, inputs}, peak, width_),
+                          gpu.multiply({inputs, outputs, tokens_}, peak, width_)};
+    const bool split = training_.sequence_parallel;
+    if (split) send_in_pieces(forward, all_gather, first.forward);
+    send(backward,
+         {{ProcessGroup::tensor_overlapped, split ? reduce_scatter : all_reduce, states_}},
+         first.backward);
+    return multiply_dense(matrices, narrow);
   }
 
-  void leave_tensor_region() {
-    if (training_.sequence_parallel) {
-      communicate({ProcessGroup::tensor, Operation::reduce_scatter, states_},
-                  Operation::all_gather);
-    } else {
-      add(block_.forward, {ProcessGroup::tensor, Operation::all_reduce, states_});
-    }
+  void leave_tensor_region(Seconds last_product) {
+    if (!training_.sequence_parallel)
+      return send(forward, {{ProcessGroup::tensor, all_reduce, states_}});
+    send_in_pieces(forward, reduce_scatter, last_product);
+    send_in_pieces(backward, all_gather, last_product);
   }
 
-  /// They lie outside the tensor region, but are timed in it, which saves an operation.
+  /// The loss is taken in 32 bits: a cast, then passes for the maximum, the powers and their sum.
+  void predict() {
+    const Matrix matrix = model_.output(tensor_);
+    enter_tensor_region({matrix}, false);
+    const double logits = tokens_ * matrix.outputs;
+    const bool fused = training_.framework.fused_loss;
+    compute(streaming(logits, fused ? 3 * width_ : width_ + 20, fused ? 2 * width_ : width_ + 12));
+    block.kept_bytes = (fused ? width_ : 4) * logits + 2 * width_ * own_states_;
+  }
+
   void norm_and_residual() {
     elementwise(own_states_, 2 * width_, 5 * width_);
     elementwise(own_states_, 3 * width_ + mask_, 3 * width_ + mask_ * (2 * width_ + 1));
-    block_.kept_bytes += own_states_ * (2 * width_ + mask_);
+    block.kept_bytes += own_states_ * (width_ + (drops_products_ ? 0 : input_width_ + mask_));
   }
 
-  /// Between the two matrices of a feed-forward network.
-  void activation(double tokens, const std::vector<Matrix>& matrices) {
+  /// Between the two matrices of a feed-forward network. Experts in fp8 keep only its input.
+  void activation(double tokens, const std::vector<Matrix>& matrices, bool of_experts) {
     const double before = matrices[0].outputs;
     const double after = matrices[1].inputs;
     elementwise(tokens * width_, before + after, 2 * before + after);
-    block_.kept_bytes += tokens * width_ * (before + after);
+    double bytes = width_ * before + input_width_ * after;
+    if (of_experts && training_.multiplies_in_fp8) bytes = before;
+    if (drops_products_) bytes = width_ * before / 2;
+    block.kept_bytes += tokens * bytes;
+  }
+
+  void feed_forward(const std::vector<Matrix>& matrices, bool of_experts = false) {
+    const Seconds last = enter_tensor_region(matrices)[1];
+    activation(tokens_, matrices, of_experts);
+    leave_tensor_region(last);
   }
 
   void attention() {
     const HeadWidths own = model_.head_widths(tensor_);
-    enter_tensor_region(model_.attention(tensor_));
-    const Transfer keys{ProcessGroup::context, Operation::all_gather,
-                        tokens_ * training_.parallelism.context * (own.keys + own.values)};
-    communicate(keys, Operation::reduce_scatter);
+    const std::vector<Seconds> products = enter_tensor_region(model_.attention(tensor_));
+    // Models with gates have rotary positions.
+    if (model_.gated) elementwise(tokens_ * (own.queries + own.keys), 2 * width_, 2 * width_);
     const double bytes = tokens_ * width_ * (own.queries + own.keys + own.values + own.outputs);
-    block_.kept_bytes += bytes;
-    if (training_.flash_attention) {
-      fused_attention(own, bytes);
+    if (const auto& latent = model_.latent) {
+      block.kept_bytes +=
+          tokens_ * width_ * (own.outputs + latent->query + latent->key_value + latent->rope);
+      block.recomputed_bytes += bytes;
+      if (training_.recompute != Recompute::full) recompute(products[1] + products[2]);
     } else {
-      plain_attention(own);
+      block.kept_bytes += bytes;
     }
-    add(block_.backward, keys);  // only a GPU's own are kept
+    const int ways = training_.parallelism.context;
+    const Transfer keys{ProcessGroup::context, all_gather,
+                        tokens_ * ways * (own.keys + own.values)};
+    const Transfer gradients{keys.group, reduce_scatter, keys.elements};
+    const std::vector<PassTimes> kernels =
+        training_.flash_attention ? fused_attention(own, bytes) : plain_attention(own);
+    // In a ring, each block of keys travels while the one before it is used.
+    PassTimes beside;
+    for (const PassTimes& kernel : training_.ring_attention ? kernels : std::vector<PassTimes>{}) {
+      beside.forward += kernel.forward * (ways - 1) / ways;
+      beside.backward += kernel.backward * (ways - 1) / ways / 2;
+    }
+    send(forward, {keys}, beside.forward);
+    send(backward, {gradients}, beside.backward);
+    const bool again = !training_.flash_attention && training_.recompute == Recompute::selective;
+    for (const PassTimes& kernel : kernels) {
+      compute(kernel);
+      if (again) recompute(kernel.forward);
+    }
+    send(backward, {keys}, beside.backward);  // only a GPU's own are kept
     norm_and_residual();
-    leave_tensor_region();
+    leave_tensor_region(products.back());
   }
 
   /// It skips the masked half, and backward computes the scores again (Dao, arXiv:2307.08691).
-  void fused_attention(const HeadWidths& own, double bytes) {
-    const double flops = tokens_ * training_.sequence_length * (own.queries + own.outputs);
-    const double rate = gpu_.attention_flops_per_s * gpu_.attention_efficiency;
-    compute({gpu_.kernel(flops, rate, bytes), gpu_.kernel(2.5 * flops, rate, 2 * bytes)});
+  /// Tiles on the diagonal, and each row's start and end, cost as much as this many more keys.
+  [[nodiscard]] std::vector<PassTimes> fused_attention(const HeadWidths& own, double bytes) const {
+    constexpr double wasted_keys = 384;
+    const GpuCompute& gpu = training_.gpu;
+    const double keys = training_.sequence_length + wasted_keys * training_.parallelism.context;
+    const double flops = tokens_ * keys * (own.queries + own.outputs);
+    const double rate = gpu.attention_flops_per_s * (training_.framework.portable_attention
+                                                         ? gpu.portable_attention_efficiency
+                                                         : gpu.attention_efficiency);
+    return {{gpu.kernel(flops, rate, bytes), gpu.kernel(2.5 * flops, rate, 2 * bytes)}};
   }
 
-  void plain_attention(const HeadWidths& own) {
+  std::vector<PassTimes> plain_attention(const HeadWidths& own) {
     const double keys = training_.sequence_length;
     const double queries = keys / training_.parallelism.context;
     const double batch = own.heads * training_.micro_batch;
     const double scores = batch * queries * keys;
-    const double peak = gpu_.attention_flops_per_s;
+    const double peak = training_.gpu.attention_flops_per_s;
     std::vector kernels{multiplying({queries, keys, own.queries / own.heads, batch}, peak),
                         streaming(scores, 2 * width_, 3 * width_),
                         multiplying({queries, own.outputs / own.heads, keys, batch}, peak)};
     if (model_.dropout) kernels.push_back(streaming(scores, 2 * width_ + 1, 2 * width_ + 1));
-    const bool again = training_.recompute == Recompute::selective;
-    for (const PassTimes& kernel : kernels) {
-      compute(kernel);
-      if (again) add(block_.backward, kernel.forward * stretch_.forward);
-    }
-    (again ? block_.recomputed_bytes : block_.kept_bytes) +=
+    (training_.recompute == Recompute::selective ? block.recomputed_bytes : block.kept_bytes) +=
         scores * (width_ + mask_ * (width_ + 1));
+    return kernels;
+  }
+
+  /// Each GPU of a tensor group routes its own share of the tokens.
+  void routed_experts(double load) {
+    const Transfer rejoin{ProcessGroup::tensor, all_gather, states_};
+    if (model_.shared_experts > 0) {
+      feed_forward(model_.beside_experts(tensor_), true);
+    } else {
+      multiply_dense(model_.beside_experts(tensor_), false);
+    }
+    if (!training_.sequence_parallel) send(backward, {rejoin});
+    route(forward, true);
+    route(backward, false);
+    const double arrived = arrivals(load) * model_.hidden;
+    communicate({ProcessGroup::expert_tensor, all_gather, arrived}, reduce_scatter);
+    experts(load);
+    communicate({ProcessGroup::expert_tensor, reduce_scatter, arrived}, all_gather);
+    route(forward, false);
+    route(backward, true);
+    if (!training_.sequence_parallel) send(forward, {rejoin});
   }
 
   /// An all-to-all of what every GPU gets, and then the surplus of the busiest, who is the root.
-  void route(Operation surplus, Operation surplus_backward) {
-    const double routed = states_ * model_.experts_per_token / tensor_;
+  /// DeepEP sends a token once to each domain, and from there once to each GPU.
+  void route(Side& side, bool to_experts) {
     const double light = training_.expert_load(false);
-    communicate({ProcessGroup::expert, Operation::all_to_all, routed * light},
-                Operation::all_to_all);
-    communicate({ProcessGroup::expert, surplus, routed * (training_.expert_load(true) - light)},
-                surplus_backward);
+    const int chosen = model_.experts_per_token;
+    const double once = states_ / tensor_;
+    std::vector<Transfer> transfers{{ProcessGroup::expert, all_to_all, once * chosen * light}};
+    if (training_.dispatch == Dispatch::deepep) {
+      constexpr double with_scales = 1 + 4.0 / 128;
+      const double sent =
+          once * light * (to_experts && training_.multiplies_in_fp8 ? with_scales / 2 : 1);
+      const int domains = size_of(ProcessGroup::expert_far, training_);
+      const int open = std::min(domains, model_.nodes_per_token.value_or(domains));
+      const int gpus = open * size_of(ProcessGroup::expert_near, training_);
+      transfers = {{ProcessGroup::expert_far, all_to_all, sent * places_reached(open, chosen)},
+                   {ProcessGroup::expert_near, all_to_all, sent * places_reached(gpus, chosen)}};
+    }
+    const Transfer surplus{ProcessGroup::expert, to_experts ? gather : scatter,
+                           once * chosen * (training_.expert_load(true) - light)};
+    for (const auto& some : {transfers, {surplus}})
+      training_.overlaps_experts ? send_detached(side, some) : send(side, some);
+  }
+
+  /// The tokens that one GPU's experts work on.
+  [[nodiscard]] double arrivals(double load) const {
+    return tokens_ / tensor_ * training_.parallelism.expert_tensor * model_.experts_per_token *
+           load;
   }
 
   void experts(double load) {
+    const int split = training_.parallelism.expert_tensor;
     const double own = 1.0 * model_.experts / training_.parallelism.expert;
-    const double arrived = tokens_ * model_.experts_per_token * load;
-    const auto matrices = model_.feed_forward(model_.expert_ffn, tensor_);
-    for (const auto& [inputs, outputs] : matrices) {
-      compute(multiplying({arrived / own, outputs, inputs, own}, gpu_.peak_flops_per_s));
-    }
-    block_.weights.expert = own * weights_in(matrices);
-    activation(arrived + tokens_ * model_.shared_experts, matrices);
-    // Tokens are copied into their experts' order, and back.
-    const double copies = arrived * model_.hidden / tensor_;
-    elementwise(copies, 4 * width_, 4 * width_);
-    block_.kept_bytes += copies * width_;
-    norm_and_residual();
-  }
-
-  Block finished() {
-    std::ranges::reverse(block_.backward);
-    return std::move(block_);
+    const double arrived = arrivals(load);
+    const Framework& framework = training_.framework;
+    const auto matrices = model_.feed_forward(model_.expert_ffn, split);
+    for (const auto& [inputs, outputs] : matrices)
+      multiply_weights({arrived / own, outputs, inputs, own}, true, framework.expert_efficiency);
+    block.weights.expert = own * weights_in(matrices);
+    activation(arrived, matrices, true);
+    // Tokens are copied into their experts' order, and back. A plain all-to-all needs them in the
+    // order of GPUs first, and its sizes on the host.
+    const bool sorts_twice = training_.dispatch == Dispatch::all_to_all && training_.parallelism.expert > 1;
+    const int sorts = sorts_twice ? 2 : 1;
+    const double copies = arrived * model_.hidden / split;
+    compute(streaming(copies * sorts, 4 * width_, 4 * width_));
+    block.kept_bytes += copies * input_width_;
+    compute({framework.routing_time * sorts, framework.routing_time * sorts});
   }
 
   Block finished_layer() {
-    Block layer = finished();
+    Block layer = std::move(*this).finish();
     if (training_.recompute != Recompute::full) return layer;
     layer.backward.insert(layer.backward.begin(), layer.forward.begin(), layer.forward.end());
-    layer.recomputed_bytes = std::exchange(layer.kept_bytes, own_states_ * width_);
+    layer.recomputed_bytes += std::exchange(layer.kept_bytes, own_states_ * width_);
     return layer;
   }
 
   const Training& training_;
   const Transformer& model_;
-  const GpuCompute& gpu_;
-  Stretch stretch_;
   int tensor_;
-  int width_;  // bytes in an element
-  int mask_;   // bytes of dropout's mask for one
+  int width_;        // bytes in an element
+  int input_width_;  // in one that is kept for a product alone
+  int mask_;         // bytes of dropout's mask for one
   double tokens_;
   double states_;      // elements that pass from layer to layer
   double own_states_;  // those that this GPU normalises
-  Block block_;
+  bool drops_products_;
 };
+
+Stretch stretch_to_measured(Training training) {
+  training.recompute = Recompute::none;
+  training.framework.overlap_slowdown = 0;
+  PassTimes mean;
+  const auto weigh = [&](const Block& layer, int count) {
+    mean.forward += work_in(layer.forward) * count / training.model.layers;
+    mean.backward += work_in(layer.backward) * count / training.model.layers;
+  };
+  const int sparse = training.model.expert_layers();
+  weigh(TransformerBlock{training, {}}.dense_layer(), training.model.layers - sparse);
+  if (sparse > 0) weigh(TransformerBlock{training, {}}.expert_layer(1), sparse);
+  return {training.layer_times->forward / mean.forward,
+          training.layer_times->backward / mean.backward};
+}
+
+}  // namespace
 
 Seconds work_in(std::span<const Action> actions) {
   Seconds work{};
@@ -269,45 +347,18 @@ Seconds work_in(std::span<const Action> actions) {
   return work;
 }
 
-Stretch stretch_to_measured(Training training) {
-  if (!training.layer_times) return {};
-  training.recompute = Recompute::none;
-  PassTimes mean;
-  const auto weigh = [&](const Block& layer, int count) {
-    mean.forward += work_in(layer.forward) * count / training.model.layers;
-    mean.backward += work_in(layer.backward) * count / training.model.layers;
-  };
-  const int sparse = training.model.expert_layers();
-  weigh(BlockBuilder{training}.dense_layer(), training.model.layers - sparse);
-  if (sparse > 0) weigh(BlockBuilder{training}.expert_layer(1), sparse);
-  return {training.layer_times->forward / mean.forward,
-          training.layer_times->backward / mean.backward};
-}
-
-}  // namespace
-
-int size_of(ProcessGroup group, const Training& training) {
-  switch (group) {
-    case ProcessGroup::tensor:
-    case ProcessGroup::tensor_overlapped: return training.parallelism.tensor;
-    case ProcessGroup::context: return training.parallelism.context;
-    case ProcessGroup::expert: return training.parallelism.expert;
-    case ProcessGroup::weights:
-    case ProcessGroup::gradients: return training.replicas();
-    case ProcessGroup::expert_weights:
-    case ProcessGroup::expert_gradients: return training.expert_replicas();
-    default: return std::min(training.parallelism.pipeline, 2);
-  }
-}
-
 Blocks blocks_of(const Training& training, bool hot) {
-  const Stretch stretch = stretch_to_measured(training);
-  Blocks blocks{.embedding = BlockBuilder{training}.embedding(),
-                .dense_layer = BlockBuilder{training, stretch}.dense_layer(),
-                .output = BlockBuilder{training}.output()};
-  if (training.model.expert_layers() > 0) {
-    blocks.expert_layer = BlockBuilder{training, stretch}.expert_layer(training.expert_load(hot));
-  }
+  const double pace = training.gpu.slowest_of(training.parallelism.gpus());
+  const Stretch ends{pace, pace};
+  const Stretch layers = training.layer_times ? stretch_to_measured(training) : ends;
+  Blocks blocks{.embedding = TransformerBlock{training, ends}.embedding(),
+                .dense_layer = TransformerBlock{training, layers}.dense_layer(),
+                .output = TransformerBlock{training, ends}.output()};
+  if (training.model.expert_layers() > 0)
+    blocks.expert_layer =
+        TransformerBlock{training, layers}.expert_layer(training.expert_load(hot));
+  if (training.model.mtp_layers > 0)
+    blocks.prediction = TransformerBlock{training, ends}.prediction();
   return blocks;
 }
 

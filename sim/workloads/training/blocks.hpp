@@ -3,44 +3,15 @@
 #include <optional>
 #include <vector>
 
-#include "sim/workloads/training/training.hpp"
+#include "sim/workloads/training/process_groups.hpp"
 
 namespace collsim {
 
-/// The groups that a GPU sits in, numbered as its memberships are. Those that must run side by side
-/// are different groups, even of the same GPUs.
-enum class ProcessGroup : std::uint8_t {
-  tensor,
-  tensor_overlapped,
-  context,
-  expert,
-  embedding,
-  weights,
-  expert_weights,
-  gradients,
-  expert_gradients,
-  to_next,
-  from_previous,
-  to_previous,
-  from_next,
-};
-inline constexpr std::size_t process_groups = 13;
-
-/// How many GPUs it has.
-int size_of(ProcessGroup group, const Training& training);
-
-struct Transfer {
-  ProcessGroup group = ProcessGroup::tensor;
-  Operation op = Operation::all_reduce;
-  double elements = 0;  // as `Collective::count`
-
-  friend auto operator<=>(const Transfer&, const Transfer&) = default;
-};
-
-/// Compute, a collective, or both side by side.
+/// Compute, collectives, or both side by side. The next action waits for them all,
 struct Action {
   Seconds work{};
-  std::optional<Transfer> transfer;
+  std::vector<Transfer> transfers;
+  bool detached = false;  // unless only the block's end does
 };
 
 struct Weights {
@@ -58,6 +29,7 @@ struct Weights {
 struct Block {
   std::vector<Action> forward;
   std::vector<Action> backward;  // with any recomputation
+  Seconds for_weights{};         // of the backward pass's work, which a schedule may put off
   Weights weights;
   double kept_bytes = 0;        // from the forward pass to the backward
   double recomputed_bytes = 0;  // held during the backward pass only
@@ -68,7 +40,10 @@ struct Blocks {
   Block dense_layer;
   Block expert_layer;
   Block output;
+  Block prediction;  // what a module of multi-token prediction adds to its layer
 };
+
+Seconds work_in(std::span<const Action> actions);
 
 /// For the GPU with the busiest experts if `hot`, otherwise for the rest.
 Blocks blocks_of(const Training& training, bool hot);

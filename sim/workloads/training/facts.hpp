@@ -1,24 +1,62 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "sim/libraries/nccl/error_ranges.hpp"
+#include "sim/workloads/training/pipeline.hpp"
 #include "topologies/units.hpp"
 
 namespace collsim {
 
-/// How many ways the work is cut. `expert` divides `data`; the others multiply to the GPUs.
+/// How many ways the work is cut. The first four multiply to the GPUs, and the last two cut the
+/// GPUs of a stage again, for its experts.
 struct Parallelism {
   int tensor = 1;
   int context = 1;
   int pipeline = 1;
   int data = 1;
   int expert = 1;
+  int expert_tensor = 1;
 
-  [[nodiscard]] std::int64_t gpus() const {
-    return std::int64_t{tensor} * context * pipeline * data;
-  }
+  [[nodiscard]] std::int64_t stage_gpus() const { return std::int64_t{tensor} * context * data; }
+  [[nodiscard]] std::int64_t gpus() const { return stage_gpus() * pipeline; }
+};
+
+enum class Recompute : std::uint8_t { none, selective, full };
+enum class Sharding : std::uint8_t { none, zero1, zero2, fsdp, hsdp };
+inline constexpr auto recompute_names =
+    std::to_array<std::string_view>({"none", "selective", "full"});
+inline constexpr auto sharding_names =
+    std::to_array<std::string_view>({"none", "zero1", "zero2", "fsdp", "hsdp"});
+
+/// All that `auto` chooses.
+struct TrainingLayout {
+  Parallelism parallelism;
+  int interleave = 1;
+  int micro_batch = 1;
+  Recompute recompute = Recompute::none;
+  Sharding sharding = Sharding::none;
+};
+
+/// The operations of one pass on a GPU's first stream.
+struct PassSpan {
+  Pass pass;
+  std::uint32_t begin = 0;
+  std::uint32_t end = 0;
+};
+
+struct LayoutSearch;
+
+/// A layout that `auto` simulated.
+struct TriedLayout {
+  TrainingLayout layout;
+  Seconds step{};
+  std::string loses_by;  // what costs it the most beside the fastest; empty for that one
 };
 
 struct MemoryUse {
@@ -45,6 +83,12 @@ struct TrainingFacts {
   MemoryUse memory;                 // of the fullest GPU
   Bytes memory_per_gpu;             // its total
   Bytes gpu_memory;
+  TrainingLayout layout;
+  ErrorRange range;
+  std::vector<std::vector<PassSpan>> passes;  // by rank program
+  std::string straddling;  // the kind of group that fits an NVLink domain and lies in several
+  std::shared_ptr<const LayoutSearch> search;  // while `auto` has only estimated
+  std::vector<TriedLayout> tried;              // fastest first, once it has simulated
 
   [[nodiscard]] bool fits() const { return memory_per_gpu <= gpu_memory; }
   [[nodiscard]] double tokens_per_s(Seconds step) const { return tokens_per_step / step.count(); }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 
 #include "topologies/units.hpp"
 
@@ -28,8 +29,16 @@ struct GpuCompute {
   Bandwidth memory_bandwidth;
   double matrix_efficiency = 1;     // of the peak, for large matrices
   double attention_efficiency = 1;  // of fused attention, against large matrices
+  double portable_attention_efficiency = 1;
+  double weights_efficiency = 1;  // of products in the weights' type, against those in 16 bits
   double memory_efficiency = 1;
+  double variation = 0;  // the standard deviation of GPUs' times, over their mean
   Duration launch{};
+
+  /// A step waits for its slowest GPU. The greatest of n normal draws is about sqrt(2 ln n).
+  [[nodiscard]] double slowest_of(std::int64_t gpus) const {
+    return 1 + variation * std::sqrt(2 * std::log(gpus));
+  }
 
   /// A product is computed in tiles of 256 × 128, one on each multiprocessor at a time, and the
   /// last wave is half empty on average (NVIDIA, Matrix Multiplication Background User's Guide).

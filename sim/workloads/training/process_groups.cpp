@@ -1,78 +1,131 @@
 #include "sim/workloads/training/process_groups.hpp"
 
-#include <map>
-#include <utility>
-
-#include "sim/workloads/training/blocks.hpp"
+#include <algorithm>
+#include <numeric>
 
 namespace collsim {
 namespace {
 
-/// Makes a group of the workers for whom `first_of` gives the same value.
-template <typename FirstOf>
-void group_alike(Program& graph, ProcessGroup group, FirstOf first_of) {
-  std::map<std::uint32_t, std::uint32_t> groups;
-  for (std::uint32_t worker = 0; worker < graph.workers.size(); ++worker) {
-    const auto [entry, is_new] = groups.try_emplace(first_of(worker), graph.groups.size());
-    if (is_new) graph.groups.emplace_back();
-    auto& members = graph.groups[entry->second];
-    graph.workers[worker].memberships[std::size_t(group)] = {entry->second, Rank(members.size())};
-    members.push_back(worker);
+/// Past this many, replicas repeat each other's draws.
+constexpr int most_draws = 32;
+
+void add_groups(Program& graph, ProcessGroup group, GroupShape shape) {
+  for (std::uint32_t first = 0; first < graph.workers.size(); ++first) {
+    if (first / shape.stride % shape.size != 0) continue;
+    const auto number = static_cast<std::uint32_t>(graph.groups.size());
+    auto& members = graph.groups.emplace_back();
+    for (int member = 0; member < shape.size; ++member) {
+      members.push_back(first + member * shape.stride);
+      graph.workers[members.back()].memberships[std::size_t(group)] = {number, Rank(member)};
+    }
   }
 }
 
-void group_pair(Program& graph, std::uint32_t first, ProcessGroup as_first, std::uint32_t second,
-                ProcessGroup as_second) {
+void group_pair(Program& graph, std::uint32_t first, std::size_t as_first, std::uint32_t second,
+                std::size_t as_second) {
   const auto group = static_cast<std::uint32_t>(graph.groups.size());
   graph.groups.push_back({first, second});
-  graph.workers[first].memberships[std::size_t(as_first)] = {group, 0};
-  graph.workers[second].memberships[std::size_t(as_second)] = {group, 1};
+  graph.workers[first].memberships[as_first] = {group, 0};
+  graph.workers[second].memberships[as_second] = {group, 1};
+}
+
+void add_pipeline_pairs(const Training& training, Program& graph) {
+  using enum ProcessGroup;
+  const auto workers = static_cast<std::uint32_t>(graph.workers.size());
+  const auto stage = static_cast<std::uint32_t>(training.parallelism.stage_gpus());
+  const bool is_two_way = training.pipeline().is_two_way();
+  const auto hop = [&](std::uint32_t from, std::uint32_t to, std::size_t offset) {
+    group_pair(graph, from, std::size_t(to_next) + offset, to, std::size_t(from_previous) + offset);
+    group_pair(graph, to, std::size_t(to_previous) + offset, from, std::size_t(from_next) + offset);
+  };
+  for (std::uint32_t worker = 0; worker < workers; ++worker) {
+    const std::uint32_t next = (worker + stage) % workers;
+    hop(worker, next, 0);
+    if (is_two_way) hop(next, worker, hop_groups);
+    const std::uint32_t opposite = workers - stage - worker / stage * stage + worker % stage;
+    if (worker < opposite && (is_two_way || worker < stage))
+      group_pair(graph, worker, std::size_t(mirror), opposite, std::size_t(mirror));
+  }
 }
 
 }  // namespace
 
+GroupShape shape_of(ProcessGroup group, const Training& training) {
+  using enum ProcessGroup;
+  const Parallelism& ways = training.parallelism;
+  const std::int64_t split = ways.expert_tensor;
+  const bool by_node = training.dispatch == Dispatch::deepep;
+  const int near =
+      std::gcd(ways.expert, std::max<std::int64_t>(training.fabric.together / split, 1));
+  switch (group) {
+    case tensor:
+    case tensor_overlapped: return {1, ways.tensor};
+    case context: return {ways.tensor, ways.context};
+    case expert: return {split, ways.expert};
+    case expert_tensor: return {1, training.model.expert_layers() > 0 ? ways.expert_tensor : 1};
+    case expert_near: return {split, by_node ? near : 1};
+    case expert_far: return {split * near, by_node ? ways.expert / near : 1};
+    case weights:
+    case gradients: return {ways.tensor, training.shards()};
+    case expert_weights:
+    case expert_gradients: return {split * ways.expert, training.expert_shards()};
+    case shard_copies:
+      return {std::int64_t{ways.tensor} * training.shards(),
+              training.replicas() / training.shards()};
+    case expert_shard_copies:
+      return {split * ways.expert * training.expert_shards(),
+              training.expert_replicas() / training.expert_shards()};
+    default: return {ways.stage_gpus(), std::min(ways.pipeline, 2)};
+  }
+}
+
+DataType type_of(const Transfer& transfer, const Training& training) {
+  const bool of_gradients =
+      transfer.group >= ProcessGroup::gradients && transfer.group <= ProcessGroup::mirror;
+  return of_gradients ? training.gradient_type : training.type;
+}
+
+Seconds estimated_time(const Transfer& transfer, const Training& training) {
+  constexpr std::chrono::microseconds start{20};
+  constexpr std::chrono::microseconds for_each_domain{8};
+  const auto [stride, size] = shape_of(transfer.group, training);
+  if (size == 1 || transfer.elements == 0) return {};
+  const auto& [nvlink, network, together] = training.fabric;
+  const double near = std::clamp<std::int64_t>(together / stride, 1, size);
+  const double bytes = transfer.elements * width_of(type_of(transfer, training));
+  double seconds = 0;
+  if (transfer.op == Operation::all_to_all || has_root(transfer.op)) {
+    seconds =
+        bytes / size *
+        std::max((near - 1) / nvlink.bytes_per_second, (size - near) / network.bytes_per_second);
+  } else {
+    const Bandwidth rate =
+        std::min(near > 1 ? nvlink : unlimited, near < size ? network * near : unlimited);
+    seconds = bytes * bus_factor(transfer.op, size) / rate.bytes_per_second;
+  }
+  return start + Seconds{for_each_domain} * (size / near - 1) + Seconds{seconds};
+}
+
+Variants::Variants(const Training& training)
+    : loads{training.has_hot_experts() ? 2 : 1},
+      draws{training.sequence_spread > 0 ? std::min(training.parallelism.data, most_draws) : 1} {}
+
 void add_process_groups(const Training& training, Program& graph) {
   const Parallelism& ways = training.parallelism;
-  const std::uint32_t replica = ways.tensor * ways.context;
-  const std::uint32_t stage = replica * ways.data;
-  const std::uint32_t workers = stage * ways.pipeline;
-  const auto tensor_rank = [&](std::uint32_t worker) { return worker % ways.tensor; };
-  const auto expert_rank = [&](std::uint32_t worker) { return worker / replica % ways.expert; };
-
-  for (std::uint32_t worker = 0; worker < workers; ++worker) {
-    std::uint32_t program = worker / stage;
-    if (training.has_hot_experts()) program = 2 * program + (expert_rank(worker) == 0 ? 1 : 0);
-    graph.workers.push_back({program, std::vector<Membership>(process_groups)});
+  const Variants variants{training};
+  for (std::int64_t worker = 0; worker < ways.gpus(); ++worker) {
+    const std::int64_t draw = worker / ways.tensor / ways.context % ways.data % variants.draws;
+    const bool hot = variants.loads > 1 && worker / ways.expert_tensor % ways.expert == 0;
+    const std::int64_t program =
+        (worker / ways.stage_gpus() * variants.loads + (hot ? 1 : 0)) * variants.draws + draw;
+    graph.workers.push_back(
+        {static_cast<std::uint32_t>(program), std::vector<Membership>(process_groups)});
   }
-
-  const auto membership = [&](std::initializer_list<ProcessGroup> alike, auto first_of) {
-    for (const ProcessGroup group : alike) {
-      if (size_of(group, training) > 1) group_alike(graph, group, first_of);
-    }
-  };
-  const auto first_replica = [&](std::uint32_t worker) {
-    return worker / stage * stage + tensor_rank(worker);
-  };
-  membership({ProcessGroup::tensor, ProcessGroup::tensor_overlapped},
-             [&](std::uint32_t worker) { return worker - tensor_rank(worker); });
-  membership({ProcessGroup::context}, [&](std::uint32_t worker) {
-    return worker / replica * replica + tensor_rank(worker);
-  });
-  membership({ProcessGroup::expert},
-             [&](std::uint32_t worker) { return worker - expert_rank(worker) * replica; });
-  membership({ProcessGroup::weights, ProcessGroup::gradients}, first_replica);
-  membership(
-      {ProcessGroup::expert_weights, ProcessGroup::expert_gradients},
-      [&](std::uint32_t worker) { return first_replica(worker) + expert_rank(worker) * replica; });
-
-  if (ways.pipeline == 1) return;
-  for (std::uint32_t worker = 0; worker < workers; ++worker) {
-    const std::uint32_t next = (worker + stage) % workers;
-    group_pair(graph, worker, ProcessGroup::to_next, next, ProcessGroup::from_previous);
-    group_pair(graph, next, ProcessGroup::to_previous, worker, ProcessGroup::from_next);
-    if (next < worker)
-      group_pair(graph, next, ProcessGroup::embedding, worker, ProcessGroup::embedding);
+  for (std::size_t number = 0; number < std::size_t(ProcessGroup::mirror); ++number) {
+    const auto group = static_cast<ProcessGroup>(number);
+    if (size_of(group, training) > 1) add_groups(graph, group, shape_of(group, training));
   }
+  if (ways.pipeline > 1) add_pipeline_pairs(training, graph);
 }
 
 }  // namespace collsim

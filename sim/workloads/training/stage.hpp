@@ -32,4 +32,6 @@ double optimized_share(const Training& training, const Weights& weights);
 /// the weights (Rajbhandari et al., arXiv:1910.02054, figure 1).
 MemoryUse memory_of(const Training& training, const Stage& stage);
 
+Seconds optimizer_time(const Training& training, const Weights& weights);
+
 }  // namespace collsim

@@ -7,6 +7,7 @@
 
 #include "sim/workloads/training/process_groups.hpp"
 #include "sim/workloads/training/program_writer.hpp"
+#include "sim/workloads/training/rank_placement.hpp"
 #include "topologies/invalid_config.hpp"
 
 namespace collsim {
@@ -41,13 +42,30 @@ void check_parallelism(const Training& training, std::int64_t gpus) {
   require_divides(std::int64_t{ways.data} * training.micro_batch,
                   "data parallelism times micro_batch", training.global_batch, "global_batch",
                   "global_batch");
+  if (const Pipeline pipeline = training.pipeline(); pipeline.is_two_way()) {
+    if (pipeline.stages % 2 == 1 || pipeline.interleave > 1 || pipeline.micro_batches % 2 == 1 ||
+        pipeline.micro_batches < 2 * pipeline.stages) {
+      throw InvalidConfig{
+          "schedule",
+          fmt::format(
+              "dualpipe cannot run {} micro-batches through {} stages with an interleave of {}",
+              pipeline.micro_batches, pipeline.stages, pipeline.interleave),
+          "it takes even numbers of both, two micro-batches or more for each stage, and no "
+          "interleave"};
+    }
+  }
+  if (training.sharding == Sharding::hsdp && training.shard_size)
+    require_divides(*training.shard_size, "shard_size", training.replicas(), "the replicas",
+                    "shard_size");
+  require_divides(std::int64_t{ways.expert} * ways.expert_tensor,
+                  "expert times expert_tensor parallelism", ways.stage_gpus(),
+                  "the GPUs of a stage", "parallelism.expert");
   if (ways.expert == 1) return;
   if (model.expert_layers() == 0) {
     throw InvalidConfig{"parallelism.expert", "expert parallelism needs a model with experts",
                         "remove it, or give the model 'experts'"};
   }
-  require_divides(ways.expert, "expert parallelism", ways.data, "data parallelism",
-                  "parallelism.expert");
+
   require_divides(ways.expert, "expert parallelism", model.experts, "the experts",
                   "parallelism.expert");
   if (training.expert_imbalance > ways.expert) {
@@ -67,6 +85,10 @@ std::vector<int> layers_by_slot(const Training& training) {
         training.interleave > 1 ? "interleave" : "parallelism.pipeline",
         fmt::format("{} layers cannot fill {} chunks of a pipeline", layers, slots),
         "pipeline times interleave is at most the layers, the embedding and the output"};
+  }
+  if (!training.stage_times.empty() && std::ssize(training.stage_times) != slots) {
+    throw InvalidConfig{"stage_times", fmt::format("'stage_times' must have {} items", slots),
+                        "give the times of each of pipeline times interleave chunks, in order"};
   }
   if (listed.empty()) return share_layers(layers, static_cast<int>(slots));
   if (std::ssize(listed) != slots || std::reduce(listed.begin(), listed.end()) != layers) {
@@ -99,7 +121,7 @@ void check_op_count(const Training& training) {
                     ops / 1e6, where, limit / 1e6),
         "use a smaller global_batch or a larger micro_batch"};
   };
-  require_within(in_pipeline, most_written_ops, "in one pipeline");
+  require_within(in_pipeline * Variants{training}.draws, most_written_ops, "in one pipeline");
   require_within(in_pipeline * training.replicas() * training.parallelism.tensor, most_run_ops,
                  "on all GPUs");
 }
@@ -113,21 +135,30 @@ TrainingFacts facts_before_memory(const Training& training) {
           .tokens_per_step = tokens,
           .model_flops_per_step = tokens * training.model.flops_per_token(training.sequence_length),
           .peak_flops_per_s = training.gpu.peak_flops_per_s,
-          .gpu_memory = training.gpu.memory};
+          .gpu_memory = training.gpu.memory,
+          .layout = training,
+          .range = training.range};
 }
 
 }  // namespace
 
-Job training_job(Training training, std::vector<VertexId> gpus) {
+Training checked(Training training, std::int64_t gpus) {
   if (training.model.parameters() > most_parameters) {
     throw InvalidConfig{"model", "the model is past the limit of 10^15 parameters",
                         "check its sizes"};
   }
-  check_parallelism(training, std::ssize(gpus));
   if (training.parallelism.pipeline == 1) training.interleave = 1;
+  check_parallelism(training, gpus);
   training.stage_layers = layers_by_slot(training);
   check_op_count(training);
+  return training;
+}
 
+Job training_job(Training training, const Cluster& cluster, std::span<const VertexId> gpus) {
+  training = checked(std::move(training), std::ssize(gpus));
+  const DomainRuns runs{cluster, gpus};
+  std::vector<VertexId> placed = runs.place(training);
+  training.fabric.together = workers_together(cluster, placed);
   std::vector<Blocks> loads{blocks_of(training, false)};
   if (training.has_hot_experts()) loads.push_back(blocks_of(training, true));
   TrainingFacts facts = facts_before_memory(training);
@@ -136,16 +167,17 @@ Job training_job(Training training, std::vector<VertexId> gpus) {
   for (int number = 0; number < training.parallelism.pipeline; ++number) {
     for (const Blocks& blocks : loads) {
       const Stage stage = stage_of(training, blocks, number);
-      writer.write(stage);
+      for (int draw = 0; draw < Variants{training}.draws; ++draw)
+        facts.passes.push_back(writer.write(stage, draw));
       const MemoryUse memory = memory_of(training, stage);
       if (memory.total() > facts.memory.total()) facts.memory = memory;
     }
   }
   facts.memory_per_gpu = facts.memory.total();
   add_process_groups(training, graph);
-  gpus.resize(graph.workers.size());
+  facts.straddling = straddling_group(training, cluster, placed, runs.longest());
   return {.program = std::make_shared<const Program>(std::move(graph)),
-          .gpus = std::move(gpus),
+          .gpus = std::move(placed),
           .training = std::make_shared<const TrainingFacts>(std::move(facts))};
 }
 

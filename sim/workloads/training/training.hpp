@@ -1,43 +1,65 @@
 #pragma once
 
 #include <cstdint>
+#include <numeric>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "sim/runtime/scenario.hpp"
 #include "sim/workloads/training/facts.hpp"
+#include "sim/workloads/training/framework.hpp"
 #include "sim/workloads/training/gpu_compute.hpp"
 #include "sim/workloads/training/pipeline.hpp"
 #include "sim/workloads/training/transformer.hpp"
 
 namespace collsim {
 
-enum class Recompute : std::uint8_t { none, selective, full };
-enum class Sharding : std::uint8_t { none, zero1, zero2, fsdp };
+enum class Axis : std::uint8_t { tensor, context, data, pipeline };
+enum class Dispatch : std::uint8_t { all_to_all, deepep };
 
 struct PassTimes {
   Seconds forward{};
   Seconds backward{};
 };
 
+/// As much of the cluster as an estimate of a collective's time needs.
+struct FabricRates {
+  Bandwidth nvlink = unlimited;   // of one GPU
+  Bandwidth network = unlimited;  // the same
+  std::int64_t together = 1;      // neighbouring workers in each NVLink domain
+};
+
 /// One step of training, as asked for.
-struct Training {
+struct Training : TrainingLayout {
   Transformer model;
   GpuCompute gpu;
+  Framework framework;
+  FabricRates fabric;
+  ErrorRange range;
+  double compute_factor = 1;  // on all that is modelled
   /// Measured: one GPU's compute for a mean layer and one micro-batch, without recomputation.
   std::optional<PassTimes> layer_times;
+  std::vector<PassTimes> stage_times;  // the same for each whole chunk, with its recomputation
+  std::optional<Seconds> optimizer_time;
+  double sequence_spread = 0;  // the standard deviation of micro-batches' work, over its mean
+  std::uint64_t seed = 1;
+  bool multiplies_in_fp8 = false;
   DataType type = DataType::bf16;  // of weights and activations, as stored and sent
   DataType gradient_type = DataType::bf16;
   int sequence_length = 0;
   int global_batch = 0;
-  int micro_batch = 1;
-  Parallelism parallelism;
-  int interleave = 1;
+  PipelineSchedule schedule = PipelineSchedule::one_f_one_b;
+  std::array<Axis, 4> order{Axis::tensor, Axis::context, Axis::data, Axis::pipeline};
   std::vector<int> stage_layers;  // by chunk, in the model's order; empty to share them evenly
-  Recompute recompute = Recompute::none;
+
   bool sequence_parallel = false;
   bool flash_attention = false;
-  Sharding sharding = Sharding::none;
+  bool ring_attention = false;
+  bool overlaps_tensor = false;
+  bool overlaps_experts = false;
+  Dispatch dispatch = Dispatch::all_to_all;
+  std::optional<int> shard_size;
   Bytes bucket_size = 25_MiB;
   double expert_imbalance = 1;    // the tokens of an expert group's busiest GPU, over the mean
   bool names_algorithms = false;  // for a library without a tuner
@@ -49,7 +71,21 @@ struct Training {
   }
   /// The GPUs that hold the same weights.
   [[nodiscard]] int replicas() const { return parallelism.data * parallelism.context; }
-  [[nodiscard]] int expert_replicas() const { return replicas() / parallelism.expert; }
+  [[nodiscard]] int expert_replicas() const {
+    return static_cast<int>(parallelism.stage_gpus() / parallelism.expert /
+                            parallelism.expert_tensor);
+  }
+
+  /// Among how many of them the weights are sharded. HSDP's default is those on one NVLink.
+  [[nodiscard]] int shards() const {
+    if (sharding != Sharding::hsdp) return replicas();
+    const auto near =
+        static_cast<int>(std::max<std::int64_t>(fabric.together / parallelism.tensor, 1));
+    return std::gcd(replicas(), shard_size.value_or(near));
+  }
+  [[nodiscard]] int expert_shards() const {
+    return sharding == Sharding::hsdp ? std::gcd(expert_replicas(), shards()) : expert_replicas();
+  }
   [[nodiscard]] bool has_hot_experts() const {
     return parallelism.expert > 1 && expert_imbalance > 1;
   }
@@ -60,12 +96,14 @@ struct Training {
                : (parallelism.expert - expert_imbalance) / (parallelism.expert - 1);
   }
   [[nodiscard]] Pipeline pipeline() const {
-    return {parallelism.pipeline, interleave, micro_batches()};
+    return {parallelism.pipeline, interleave, micro_batches(), schedule};
   }
 };
 
-/// The step, on the first of `gpus`: tensor-parallel neighbours first, then context, data and
-/// pipeline. Throws InvalidConfig whose key is relative to `training:`.
-Job training_job(Training training, std::vector<VertexId> gpus);
+/// Settles what depends on the layout. Throws InvalidConfig whose key is relative to `training:`.
+Training checked(Training training, std::int64_t gpus);
+
+/// The step, on some of `gpus`. Throws as `checked` does.
+Job training_job(Training training, const Cluster& cluster, std::span<const VertexId> gpus);
 
 }  // namespace collsim

@@ -9,8 +9,12 @@ namespace {
 double weights_of_layers(const Transformer& model, int experts) {
   const double sparse = weights_in(model.beside_experts(1)) +
                         experts * weights_in(model.feed_forward(model.expert_ffn, 1));
-  return model.layers * weights_in(model.attention(1)) + model.expert_layers() * sparse +
-         (model.layers - model.expert_layers()) * weights_in(model.feed_forward(model.ffn, 1));
+  const double dense = weights_in(model.feed_forward(model.ffn, 1));
+  const double predicting =
+      weights_in({model.prediction_input(1)}) + (model.expert_layers() > 0 ? sparse : dense);
+  return (model.layers + model.mtp_layers) * weights_in(model.attention(1)) +
+         model.expert_layers() * sparse + (model.layers - model.expert_layers()) * dense +
+         model.mtp_layers * predicting;
 }
 
 }  // namespace
@@ -34,7 +38,7 @@ std::vector<Matrix> Transformer::attention(int tensor) const {
   const double h = hidden;
   if (!latent) return {{h, own.queries + own.keys + own.values}, {own.outputs, h}};
   return {{h, 1.0 * latent->query + latent->key_value + latent->rope},
-          {1.0 * latent->query, own.queries},
+          {latent->query > 0 ? latent->query : h, own.queries},
           {1.0 * latent->key_value, 2 * own.values},
           {own.outputs, h}};
 }
@@ -51,6 +55,10 @@ std::vector<Matrix> Transformer::beside_experts(int tensor) const {
   return matrices;
 }
 
+Matrix Transformer::prediction_input(int tensor) const {
+  return {2.0 * hidden, 1.0 * hidden / tensor};
+}
+
 Matrix Transformer::output(int tensor) const {
   return {1.0 * hidden, std::ceil(1.0 * vocabulary / tensor)};
 }
@@ -60,12 +68,13 @@ double Transformer::parameters() const {
 }
 
 double Transformer::active_weights() const {
-  return weights_of_layers(*this, experts_per_token) + weights_in({output(1)});
+  return weights_of_layers(*this, experts_per_token) + (1 + mtp_layers) * weights_in({output(1)});
 }
 
 double Transformer::flops_per_token(int sequence_length) const {
   const HeadWidths all = head_widths(1);
-  return 6 * (active_weights() + layers * (all.queries + all.outputs) * sequence_length / 2);
+  return 6 * (active_weights() +
+              (layers + mtp_layers) * (all.queries + all.outputs) * sequence_length / 2);
 }
 
 }  // namespace collsim

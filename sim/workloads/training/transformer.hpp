@@ -8,7 +8,7 @@ namespace collsim {
 
 /// Multi-head latent attention (DeepSeek-V2, arXiv:2405.04434).
 struct LatentAttention {
-  int query = 0;      // the width that queries are compressed to
+  int query = 0;      // the width that queries are compressed to; 0 if they are not
   int key_value = 0;  // and keys and values
   int rope = 0;       // what position adds to each head's query and key
 };
@@ -48,8 +48,10 @@ struct Transformer {
   int experts = 0;
   int experts_per_token = 0;
   int expert_ffn = 0;
-  int shared_experts = 0;  // that every token visits
-  int dense_layers = 0;    // before the first with experts
+  int shared_experts = 0;              // that every token visits
+  int dense_layers = 0;                // before the first with experts
+  std::optional<int> nodes_per_token;  // the most that the router sends one token to
+  int mtp_layers = 0;  // each predicts one more token, with a layer and the output again
 
   [[nodiscard]] int expert_layers() const { return experts > 0 ? layers - dense_layers : 0; }
   [[nodiscard]] HeadWidths head_widths(int tensor) const;
@@ -57,6 +59,8 @@ struct Transformer {
   [[nodiscard]] std::vector<Matrix> feed_forward(double width, int tensor) const;
   /// What every token meets in a layer of experts: the shared ones, and the router.
   [[nodiscard]] std::vector<Matrix> beside_experts(int tensor) const;
+  /// It joins a token's state with the next token's embedding.
+  [[nodiscard]] Matrix prediction_input(int tensor) const;
   [[nodiscard]] Matrix output(int tensor) const;
 
   [[nodiscard]] double parameters() const;

@@ -2,22 +2,22 @@
 kernel_latency: 8.5 us  # fitted
 launch_per_gpu: 4.7 us  # fitted
 launch_per_peer: 0.434 us  # fitted
-nvlink_efficiency: 0.77  # fitted
+nvlink_efficiency: 0.762  # fitted
 mesh_efficiency: 0.77  # guessed: as Hopper's
 copy_bandwidth: 4000 GB/s  # guessed: half of the memory's rate
 ll:
-  hop_latency: 0.416 us  # fitted
-  channel_bandwidth: 13.7 GB/s  # fitted
+  hop_latency: 0.411 us  # fitted
+  channel_bandwidth: 13.2 GB/s  # fitted
 ll128:
-  startup: 2.88 us  # fitted
-  hop_latency: 1.42 us  # fitted
+  startup: 2.85 us  # fitted
+  hop_latency: 1.4 us  # fitted
   channel_bandwidth: 17.5 GB/s  # fitted
-  drift: 0.491 us  # fitted
+  drift: 0.488 us  # fitted
 simple:
-  startup: 3.4 us  # fitted
-  hop_latency: 8.84 us  # fitted
+  startup: 3.11 us  # fitted
+  hop_latency: 8.98 us  # fitted
   channel_bandwidth: 30 GB/s  # guessed
-  drift: 1.28 us  # fitted
+  drift: 1.3 us  # fitted
 tree:
   two_nodes: 11.3 GB/s  # fitted
   more_nodes: 6.17 GB/s  # fitted
@@ -26,19 +26,19 @@ nvls:
   channels_on_two_nodes: 32  # published
   efficiency: 0.702  # fitted
   bandwidth: 558 GB/s  # fitted
-  chunk_overhead: 7.18 us  # fitted
-  startup: 12.1 us  # fitted
-  startup_per_gpu: 0.327 us  # fitted
-  drift: 0.105 us  # fitted
-  two_nodes: 379 GB/s  # fitted
-  more_nodes: 141 GB/s  # fitted
+  chunk_overhead: 7.01 us  # fitted
+  startup: 10.9 us  # fitted
+  startup_per_gpu: 0.339 us  # fitted
+  drift: 0.104 us  # fitted
+  two_nodes: 386 GB/s  # fitted
+  more_nodes: 140 GB/s  # fitted
 sharp:
-  channel_bandwidth: 18.7 GB/s  # fitted
+  channel_bandwidth: 17.7 GB/s  # fitted
   chunk_overhead: 9.4 us  # fitted
 send_recv:
-  hop_latency: 1.52 us  # fitted
-  drift: 4.12 us  # fitted
-  startup: 0.981 us  # fitted
+  hop_latency: 1.45 us  # fitted
+  drift: 4.74 us  # fitted
+  startup: 0.941 us  # fitted
   channel_bandwidth: 24.8 GB/s  # fitted
 tuner:  # published
   path_bandwidth: 45 GB/s

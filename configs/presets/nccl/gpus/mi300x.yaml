@@ -1,17 +1,17 @@
 # RCCL on MI300X. It has no NVLS, and its tuner's figures are stood in for by Ampere's.
 like: a100
-launch_per_gpu: 4.93 us  # fitted
+launch_per_gpu: 5.53 us  # fitted
 mesh_efficiency: 0.712  # fitted
 copy_bandwidth: 2600 GB/s  # guessed: half of the memory's rate
 ll:
-  hop_latency: 0.05 us  # fitted
-  channel_bandwidth: 9 GB/s  # fitted
+  hop_latency: 0.0471 us  # fitted
+  channel_bandwidth: 10 GB/s  # fitted
 ll128:
   channel_bandwidth: 25 GB/s  # guessed: as Hopper's
 simple:
-  hop_latency: 1.57 us  # fitted
+  hop_latency: 1.42 us  # fitted
   channel_bandwidth: 28 GB/s  # guessed: as Hopper's
-  drift: 1.43 us  # fitted
+  drift: 1.34 us  # fitted
 tree:
   two_nodes: 13 GB/s  # guessed: as Hopper's
   more_nodes: 9 GB/s  # guessed: as Hopper's

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <filesystem>
+
+#include "configs/document/yaml_node.hpp"
+
+namespace collsim {
+
+/// The keys of `training.model`, from a Hugging Face config.json. They stand at `named_at`.
+YamlTree model_from_hugging_face(std::string_view text, const std::filesystem::path& file,
+                                 const Location& named_at);
+
+}  // namespace collsim

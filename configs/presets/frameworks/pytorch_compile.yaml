@@ -1,0 +1,5 @@
+# The same under torch.compile, which fuses what lies between the products.
+like: pytorch
+elementwise_traffic: 0.745  # fitted
+cast_traffic: 1.08  # fitted
+fused_loss: true  # published

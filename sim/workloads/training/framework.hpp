@@ -1,0 +1,22 @@
+#pragma once
+
+#include "topologies/units.hpp"
+
+namespace collsim {
+
+/// What the training software adds to the hardware's own costs. The defaults add nothing.
+struct Framework {
+  double elementwise_traffic = 1;  // over that of fully fused kernels
+  double cast_traffic = 1;         // the same for casts to fp8 and their scales
+  double expert_efficiency = 1;    // of the experts' grouped products, against plain ones
+  /// Compute loses this share of the time for which a collective runs beside it.
+  double overlap_slowdown = 0;
+  Duration host_time{};     // to issue a kernel. A layer takes no less than that for all of its own
+  Duration routing_time{};  // for which the GPU waits on the host, in a layer of experts
+  Duration step_overhead{};          // data, logging and the gradients' norm
+  bool portable_attention = false;   // FlashAttention-2, and not the GPU's own kernel
+  bool recomputes_products = false;  // `selective` keeps only attention and every other product
+  bool fused_loss = false;
+};
+
+}  // namespace collsim
