@@ -8,10 +8,10 @@
 namespace collsim {
 
 std::span<const Command> all_commands() {
-  static const std::vector commands{run_command(),      bench_command(),  calibrate_command(),
-                                    diagnose_command(), sweep_command(),  plan_command(),
-                                    topology_command(), import_command(), visualize_command(),
-                                    example_command()};
+  static const std::vector commands{run_command(),       bench_command(),    calibrate_command(),
+                                    diagnose_command(),  replay_command(),   sweep_command(),
+                                    plan_command(),      topology_command(), import_command(),
+                                    visualize_command(), example_command()};
   return commands;
 }
 

@@ -21,6 +21,8 @@ class Reply {
 
   void fail(const Diagnostic& diagnostic) { add(Finding::Severity::error, diagnostic); }
   void warn(const Diagnostic& diagnostic) { add(Finding::Severity::warning, diagnostic); }
+  /// What the result means. The command's text has it too.
+  void conclude(const std::string& sentence) { add(Finding::Severity::result, {{}, sentence}); }
   void note(const Diagnostic& diagnostic) { add(Finding::Severity::note, diagnostic); }
   void take_warnings(ParseContext& context);
 

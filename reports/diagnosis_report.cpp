@@ -80,11 +80,11 @@ Json suspect_json(const Cluster& cluster, const Suspect& suspect) {
 
 std::string hypothesis_in_words(const Cluster& cluster, const FaultHypothesis& hypothesis) {
   if (hypothesis.is_rank()) {
-    return fmt::format(
-        "rank {} ({}) {}", hypothesis.part, cluster.name(hypothesis.part),
-        hypothesis.adds_time()
-            ? fmt::format("joins {} late", to_text(hypothesis.delay()))
-            : fmt::format("takes {:.3g} times as long to reduce", hypothesis.slowdown()));
+    return fmt::format("rank {} ({}) {}", hypothesis.part, cluster.name(hypothesis.part),
+                       hypothesis.adds_time()
+                           ? fmt::format("joins {} late", to_text(hypothesis.delay()))
+                           : fmt::format("takes {:.3g} times as long to compute and reduce",
+                                         hypothesis.slowdown()));
   }
   const auto harm = hypothesis.adds_time()
                         ? fmt::format("adds {} of latency", to_text(hypothesis.delay()))

@@ -8,6 +8,7 @@ Command run_command();
 Command bench_command();
 Command calibrate_command();
 Command diagnose_command();
+Command replay_command();
 Command sweep_command();
 Command plan_command();
 Command topology_command();

@@ -1,11 +1,15 @@
 #include "api/common_options.hpp"
 #include "configs/document/locating_errors.hpp"
 #include "configs/document/yaml_writer.hpp"
+#include "configs/recorded/recorded_job_reader.hpp"
 #include "configs/scenario_reader.hpp"
 #include "configs/timings/diagnosed_scenario.hpp"
 #include "configs/timings/timings.hpp"
 #include "configs/values/numbers.hpp"
 #include "reports/diagnosis_report.hpp"
+#include "sim/studies/diagnose/job_diagnosis.hpp"
+#include "sim/studies/replay/recording.hpp"
+#include "sim/studies/tune/tune.hpp"
 #include "sim/workloads/one_call.hpp"
 
 namespace collsim {
@@ -16,7 +20,7 @@ constexpr Flag replay_flag{"--output", "SCENARIO", "Write the scenario with the 
 constexpr Flag tolerance_flag{"--tolerance", "PERCENT",
                               "Accuse nobody of less than this; by default 2%"};
 constexpr Operand timings_operand{"TIMINGS",
-                                  "A table of each rank's times, or PyTorch profiler traces",
+                                  "A table of times or of operations, or PyTorch profiler traces",
                                   Operand::Count::at_least_one};
 
 double read_tolerance(const DiagnoseRequest& request) {
@@ -43,18 +47,20 @@ DiagnoseAnswer diagnose_timings(const Experiment& experiment, const DiagnoseRequ
   const double tolerance = read_tolerance(request);
   ParseContext context{read_limits(request.effort)};
   const auto output = Outputs{experiment, request.timings}.open(replay_flag, request.output);
-  const auto scenario = read_scenario(document, context);
-  const auto collective = lone_collective(scenario.workload);
-  if (!collective || !descendant(document.root(), "collective")) {
-    throw BadInput{document.root()->where, "diagnose needs a scenario with a 'collective:'",
-                   "describe the one that was timed"};
-  }
-  const std::vector<std::string> files{request.timings.begin(), request.timings.end()};
-  const auto observation = read_observation(files, *collective, context);
+  const auto scenario =
+      locating_errors(document, [&] { return tuned(read_scenario(document, context), options); });
+  const auto diagnosis = locating_errors(document, [&] {
+    if (!descendant(document.root(), "collective")) {
+      require_recordable(scenario.workload);
+      return diagnose_job(scenario, read_recorded_job(request.timings, context), tolerance,
+                          options);
+    }
+    const std::vector<std::string> files{request.timings.begin(), request.timings.end()};
+    const auto observation =
+        read_observation(files, lone_collective(scenario.workload).value(), context);
+    return diagnose(scenario, observation, tolerance, options);
+  });
   reply.take_warnings(context);
-
-  const auto diagnosis = locating_errors(
-      document, [&] { return diagnose(scenario, observation, tolerance, options); });
   std::string yaml = "# Written by collsim diagnose, to replay what was observed.\n" +
                      to_yaml(diagnosed_scenario(document, scenario, diagnosis).root());
   if (output) reply.write(*output, yaml);

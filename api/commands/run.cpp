@@ -14,11 +14,13 @@
 #include "configs/values/numbers.hpp"
 #include "reports/link_loads.hpp"
 #include "reports/named_figures.hpp"
+#include "reports/ops_csv.hpp"
 #include "reports/pages/run_page.hpp"
 #include "reports/playback_text.hpp"
 #include "reports/run_report.hpp"
 #include "reports/run_trace.hpp"
 #include "sim/studies/playback/replay.hpp"
+#include "sim/studies/replay/recording.hpp"
 #include "sim/studies/tune/tune.hpp"
 #include "sim/workloads/one_call.hpp"
 
@@ -34,6 +36,7 @@ constexpr Flag trace_flag{"--trace", "OUT.json", "Write a timeline that Perfetto
 constexpr Flag trace_ranks_flag{"--trace-ranks", "LIST",
                                 "The ranks that the trace holds, as 0-7,64"};
 constexpr Flag links_flag{"--links", "OUT.csv", "Write each link's bytes and load"};
+constexpr Flag ops_flag{"--ops", "OUT.csv", "Write the table of operations, as replay reads it"};
 constexpr Flag explain_flag{"--explain", "", "Say where the time went, and what to fix first"};
 constexpr Flag trial_flag{"--trial", "N", "Replay this trial alone; the first is 0"};
 
@@ -44,7 +47,8 @@ RunOptions read_run_options(const RunRequest& request, const Reply& reply) {
   if (request.trace) {
     options.logged_messages = request.trace_ranks ? most_logged_messages : most_trace_slices;
   }
-  options.keep_details = request.trace || request.report || request.links;
+  if (request.ops) options.logged_messages = std::max(options.logged_messages, 1L);
+  options.keep_details = request.ops || request.trace || request.report || request.links;
   if (const auto field = field_of(trial_flag, request.trial)) {
     options.only_trial = read_integer(*field, 0, std::numeric_limits<std::int32_t>::max());
   }
@@ -106,7 +110,8 @@ Bindings bind_run(RunRequest& request) {
                       {report_flag, &request.report},
                       {trace_flag, &request.trace},
                       {trace_ranks_flag, &request.trace_ranks},
-                      {links_flag, &request.links}},
+                      {links_flag, &request.links},
+                      {ops_flag, &request.ops}},
                      request.effort);
 }
 
@@ -118,6 +123,7 @@ RunAnswer simulate_scenario(const Experiment& experiment, RunRequest request, Re
   const auto timings = outputs.open(timings_flag, request.timings);
   const auto trace = outputs.open(trace_flag, request.trace);
   const auto links = outputs.open(links_flag, request.links);
+  const auto ops = outputs.open(ops_flag, request.ops);
   const auto report =
       outputs.open_report(request.report, &experiment, {"run", "scenario.yaml"}, bind_run(request));
   const auto scenario =
@@ -129,9 +135,12 @@ RunAnswer simulate_scenario(const Experiment& experiment, RunRequest request, Re
   RunResult result;
   std::string steps;
   Trace traced;
+  RecordedJob recorded;
   locating_errors(document, [&] {
     if (request.show_steps) require_playable(scenario.workload);
+    if (ops) require_recordable(scenario.workload);
     result = run_scenario(scenario, options);
+    if (ops) recorded = recording_of(*result.details->simulation, *result.details->log);
     if (request.show_steps && result.check.status != CheckResult::Status::fail)
       steps = playback_text(play_back(scenario, result));
     if (trace) traced = run_trace(scenario, result, traced_ranks);
@@ -143,6 +152,7 @@ RunAnswer simulate_scenario(const Experiment& experiment, RunRequest request, Re
 
   if (timings) reply.write(*timings, timings_csv(scenario.workload, result));
   if (links) reply.write(*links, links_csv(*scenario.cluster, result));
+  if (ops) reply.write(*ops, ops_csv(recorded));
   if (trace) reply.write(*trace, traced.text);
   if (report) reply.write(*report, run_page(scenario, result));
   if (!request.explain) result.explanation.reset();

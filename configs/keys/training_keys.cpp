@@ -116,7 +116,6 @@ const KeyTable framework{"framework", {
     {"like", preset("frameworks/"), "", "The preset that gives the rest"},
     {"elementwise_traffic", quantity(), "", "The bytes and kernels of norms, activations and residuals, over those of fused ones"},
     {"cast_traffic", quantity(), "", "The same for casts to fp8"},
-    {"expert_efficiency", quantity(), "", "Of the experts' grouped products, against plain ones"},
     {"overlap_slowdown", quantity(), "", "The share of an overlapped collective's time that compute loses"},
     {"host_time", quantity(), "", "To issue a kernel. A layer takes no less than the sum"},
     {"routing_time", quantity(), "", "For which the GPU waits on the host in each pass of a layer of experts; twice under `all_to_all`"},

@@ -32,7 +32,6 @@ void read_framework(const Field& field, Training& training) {
   Framework& framework = training.framework;
   section.read("elementwise_traffic", framework.elementwise_traffic, read_real, 0, most_traffic);
   section.read("cast_traffic", framework.cast_traffic, read_real, 0, most_traffic);
-  section.read("expert_efficiency", framework.expert_efficiency, read_real, 0.01, 1);
   section.read("overlap_slowdown", framework.overlap_slowdown, read_real, 0, 1);
   section.read("host_time", framework.host_time, read_time);
   section.read("routing_time", framework.routing_time, read_time);

@@ -8,7 +8,6 @@
 namespace collsim {
 namespace {
 
-
 constexpr int largest_micro_batch = 1 << 26;
 
 /// Reads a key unless it is open: `auto`, or left out where the rest is.

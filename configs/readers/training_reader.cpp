@@ -20,7 +20,6 @@
 namespace collsim {
 namespace {
 
-
 constexpr int longest_batch = 1 << 26;  // in sequences, and a sequence in tokens
 
 DataType read_training_type(const Field& field) {

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
+#include <cmath>
 #include <utility>
 
 #include "configs/document/spelling.hpp"
@@ -67,7 +69,7 @@ std::optional<char> decimal_mark_of(std::span<const Table::Row> rows, char separ
   for (const auto& row : rows) {
     for (const auto& cell : row.cells) {
       if (const auto mark = proven_decimal_mark(cell)) lead_of_commas += *mark == ',' ? 1 : -1;
-      has_commas |= leading_number(cell) && cell.find(',') != std::string::npos;
+      has_commas |= cell.find(',') != std::string::npos && leading_number(cell);
     }
   }
   if (lead_of_commas != 0) return lead_of_commas > 0 ? ',' : '.';
@@ -149,6 +151,11 @@ bool Table::is_absent(std::string_view cell) {
 
 NumberWithUnit Table::number(const Row& row, std::size_t column) const {
   std::string_view rest = row.cells[column];
+  // Most cells of a long table are plain, and a double holds 15 digits.
+  if (double value = 0; decimal_mark_ == '.' && rest.size() <= 15) {
+    const auto [end, error] = std::from_chars(rest.begin(), rest.end(), value);
+    if (error == std::errc{} && end == rest.end() && std::isfinite(value)) return {value, {}};
+  }
   std::string plain;
   if (constexpr std::string_view minus = "\u2212"; rest.starts_with(minus)) {
     plain = "-";

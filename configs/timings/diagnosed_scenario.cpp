@@ -41,8 +41,10 @@ YamlTree fault_entry(const Cluster& cluster, const FaultHypothesis& hypothesis) 
 
 Document diagnosed_scenario(Document document, const Scenario& scenario,
                             const Diagnosis& diagnosis) {
-  const Collective written = lone_collective(scenario.workload).value();
   const auto& simulated = diagnosis.collective;
+  const Collective written = descendant(document.root(), "collective")
+                                 ? lone_collective(scenario.workload).value()
+                                 : simulated;
   if (simulated.iterations != written.iterations) {
     document = document.with(
         {"collective.iterations", scalar_tree(std::to_string(simulated.iterations), {})});

@@ -21,6 +21,7 @@ __all__ = [
     "example",
     "import_cluster",
     "plan",
+    "replay",
     "run",
     "sweep",
     "topology",
@@ -46,6 +47,11 @@ def calibrate(scenario: Scenario, *files: Path, **flags: Any) -> Any:
 def diagnose(scenario: Scenario, *files: Path, **flags: Any) -> Any:
     """Names the suspects behind observed timings."""
     return call_on("diagnose", scenario, files, flags)
+
+
+def replay(*files: Path, **flags: Any) -> Any:
+    """Finds what a real training job loses to stragglers, from its traces."""
+    return call("replay", files, flags)
 
 
 def sweep(scenario: Scenario, **flags: Any) -> Any:

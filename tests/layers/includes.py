@@ -13,7 +13,7 @@ LAYERS = [
     ["configs", "reports"],
     ["sim/studies/calibrate", "sim/studies/plan"],
     ["sim/studies/bench", "sim/studies/diagnose", "sim/studies/playback", "sim/studies/sweep"],
-    ["sim/studies/tune"],
+    ["sim/studies/replay", "sim/studies/tune"],
     ["sim/studies/run"],
     ["sim/studies/explain"],
     ["sim/studies/common"],

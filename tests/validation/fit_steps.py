@@ -33,7 +33,7 @@ def constants_of(step: Step) -> list[Constant]:
     if framework := training.get("framework"):
         found += entries(FOLDER / f"frameworks/{framework}.yaml", "training.framework").values()
     idle = [] if training.get("dtype") == "fp8" else ["fp8_efficiency", "cast_traffic"]
-    idle += [] if step.has_experts else ["expert_efficiency", "routing_time"]
+    idle += [] if step.has_experts else ["routing_time"]
     idle += [] if "power_limit" in training.get("gpu", {}) else ["power_exponent"]
     idle += ["portable_attention_efficiency" if framework == "megatron" else "attention_efficiency"]
     return [one for one in found if one and one.key.rpartition(".")[2] not in idle]

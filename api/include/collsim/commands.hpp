@@ -82,6 +82,7 @@ struct RunRequest {
   option::Text trace_ranks;
   option::Path links;
   Effort effort;
+  option::Path ops;
 };
 
 struct RunAnswer : Answer {
@@ -184,6 +185,29 @@ struct DiagnoseAnswer : Answer {
 
 DiagnoseAnswer diagnose(const Experiment& scenario, const DiagnoseRequest& request,
                         Monitor* monitor = nullptr);
+
+struct ReplayRequest {
+  std::vector<std::filesystem::path> traces;
+  option::Path output;
+  option::Path report;
+  Effort effort;
+};
+
+struct ReplayAnswer : Answer {
+  struct Suspect {
+    std::string cause;
+    std::chrono::duration<double> cost{};  // a step
+    option::Count rank;
+    option::Count stage;
+  };
+
+  std::chrono::duration<double> observed_step{};
+  std::chrono::duration<double> ideal_step{};
+  double slowdown = 1;
+  std::vector<Suspect> suspects;  // costliest first
+};
+
+ReplayAnswer replay(const ReplayRequest& request, Monitor* monitor = nullptr);
 
 struct SweepRequest {
   option::Path output;

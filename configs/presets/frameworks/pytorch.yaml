@@ -1,7 +1,6 @@
 # Eager PyTorch with FSDP, as torchtitan, Composer and NeMo AutoModel run it.
 elementwise_traffic: 1.97  # fitted
 cast_traffic: 0.977  # fitted
-expert_efficiency: 1  # fitted
 overlap_slowdown: 0.349  # fitted
 host_time: 20 us  # guessed: as Megatron's
 routing_time: 420 us  # fitted

@@ -36,7 +36,7 @@ class BlockBuilder {
   /// Backward there is a product for the gradient of each factor.
   [[nodiscard]] PassTimes multiplying(const Product& product, double peak) const;
   /// Tokens by weights, with the casts if `narrow`. Gives the forward pass's time.
-  Seconds multiply_weights(const Product& product, bool narrow, double efficiency = 1);
+  Seconds multiply_weights(const Product& product, bool narrow);
 
   /// The GPU waits for it. With `beside`, that much of the pass's work runs at the same time.
   void send(Side& side, std::vector<Transfer> transfers, Seconds beside = {});

@@ -291,12 +291,13 @@ class TransformerBlock : BlockBuilder {
     const Framework& framework = training_.framework;
     const auto matrices = model_.feed_forward(model_.expert_ffn, split);
     for (const auto& [inputs, outputs] : matrices)
-      multiply_weights({arrived / own, outputs, inputs, own}, true, framework.expert_efficiency);
+      multiply_weights({arrived / own, outputs, inputs, own}, true);
     block.weights.expert = own * weights_in(matrices);
     activation(arrived, matrices, true);
     // Tokens are copied into their experts' order, and back. A plain all-to-all needs them in the
     // order of GPUs first, and its sizes on the host.
-    const bool sorts_twice = training_.dispatch == Dispatch::all_to_all && training_.parallelism.expert > 1;
+    const bool sorts_twice =
+        training_.dispatch == Dispatch::all_to_all && training_.parallelism.expert > 1;
     const int sorts = sorts_twice ? 2 : 1;
     const double copies = arrived * model_.hidden / split;
     compute(streaming(copies * sorts, 4 * width_, 4 * width_));

@@ -46,6 +46,7 @@ struct TrainingLayout {
 /// The operations of one pass on a GPU's first stream.
 struct PassSpan {
   Pass pass;
+  int slot = 0;
   std::uint32_t begin = 0;
   std::uint32_t end = 0;
 };

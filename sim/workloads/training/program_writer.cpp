@@ -97,7 +97,7 @@ void ProgramWriter::write_pass(const Stage& stage, const Pass& pass, int draw) {
   }
   pace_ = pace_of(stage, pass, draw);
   const auto ops = [&] { return static_cast<std::uint32_t>(program_.streams.front().size()); };
-  spans_.push_back({pass, ops()});
+  spans_.push_back({pass, slot, ops()});
   const Chunk& chunk = stage.chunks[pass.chunk];
   for (std::size_t index = 0; index < chunk.size(); ++index) {
     write_bucket(chunk[forward ? index : chunk.size() - 1 - index], pass);

@@ -1,0 +1,253 @@
+#include "sim/studies/replay/decomposition.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <tuple>
+#include <unordered_map>
+
+#include "sim/studies/common/median.hpp"
+#include "topologies/hash.hpp"
+
+namespace collsim {
+namespace {
+
+/// Operations that are compared with their peers as one: a pass, or else all that a worker does
+/// of one kind in a step. Traces cut them differently from rank to rank.
+struct Unit {
+  std::uint32_t first = 0;  // operation
+  std::int64_t micro_batch = -1;
+  std::uint64_t peers = 0;  // equal for those of one kind on one chunk of the model
+  double seconds = 0;
+  double ops = 0;
+  double usual = 0;  // the median of its peers
+};
+
+struct Units {
+  static constexpr std::uint32_t none = ~0U;
+
+  std::vector<Unit> all;
+  std::vector<std::uint32_t> of_op;
+
+  /// An operation's part of what its unit would take in all.
+  [[nodiscard]] double share(std::uint32_t op, double own, double total) const {
+    const Unit& unit = all[of_op[op]];
+    return unit.seconds > 0 ? own * total / unit.seconds : total / unit.ops;
+  }
+};
+
+template <class KeyOf, class ValueOf>
+std::vector<double> medians_by(std::span<const Unit> units, const KeyOf& key_of,
+                               const ValueOf& value_of) {
+  std::unordered_map<std::uint64_t, std::vector<double>> values;
+  for (std::size_t at = 0; at < units.size(); ++at)
+    values[key_of(units[at])].push_back(value_of(at));
+  // Of two in the middle the lower is taken, as stragglers only add time.
+  for (auto& [key, some] : values) {
+    const auto middle = some.begin() + (std::ssize(some) - 1) / 2;
+    std::ranges::nth_element(some, middle);
+    some = {*middle};
+  }
+  std::vector<double> medians;
+  medians.reserve(units.size());
+  for (const Unit& unit : units) medians.push_back(values[key_of(unit)].front());
+  return medians;
+}
+
+/// Of the operations that `class_of` gives a class.
+template <class ClassOf>
+Units units_of(const JobGraph& graph, std::span<const double> seconds, bool by_pass,
+               const ClassOf& class_of) {
+  const RecordedJob& job = graph.job();
+  Units units{.of_op = std::vector(job.ops.size(), Units::none)};
+  std::unordered_map<std::uint64_t, std::uint32_t> known;
+  std::unordered_map<std::uint64_t, std::int64_t> counted;
+  for (std::uint32_t number = 0; number < job.ops.size(); ++number) {
+    const RecordedOp& op = job.ops[number];
+    if (number > 0 &&
+        (op.worker != job.ops[number - 1].worker || op.step != job.ops[number - 1].step)) {
+      known.clear();
+      counted.clear();
+    }
+    const std::optional<int> its_class = class_of(number);
+    if (!its_class) continue;
+    const bool is_pass = by_pass && job.kinds[op.kind].is_pass();
+    const std::uint64_t peers =
+        hash_of(op.kind, *its_class, job.workers[op.worker].stage, is_pass ? op.chunk : -1);
+    std::int64_t micro_batch = -1;
+    if (is_pass) micro_batch = op.micro_batch >= 0 ? op.micro_batch : counted[peers]++;
+    const auto [entry, is_new] = known.try_emplace(hash_of(peers, micro_batch), units.all.size());
+    if (is_new) units.all.push_back({number, micro_batch, peers});
+    Unit& unit = units.all[units.of_op[number] = entry->second];
+    unit.seconds += std::max(seconds[number], 0.0);
+    ++unit.ops;
+  }
+  const auto usual = medians_by(
+      units.all, [](const Unit& unit) { return unit.peers; },
+      [&](std::size_t at) { return units.all[at].seconds; });
+  for (std::size_t at = 0; at < usual.size(); ++at) units.all[at].usual = usual[at];
+  return units;
+}
+
+class Decomposer {
+ public:
+  explicit Decomposer(const JobGraph& graph)
+      : graph_{graph},
+        job_{graph.job()},
+        recorded_{graph.recorded()},
+        parts_{recorded_,
+               recorded_,
+               std::vector(job_.ops.size(), 1.0),
+               std::vector(job_.ops.size(), 1.0),
+               std::vector(job_.ops.size(), 0.0),
+               std::vector(job_.workers.size(), 1.0)} {}
+
+  Decomposition decompose() && {
+    level_gaps();
+    level_transfers();
+    parts_.ideal = parts_.clean;
+    level_compute();
+    return std::move(parts_);
+  }
+
+ private:
+  [[nodiscard]] const RecordedOp& op_of(const Unit& unit) const { return job_.ops[unit.first]; }
+
+  void level_gaps() {
+    const Units units = units_of(graph_, recorded_.gap, false, [&](std::uint32_t op) {
+      return std::optional{graph_.opens_step(op) ? 1 : 0}; });
+    const auto usual = medians_by(units.all, [&](const Unit& unit) { return hash_of(op_of(unit).kind, graph_.opens_step(unit.first)); },
+                                  [&](std::size_t at) { return units.all[at].seconds; });
+    for (std::uint32_t op = 0; op < job_.ops.size(); ++op) {
+      const std::uint32_t unit = units.of_op[op];
+      if (recorded_.gap[op] >= 0) parts_.clean.gap[op] = units.share(op, recorded_.gap[op], usual[unit]);
+    }
+  }
+
+  // Stages hold different weights, so a collective is compared with its own stage's, unless that
+  // whole stage stands far out. Hops all carry the same.
+  void level_transfers() {
+    constexpr double far_out = 2;
+    const Units units = units_of(graph_, recorded_.own, false, [&](std::uint32_t op) {
+      return job_.computes(op) || graph_.is_unmatched(op) ? std::nullopt : std::optional{0};
+    });
+    const auto each = medians_by(
+        units.all, [&](const Unit& unit) { return op_of(unit).kind; },
+        [&](std::size_t at) { return units.all[at].seconds / units.all[at].ops; });
+    std::vector<double> by_kind(job_.kinds.size());
+    for (std::size_t at = 0; at < each.size(); ++at) by_kind[op_of(units.all[at]).kind] = each[at];
+    for (std::uint32_t op = 0; op < job_.ops.size(); ++op) {
+      const std::uint32_t kind = job_.ops[op].kind;
+      if (job_.computes(op)) continue;
+      if (job_.kinds[kind].is_hop()) {
+        parts_.clean.own[op] = by_kind[kind];
+        continue;
+      }
+      const Unit& unit = units.all[units.of_op[op]];
+      const double elsewhere = by_kind[kind] * unit.ops;
+      parts_.clean.own[op] = units.share(op, recorded_.own[op],
+                                         unit.usual > far_out * elsewhere ? elsewhere : unit.usual);
+    }
+  }
+
+  /// By unit: what the micro-batch's passes have in common, on all the workers of its replica.
+  [[nodiscard]] std::vector<double> sequence_lengths(std::span<const Unit> passes) const {
+    constexpr double deviations = 4 * 1.4826;  // of a normal distribution, in median distances
+    const auto replica_of = [&](const Unit& unit) {
+      return job_.workers[op_of(unit).worker].dp_rank;
+    };
+    std::vector<double> lengths = medians_by(
+        passes,
+        [&](const Unit& unit) {
+          return hash_of(op_of(unit).step, replica_of(unit), unit.micro_batch);
+        },
+        [&](std::size_t at) { return passes[at].seconds / passes[at].usual; });
+    const auto lasting =
+        medians_by(passes, replica_of, [&](std::size_t at) { return lengths[at]; });
+    std::vector<double> distances;
+    distances.reserve(lengths.size());
+    for (const double length : lengths) distances.push_back(std::abs(length - 1));
+    const double micro_batches = std::ranges::max(passes, {}, &Unit::micro_batch).micro_batch + 1.0;
+    // Of two replicas one is half of all, so it is the scatter within each that counts.
+    for (std::size_t at = 0; micro_batches > 2 && at < lengths.size(); ++at)
+      distances[at] = 1.5 * std::abs(lengths[at] / lasting[at] - 1);
+    const double by_chance = deviations * median_of(distances) / std::sqrt(micro_batches);
+    // A replica that is always slow has slow workers, and no long sequences.
+    for (std::size_t at = 0; at < lengths.size(); ++at) {
+      if (lasting[at] - 1 > by_chance) lengths[at] /= lasting[at];
+    }
+    return lengths;
+  }
+
+  void level_compute() {
+    const Units units = units_of(graph_, recorded_.own, true, [&](std::uint32_t op) {
+      return job_.computes(op) ? std::optional{0} : std::nullopt;
+    });
+    std::vector<double> lengths(units.all.size(), 1);
+    find_slowness(units.all, lengths);
+    struct Sums {
+      double seconds = 0;
+      double usual = 0;
+      double units = 0;
+    };
+    std::vector<Sums> by_kind(job_.kinds.size());
+    for (const Unit& unit : units.all) {
+      Sums& sums = by_kind[op_of(unit).kind];
+      sums = {sums.seconds + unit.seconds, sums.usual + unit.usual, sums.units + 1};
+    }
+    for (std::uint32_t op = 0; op < job_.ops.size(); ++op) {
+      if (!job_.computes(op)) continue;
+      constexpr double beyond_noise = 1.1;
+      const Unit& unit = units.all[units.of_op[op]];
+      const Sums& sums = by_kind[job_.ops[op].kind];
+      const auto share = [&](double total) { return units.share(op, recorded_.own[op], total); };
+      parts_.ideal.own[op] = share(sums.seconds / sums.units);
+      parts_.clean.own[op] = share(sums.usual / sums.units);
+      if (sums.usual > 0) parts_.stage[op] = unit.usual * sums.units / sums.usual;
+      parts_.sequence[op] = lengths[units.of_op[op]];
+      const double expected =
+          unit.usual * parts_.sequence[op] * parts_.slowness[job_.ops[op].worker];
+      if (unit.seconds > expected * (unit.micro_batch < 0 ? 1.02 : beyond_noise))
+        parts_.pause[op] = share(unit.seconds - expected);
+    }
+  }
+
+  /// From the passes, or in a trace that marks none from the compute that takes longest.
+  void find_slowness(std::span<const Unit> units, std::vector<double>& lengths) {
+    if (units.empty()) return;
+    const bool has_passes = std::ranges::max(units, {}, &Unit::micro_batch).micro_batch >= 0;
+    const std::uint32_t longest = op_of(std::ranges::max(units, {}, &Unit::usual)).kind;
+    std::vector<Unit> telling;
+    std::vector<std::size_t> places;
+    for (std::size_t at = 0; at < units.size(); ++at) {
+      if (units[at].usual <= 0 ||
+          (has_passes ? units[at].micro_batch < 0 : op_of(units[at]).kind != longest))
+        continue;
+      telling.push_back(units[at]);
+      places.push_back(at);
+    }
+    if (telling.empty()) return;
+    const std::vector<double> found =
+        has_passes ? sequence_lengths(telling) : std::vector(telling.size(), 1.0);
+    const auto slowness = medians_by(
+        telling, [&](const Unit& unit) { return op_of(unit).worker; },
+        [&](std::size_t at) {
+          return found[at] > 0 ? telling[at].seconds / telling[at].usual / found[at] : 1;
+        });
+    for (std::size_t at = 0; at < telling.size(); ++at) {
+      lengths[places[at]] = found[at];
+      parts_.slowness[op_of(telling[at]).worker] = slowness[at];
+    }
+  }
+
+  const JobGraph& graph_;
+  const RecordedJob& job_;
+  const OpTimes& recorded_;
+  Decomposition parts_;
+};
+
+}  // namespace
+
+Decomposition decompose(const JobGraph& graph) { return Decomposer{graph}.decompose(); }
+
+}  // namespace collsim

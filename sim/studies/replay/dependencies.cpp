@@ -1,0 +1,62 @@
+#include "sim/studies/replay/dependencies.hpp"
+
+namespace collsim {
+namespace {
+
+/// Tables round their times, and a kernel's recorded end may lie a little past the next one's
+/// start.
+Seconds slack_between(const RecordedOp& earlier, const RecordedOp& later) {
+  const Seconds length = earlier.end - earlier.start;
+  return Seconds{2e-6} + std::min({Seconds{5e-4}, length / 4, std::max(length, later.end - later.start) / 100});
+}
+
+}  // namespace
+
+bool DependencyFinder::takes_receive(const RecordedOp& op) const {
+  const OpKind& kind = job_.kinds[op.kind];
+  return kind.is_pass() &&
+         (op.chunk < 0 ||
+          op.chunk != (kind.direction == OpKind::Direction::forward ? 0 : last_chunk_));
+}
+
+std::vector<std::uint32_t> DependencyFinder::waits_of(std::uint32_t number) {
+  const RecordedOp& op = job_.ops[number];
+  const OpKind& kind = job_.kinds[op.kind];
+  const bool computes = job_.computes(number);
+  for (auto& [key, stream] : streams_) {
+    for (; !stream.running.empty(); stream.running.pop_front()) {
+      const RecordedOp& earlier = job_.ops[stream.running.front()];
+      if (earlier.end > op.start + slack_between(earlier, op)) break;
+      stream.ended = stream.running.front();
+      if (job_.kinds[earlier.kind].scope == OpKind::Scope::receive)
+        stream.unused.push_back(*stream.ended);
+    }
+  }
+  Stream& compute = streams_[{-1, -1}];
+  Stream& own = computes ? compute : streams_[{op.kind, op.group}];
+  const Seconds idle_from = compute.ended ? job_.ops[*compute.ended].end : Seconds::min();
+  bool needs_receive = takes_receive(op);
+  std::vector<std::uint32_t> waits;
+  for (auto& [key, stream] : streams_) {
+    if (!stream.ended) continue;
+    const RecordedOp& last = job_.ops[*stream.ended];
+    const OpKind& its = job_.kinds[last.kind];
+    if (needs_receive && its.direction == kind.direction && !stream.unused.empty()) {
+      needs_receive = false;
+      waits.push_back(stream.unused.front());
+      stream.unused.pop_front();
+      continue;
+    }
+    // The GPU does not wait for a receive that it does not need yet, unless it went on just then.
+    const bool may_block =
+        its.scope != OpKind::Scope::receive || op.start - last.end < slack_between(last, op);
+    const bool was_idle = compute.running.empty() && last.end >= idle_from && may_block;
+    if (&stream == &own || &stream == &compute || was_idle ||
+        (computes && kind.name == "optimizer"))
+      waits.push_back(*stream.ended);
+  }
+  own.running.push_back(number);
+  return waits;
+}
+
+}  // namespace collsim

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <span>
+
+#include "sim/studies/replay/matching.hpp"
+
+namespace collsim {
+
+/// What each operation takes by itself, by its number.
+struct OpTimes {
+  std::vector<double> own;  // seconds of compute, or from a call's last start to this member's end
+  std::vector<double> gap;  // from when it could have started to when it did
+};
+
+/// A recorded job with its dependencies rebuilt, after Lin et al., "Understanding Stragglers in
+/// Large Model Training Using What-if Analysis" (OSDI 2025). Waiting is never replayed:
+///
+///   start = the latest end of what it waits for + gap
+///   end   = the latest start in its call + own
+class JobGraph {
+ public:
+  explicit JobGraph(RecordedJob job);
+
+  /// With the clocks aligned, and the operations in the order of their starts, worker by worker.
+  [[nodiscard]] const RecordedJob& job() const { return job_; }
+  [[nodiscard]] const OpTimes& recorded() const { return recorded_; }
+  [[nodiscard]] const std::vector<std::int64_t>& steps() const { return steps_; }
+  [[nodiscard]] std::uint32_t step_of(std::uint32_t op) const { return facts_[op].step; }
+  /// Whether it waits for nothing of its own step.
+  [[nodiscard]] bool opens_step(std::uint32_t op) const { return facts_[op].opens_step; }
+  /// Whether it has a peer that the trace lacks, so that its waiting cannot be told from its
+  /// transfer.
+  [[nodiscard]] bool is_unmatched(std::uint32_t op) const { return facts_[op].is_unmatched; }
+  [[nodiscard]] Seconds largest_offset() const { return largest_offset_; }
+
+  struct Replay {
+    std::vector<double> starts;  // by operation
+    std::vector<double> ends;
+    std::vector<double> step_times;
+
+    [[nodiscard]] Seconds mean_step() const;
+  };
+  [[nodiscard]] Replay replay(const OpTimes& times) const;
+  [[nodiscard]] Replay observed() const;
+
+ private:
+  struct Facts {
+    std::uint32_t step = 0;  // from 0, without holes
+    bool opens_step = true;
+    bool is_unmatched = false;
+    bool waits_for_call = false;
+  };
+
+  void number_steps();
+  void align_clocks();
+  void find_dependencies();
+  void find_own_times();
+  void order_events();
+  void time_steps(Replay& replay) const;
+
+  RecordedJob job_;
+  MatchedCalls calls_;
+  std::vector<std::int64_t> steps_;
+  std::vector<bool> continues_;  // by step: whether it follows the one before on one clock
+  std::vector<Facts> facts_;
+  Jagged<std::uint32_t> waits_;
+  OpTimes recorded_;
+  std::vector<std::uint32_t> events_;  // twice an operation for its start, and one more for its end
+  Seconds largest_offset_{};
+};
+
+}  // namespace collsim

@@ -1,0 +1,148 @@
+#include "sim/studies/replay/matching.hpp"
+
+#include <algorithm>
+#include <map>
+#include <queue>
+#include <tuple>
+#include <unordered_map>
+
+#include "sim/studies/common/median.hpp"
+#include "topologies/hash.hpp"
+
+namespace collsim {
+namespace {
+
+/// Where several ranks share a stage of a replica, the k-th of each talks to the other k-ths.
+std::vector<std::int64_t> lanes_of(const RecordedJob& job) {
+  std::map<std::pair<std::int64_t, std::int64_t>, std::vector<std::int64_t>> sharing;
+  for (const auto& [rank, dp_rank, stage] : job.workers) sharing[{dp_rank, stage}].push_back(rank);
+  std::size_t most = 0;
+  for (auto& [place, ranks] : sharing) {
+    std::ranges::sort(ranks);
+    most = std::max(most, ranks.size());
+  }
+  std::vector<std::int64_t> lanes;
+  for (const auto& [rank, dp_rank, stage] : job.workers) {
+    const std::vector<std::int64_t>& ranks = sharing[{dp_rank, stage}];
+    // With some of them missing, only the numbering tells.
+    lanes.push_back(ranks.size() < most ? rank % most
+                                        : std::ranges::lower_bound(ranks, rank) - ranks.begin());
+  }
+  return lanes;
+}
+
+/// Equal for the operations of a step that form one series of calls.
+std::uint64_t series_of(const RecordedOp& op, const RecordedJob& job, std::int64_t lane,
+                        std::int64_t stages) {
+  using enum OpKind::Scope;
+  const OpKind& kind = job.kinds[op.kind];
+  const auto& [rank, dp_rank, stage] = job.workers[op.worker];
+  if (op.group >= 0) return hash_of(op.step, op.group, kind.is_hop() ? ~0U : op.kind);
+  const std::int64_t onward = kind.direction == OpKind::Direction::backward ? stages - 1 : 1;
+  switch (kind.scope) {
+    case send: return hash_of(op.step, kind.direction, dp_rank, lane, stage, send);
+    case receive:
+      return hash_of(op.step, kind.direction, dp_rank, lane, (stage + stages - onward) % stages,
+                     send);
+    case tensor: return hash_of(op.step, op.kind, dp_rank, stage, tensor);
+    case replicas: return hash_of(op.step, op.kind, stage, lane, replicas);
+    case ends: return hash_of(op.step, op.kind, dp_rank, lane, ends);
+    case all: return hash_of(op.step, op.kind, 0, 0, all);
+    default: return hash_of(op.step, op.kind, rank, 0, worker);
+  }
+}
+
+struct ClockEdge {
+  double doubt = 0;
+  std::uint32_t to = 0;
+  double ahead = 0;
+
+  friend auto operator<=>(const ClockEdge&, const ClockEdge&) = default;
+};
+
+/// A send may end long before its receive, or wait for one that it is batched with, so hops count
+/// only where no collective links two workers.
+std::vector<std::vector<ClockEdge>> clock_edges(const RecordedJob& job, const MatchedCalls& calls) {
+  constexpr double doubt_of_a_hop = 1e6;
+  constexpr std::size_t most_samples = 255;
+  std::map<std::tuple<std::uint32_t, std::uint32_t, std::uint32_t>, std::vector<double>> samples;
+  for (std::size_t call = 0; call < calls.members.rows(); ++call) {
+    const RecordedOp& first = job.ops[calls.members[call].front()];
+    for (const std::uint32_t member : calls.members[call].subspan(1)) {
+      const RecordedOp& op = job.ops[member];
+      auto& own = samples[{first.worker, op.worker, op.kind}];
+      if (own.size() < most_samples) own.push_back((op.end - first.end).count());
+    }
+  }
+  std::vector<std::vector<ClockEdge>> edges(job.workers.size());
+  for (auto& [key, differences] : samples) {
+    const auto [from, to, kind] = key;
+    const double ahead = median_of(differences);
+    for (double& difference : differences) difference = std::abs(difference - ahead);
+    const bool is_loose = job.kinds[kind].is_hop() || job.kinds[kind].name.ends_with("-sync");
+    const double doubt = median_of(differences) + (is_loose ? doubt_of_a_hop : 0);
+    edges[from].push_back({doubt, to, ahead});
+    edges[to].push_back({doubt, from, -ahead});
+  }
+  return edges;
+}
+
+/// Offsets that are tiny beside the compute are only the members' own differences.
+bool clocks_disagree(const std::vector<Seconds>& offsets, const RecordedJob& job) {
+  std::vector<double> lengths;
+  for (const RecordedOp& op : job.ops) {
+    if (job.kinds[op.kind].computes()) lengths.push_back((op.end - op.start).count());
+  }
+  const auto [least, most] = std::ranges::minmax(offsets);
+  return lengths.empty() || (most - least).count() > median_of(lengths) / 100;
+}
+
+}  // namespace
+
+MatchedCalls match_calls(const RecordedJob& job) {
+  const std::vector<std::int64_t> lanes = lanes_of(job);
+  const std::int64_t stages = std::ranges::max(job.workers, {}, &RecordedWorker::stage).stage + 1;
+  MatchedCalls calls{.call_of = std::vector(job.ops.size(), MatchedCalls::none)};
+  std::unordered_map<std::uint64_t, std::vector<std::uint32_t>> series;
+  std::unordered_map<std::uint64_t, std::uint32_t> taken;  // by the worker at hand
+  std::uint32_t count = 0;
+  for (std::uint32_t number = 0; number < job.ops.size(); ++number) {
+    const RecordedOp& op = job.ops[number];
+    if (number > 0 && job.ops[number - 1].worker != op.worker) taken.clear();
+    if (job.computes(number)) continue;
+    const std::uint64_t key = series_of(op, job, lanes[op.worker], stages);
+    std::vector<std::uint32_t>& own = series[key];
+    const std::uint32_t turn = taken[key]++;
+    if (turn == own.size()) own.push_back(count++);
+    calls.call_of[number] = own[turn];
+  }
+  calls.members = Jagged<std::uint32_t>::filed(count, [&](const auto& file) {
+    for (std::uint32_t number = 0; number < job.ops.size(); ++number) {
+      if (calls.call_of[number] != MatchedCalls::none) file(calls.call_of[number], number);
+    }
+  });
+  return calls;
+}
+
+// Prim's algorithm, on the steadiest differences.
+std::vector<Seconds> clock_offsets(const RecordedJob& job, const MatchedCalls& calls) {
+  const auto edges = clock_edges(job, calls);
+  std::vector<Seconds> offsets(job.workers.size());
+  std::vector<bool> known(offsets.size());
+  for (std::uint32_t root = 0; root < offsets.size(); ++root) {
+    std::priority_queue<ClockEdge, std::vector<ClockEdge>, std::greater<>> frontier;
+    for (frontier.push({0, root, 0}); !frontier.empty();) {
+      const ClockEdge edge = frontier.top();
+      frontier.pop();
+      if (known[edge.to]) continue;
+      known[edge.to] = true;
+      offsets[edge.to] = Seconds{edge.ahead};
+      for (const auto& [doubt, to, ahead] : edges[edge.to]) {
+        if (!known[to]) frontier.push({doubt, to, edge.ahead + ahead});
+      }
+    }
+  }
+  return clocks_disagree(offsets, job) ? offsets : std::vector<Seconds>(offsets.size());
+}
+
+}  // namespace collsim

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "topologies/units.hpp"
+
+namespace collsim {
+
+/// A kind of operation, as a table's `optype` names it.
+struct OpKind {
+  /// Who takes part, where a row does not name its group.
+  enum class Scope : std::uint8_t { compute, send, receive, worker, tensor, replicas, ends, all };
+  enum class Direction : std::uint8_t { none, forward, backward };
+
+  std::string name;
+  Scope scope = Scope::compute;
+  Direction direction = Direction::none;
+
+  /// By the words in the name, such as "forward-send" and "grads-reduce-scatter".
+  static OpKind named(std::string name);
+
+  [[nodiscard]] bool computes() const { return scope == Scope::compute; }
+  [[nodiscard]] bool is_pass() const { return computes() && direction != Direction::none; }
+  [[nodiscard]] bool is_hop() const { return scope == Scope::send || scope == Scope::receive; }
+};
+
+struct RecordedWorker {
+  std::int64_t rank = 0;
+  std::int64_t dp_rank = 0;
+  std::int64_t stage = 0;
+};
+
+/// What a row does not say is -1.
+struct RecordedOp {
+  Seconds start{};  // on its host's clock
+  Seconds end{};
+  std::int64_t step = 0;
+  std::uint32_t worker = 0;
+  std::uint32_t kind = 0;
+  std::int32_t micro_batch = -1;
+  std::int32_t chunk = -1;  // of the whole model
+  std::int32_t group = -1;
+};
+
+/// The operations of a job, from a real one's traces or from a simulation.
+struct RecordedJob {
+  std::vector<OpKind> kinds;
+  std::vector<RecordedWorker> workers;
+  std::vector<RecordedOp> ops;
+
+  [[nodiscard]] bool computes(std::uint32_t op) const {
+    return kinds[ops[op].kind].computes() && ops[op].group < 0;
+  }
+
+  /// Its number, adding it if it is new.
+  std::uint32_t kind(std::string_view name);
+};
+
+}  // namespace collsim

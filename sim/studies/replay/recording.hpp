@@ -1,0 +1,17 @@
+#pragma once
+
+#include "sim/runtime/op_log.hpp"
+#include "sim/runtime/simulation.hpp"
+#include "sim/studies/replay/recorded_job.hpp"
+
+namespace collsim {
+
+/// A simulated trial as a table of operations. A pass of training is a row for its compute, and
+/// then one for all that it waited for under each kind of parallelism.
+/// Throws InvalidConfig for flows, for several jobs, and past a limit of rows.
+RecordedJob recording_of(const Simulation& simulation, const OpLog& log);
+
+/// Throws the first two at once.
+void require_recordable(const Workload& workload);
+
+}  // namespace collsim
