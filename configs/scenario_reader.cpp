@@ -7,12 +7,14 @@
 
 #include "configs/document/locating_errors.hpp"
 #include "configs/keys/keys.hpp"
+#include "configs/readers/campaign_reader.hpp"
 #include "configs/readers/cluster_reader.hpp"
 #include "configs/readers/collective_reader.hpp"
 #include "configs/readers/faults_reader.hpp"
 #include "configs/readers/flows_reader.hpp"
 #include "configs/readers/jobs_reader.hpp"
 #include "configs/readers/library_reader.hpp"
+#include "configs/sweeps/prices_reader.hpp"
 #include "configs/values/numbers.hpp"
 #include "sim/workloads/one_call.hpp"
 
@@ -86,6 +88,11 @@ Scenario read_scenario(const Document& document, std::shared_ptr<const Cluster> 
   scenario.workload = read_workload(top, scenario, names, context);
   if (const auto faults = top.find("faults")) {
     scenario.faults = read_faults(*faults, scenario, names, context);
+  }
+  if (const auto campaign = top.find("campaign")) {
+    std::vector<std::filesystem::path> price_files;
+    scenario.campaign = std::make_shared<const Campaign>(
+        read_campaign(*campaign, scenario, read_prices(document, price_files), context));
   }
   return scenario;
 }

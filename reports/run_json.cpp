@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "reports/calls_report.hpp"
+#include "reports/campaign_report.hpp"
 #include "reports/element_values.hpp"
 #include "reports/jobs_report.hpp"
 #include "reports/run_explanation.hpp"
@@ -131,6 +132,8 @@ Json::Object run_json(const Scenario& scenario, const RunResult& result) {
   if (result.iterations) {
     members.emplace_back("iteration_times", distribution_json(*result.iterations));
   }
+  if (result.campaign)
+    members.emplace_back("campaign", campaign_json(*scenario.campaign, *result.campaign));
   if (result.healthy) members.emplace_back("healthy", healthy_json(*result.healthy));
   if (result.explanation) {
     const Json::Object more = explanation_json(*scenario.cluster, *result.explanation);

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "reports/calls_report.hpp"
+#include "reports/campaign_report.hpp"
 #include "reports/element_values.hpp"
 #include "reports/imports_report.hpp"
 #include "reports/jobs_report.hpp"
@@ -187,6 +188,7 @@ std::string run_text(const Scenario& scenario, const RunResult& result) {
   if (!result.collectives.empty())
     text += check_lines(result.check) + candidate_lines(result.candidates);
   if (!is_plain_call(scenario.workload)) text += jobs_text(scenario.workload, result);
+  if (result.campaign) text += campaign_text(*scenario.campaign, *result.campaign);
   if (result.explanation) text += explanation_text(cluster, *result.explanation, result.time);
   return collective != nullptr ? text + output_lines(collective->type, result.check) : text;
 }

@@ -4,7 +4,7 @@
 
 #include "reports/json.hpp"
 #include "sim/runtime/job_times.hpp"
-#include "sim/runtime/program.hpp"
+#include "sim/runtime/scenario.hpp"
 #include "sim/workloads/training/facts.hpp"
 
 namespace collsim {

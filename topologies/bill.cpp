@@ -44,16 +44,18 @@ class Till {
   std::array<double, ware_names.size()> units_{};
 };
 
-void add_nodes(const Cluster& cluster, Till& till) {
+void add_nodes(const Cluster& cluster, std::int64_t spares, Till& till) {
   std::map<std::uint32_t, int> nodes_in_domain;
   for (const Node& node : cluster.nodes) ++nodes_in_domain[node.domain];
-  for (const Node& node : cluster.nodes) {
+  const auto add = [&](const Node& node) {
     till.add(Ware::node);
     for (std::size_t gpu = 0; gpu < node.gpus.size(); ++gpu) {
       till.add(Ware::gpu);
       if (nodes_in_domain[node.domain] > 1) till.add(Ware::rack_nvlink);
     }
-  }
+  };
+  std::ranges::for_each(cluster.nodes, add);
+  for (std::int64_t spare = 0; spare < spares; ++spare) add(cluster.nodes.front());
 }
 
 void add_network(const Cluster& cluster, Bandwidth priced_speed, Till& till) {
@@ -82,11 +84,21 @@ std::pair<std::string, std::size_t> in_thousands(double number) {
 
 }  // namespace
 
-Bill bill_of(const Cluster& cluster, const Prices& prices) {
+Bill bill_of(const Cluster& cluster, const Prices& prices, std::int64_t spares) {
   Till till{prices, cluster.gpu_model};
-  add_nodes(cluster, till);
+  add_nodes(cluster, spares, till);
+  for (const Nic& nic : cluster.nodes.front().nics) {
+    for (std::int64_t port = 0; port < spares * cluster.planes; ++port)
+      till.add(Ware::nic, cluster.cables[nic.cable].spec.bandwidth / prices.speed);
+  }
   add_network(cluster, prices.speed, till);
   Bill bill = till.total();
+  bill.lines.at(std::size_t(Ware::nic)).count /= cluster.planes;
+  bill.at_the_meter = {bill.power.count * prices.pue};
+  const std::chrono::hours hour{1};
+  bill.hourly.count = prices.gpu_hour ? prices.gpu_hour->count * bill.count(Ware::gpu)
+                                      : bill.cost.count * (hour / prices.lifetime) +
+                                            bill.kilowatt_hours(hour) * prices.electricity.count;
   bill.leaves = std::ranges::count(cluster.vertices, Role::leaf, &Vertex::role);
   bill.spines = std::ranges::count(cluster.vertices, Role::spine, &Vertex::role);
   bill.cores = std::ranges::count(cluster.vertices, Role::core, &Vertex::role);

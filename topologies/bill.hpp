@@ -4,6 +4,7 @@
 #include <compare>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -49,6 +50,10 @@ struct Prices {
   std::map<std::string, Price> gpu_models;
   /// That of the NIC, port and optic priced. Others cost and draw in proportion to their own.
   Bandwidth speed;
+  std::optional<Dollars> gpu_hour;  // rent, in place of the next two
+  Seconds lifetime{};
+  Dollars electricity;  // a kWh
+  double pue = 1;
 };
 
 struct BillLine {
@@ -67,12 +72,21 @@ struct Bill {
   Dollars network_cost;
   Watts power;
   bool illustrative = false;  // any of its prices is
+  Dollars hourly;             // rent, or the write-off and the electricity
+  Watts at_the_meter;         // with cooling
+
+  [[nodiscard]] Dollars cost_of(Seconds time) const {
+    return {hourly.count * (time / std::chrono::hours{1})};
+  }
+  [[nodiscard]] double kilowatt_hours(Seconds time) const {
+    return at_the_meter.count / 1e3 * (time / std::chrono::hours{1});
+  }
 
   [[nodiscard]] std::int64_t count(Ware ware) const { return lines.at(std::size_t(ware)).count; }
 };
 
-/// Counts the parts in the cluster's graph, and prices them.
-Bill bill_of(const Cluster& cluster, const Prices& prices);
+/// Counts the parts in the cluster's graph, and prices them with some more nodes like its first.
+Bill bill_of(const Cluster& cluster, const Prices& prices, std::int64_t spares = 0);
 
 /// For people: "$1.25M", "10.2 kW".
 std::string to_text(Dollars cost);

@@ -56,7 +56,8 @@ struct UplinkSpec {
 struct NetworkSpec {
   NetworkType type = NetworkType::single_switch;
   Transport transport = Transport::infiniband;
-  LinkSpec link;  // of a NIC
+  LinkSpec link;   // of a NIC
+  int planes = 1;  // separate fabrics, over which each NIC is split evenly
   int switch_ports = 64;
   UplinkSpec above_leaves;
   UplinkSpec above_spines;
@@ -67,12 +68,19 @@ struct NetworkSpec {
   std::vector<int> dimensions;          // torus; when empty, as near a cube as the nodes allow
 };
 
+/// Equal shares of the nodes, each with the whole network, and each pair joined by one link.
+struct SiteSpec {
+  int count = 1;
+  LinkSpec link;
+};
+
 /// A cluster told by its counts, not cable by cable.
 struct Blueprint {
   std::int64_t nodes = 1;
   NodeSpec node;
   int nodes_per_nvlink_domain = 1;
   std::optional<NetworkSpec> network;
+  SiteSpec sites;
   Routing routing = Routing::ecmp;
 };
 

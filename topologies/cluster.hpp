@@ -52,8 +52,9 @@ struct Cable {
 };
 
 struct Nic {
-  VertexId gpu = 0;   // the nearest
-  CableId cable = 0;  // its end `a` is that GPU or a shared NIC; `b` is a switch
+  VertexId gpu = 0;  // the nearest
+  CableId cable =
+      0;  // the first of one a plane. End `a` is that GPU or a shared NIC, and `b` a switch
 };
 
 /// A host. In an explicit cluster each GPU is a node of its own, without NICs.
@@ -93,6 +94,8 @@ struct Cluster {
   std::vector<Node> nodes;
   std::vector<std::uint32_t> node_of;  // by GPU
   Routing routing = Routing::ecmp;
+  std::uint32_t planes = 1;
+  bool fails_over = false;  // a GPU that is cut off from the network goes through its neighbours
   Transport transport = Transport::infiniband;
   SharpSpec sharp;
   HostPcie pcie;

@@ -7,6 +7,7 @@
 #include "api/common_options.hpp"
 #include "api/sweeps/backlog.hpp"
 #include "api/sweeps/model_version.hpp"
+#include "api/sweeps/rounds.hpp"
 #include "configs/document/yaml_writer.hpp"
 #include "configs/sweeps/goal_reader.hpp"
 #include "configs/values/numbers.hpp"
@@ -20,6 +21,7 @@ namespace {
 constexpr Flag results_flag{"--output", "OUT.sqlite", "Keep each result here, and resume from it",
                             "-o"};
 constexpr Flag csv_flag{"--csv", "OUT.csv", "Write the points as a table"};
+constexpr Flag chart_flag{"--chart", "OUT.svg", "Write the main chart, as for a slide"};
 constexpr Flag check_points_flag{"--check", "MODE",
                                  "Check each point's data: off, auto, full or sample"};
 constexpr Flag max_points_flag{"--max-points", "N", "Lift the limit on points"};
@@ -31,6 +33,7 @@ Bindings bind_sweep(SweepRequest& request) {
   return with_effort({{results_flag, &request.output},
                       {csv_flag, &request.csv},
                       {report_flag, &request.report},
+                      {chart_flag, &request.chart},
                       {show_flag, &request.show},
                       {sort_flag, &request.sort},
                       {check_points_flag, &request.check},
@@ -47,9 +50,10 @@ PointRunner runner_for(const SweepRequest& request, const Reply& reply) {
 
 /// Refuses a sweep of which nothing can run, and says each warning once.
 void report_check(const CheckedGrid& grid, const std::optional<Goal>& goal,
-                  const Document& document, Reply& reply) {
+                  const Document& document, bool is_whole, Reply& reply) {
   const auto is_refused = [](const CheckedPoint& point) { return point.problem.has_value(); };
   if (std::ranges::all_of(grid.points, is_refused)) {
+    if (!is_whole) return;
     const auto& [where, problem, hint] = *grid.points.front().problem;
     throw BadInput{where, problem, hint};
   }
@@ -140,9 +144,32 @@ SweepAnswer sweep_answer(const SweepReport& report, const TableLayout& layout, c
   return answer;
 }
 
+struct SweepFiles {
+  std::optional<OutputFile> csv;
+  std::optional<OutputFile> chart;
+  std::optional<ReportFile> page;
+  std::optional<ResultStore> store;
+};
+
+SweepFiles open_files(const Experiment& experiment, const Paths& inputs, SweepRequest& request,
+                      bool plans) {
+  Outputs outputs{experiment, inputs};
+  const bool stores = outputs.open(results_flag, request.output).has_value();
+  SweepFiles files{
+      outputs.open(csv_flag, request.csv), outputs.open(chart_flag, request.chart),
+      outputs.open_report(request.report, &experiment,
+                          sweep_words(plans, experiment.contents().changes), bind_sweep(request))};
+  if (stores) {
+    files.store = refusing_bad_paths(field_of(results_flag, request.output)->where(), [&] {
+      return ResultStore{*request.output, std::string{model_version()}};
+    });
+  }
+  return files;
+}
+
 SweepAnswer lead_sweep(const Experiment& experiment, SweepRequest request, bool plans,
                        WorkerPool& pool, Reply reply) {
-  const auto& [document, changes] = experiment.contents();
+  const Document& document = experiment.contents().document;
   if (!plans && document.root()->find("sweep") == nullptr) {
     throw BadInput{document.root()->where, "'sweep' is missing from the scenario",
                    "add, for example, 'sweep: {cluster.nodes: [2, 4, 8]}'"};
@@ -150,38 +177,32 @@ SweepAnswer lead_sweep(const Experiment& experiment, SweepRequest request, bool 
   PointRunner runner = runner_for(request, reply);
   const auto goal = plans ? std::optional{read_goal(document)} : std::nullopt;
   const auto most = field_of(max_points_flag, request.max_points);
-  const Grid grid{document, changes, most ? read_count(*most, 1 << 30) : default_most_points};
+  const Grid grid{document, experiment.contents().changes,
+                  most ? read_count(*most, 1 << 30) : default_most_points};
   const auto least_trials = goal ? std::optional{goal->trials()} : std::nullopt;
   runner.limits.trials = std::max(runner.limits.trials, least_trials.value_or(usual_trials));
-  auto checked = check_grid(grid, document, least_trials, runner);
-  report_check(checked, goal, document, reply);
-
-  Outputs outputs{experiment, files_read(grid, checked)};
-  const bool stores = outputs.open(results_flag, request.output).has_value();
-  const auto csv = outputs.open(csv_flag, request.csv);
-  const auto page = outputs.open_report(request.report, &experiment, sweep_words(plans, changes),
-                                        bind_sweep(request));
-  std::optional<ResultStore> store;
-  if (stores) {
-    store = refusing_bad_paths(field_of(results_flag, request.output)->where(), [&] {
-      return ResultStore{*request.output, std::string{model_version()}};
-    });
-  }
-  Backlog backlog{checked, store ? &*store : nullptr};
-  if (backlog.reused() > 0) {
-    reply.note({{},
-                fmt::format("{} of {} were done before", with_commas(backlog.reused()),
-                            counted(grid.size(), "point"))});
-  }
-  backlog.work_off(runner, pool);
-
-  SweepReport& report = checked.report;
+  std::optional<SweepFiles> files;
+  SweepReport report = run_in_rounds(grid, goal, [&](std::span<const std::int64_t> numbers) {
+    auto checked = check_grid(grid, numbers, document, least_trials, runner);
+    report_check(checked, goal, document, std::ssize(numbers) == grid.size(), reply);
+    if (!files) files = open_files(experiment, files_read(grid, checked), request, plans);
+    Backlog backlog{checked, files->store ? &*files->store : nullptr};
+    if (backlog.reused() > 0) {
+      reply.note({{},
+                  fmt::format("{} of {} were done before", with_commas(backlog.reused()),
+                              counted(std::ssize(numbers), "point"))});
+    }
+    backlog.work_off(runner, pool);
+    return std::move(checked.report);
+  });
   if (goal) report.plan = make_plan(report.designs, *goal);
   gather_run_figures(report);
   report_outcome(report, reply);
   const TableLayout layout = table_layout(request, report, reply);
-  if (csv) reply.write(*csv, sweep_csv(report));
-  if (page) reply.write(*page, sweep_page(report));
+  for (const std::string& verdict : sweep_verdicts(report)) reply.conclude(verdict);
+  if (files->csv) reply.write(*files->csv, sweep_csv(report));
+  if (files->chart) reply.write(*files->chart, sweep_svg(report));
+  if (files->page) reply.write(*files->page, sweep_page(report));
   return sweep_answer(report, layout, reply);
 }
 

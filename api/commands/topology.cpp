@@ -1,4 +1,5 @@
 #include "api/common_options.hpp"
+#include "configs/readers/campaign_reader.hpp"
 #include "configs/scenario_reader.hpp"
 #include "configs/sweeps/prices_reader.hpp"
 #include "reports/graphviz.hpp"
@@ -30,7 +31,7 @@ TopologyAnswer describe_cluster(const Experiment& experiment, TopologyRequest re
   reply.take_warnings(context);
 
   const auto parts = survey(cluster);
-  const auto bill = bill_of(cluster, prices);
+  const auto bill = bill_of(cluster, prices, spares_in(document));
   if (drawing) reply.write(*drawing, to_graphviz(cluster));
   if (report) reply.write(*report, topology_page(cluster, parts, bill));
   const Json::Object members = topology_json(cluster, parts, bill);

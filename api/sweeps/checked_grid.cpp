@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "configs/document/yaml_writer.hpp"
+#include "configs/readers/campaign_reader.hpp"
 #include "configs/scenario_reader.hpp"
 #include "configs/sweeps/prices_reader.hpp"
 #include "reports/sweeps/result_store.hpp"
@@ -44,12 +45,12 @@ Json yaml_as_json(const YamlNode& node) {
   return node.kind == YamlNode::Kind::list ? Json{std::move(items)} : Json{std::move(members)};
 }
 
-SweepReport blank_report(const Grid& grid) {
-  SweepReport report{.designs = std::vector<Design>(grid.size())};
+SweepReport blank_report(const Grid& grid, std::span<const std::int64_t> numbers) {
+  SweepReport report{.designs = std::vector<Design>(numbers.size())};
   for (const auto& setting : grid.settings(0)) report.keys.push_back(setting.change.key);
-  for (std::int64_t point = 0; point < grid.size(); ++point) {
+  for (const std::int64_t point : numbers) {
     auto& values = report.values.emplace_back();
-    for (const auto& [change, shown, is_named] : grid.settings(point)) {
+    for (const auto& [change, shown, is_named, is_bisected] : grid.settings(point)) {
       const bool is_scalar = shown->kind == YamlNode::Kind::scalar;
       values.push_back({is_scalar ? shown->text : to_yaml_line(shown),
                         is_named ? Json{shown->text} : yaml_as_json(*shown)});
@@ -74,7 +75,8 @@ class PointChecker {
     try {
       const auto cluster = runner_.cache.cluster_of(document, context);
       const bool swept = descendant(document.root(), "prices") != prices_as_written_;
-      design.bill = bill_of(*cluster, swept ? read_prices(document, point.files) : prices_);
+      design.bill = bill_of(*cluster, swept ? read_prices(document, point.files) : prices_,
+                            spares_in(document));
       const auto scenario = read_scenario(document, cluster, context);
       point.trains = has_training(scenario);
       const std::int64_t trials =
@@ -99,13 +101,14 @@ class PointChecker {
 
 }  // namespace
 
-CheckedGrid check_grid(const Grid& grid, const Document& document,
-                       std::optional<std::int64_t> least_trials, PointRunner& runner) {
+CheckedGrid check_grid(const Grid& grid, std::span<const std::int64_t> numbers,
+                       const Document& document, std::optional<std::int64_t> least_trials,
+                       PointRunner& runner) {
   const PointChecker checker{document, least_trials, runner};
-  CheckedGrid checked{std::vector<CheckedPoint>(grid.size()), std::vector<std::size_t>(grid.size()),
-                      blank_report(grid)};
+  CheckedGrid checked{std::vector<CheckedPoint>(numbers.size()),
+                      std::vector<std::size_t>(numbers.size()), blank_report(grid, numbers)};
   const auto for_each_point = [&](const auto& work) {
-    for_each_in_parallel(grid.size(), runner.options.threads, [&] {
+    for_each_in_parallel(std::ssize(numbers), runner.options.threads, [&] {
       return [&](std::int64_t turn) {
         runner.options.meter.advance(0);
         work(checked.points[checked.by_cluster[turn]], checked.by_cluster[turn]);
@@ -113,11 +116,11 @@ CheckedGrid check_grid(const Grid& grid, const Document& document,
     });
   };
 
-  std::vector<std::string> clusters(grid.size());
+  std::vector<std::string> clusters(numbers.size());
   std::iota(checked.by_cluster.begin(), checked.by_cluster.end(), 0);
   for_each_point([&](CheckedPoint& point, std::size_t number) {
     try {
-      point.document = grid.document(static_cast<std::int64_t>(number));
+      point.document = grid.document(numbers[number]);
       clusters[number] = digest_of(ClusterCache::label(*point.document));
     } catch (const BadInput& error) {
       point.problem = error.diagnostic;

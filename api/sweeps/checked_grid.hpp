@@ -20,7 +20,7 @@ struct CheckedPoint {
   bool trains = false;
 };
 
-/// Every point read and priced, and none run.
+/// Some of a grid's points, read and priced, and none run.
 struct CheckedGrid {
   std::vector<CheckedPoint> points;
   std::vector<std::size_t> by_cluster;  // all points, with those of one cluster together
@@ -29,7 +29,8 @@ struct CheckedGrid {
 
 /// A point that is random gets at least `least_trials`; without those, `usual_trials` unless it
 /// sets its own. Throws only for what is wrong with all.
-CheckedGrid check_grid(const Grid& grid, const Document& document,
-                       std::optional<std::int64_t> least_trials, PointRunner& runner);
+CheckedGrid check_grid(const Grid& grid, std::span<const std::int64_t> numbers,
+                       const Document& document, std::optional<std::int64_t> least_trials,
+                       PointRunner& runner);
 
 }  // namespace collsim

@@ -3,6 +3,7 @@
 #include "configs/scenario_reader.hpp"
 #include "reports/named_figures.hpp"
 #include "reports/run_report.hpp"
+#include "reports/training_report.hpp"
 
 namespace collsim {
 
@@ -13,9 +14,13 @@ Figures PointRunner::run(const Document& document, int threads, double share) {
   own.meter.advance(0);
   ParseContext context{limits};
   const Scenario scenario = read_scenario(document, cache.cluster_of(document, context), context);
-  return figures_of(scenario, own, [](const Scenario& settled, const RunResult& result) {
-    return figures_in(run_json(settled, result));
-  });
+  return figures_of(scenario, own,
+                    [](const Scenario& settled, const RunResult& result, Figures& figures) {
+                      figures.of_run = figures_in(run_json(settled, result));
+                      const auto& facts = settled.workload.jobs.front().training;
+                      if (facts && !facts->tried.empty())
+                        figures.training->layout = layout_text(facts->layout);
+                    });
 }
 
 }  // namespace collsim

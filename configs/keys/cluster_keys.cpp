@@ -30,6 +30,8 @@ const KeyTable cluster{"cluster", {
      "Hosts in a row whose GPUs share NVLink"},
     {"network", mapping(network), "none",
      "The generated [network](#network). A cluster that fits one NVLink domain needs none"},
+    {"sites", mapping(sites), "one", "`{count, bandwidth, latency, jitter}`: [sites](clusters.md#planes-and-sites) joined by long links"},
+    {"failover", truth(), "`false`", "Whether a GPU whose NIC is down sends through its neighbours on NVLink. Otherwise it waits"},
     {"routing", one_of(routing_names), "`ecmp`",
      "Whether a connection is hashed onto one shortest route, or spread over all"},
     {"gpus", parts(), "",
@@ -93,6 +95,7 @@ const KeyTable network{"network", {
     {"latency", quantity(), "0", "Of every cable"},
     {"jitter", quantity() | mapping(distribution), "0", "Added to each message on each cable"},
     {"transport", one_of(transport_names), "`infiniband`", "`library: ideal` treats them alike"},
+    {"planes", quantity(), "1", "[Separate fabrics](clusters.md#planes-and-sites), over which each NIC is split evenly"},
     {"switch_ports", quantity(), "64", "`fat_tree` and `rail_optimized` add tiers as this demands"},
     {"oversubscription", quantity(), "1", "At the leaves: `2` or `\"2:1\"`"},
     {"uplinks", mapping(tier), "",
@@ -102,6 +105,13 @@ const KeyTable network{"network", {
     {"nodes_per_leaf", quantity(), "from the ports", "For `leaf_spine` and `dragonfly`"},
     {"leaves_per_group", quantity(), "from the ports", "For `dragonfly`"},
     {"dimensions", parts(), "near a cube", "For `torus`: a list whose product is `nodes`"},
+}};
+
+const KeyTable sites{"sites", {
+    {"count", quantity(), Key::required, "The nodes are split evenly, in order"},
+    {"bandwidth", quantity(), Key::required, "Between each pair of sites, each way"},
+    {"latency", quantity(), "0", "One way"},
+    {"jitter", quantity() | mapping(distribution), "0", "Added to each message"},
 }};
 
 const KeyTable tier{"tier", {

@@ -35,7 +35,7 @@ inline constexpr auto protocol_choices =
 
 // cluster_keys.cpp
 extern const KeyTable distribution, cluster, network_switch, link, node, nvlink, pcie, network,
-    tier, uplink, sharp;
+    sites, tier, uplink, sharp;
 
 // library_keys.cpp
 extern const KeyTable library, nccl_gpu, gpu_protocol, tree_ceiling, ceiling, nvls, sharp_cost,
@@ -50,6 +50,6 @@ extern const KeyTable training, parallelism, layer_time, model, latent, compute,
     overlap;
 
 // study_keys.cpp
-extern const KeyTable range, named_value, plan, price_list, price;
+extern const KeyTable range, named_value, plan, price_list, price, campaign, mtbf, checkpoint;
 
 }  // namespace collsim::keys

@@ -23,6 +23,7 @@ const KeyTable scenario{"scenario", {
     {"faults", several(mapping(fault)), "none", "[Faults](#faults)"},
     {"seed", quantity(), "1", "Decides every random draw; 0 to 2^64 - 1"},
     {"trials", quantity(), "1", "Runs, each with its own draws and ECMP hashes"},
+    {"campaign", mapping(campaign), "none", "[The whole run](campaigns.md), with failures, checkpoints and cost"},
     {"sweep", by_name(anything() | mapping(range) | mapping(named_value)), "none",
      "[What varies](sweeps.md#what-varies), for `sweep` and `plan`"},
     {"plan", mapping(plan), "none", "[The goal](sweeps.md#plans), for `plan`"},

@@ -21,3 +21,7 @@ optic: {cost: 500, power: 9 W}             # one at each end of a cable
 switch: {cost: 8000, power: 250 W}         # without its ports
 sharp: {cost: 3000, power: 30 W}           # more, for a switch that reduces
 cable: {cost: 100, power: 0 W}
+
+lifetime: 5 years
+electricity: 0.08                          # a kWh
+pue: 1.25

@@ -18,6 +18,8 @@ namespace {
 
 /// The limit on counts within a node, a switch or a domain.
 constexpr int most_parts = 1 << 24;
+constexpr int most_planes = 64;
+constexpr int most_sites = 256;
 
 Interconnect read_interconnect(const Field& field) {
   return read_choice<Interconnect>(
@@ -143,6 +145,7 @@ NetworkSpec read_network(const Field& field, ParseContext& context) {
   spec.type = read_network_type(network.need("type", "fat_tree"));
   spec.link = read_link_spec(network);
   network.read("transport", spec.transport, read_transport);
+  network.read("planes", spec.planes, read_count, most_planes);
   network.read("switch_ports", spec.switch_ports, read_count, most_parts);
   network.read("sharp", spec.sharp, read_sharp);
   network.read("nodes_per_leaf", spec.nodes_per_leaf, read_count, most_parts);
@@ -174,6 +177,12 @@ Blueprint read_blueprint(const Section& cluster, ParseContext& context) {
   Blueprint blueprint = read_machines(cluster);
   if (const auto network = cluster.find("network")) {
     blueprint.network = read_network(*network, context);
+  }
+  if (const auto field = cluster.find("sites")) {
+    const Section sites{*field, keys::sites};
+    blueprint.sites = {read_count(sites.need("count", "2"), most_sites), read_link_spec(sites)};
+    if (!blueprint.network)
+      sites.refuse("sites need a network", "add 'network: {type: fat_tree, bandwidth: 400 Gb/s}'");
   }
   blueprint.nodes =
       read_integer(cluster.need("nodes", "32"), 1, std::numeric_limits<std::int64_t>::max());

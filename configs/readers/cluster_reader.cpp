@@ -21,6 +21,8 @@ Cluster read_cluster(const Field& field, ParseContext& context) {
   const Section section{field, keys::cluster};
   auto routing = Routing::ecmp;
   section.read("routing", routing, read_routing);
+  bool fails_over = false;
+  section.read("failover", fails_over, read_boolean);
 
   if (section.has("nodes") ||
       !(section.has("gpus") || section.has("hosts") || section.has("links"))) {
@@ -30,10 +32,11 @@ Cluster read_cluster(const Field& field, ParseContext& context) {
     auto blueprint = read_blueprint(section, context);
     blueprint.routing = routing;
     Cluster cluster = build_cluster(blueprint, context.limits.cluster);
+    cluster.fails_over = fails_over;
     warn_of_absent_parts(section, blueprint, context);
     return cluster;
   }
-  section.forbid({"network"}, "an explicit cluster",
+  section.forbid({"network", "sites"}, "an explicit cluster",
                  "draw a cluster with gpus, switches and links, or generate one with nodes");
   if (!section.has("hosts")) {
     section.forbid({"node", "nodes_per_nvlink_domain", "nvlink_domains"}, "an explicit cluster",
@@ -41,6 +44,7 @@ Cluster read_cluster(const Field& field, ParseContext& context) {
   }
   auto cluster = read_explicit_cluster(section, context.limits.cluster);
   cluster.routing = routing;
+  cluster.fails_over = fails_over;
   section.read("transport", cluster.transport, read_transport);
   section.read("sharp", cluster.sharp, read_sharp_spec);
   if (std::ranges::none_of(cluster.vertices, &Vertex::reduces))

@@ -39,12 +39,16 @@ LinkId link_of_nic(const Field& field, const std::string& name, PartNames& names
                         last.name, last.nics.size() - 1));
 }
 
+void insert_planes(std::set<LinkId>& links, LinkId first, const Cluster& cluster) {
+  for (CableId plane = 0; plane < cluster.planes; ++plane) links.insert(first + forward(plane));
+}
+
 /// From a name, a range or a list of these.
 std::vector<LinkId> links_of_nics(const Field& field, PartNames& names) {
   std::set<LinkId> links;
   for (const Field& item : field.items()) {
     for (const std::string& name : names.names_in(item))
-      links.insert(link_of_nic(item, name, names));
+      insert_planes(links, link_of_nic(item, name, names), names.cluster());
   }
   if (links.empty()) field.must_be("one or more NICs", R"(for example "node[0-3].nic2")");
   return {links.begin(), links.end()};
@@ -58,7 +62,7 @@ std::vector<LinkId> links_on_pcie(const Field& field, PartNames& names) {
   for (const Field& item : field.items()) {
     for (const std::string& name : names.names_in(item)) {
       if (const auto cable = names.find_nic(name)) {
-        links.insert(forward(*cable));
+        insert_planes(links, forward(*cable), cluster);
       } else {
         for (const VertexId gpu :
              names.gpus({"pcie", scalar_tree(name, item.where()), item.where()}))
@@ -93,7 +97,7 @@ std::vector<LinkId> links_between(const Field& field, PartNames& names) {
   std::vector<LinkId> links;
   Words neighbours;
   for (const auto link : links_leaving(cluster, from)) {
-    if (only && link / 2 != *only) continue;
+    if (only && link / 2 - *only >= cluster.planes) continue;
     if (cluster.target(link) == to) links.push_back(link);
     neighbours.emplace_back(cluster.name(cluster.target(link)));
   }

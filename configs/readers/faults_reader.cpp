@@ -38,7 +38,8 @@ double read_share(const Field& field, Bandwidth nominal) {
 double read_share_behind_pcie(const Field& field, const Cable& cable, const Cluster& cluster) {
   const Bandwidth own = cable.spec.bandwidth;
   const auto& [name, gpus, nics, domain] = cluster.node(cluster.is_gpu(cable.a) ? cable.a : 0);
-  const double sharing = std::max(1.0, 1.0 * nics.size() / gpus.size());
+  const double sharing = std::max(1.0, 1.0 * nics.size() / gpus.size()) *
+                         (cable.medium == Medium::network ? cluster.planes : 1);
   const Bandwidth link = std::max(cluster.pcie.to_network, own * sharing);
   return std::min(1.0, link * read_share(field, link) / sharing / own);
 }
@@ -65,7 +66,8 @@ std::vector<LinkFault> read_link_faults(const Section& section, const Field& sub
     if (subject.name() == "pcie" && cable.medium != Medium::nvlink) {
       section.read("bandwidth", share, read_share_behind_pcie, cable, names.cluster());
     } else {
-      section.read("bandwidth", share, read_share, cable.spec.bandwidth);
+      section.read("bandwidth", share, read_share,
+                   cable.spec.bandwidth * (subject.name() == "nic" ? names.cluster().planes : 1));
     }
     by_share[share].push_back(link);
   }

@@ -75,6 +75,8 @@ YamlTree compute_preset(const Field& name) { return inherited("compute/", name);
 
 YamlTree framework_preset(const Field& name) { return inherited("frameworks/", name); }
 
+YamlTree mtbf_preset(const Field& name) { return find_preset("mtbf/", name).keys; }
+
 YamlTree prices_preset() { return find_preset("", {"preset", scalar_tree("prices", {}), {}}).keys; }
 
 YamlTree ranges_preset() { return find_preset("", {"preset", scalar_tree("ranges", {}), {}}).keys; }

@@ -20,6 +20,8 @@ YamlTree model_preset(const Field& name);
 YamlTree compute_preset(const Field& name);
 /// Keys of `training.framework`.
 YamlTree framework_preset(const Field& name);
+/// Keys of `campaign.mtbf`.
+YamlTree mtbf_preset(const Field& name);
 
 /// Keys of `library.gpu`, for the GPU model that `name` names.
 YamlTree nccl_gpu_preset(const Field& name);

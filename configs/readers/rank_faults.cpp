@@ -13,15 +13,6 @@
 namespace collsim {
 namespace {
 
-double read_fraction(const Field& field) {
-  const auto [number, unit] = read_number_with_unit(field, "a fraction", "0.05 or 5%");
-  const auto fraction = static_cast<double>(unit == "%" ? number / 100 : number);
-  if ((!unit.empty() && unit != "%") || fraction <= 0 || fraction > 1) {
-    field.must_be("above 0 and at most 1, or 100%", "for example 0.05 or 5%");
-  }
-  return fraction;
-}
-
 void read_random_subject(const Field& subject, const Cluster& cluster,
                          const std::vector<bool>& takes_part, RankFault& fault) {
   for (const Node& node : cluster.nodes) {

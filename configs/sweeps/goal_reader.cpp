@@ -2,6 +2,7 @@
 
 #include "configs/keys/keys.hpp"
 #include "configs/values/amounts.hpp"
+#include "configs/values/numbers.hpp"
 
 namespace collsim {
 namespace {
@@ -9,6 +10,7 @@ namespace {
 double read_bound(const Field& field, Limit limit) {
   switch (limit) {
     case Limit::cost:
+    case Limit::run_cost:
     case Limit::network_cost: return read_dollars(field).count;
     case Limit::power: return read_power(field).count;
     case Limit::tokens_per_s: return read_amount(field);
@@ -31,8 +33,15 @@ Goal read_goal(const Document& document) {
   if (plan.has("minimize") || plan.has("minimise")) {
     goal.minimize = read_choice<Aim>(plan.one_of({"minimize", "minimise"}), aim_names);
   }
-  if (plan.has("tokens") || plan.has("finish_within")) {
-    goal.tokens = read_amount(plan.need("tokens", "2T"));
+  if (descendant(document.root(), "campaign")) {
+    plan.forbid({"tokens"}, "a plan with a 'campaign'", "the campaign has its own length");
+    plan.read("confidence", goal.confidence, read_fraction);
+  } else {
+    plan.forbid({"confidence"}, "a plan without a 'campaign'",
+                "add one, with the failures that make the date uncertain");
+    if (plan.has("tokens") || plan.has("finish_within") || plan.has("run_cost_below") ||
+        goal.minimize == Aim::run_cost)
+      goal.tokens = read_amount(plan.need("tokens", "2T"));
   }
   for (std::size_t at = 0; at < stated_limits; ++at) {
     const auto limit = static_cast<Limit>(at);

@@ -59,7 +59,7 @@ class Grid::Reader {
   /// A key from the command line replaces the file's, in its place.
   void add(Axis axis) {
     for (const auto& column : axis) {
-      const auto& [change, shown, is_named] = column.front();
+      const auto& [change, shown, is_named, is_bisected] = column.front();
       Axis* old = axis_of(change.key);
       if (old == nullptr) continue;
       if (shown->where.line > 0 || old->size() > 1 || axis.size() > 1) {
@@ -119,6 +119,7 @@ class Grid::Reader {
       }
     } else if (is_range(*field.tree())) {
       for (const auto& value : read_range(field, most_points_)) add_value(value, value);
+      for (Setting& one : column) one.is_bisected = asks_to_be_bisected(field);
     } else if (field.tree()->kind != YamlNode::Kind::mapping) {
       for (const auto& item : field.items()) add_value(item.tree(), item.tree());
     }
@@ -180,13 +181,28 @@ std::vector<Setting> Grid::settings(std::int64_t point) const {
   return all;
 }
 
+std::vector<std::vector<std::int64_t>> Grid::bisected_runs() const {
+  std::int64_t stride = size();
+  for (const Axis& axis : axes_) {
+    const auto values = std::ssize(axis.front());
+    stride /= values;
+    if (std::ranges::none_of(axis, [](const Column& column) { return column.front().is_bisected; }))
+      continue;
+    std::vector<std::vector<std::int64_t>> runs(size() / values);
+    for (std::int64_t point = 0; point < size(); ++point)
+      runs[point / (stride * values) * stride + point % stride].push_back(point);
+    return runs;
+  }
+  return {};
+}
+
 Document Grid::document(std::int64_t point) const {
   auto all = settings(point);
   // A whole cluster goes in before the keys within it.
   std::ranges::stable_sort(
       all, {}, [](const Setting& one) { return std::ranges::count(one.change.key, '.'); });
   Document document = base_;
-  for (const auto& [change, shown, is_named] : all) {
+  for (const auto& [change, shown, is_named, is_bisected] : all) {
     // Null means "without it", also where the scenario has no such key to remove.
     if (change.value->kind == YamlNode::Kind::null) {
       document = document.with({change.key, as_tree({YamlNode::Kind::mapping, shown->where})});

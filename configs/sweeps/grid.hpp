@@ -16,6 +16,7 @@ struct Setting {
   Override change;
   YamlTree shown;  // its name, if it has one; otherwise the value as written
   bool is_named = false;
+  bool is_bisected = false;
 };
 
 /// Every combination under `sweep:`, with the last key changing fastest. Without a `sweep:` it is
@@ -29,6 +30,9 @@ class Grid {
   [[nodiscard]] std::vector<Setting> settings(std::int64_t point) const;
   /// Throws BadInput where a setting finds no place.
   [[nodiscard]] Document document(std::int64_t point) const;
+  /// Runs of points that differ only in a range that asks to be bisected. Empty without one.
+  [[nodiscard]] std::vector<std::vector<std::int64_t>> bisected_runs() const;
+
   /// The cluster files that the sweep names.
   [[nodiscard]] const std::vector<std::filesystem::path>& files() const { return files_; }
 

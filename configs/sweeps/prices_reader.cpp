@@ -6,6 +6,7 @@
 #include "configs/keys/keys.hpp"
 #include "configs/readers/presets.hpp"
 #include "configs/values/amounts.hpp"
+#include "configs/values/numbers.hpp"
 #include "configs/values/quantities.hpp"
 
 namespace collsim {
@@ -51,6 +52,10 @@ void amend_prices(const Section& list, bool shipped, Prices& prices) {
       amend_price(*field, shipped, prices.wares.at(at));
     }
   }
+  list.read("gpu_hour", prices.gpu_hour, read_dollars);
+  list.read("lifetime", prices.lifetime, read_span);
+  list.read("electricity", prices.electricity, read_dollars);
+  list.read("pue", prices.pue, read_real, 1, 10);
   const auto gpus = list.find("gpus");
   if (!gpus) return;
   if (gpus->tree()->kind != YamlNode::Kind::mapping) {

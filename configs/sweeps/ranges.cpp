@@ -91,7 +91,8 @@ std::vector<YamlTree> read_range(const Field& field, std::int64_t most) {
   const Section range{field, keys::range};
   const auto from = range.need("from", "2 KiB");
   const auto to = range.need("to", "1 GiB");
-  const auto stride = range.one_of({"step", "times"});
+  const bool is_bare = !range.has("step") && !range.has("times");
+  const auto stride = is_bare ? Field{"step", scalar_tree("1", field.where()), field.where()} : range.one_of({"step", "times"});
   const RangeScale scale{field.name(), from, to};
   const auto first = scale.read(from);
   const auto last = scale.read(to);
@@ -118,6 +119,13 @@ std::vector<YamlTree> read_range(const Field& field, std::int64_t most) {
 void refuse_points(const Field& field, double points, std::int64_t most) {
   field.refuse(fmt::format("{:.12g} points are past the limit of {}", points, most),
                "--max-points lifts the limit");
+}
+
+bool asks_to_be_bisected(const Field& range) {
+  const Section section{range, keys::range};
+  bool bisects = !section.has("step") && !section.has("times");
+  section.read("bisect", bisects, read_boolean);
+  return bisects;
 }
 
 }  // namespace collsim

@@ -16,4 +16,7 @@ std::vector<YamlTree> read_range(const Field& field, std::int64_t most);
 
 [[noreturn]] void refuse_points(const Field& field, double points, std::int64_t most);
 
+/// By `bisect`; without that, whether it has neither `step` nor `times`.
+bool asks_to_be_bisected(const Field& range);
+
 }  // namespace collsim

@@ -105,4 +105,13 @@ double read_ratio(const Field& field) {
   return static_cast<double>(ratio);
 }
 
+double read_fraction(const Field& field) {
+  const auto [number, unit] = read_number_with_unit(field, "a fraction", "0.05 or 5%");
+  const auto fraction = static_cast<double>(unit == "%" ? number / 100 : number);
+  if ((!unit.empty() && unit != "%") || fraction <= 0 || fraction > 1) {
+    field.must_be("above 0 and at most 1, or 100%", "for example 0.05 or 5%");
+  }
+  return fraction;
+}
+
 }  // namespace collsim

@@ -32,4 +32,7 @@ double read_float(const Field& field);
 /// Positive: "2" or "2:1".
 double read_ratio(const Field& field);
 
+/// Above 0 and at most 1: "0.05" or "5%".
+double read_fraction(const Field& field);
+
 }  // namespace collsim

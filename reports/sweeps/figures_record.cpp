@@ -23,7 +23,15 @@ void visit_members(SomeFigures& figures, const Visit& visit) {
   visit("protocol", figures.protocol);
   visit("algbw_bytes_per_s", figures.algbw.bytes_per_second);
   visit("busbw_bytes_per_s", figures.busbw.bytes_per_second);
+  visit("range_low", figures.range.low);
+  visit("range_high", figures.range.high);
+  if (figures.campaign) {
+    visit("campaign_s", figures.campaign->time);
+    visit("campaign_percentiles_s", figures.campaign->percentiles_s);
+    visit("campaign_tokens", figures.campaign->tokens);
+  }
   if (!figures.training) return;
+  visit("layout", figures.training->layout);
   visit("tokens_per_s", figures.training->tokens_per_s);
   visit("model_flops_per_gpu_per_s", figures.training->model_flops_per_gpu_per_s);
   visit("memory_per_gpu_bytes", figures.training->memory.count);
@@ -51,9 +59,13 @@ std::optional<Figures> from_record(std::string_view record) {
     members.emplace("min_s", members.value("time_s", 0.0));
     members.emplace("warnings", nlohmann::json::array());
     members.emplace("run", nlohmann::json::array());
+    members.emplace("range_low", 1);
+    members.emplace("range_high", 1);
+    members.emplace("layout", "");
     const auto* status = std::ranges::find(status_names, members.at("status").get<std::string>());
     if (status == status_names.end()) return std::nullopt;
     Figures figures{static_cast<Figures::Status>(status - status_names.begin())};
+    if (members.contains("campaign_s")) figures.campaign.emplace();
     if (members.contains("tokens_per_s")) figures.training.emplace();
     visit_members(figures, [&]<class Member>(const char* key, Member& member) {
       if constexpr (std::is_same_v<Member, Seconds>) {

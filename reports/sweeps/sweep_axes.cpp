@@ -1,6 +1,7 @@
 #include "reports/sweeps/sweep_axes.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <map>
 #include <set>
 #include <utility>
@@ -42,8 +43,7 @@ std::vector<SweepAxis> axes_of(const SweepReport& report) {
     });
     if (partner == axes.end()) {
       axes.push_back(std::move(own));
-    } else if (combinations_of(*partner, own) > partner->values.size()) {
-      // Otherwise the partner's values tell the points apart already.
+    } else {
       *partner = axis_by(partner->name + ", " + own.name, points, [&](std::size_t point) {
         return partner->values[partner->value_at[point]] + ", " + own.values[own.value_at[point]];
       });
@@ -51,6 +51,14 @@ std::vector<SweepAxis> axes_of(const SweepReport& report) {
   }
   if (axes.empty()) axes.push_back(axis_by("point", points, [](std::size_t) { return "1"; }));
   return axes;
+}
+
+std::size_t choice_axis(const std::vector<SweepAxis>& axes) {
+  for (std::size_t axis = axes.size(); axis-- > 0;) {
+    const auto& value = axes[axis].values.front();
+    if (!value.empty() && std::isalpha(static_cast<unsigned char>(value.front())) != 0) return axis;
+  }
+  return axes.size() - 1;
 }
 
 }  // namespace collsim

@@ -18,4 +18,7 @@ struct SweepAxis {
 /// A sweep of one point has one axis, with one value.
 std::vector<SweepAxis> axes_of(const SweepReport& report);
 
+/// The axis among whose values a user most likely chooses: the last with names, not amounts.
+std::size_t choice_axis(const std::vector<SweepAxis>& axes);
+
 }  // namespace collsim

@@ -89,6 +89,17 @@ Json::Object point_columns(const SweepReport& report, std::size_t point) {
   members.emplace_back("reason", text_or_null(objection_to(report, point)));
   add_columns(members, figures.done(), {{"min_s", figures.times.min.count()}});
   members.emplace_back("warnings", text_or_null(fmt::to_string(fmt::join(figures.warnings, "; "))));
+  if (report.has_layouts) members.emplace_back("layout", text_or_null(training.layout));
+  // Prices are no part of a stored result.
+  if (const auto campaign = figures.campaign.value_or(CampaignFigures{}); report.has_campaigns) {
+    for (auto& [key, value] :
+         campaign_costs_json(bill, campaign.time,
+                             campaign.tokens > 0 ? std::optional{campaign.tokens} : std::nullopt))
+      members.emplace_back("campaign." + key, figures.campaign ? std::move(value) : Json{});
+  } else if (report.plan && report.plan->goal.tokens) {
+    const auto cost = report.plan->verdicts[point].run_cost;
+    members.emplace_back("run_cost_usd", cost ? Json{cost->count} : Json{});
+  }
   for (const std::string& key : report.run_figures) {
     const auto found = std::ranges::find(figures.of_run, key, &NamedFigures::value_type::first);
     members.emplace_back(key, found == figures.of_run.end() ? Json{} : number_json(found->second));
@@ -97,6 +108,10 @@ Json::Object point_columns(const SweepReport& report, std::size_t point) {
 }
 
 void gather_run_figures(SweepReport& report) {
+  for (const auto& [figures, bill] : report.designs) {
+    report.has_layouts |= figures.training && !figures.training->layout.empty();
+    report.has_campaigns |= figures.campaign.has_value();
+  }
   std::set<std::string> taken{report.keys.begin(), report.keys.end()};
   for (const auto& [key, value] : point_columns(report, 0)) taken.insert(key);
   for (const Design& design : report.designs) {
@@ -125,6 +140,14 @@ Json::Object sweep_json(const SweepReport& report) {
     Json::Array ties;
     for (const auto point : plan->ties) ties.emplace_back(settings_json(report, point));
     members.emplace_back("ties", std::move(ties));
+    const auto& [runner_up, ahead, to_spare, error, within_error] = plan->lead;
+    members.emplace_back(
+        "lead",
+        Json::Object{{"runner_up", runner_up ? Json{settings_json(report, *runner_up)} : Json{}},
+                     {"ahead", runner_up ? Json{ahead} : Json{}},
+                     {"time_to_spare", to_spare ? Json{*to_spare} : Json{}},
+                     {"model_error", error},
+                     {"within_error", within_error}});
   }
   Json::Array points;
   for (std::size_t point = 0; point < report.designs.size(); ++point) {

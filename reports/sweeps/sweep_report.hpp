@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "reports/campaign_report.hpp"
 #include "reports/json.hpp"
 #include "sim/studies/plan/plan.hpp"
 
@@ -22,6 +23,8 @@ struct SweepReport {
   std::vector<Design> designs;                  // by point
   std::optional<CapacityPlan> plan;
   std::vector<std::string> run_figures;  // that some point has, and that are no other column
+  bool has_layouts = false;
+  bool has_campaigns = false;
 };
 
 /// What the user asks of the terminal's table. Each is one of `figure_names`.
@@ -30,7 +33,7 @@ struct TableLayout {
   std::string sorted_by;
 };
 
-/// Sets `run_figures`, once every point has run.
+/// Sets those three, once every point has run.
 void gather_run_figures(SweepReport& report);
 
 /// The columns that hold numbers.
@@ -38,6 +41,8 @@ std::vector<std::string> figure_names(const SweepReport& report);
 
 std::string sweep_text(const SweepReport& report, const TableLayout& layout = {});
 std::string sweep_csv(const SweepReport& report);
+/// Its main chart.
+std::string sweep_svg(const SweepReport& report);
 Json::Object sweep_json(const SweepReport& report);
 
 /// A point's `set`.
@@ -46,8 +51,14 @@ Json::Object settings_json(const SweepReport& report, std::size_t point);
 Json::Object point_columns(const SweepReport& report, std::size_t point);
 /// Enough of the end of a key to tell it from the others.
 std::string column_title(const std::string& key, const std::vector<std::string>& keys);
-/// In days, from one day on.
-std::string long_time_text(Seconds time);
+/// What the sweep or the plan shows, in sentences, the main one first.
+std::vector<std::string> sweep_verdicts(const SweepReport& report);
+
+/// "nodes = 16, routing = ecmp"
+std::string settings_text(const SweepReport& report, std::size_t point);
+
+/// "The least cost, with finish_within 60 days"
+std::string goal_text(const Goal& goal);
 /// Why a point did not run, or the limits that it broke. Empty otherwise.
 std::string objection_to(const SweepReport& report, std::size_t point);
 

@@ -22,6 +22,7 @@ std::string limit_value_text(Limit limit, double value, double bound) {
       return value >= 1000 && value < 1e15 ? with_commas(std::llround(value))
                                            : fmt::format("{:.4g}", value);
     case Limit::cost:
+    case Limit::run_cost:
     case Limit::network_cost: return to_text(Dollars{value});
     case Limit::power: return to_text(Watts{value});
     case Limit::memory: return to_text_like(Bytes{std::llround(value)}, Bytes{std::llround(bound)});
@@ -53,8 +54,9 @@ SweepRow sweep_row(const SweepReport& report, std::size_t point, const TableLayo
   const auto& [figures, priced] = report.designs[point];
   const auto training = figures.training.value_or(TrainingFigures{});
   const bool trains = figures.training.has_value();
+  const auto campaign = figures.campaign.value_or(CampaignFigures{{}, std::vector<double>(101)});
   const Seconds finish =
-      report.plan ? report.plan->verdicts[point].finish.value_or(Seconds{}) : Seconds{};
+      report.plan ? report.plan->verdicts[point].finish.value_or(Seconds{}) : campaign.time;
   const auto bill = priced.value_or(Bill{});
   add("time", figures.done(), to_text(figures.time()));
   add("p99", figures.times.count > 1, to_text(figures.times.p99));
@@ -66,6 +68,14 @@ SweepRow sweep_row(const SweepReport& report, std::size_t point, const TableLayo
   add("tokens/s", trains, with_commas(std::llround(training.tokens_per_s)));
   add("TFLOP/s a GPU", trains, fmt::format("{:.0f}", training.model_flops_per_gpu_per_s / 1e12));
   add("to train", finish > Seconds{}, long_time_text(finish));
+  add("p90", figures.campaign.has_value(), long_time_text(Seconds{campaign.percentiles_s.at(90)}));
+  add("goodput", figures.campaign.has_value(),
+      figures.campaign
+          ? fmt::format("{:.1f}%", 100 * figure_at(report, point, "campaign.goodput").value_or(0))
+          : "");
+  add("run cost",
+      figures.campaign || (finish > Seconds{} && report.plan->goal.minimize == Aim::run_cost),
+      to_text(bill.cost_of(finish)));
   add("cost", priced.has_value(), to_text(bill.cost));
   add("network", priced.has_value(), to_text(bill.network_cost));
   add("power", priced && report.plan, to_text(bill.power));
@@ -73,6 +83,7 @@ SweepRow sweep_row(const SweepReport& report, std::size_t point, const TableLayo
     const auto value = figure_at(report, point, name);
     add(name, value.has_value(), figure_text(name, value.value_or(0)));
   }
+  add("layout", trains, training.layout);
   add("", true, objection_to(report, point));
   return row;
 }
@@ -119,9 +130,24 @@ std::string column_title(const std::string& key, const std::vector<std::string>&
   return !is_index && std::ranges::count(keys, last(key), last) == 1 ? last(key) : key;
 }
 
-std::string long_time_text(Seconds time) {
-  const double days = time / std::chrono::days{1};
-  return days >= 1 ? fmt::format("{:.4g} days", days) : to_text(time);
+std::string settings_text(const SweepReport& report, std::size_t point) {
+  std::vector<std::string> settings;
+  settings.reserve(report.keys.size());
+  for (std::size_t key = 0; key < report.keys.size(); ++key)
+    settings.push_back(column_title(report.keys[key], report.keys) + " = " +
+                       report.values[point][key].text);
+  return fmt::to_string(fmt::join(settings, ", "));
+}
+
+std::string goal_text(const Goal& goal) {
+  std::string text = fmt::format("The least {}", aim_names.at(std::size_t(goal.minimize)));
+  for (const auto& [limit, bound] : goal.bounds) {
+    text += fmt::format(", {} {}", name_of(limit), limit_value_text(limit, bound, bound));
+    if (limit == Limit::finish && goal.confidence)
+      text += fmt::format(" at {:g}% confidence", 100 * *goal.confidence);
+  }
+  std::ranges::replace(text, '_', ' ');
+  return text;
 }
 
 std::string objection_to(const SweepReport& report, std::size_t point) {
@@ -157,8 +183,10 @@ std::string sweep_text(const SweepReport& report, const TableLayout& layout) {
     }
     text += choice_text(report, *plan);
   }
+  text += fmt::format("\n{}\n", fmt::join(sweep_verdicts(report), "\n"));
   const auto is_guessed = [](const Design& one) { return one.bill && one.bill->illustrative; };
-  if (std::ranges::any_of(report.designs, is_guessed) && !text.ends_with(illustrative_note)) {
+  if (std::ranges::any_of(report.designs, is_guessed) &&
+      text.find(illustrative_note) == std::string::npos) {
     text += fmt::format("\n{}", illustrative_note);
   }
   return text;

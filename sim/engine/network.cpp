@@ -137,7 +137,9 @@ bool Network::add_leg(const RouteRequest& request) {
     if (std::ranges::none_of(route_.loads, is_down)) return true;
     route_ = before;
   }
-  return current_->extend(route_, request, reach) || healthy_.extend(route_, request, reach);
+  return current_->extend(route_, request, reach) ||
+         (cluster().fails_over && current_->extend(route_, request, Reach::anything)) ||
+         healthy_.extend(route_, request, reach);
 }
 
 void Network::take_loads(Path& path, double wire_bytes_per_byte, std::size_t first_leg) const {
@@ -158,7 +160,7 @@ std::vector<Path> Network::route_traffic(const Draws& draws, bool ever) {
     if (!ever && !flows.window.holds_at(now_)) continue;
     for (const auto& [from, to] : flows.pairs) {
       route_.clear();
-      add_leg({from, to, draws.of(Drawn::traffic, flows.number, from, to)});
+      add_leg({from, to, draws.of(Drawn::traffic, flows.number, from, to), cluster().planes});
       Path path{.top_rate = flows.rate};
       take_loads(path, 1, 0);
       if (path.top_rate > Bandwidth{}) paths.push_back(std::move(path));
@@ -179,7 +181,9 @@ void Network::route(Path& path, PlacedSchedule placed, ConnectionId id, const Dr
   const bool relayed = from == via || add_leg({from, via, hash});
   const std::size_t first_leg = route_.loads.size();
   const bool routed =
-      relayed && (via == to || add_leg({via, to, hash, transport.paths * connection.copies}));
+      relayed &&
+      (via == to ||
+       add_leg({via, to, hash, std::max(transport.paths, cluster().planes) * connection.copies}));
   if (!routed) throw std::logic_error{"a stream joins parts that the cluster does not"};
 
   path.top_rate = transport.ceiling;

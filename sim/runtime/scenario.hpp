@@ -11,6 +11,7 @@
 
 namespace collsim {
 
+struct Campaign;
 struct NcclSettings;
 struct ReplayFacts;
 struct TrainingFacts;
@@ -45,6 +46,7 @@ struct Scenario {
   std::int64_t trials = 1;
   /// For what-ifs: each message crosses these as if it were alone.
   std::vector<LinkId> unshared_links;
+  std::shared_ptr<const Campaign> campaign;
 };
 
 /// It refers to the scenario's cluster and settings.

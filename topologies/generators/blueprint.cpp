@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "topologies/generators/builder.hpp"
+#include "topologies/generators/copies.hpp"
 #include "topologies/generators/generators.hpp"
 #include "topologies/generators/limits.hpp"
 #include "topologies/hosts.hpp"
@@ -60,6 +61,8 @@ void check_blueprint(const Blueprint& blueprint, const ClusterLimits& limits) {
 Cluster build_cluster(const Blueprint& blueprint, const ClusterLimits& limits) {
   check_blueprint(blueprint, limits);
   if (!blueprint.network) return ClusterBuilder{blueprint, limits, 0}.finish();
+  if (blueprint.network->planes > 1 || blueprint.sites.count > 1)
+    return build_copies(blueprint, limits);
   switch (blueprint.network->type) {
     case NetworkType::single_switch: return build_single_switch(blueprint, limits);
     case NetworkType::leaf_spine:
@@ -77,7 +80,8 @@ std::optional<std::size_t> uplink_tiers(const Blueprint& blueprint) {
   using enum NetworkType;
   const NetworkType type = blueprint.network ? blueprint.network->type : single_switch;
   if (type == single_switch || type == torus || type == full_mesh) return std::nullopt;
-  return type == dragonfly ? dragonfly_uplink_tiers(blueprint) : clos_uplink_tiers(blueprint);
+  const Blueprint fabric = single_fabric_of(blueprint);
+  return type == dragonfly ? dragonfly_uplink_tiers(fabric) : clos_uplink_tiers(fabric);
 }
 
 }  // namespace collsim

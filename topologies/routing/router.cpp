@@ -121,7 +121,8 @@ void Router::hash_through(Route& route, const ShortestPathDag& ways, VertexId fr
     std::uint32_t choices = 0;
     for (const ShortestPathDag::Step& step : steps) choices += usable(step);
 
-    const bool at_nics = at == request.from || steps[0].bundle->to == request.to;
+    const bool at_nics = at == request.from || cluster.vertices[at].role == Role::shared_nic ||
+                         steps[0].bundle->to == request.to;
     const std::uint64_t hash = hash_of(request.hash + (at_nics ? 0 : path), at);
     std::uint32_t choice = pick(hash, choices);
     if (at_nics) choice = (choice + path) % choices;

@@ -218,6 +218,7 @@ struct SweepRequest {
   option::Text check;
   option::Count max_points;
   Effort effort;
+  option::Path chart;
 };
 
 struct SweepAnswer : Answer {

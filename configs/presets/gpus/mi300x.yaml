@@ -4,6 +4,6 @@ nvlink:
   # Published: 7 links of 64 GB/s, one to each peer (Bekman, Machine Learning Engineering).
   bandwidth: 448 GB/s
   mesh_link_bandwidth: 64 GB/s
-  # Guessed: as a switched path between two H100s.
-  latency: 0.8 us
+  # Guessed: as one of H100's cables.
+  latency: 0.4 us
 pcie: {generation: 5}  # Published: the maker's data sheet.

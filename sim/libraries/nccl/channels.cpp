@@ -15,7 +15,7 @@ constexpr Bytes smallest_slice = 32_KiB;
 ChannelSettings pipeline(std::uint32_t number, Range share, Protocol protocol, Chunking chunking,
                          const Collective& collective) {
   // With flags in the data, it is passed on sooner than after a fence.
- const std::int64_t fewest_messages = protocol == Protocol::simple ? 4 : 8;
+  const std::int64_t fewest_messages = protocol == Protocol::simple ? 4 : 8;
   const Bytes size = Bytes{width_of(collective.type)} * share.size();
   const Bytes finest = protocol == Protocol::simple ? smallest_slice : 8_KiB;
   const Bytes message = std::min(chunking.chunk, std::max(size / fewest_messages, finest));

@@ -1,6 +1,7 @@
 #include "sim/studies/plan/plan.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <tuple>
 
 namespace collsim {
@@ -19,11 +20,26 @@ Seconds time_for(double tokens, const Design& design) {
   return Seconds{tokens / tokens_rate(design)} * (times.mean / times.p50);
 }
 
+/// A campaign's, at some confidence or on average, or else that of the goal's tokens.
+std::optional<Seconds> time_to_finish(const Design& design, const Goal& goal,
+                                      std::optional<double> confidence = {}) {
+  if (const auto& campaign = design.figures.campaign) {
+    return confidence ? Seconds{campaign->percentiles_s.at(std::ceil(100 * *confidence - 1e-9))}
+                      : campaign->time;
+  }
+  if (goal.tokens && design.figures.training) return time_for(*goal.tokens, design);
+  return std::nullopt;
+}
+
 double value_under(Limit limit, const Design& design, const Goal& goal) {
   switch (limit) {
     case Limit::time: return design.figures.time().count();
     case Limit::p99: return design.figures.times.p99.count();
-    case Limit::finish: return time_for(*goal.tokens, design).count();
+    case Limit::finish:
+      return time_to_finish(design, goal, goal.confidence).value_or(Seconds::max()).count();
+    case Limit::run_cost:
+      return design.bill->cost_of(time_to_finish(design, goal).value_or(design.figures.time()))
+          .count;
     case Limit::tokens_per_s: return tokens_rate(design);
     case Limit::cost: return design.bill->cost.count;
     case Limit::network_cost: return design.bill->network_cost.count;
@@ -33,18 +49,14 @@ double value_under(Limit limit, const Design& design, const Goal& goal) {
   return design.figures.training->memory.count;
 }
 
-bool can_be_used(const Design& design) {
-  return design.figures.done() && (!design.figures.training || design.figures.training->fits());
-}
-
 Verdict verdict_on(const Design& design, const Goal& goal) {
   Verdict verdict;
   if (!design.figures.done()) return verdict;
   auto bounds = goal.bounds;
-  if (const auto& training = design.figures.training) {
+  if (const auto& training = design.figures.training)
     bounds[Limit::memory] = training->gpu_memory.count;
-    if (goal.tokens) verdict.finish = time_for(*goal.tokens, design);
-  }
+  verdict.finish = time_to_finish(design, goal);
+  if (verdict.finish) verdict.run_cost = design.bill->cost_of(*verdict.finish);
   for (const auto& [limit, bound] : bounds) {
     const double value = value_under(limit, design, goal);
     const bool holds = limit == Limit::tokens_per_s ? value >= bound * (1 - plan_slack)
@@ -56,6 +68,7 @@ Verdict verdict_on(const Design& design, const Goal& goal) {
 }
 
 double slowness(const Design& design, const Goal& goal) {
+  if (design.figures.campaign) return design.figures.pace();
   if (design.figures.training) return time_for(1, design).count();
   return value_under(goal.bounds.contains(Limit::p99) ? Limit::p99 : Limit::time, design, goal);
 }
@@ -63,15 +76,18 @@ double slowness(const Design& design, const Goal& goal) {
 /// The least is the best.
 std::tuple<double, double, Dollars> standing(const Design& design, const Goal& goal) {
   const double time = slowness(design, goal);
-  const std::array objectives{design.bill->cost.count, time, design.bill->power.count};
+  const std::array objectives{design.bill->cost.count, time, design.bill->power.count,
+                              value_under(Limit::run_cost, design, goal)};
   return {objectives.at(std::size_t(goal.minimize)), time, design.bill->cost};
 }
 
 std::vector<std::size_t> pareto_front(std::span<const Design> designs, const Goal& goal) {
   std::vector<std::tuple<Dollars, double, std::size_t>> usable;
   for (std::size_t at = 0; at < designs.size(); ++at) {
-    if (!can_be_used(designs[at])) continue;
-    usable.emplace_back(designs[at].bill->cost, slowness(designs[at], goal), at);
+    if (!designs[at].figures.is_usable()) continue;
+    const Dollars cost{value_under(goal.minimize == Aim::run_cost ? Limit::run_cost : Limit::cost,
+                                   designs[at], goal)};
+    usable.emplace_back(cost, slowness(designs[at], goal), at);
   }
   std::ranges::sort(usable);
   std::vector<std::size_t> front;
@@ -81,7 +97,36 @@ std::vector<std::size_t> pareto_front(std::span<const Design> designs, const Goa
   return front;
 }
 
+Lead lead_of(const CapacityPlan& plan, std::span<const Design> designs) {
+  const Goal& goal = plan.goal;
+  const Design& best = designs[*plan.best];
+  Lead lead{.error = best.figures.range.high - 1};
+  for (std::size_t at = 0; at < designs.size(); ++at) {
+    if (at == plan.best || !plan.verdicts[at].meets) continue;
+    if (!lead.runner_up || standing(designs[at], goal) < standing(designs[*lead.runner_up], goal))
+      lead.runner_up = at;
+  }
+  if (const double own = std::get<0>(standing(best, goal)); lead.runner_up && own > 0) {
+    lead.ahead = std::get<0>(standing(designs[*lead.runner_up], goal)) / own - 1;
+    lead.within_error =
+        (goal.minimize == Aim::time || goal.minimize == Aim::run_cost) && lead.ahead < lead.error;
+  }
+  for (const auto& [limit, bound] : goal.bounds) {
+    if (limit > Limit::tokens_per_s) continue;
+    const double ratio = bound / value_under(limit, best, goal);
+    lead.to_spare = std::min(lead.to_spare.value_or(HUGE_VAL),
+                             (limit == Limit::tokens_per_s ? 1 / ratio : ratio) - 1);
+  }
+  return lead;
+}
+
 }  // namespace
+
+bool Verdict::is_too_small() const {
+  return std::ranges::any_of(breaches, [](const Breach& one) {
+    return one.limit <= Limit::tokens_per_s || one.limit == Limit::memory;
+  });
+}
 
 std::int64_t Goal::trials() const {
   // Of 300 trials, one or more lie past the true p99 in 95 plans of 100: 0.99^300 is under 0.05.
@@ -96,6 +141,7 @@ CapacityPlan make_plan(std::span<const Design> designs, const Goal& goal) {
       plan.best = at;
     }
   }
+  if (plan.best) plan.lead = lead_of(plan, designs);
   if (!plan.best || goal.minimize != Aim::time) return plan;
   const Figures& best = designs[*plan.best].figures;
   for (std::size_t at = 0; at < designs.size(); ++at) {

@@ -18,8 +18,9 @@ struct Design {
   std::optional<Bill> bill;  // none where its cluster could not be built
 };
 
-enum class Aim : std::uint8_t { cost, time, power };
-inline constexpr auto aim_names = std::to_array<std::string_view>({"cost", "time", "power"});
+enum class Aim : std::uint8_t { cost, time, power, run_cost };
+inline constexpr auto aim_names =
+    std::to_array<std::string_view>({"cost", "time", "power", "run_cost"});
 
 enum class Limit : std::uint8_t {
   time,
@@ -29,11 +30,12 @@ enum class Limit : std::uint8_t {
   cost,
   network_cost,
   power,
+  run_cost,
   memory,  // holds in every plan
 };
 inline constexpr auto limit_names = std::to_array<std::string_view>(
     {"time_below", "p99_below", "finish_within", "tokens_per_s_above", "cost_below",
-     "network_cost_below", "power_below", "memory"});
+     "network_cost_below", "power_below", "run_cost_below", "memory"});
 inline constexpr auto stated_limits = std::size_t(Limit::memory);
 constexpr std::string_view name_of(Limit limit) { return limit_names.at(std::size_t(limit)); }
 
@@ -41,7 +43,8 @@ constexpr std::string_view name_of(Limit limit) { return limit_names.at(std::siz
 struct Goal {
   Aim minimize = Aim::cost;
   std::map<Limit, double> bounds;
-  std::optional<double> tokens;  // to train on
+  std::optional<double> tokens;      // to train on, where there is no campaign
+  std::optional<double> confidence;  // with which a campaign must finish in time
 
   [[nodiscard]] bool needs_training() const {
     return tokens || bounds.contains(Limit::tokens_per_s);
@@ -59,7 +62,20 @@ struct Breach {
 struct Verdict {
   bool meets = false;
   std::vector<Breach> breaches;   // none where the design did not run
-  std::optional<Seconds> finish;  // of the goal's tokens
+  std::optional<Seconds> finish;  // of the campaign on average, or of the goal's tokens
+  std::optional<Dollars> run_cost;
+
+  /// Whether more GPUs might mend it.
+  [[nodiscard]] bool is_too_small() const;
+};
+
+/// How safe the choice is. Each is a share.
+struct Lead {
+  std::optional<std::size_t> runner_up;
+  double ahead = 0;                // of it, on the aim
+  std::optional<double> to_spare;  // under the tightest limit on time
+  double error = 0;                // how much longer than predicted a real cluster may take
+  bool within_error = false;       // `ahead`, where the aim depends on time
 };
 
 /// Designs are named by their position.
@@ -67,6 +83,7 @@ struct CapacityPlan {
   Goal goal;
   std::vector<Verdict> verdicts;
   std::optional<std::size_t> best;
+  Lead lead;
   std::vector<std::size_t> ties;  // in time with the best, within the spread of their trials
   /// Those that no other beats on both cost and time, cheapest first, whatever the goal's limits.
   std::vector<std::size_t> pareto;

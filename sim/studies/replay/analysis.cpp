@@ -111,7 +111,7 @@ JobAnalysis analyse(const JobGraph& graph, const Decomposition& parts, int threa
     analysis.by_worker[worker] = std::min(analysis.by_stage[job.workers[worker].stage],
                                           analysis.by_dp_rank[job.workers[worker].dp_rank]);
   }
-  
+
   analysis.warnings = doubts_about(graph, analysis);
   return analysis;
 }

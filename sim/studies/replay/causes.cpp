@@ -70,7 +70,7 @@ class CauseFinder {
     return std::min(cost_of(change), step_ - graph_.replay(mended).mean_step());
   }
 
-[[nodiscard]] double extra_gap(std::uint32_t op) const {
+  [[nodiscard]] double extra_gap(std::uint32_t op) const {
     return std::max(recorded_.gap[op] - parts_.clean.gap[op], 0.0);
   }
 

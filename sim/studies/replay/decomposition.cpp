@@ -115,12 +115,16 @@ class Decomposer {
 
   void level_gaps() {
     const Units units = units_of(graph_, recorded_.gap, false, [&](std::uint32_t op) {
-      return std::optional{graph_.opens_step(op) ? 1 : 0}; });
-    const auto usual = medians_by(units.all, [&](const Unit& unit) { return hash_of(op_of(unit).kind, graph_.opens_step(unit.first)); },
-                                  [&](std::size_t at) { return units.all[at].seconds; });
+      return std::optional{graph_.opens_step(op) ? 1 : 0};
+    });
+    const auto usual = medians_by(
+        units.all,
+        [&](const Unit& unit) { return hash_of(op_of(unit).kind, graph_.opens_step(unit.first)); },
+        [&](std::size_t at) { return units.all[at].seconds; });
     for (std::uint32_t op = 0; op < job_.ops.size(); ++op) {
       const std::uint32_t unit = units.of_op[op];
-      if (recorded_.gap[op] >= 0) parts_.clean.gap[op] = units.share(op, recorded_.gap[op], usual[unit]);
+      if (recorded_.gap[op] >= 0)
+        parts_.clean.gap[op] = units.share(op, recorded_.gap[op], usual[unit]);
     }
   }
 

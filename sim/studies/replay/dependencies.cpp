@@ -7,7 +7,8 @@ namespace {
 /// start.
 Seconds slack_between(const RecordedOp& earlier, const RecordedOp& later) {
   const Seconds length = earlier.end - earlier.start;
-  return Seconds{2e-6} + std::min({Seconds{5e-4}, length / 4, std::max(length, later.end - later.start) / 100});
+  return Seconds{2e-6} +
+         std::min({Seconds{5e-4}, length / 4, std::max(length, later.end - later.start) / 100});
 }
 
 }  // namespace

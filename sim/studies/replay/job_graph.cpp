@@ -100,9 +100,11 @@ void JobGraph::find_own_times() {
     for (const std::uint32_t member : members) {
       const RecordedOp& op = job_.ops[member];
       facts_[member].is_unmatched = members.size() == 1 && job_.kinds[op.kind].is_hop();
-      // A send into a buffer, for one, ends before its peer has come.
-      facts_[member].waits_for_call = op.end >= last_start;
-      if (op.end >= last_start) recorded_.own[member] = (op.end - last_start).count();
+      // A send into a buffer ends long before its peer has come. Just before, it is only the
+      // clocks.
+      facts_[member].waits_for_call = op.end + (op.end - op.start) / 4 >= last_start;
+      if (facts_[member].waits_for_call)
+        recorded_.own[member] = std::max((op.end - last_start).count(), 0.0);
     }
   }
   // A send and a receive that are batched end together, when the later of their peers is done.

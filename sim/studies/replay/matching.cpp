@@ -60,10 +60,11 @@ struct ClockEdge {
   friend auto operator<=>(const ClockEdge&, const ClockEdge&) = default;
 };
 
-/// A send may end long before its receive, or wait for one that it is batched with, so hops count
-/// only where no collective links two workers.
+/// A send may end long before its receive, or wait for one that it is batched with, so it takes
+/// many hops to tell.
 std::vector<std::vector<ClockEdge>> clock_edges(const RecordedJob& job, const MatchedCalls& calls) {
   constexpr double doubt_of_a_hop = 1e6;
+  constexpr std::size_t fewest_hops = 32;
   constexpr std::size_t most_samples = 255;
   std::map<std::tuple<std::uint32_t, std::uint32_t, std::uint32_t>, std::vector<double>> samples;
   for (std::size_t call = 0; call < calls.members.rows(); ++call) {
@@ -79,7 +80,8 @@ std::vector<std::vector<ClockEdge>> clock_edges(const RecordedJob& job, const Ma
     const auto [from, to, kind] = key;
     const double ahead = median_of(differences);
     for (double& difference : differences) difference = std::abs(difference - ahead);
-    const bool is_loose = job.kinds[kind].is_hop() || job.kinds[kind].name.ends_with("-sync");
+    const bool is_loose = (job.kinds[kind].is_hop() && differences.size() < fewest_hops) ||
+                          job.kinds[kind].name.ends_with("-sync");
     const double doubt = median_of(differences) + (is_loose ? doubt_of_a_hop : 0);
     edges[from].push_back({doubt, to, ahead});
     edges[to].push_back({doubt, from, -ahead});

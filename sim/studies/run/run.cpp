@@ -160,6 +160,9 @@ RunResult run_scenario(const Scenario& scenario, const RunOptions& options) {
                       std::move(times)};
   }
   describe_trial(simulation, std::move(trial), result);
+  if (scenario.campaign)
+    result.campaign =
+        simulate_campaign(scenario, result.trials ? result.trials->mean : result.time);
   if (result.jobs.size() > 1) time_jobs_alone(scenario, options, result);
   return result;
 }

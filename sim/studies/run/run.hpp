@@ -10,6 +10,7 @@
 #include "sim/libraries/nccl/error_ranges.hpp"
 #include "sim/runtime/scenario.hpp"
 #include "sim/runtime/trial.hpp"
+#include "sim/studies/campaign/campaign.hpp"
 #include "sim/studies/common/statistics.hpp"
 #include "sim/studies/explain/explanation.hpp"
 
@@ -103,6 +104,7 @@ struct RunResult {
   std::optional<TimeSummary> trials;
   std::optional<TimeSummary> iterations;  // each from the end of the one before to its own
   std::optional<HealthyComparison> healthy;
+  std::optional<CampaignResult> campaign;
   std::optional<Explanation> explanation;
   std::vector<JobResult> jobs;
   std::vector<CollectiveResult> collectives;

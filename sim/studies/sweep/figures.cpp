@@ -45,6 +45,14 @@ std::optional<TrainingFigures> training_figures(const Scenario& scenario, const 
                          facts.memory_per_gpu, facts.gpu_memory};
 }
 
+std::optional<CampaignFigures> campaign_figures(const Scenario& scenario, const RunResult& result) {
+  if (!result.campaign) return std::nullopt;
+  CampaignFigures figures{result.campaign->time, {}, scenario.campaign->tokens.value_or(0)};
+  for (const Seconds time : result.campaign->percentiles)
+    figures.percentiles_s.push_back(time.count());
+  return figures;
+}
+
 Figures condensed(const Scenario& scenario, const RunResult& result) {
   return {.times = trial_times(result),
           .library = std::string{library_name(scenario)},
@@ -53,6 +61,8 @@ Figures condensed(const Scenario& scenario, const RunResult& result) {
           .algbw = result.algbw,
           .busbw = result.busbw,
           .training = training_figures(scenario, result),
+          .campaign = campaign_figures(scenario, result),
+          .range = result.range.value_or(ErrorRange{}),
           .warnings = result.warnings};
 }
 
@@ -67,7 +77,7 @@ bool Figures::beats(const Figures& other) const {
 
 Figures figures_of(
     const Scenario& asked, const RunOptions& options,
-    const std::function<NamedFigures(const Scenario&, const RunResult&)>& numbers_in) {
+    const std::function<void(const Scenario&, const RunResult&, Figures&)>& describe) {
   using enum Figures::Status;
   try {
     const Scenario scenario = tuned(asked, options);
@@ -75,7 +85,7 @@ Figures figures_of(
     if (result.check.status == CheckResult::Status::fail)
       return Figures::failure(wrong_data, "the data check failed: " + result.check.failure);
     Figures figures = condensed(scenario, result);
-    figures.of_run = numbers_in(scenario, result);
+    describe(scenario, result, figures);
     return figures;
   } catch (const InvalidConfig& invalid) {
     return Figures::failure(refused, invalid.what(), invalid.hint);

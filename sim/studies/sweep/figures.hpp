@@ -29,8 +29,15 @@ struct TrainingFigures {
   double model_flops_per_gpu_per_s = 0;
   Bytes memory;  // that the fullest GPU needs
   Bytes gpu_memory;
+  std::string layout;  // where `auto` chose it
 
   [[nodiscard]] bool fits() const { return memory <= gpu_memory; }
+};
+
+struct CampaignFigures {
+  Seconds time{};
+  std::vector<double> percentiles_s;  // 0 to 100
+  double tokens = 0;                  // where it trains
 };
 
 /// Times within this share of each other are a tie.
@@ -51,13 +58,17 @@ struct Figures {
   Bandwidth algbw;
   Bandwidth busbw;
   std::optional<TrainingFigures> training;
+  std::optional<CampaignFigures> campaign;
+  ErrorRange range;  // 1 to 1 where none has been measured
   std::vector<std::string> warnings;
   NamedFigures of_run;  // every number that `run` gives
 
   [[nodiscard]] bool done() const { return status == Status::done; }
+  [[nodiscard]] bool is_usable() const { return done() && (!training || training->fits()); }
   [[nodiscard]] Seconds time() const { return times.p50; }
-  /// Training steps may differ in size, so they are compared by the token.
+  /// Training steps may differ in size, so they are compared by the token, and with their failures.
   [[nodiscard]] double pace() const {
+    if (campaign) return campaign->time.count() / std::max(campaign->tokens, 1.0);
     return training ? 1 / training->tokens_per_s : time().count();
   }
   /// Whether even its slowest trial is faster than the other's fastest.
@@ -71,10 +82,11 @@ struct Figures {
 inline constexpr auto status_names =
     std::to_array<std::string_view>({"done", "refused", "unfinished", "wrong_data"});
 
-/// Runs the scenario. What is refused or cannot finish is a result too.
+/// Runs the scenario, and lets `describe` add what reports make of it. What is refused or cannot
+/// finish is a result too.
 Figures figures_of(
     const Scenario& asked, const RunOptions& options,
-    const std::function<NamedFigures(const Scenario&, const RunResult&)>& numbers_in);
+    const std::function<void(const Scenario&, const RunResult&, Figures&)>& describe);
 
 /// Whether its trials may differ.
 bool is_random(const Scenario& scenario);

@@ -56,7 +56,8 @@ Seconds BlockBuilder::multiply_weights(const Product& product, bool narrow) {
   const GpuCompute& gpu = training_.gpu;
   const auto [m, n, k, batch] = product;
   const bool casts = narrow && training_.multiplies_in_fp8;
-  const double peak = casts ? gpu.peak_flops_per_s * gpu.weights_efficiency : gpu.attention_flops_per_s;
+  const double peak =
+      casts ? gpu.peak_flops_per_s * gpu.weights_efficiency : gpu.attention_flops_per_s;
   PassTimes times = multiplying(product, peak);
   block.for_weights +=
       gpu.multiply({k, n, m, batch}, peak, width_of(training_.type)) * stretch_.backward;

@@ -8,7 +8,7 @@ namespace collsim {
 struct Framework {
   double elementwise_traffic = 1;  // over that of fully fused kernels
   double cast_traffic = 1;         // the same for casts to fp8 and their scales
-  
+
   /// Compute loses this share of the time for which a collective runs beside it.
   double overlap_slowdown = 0;
   Duration host_time{};     // to issue a kernel. A layer takes no less than that for all of its own

@@ -4,7 +4,7 @@ launch_per_gpu: 4.7 us  # fitted
 launch_per_peer: 0.434 us  # fitted
 nvlink_efficiency: 0.762  # fitted
 mesh_efficiency: 0.77  # guessed: as Hopper's
-copy_bandwidth: 4000 GB/s  # guessed: half of the memory's rate
+copy_bandwidth: 3280 GB/s  # fitted
 ll:
   hop_latency: 0.411 us  # fitted
   channel_bandwidth: 13.2 GB/s  # fitted

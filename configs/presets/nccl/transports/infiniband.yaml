@@ -10,5 +10,5 @@ ll128:
 simple:
   hop_latency: 28.1 us  # fitted
 send_recv:
-  channel_bandwidth: 12.6 GB/s  # fitted
+  channel_bandwidth: 13.2 GB/s  # fitted
 sharp_latency: 34 us  # fitted

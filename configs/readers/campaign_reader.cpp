@@ -1,0 +1,113 @@
+#include "configs/readers/campaign_reader.hpp"
+
+#include <algorithm>
+
+#include "configs/keys/keys.hpp"
+#include "configs/readers/presets.hpp"
+#include "configs/values/amounts.hpp"
+#include "configs/values/numbers.hpp"
+#include "configs/values/quantities.hpp"
+#include "sim/workloads/training/facts.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr std::int64_t most_spares = 1'000'000;
+
+Seconds read_span_or_zero(const Field& field) {
+  const auto number = leading_number(field.text());
+  return number && number->number == 0 ? Seconds{} : read_span(field);
+}
+
+const TrainingFacts& trained_in(const Scenario& scenario, const Field& needed_by,
+                                const std::string& hint) {
+  for (const Job& job : scenario.workload.jobs) {
+    if (job.training) return *job.training;
+  }
+  needed_by.refuse("'" + needed_by.name() + "' needs a scenario with 'training'", hint);
+}
+
+ByPart read_failure_rates(const Field& field) {
+  Section section{field, keys::mtbf};
+  if (const auto preset = section.find("preset")) {
+    const YamlTree base = mtbf_preset({field.name(), preset->tree(), preset->where()});
+    section = {{field.name(), overlaid(base, section.tree()), field.where()}, keys::mtbf};
+  }
+  ByPart rates{};
+  for (std::size_t part = 0; part < rates.size(); ++part) {
+    if (const auto mean = section.find(part_names.at(part));
+        mean && lower_case(mean->text()) != "never")
+      rates.at(part) = 1 / read_span(*mean).count();
+  }
+  return rates;
+}
+
+Checkpoints read_checkpoints(const Field& field, const Scenario& so_far, ParseContext& context) {
+  constexpr double bytes_a_parameter = 14;  // a weight in 16 bits, and Adam's 12
+  constexpr Bandwidth to_the_host = 20_GBps;
+  const Section section{field, keys::checkpoint};
+  const Field given = section.one_of({"cost", "bandwidth"});
+  Seconds writing{};
+  Seconds copying{};
+  if (given.name() == "cost") {
+    writing = read_span_or_zero(given);
+  } else {
+    const TrainingFacts& facts = trained_in(so_far, given, "give the checkpoint's 'cost'");
+    const double bytes = bytes_a_parameter * facts.parameters;
+    writing = Seconds{bytes / read_bandwidth(given).bytes_per_second};
+    copying = Seconds{bytes / facts.parallelism.gpus() / to_the_host.bytes_per_second};
+  }
+  bool is_asynchronous = false;
+  section.read("asynchronous", is_asynchronous, read_boolean);
+  section.read("stall", copying, read_span_or_zero);
+  if (!is_asynchronous) context.warn_unused(section, "stall", "without 'asynchronous: true'");
+  Checkpoints checkpoints = is_asynchronous ? Checkpoints{copying, writing} : Checkpoints{writing};
+  if (const auto every = section.find("every"); every && lower_case(every->text()) != "auto")
+    checkpoints.every = read_span(*every);
+  return checkpoints;
+}
+
+}  // namespace
+
+Campaign read_campaign(const Field& field, const Scenario& so_far, const Prices& prices,
+                       ParseContext& context) {
+  const Section section{field, keys::campaign};
+  Campaign campaign;
+  const Field length = section.one_of({"tokens", "steps"});
+  campaign.runs = read_amount(length);
+  if (!(campaign.runs >= 1 && campaign.runs <= 1e20))
+    length.must_be("from 1 to 10^20", "for example 15T");
+  const auto trains = std::ranges::any_of(so_far.workload.jobs,
+                                          [](const Job& job) { return job.training != nullptr; });
+  if (trains || length.name() == "tokens") {
+    const double in_a_run = 1.0 * trained_in(so_far, length, "count 'steps'").tokens_per_step *
+                            so_far.workload.iterations;
+    if (length.name() == "tokens") campaign.runs /= in_a_run;
+    campaign.tokens = campaign.runs * in_a_run;
+  }
+  section.read("mtbf", campaign.failures_per_s, read_failure_rates);
+  for (const char* key : {"detect", "restart"}) {
+    if (const auto time = section.find(key)) campaign.restart += read_span_or_zero(*time);
+  }
+  if (const auto checkpoint = section.find("checkpoint"))
+    campaign.checkpoints = read_checkpoints(*checkpoint, so_far, context);
+  section.read("repair", campaign.repair, read_span_or_zero);
+  section.read("spares", campaign.spares, read_integer, 0, most_spares);
+  if (!section.has("mtbf")) {
+    for (const char* key : {"detect", "restart", "repair"})
+      context.warn_unused(section, key, "without 'mtbf'");
+  }
+  if (campaign.spares > 0 && campaign.repair == Seconds{})
+    context.warn(section.need("spares", "").where(),
+                 "the spares only add to the bill: a failed node is replaced at once",
+                 "give 'repair'");
+  campaign.bill = bill_of(*so_far.cluster, prices, campaign.spares);
+  return campaign;
+}
+
+std::int64_t spares_in(const Document& document) {
+  const auto spares = descendant(document.root(), "campaign.spares");
+  return spares ? read_integer({"spares", spares, spares->where}, 0, most_spares) : 0;
+}
+
+}  // namespace collsim
