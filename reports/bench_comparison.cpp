@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 #include <algorithm>
+#include <numeric>
 
 #include "reports/bench_report.hpp"
 
@@ -97,6 +98,34 @@ std::vector<std::string> comparison_verdicts(const Bench& bench, const BenchResu
 
 std::string comparison_verdict(const Bench& bench, const BenchResult& result) {
   return fmt::to_string(fmt::join(comparison_verdicts(bench, result), "\n"));
+}
+
+std::string prediction_verdict(const BenchResult& result) {
+  const BenchRow& peak = *std::ranges::max_element(result.rows, {}, &BenchRow::busbw);
+  const BenchRow& least = *std::ranges::min_element(result.rows, {}, [](const BenchRow& row) {
+    return std::pair{row.asked.size == Bytes{}, row.asked.size};
+  });
+  return fmt::format("Bus bandwidth peaks at {}, for {} by {}; {} takes {}.", to_text(peak.busbw),
+                     to_text(peak.asked.size), method_of(peak), to_text(least.asked.size),
+                     to_text(least.time));
+}
+
+std::vector<std::string> bench_verdicts(std::span<const Bench> benches,
+                                        std::span<const BenchResult> results) {
+  if (benches.front().log.empty()) return {prediction_verdict(results.front())};
+  std::vector<std::size_t> tables(benches.size());
+  std::iota(tables.begin(), tables.end(), 0);
+  std::ranges::stable_sort(tables, std::greater{},
+                           [&](std::size_t table) { return results[table].status; });
+  std::vector<std::string> all;
+  for (const std::size_t table : tables) {
+    const std::string name = benches.size() > 1 ? fmt::format("Table {}, {}: ", table + 1,
+                                                              bench_in_brief(benches[table]))
+                                                : "";
+    for (const std::string& verdict : comparison_verdicts(benches[table], results[table]))
+      all.push_back(name + verdict);
+  }
+  return all;
 }
 
 std::string comparison_text(const Bench& bench, const BenchResult& result) {

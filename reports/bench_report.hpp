@@ -27,6 +27,11 @@ std::vector<std::string> comparison_verdicts(const Bench& bench, const BenchResu
 /// The same, a line each.
 std::string comparison_verdict(const Bench& bench, const BenchResult& result);
 
+std::string prediction_verdict(const BenchResult& result);
+/// Of all tables, the worst first. Each names its table where there are several.
+std::vector<std::string> bench_verdicts(std::span<const Bench> benches,
+                                        std::span<const BenchResult> results);
+
 Json::Object bench_json(std::span<const Bench> benches, std::span<const BenchResult> results);
 
 /// "ring ll128"

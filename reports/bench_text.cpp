@@ -107,10 +107,11 @@ std::string bench_text(const Bench& bench, const BenchResult& result, const Benc
   }
 
   auto text = fmt::format(
-      "# Predicted by collsim {}, library {}: {}\n# Collective test starting: {}\n"
+      "# Predicted by collsim {}, library {}: {}\n# {}\n# Collective test starting: {}\n"
       "# nThread 1 nGpus {} minBytes {} maxBytes {} step: {} warmup iters: {} iters: {} "
       "agg iters: {} validation: {} graph: {}\n{}#\n",
-      version(), library_name(bench.scenario), cluster_in_brief(*bench.scenario.cluster), program,
+      version(), library_name(bench.scenario), cluster_in_brief(*bench.scenario.cluster),
+      prediction_verdict(result), program,
       bench.scenario.nccl ? bench.scenario.nccl->gpus_per_thread : 1, heading.first.count,
       heading.last.count, heading.step, heading.warmup, bench.iterations,
       bench.launching.aggregated, checked > 0 ? 1 : 0,

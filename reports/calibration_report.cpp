@@ -75,6 +75,15 @@ Json curve_json(const Bench& bench, Curves curve) {
 
 }  // namespace
 
+std::string calibration_verdict(const Calibration& calibration) {
+  const auto held_out = fit_error(calibration.curves, true);
+  const auto error =
+      held_out ? *held_out : fit_error(calibration.curves, false).value_or(FitError{});
+  return fmt::format(
+      "The fit takes the median error from {:.1f}% to {:.1f}%, on the sizes that it {}.",
+      100 * error.before, 100 * error.after, held_out ? "was not shown" : "was fitted to");
+}
+
 std::string calibration_text(std::span<const Bench> benches, const Calibration& calibration) {
   const Curves curves = calibration.curves;
   std::string text = "Tables\n";
@@ -91,7 +100,7 @@ std::string calibration_text(std::span<const Bench> benches, const Calibration& 
   for (std::size_t table = 0; benches.size() > 1 && table < benches.size(); ++table) {
     text += error_line(fmt::format("table {}", table + 1), curves.subspan(table, 1));
   }
-  return text + knob_lines(calibration);
+  return text + knob_lines(calibration) + '\n' + calibration_verdict(calibration) + '\n';
 }
 
 Json::Object calibration_json(std::span<const Bench> benches, const Calibration& calibration) {

@@ -8,6 +8,7 @@
 
 namespace collsim {
 
+std::string calibration_verdict(const Calibration& calibration);
 std::string calibration_text(std::span<const Bench> benches, const Calibration& calibration);
 Json::Object calibration_json(std::span<const Bench> benches, const Calibration& calibration);
 

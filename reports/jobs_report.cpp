@@ -72,9 +72,12 @@ Json job_json(const Job& job, const JobResult& result, std::int64_t iterations) 
 
 std::string jobs_headline(const Workload& jobs) {
   const Job& first = jobs.jobs.front();
-  const std::string one = first.training ? "A training step" : "Steps";
-  return fmt::format("{} on {}", first.name.empty() ? one : counted(std::ssize(jobs.jobs), "job"),
-                     counted(std::ssize(jobs.gpus()), "GPU"));
+  const std::string gpus = counted(std::ssize(jobs.gpus()), "GPU");
+  if (!first.name.empty())
+    return fmt::format("{} on {}", counted(std::ssize(jobs.jobs), "job"), gpus);
+  if (!first.training) return "Steps on " + gpus;
+  return fmt::format("A training step of {} on {} ({})", model_name(*first.training), gpus,
+                     layout_text(first.training->layout));
 }
 
 std::string jobs_text(const Workload& jobs, const RunResult& result) {

@@ -41,11 +41,11 @@ std::string gpus_in_words(const Playback& playback, const Participants& gpus) {
   const Collective& collective = playback.collective;
   if (gpus.size() == 1) return playback.buffers[*gpus.begin()].name;
   if (gpus.size() == collective.rank_count()) return "every GPU";
-  std::vector<std::string> numbers;
-  for (const Participant who : gpus) numbers.push_back(std::to_string(collective.ranks[who]));
+  std::vector<std::string> names;
+  for (const Participant who : gpus) names.push_back(playback.buffers[who].name);
   return gpus.size() > 3 && is_unbroken_row(collective, gpus)
-             ? fmt::format("GPUs {} to {}", numbers.front(), numbers.back())
-             : "GPUs " + list_in_words(numbers);
+             ? fmt::format("{} through {}", names.front(), names.back())
+             : list_in_words(names);
 }
 
 std::string participants_in_words(const Playback& playback, const Participants& some) {
@@ -145,12 +145,16 @@ Freight freight_of(const Collective& collective, const PlayedNumber& number) {
 
 std::string opening_sentence(const Playback& playback) {
   const Collective& collective = playback.collective;
-  if (joins_blocks(collective.op)) return "Each GPU starts with its own block of the result.";
+  const std::string numbers = collective.shape.size() > 1
+                                  ? fmt::format("a [{}] tensor", fmt::join(collective.shape, ", "))
+                                  : counted(collective.count, "number");
+  if (joins_blocks(collective.op))
+    return fmt::format("Each GPU starts with its own block of the result{}.",
+                       collective.shape.size() > 1 ? ", " + numbers : "");
   if (reduces(collective.op) || !has_root(collective.op)) {
-    return fmt::format("Each GPU starts with {} of its own.", counted(collective.count, "number"));
+    return fmt::format("Each GPU starts with {} of its own.", numbers);
   }
-  return fmt::format("{} starts with {}.", playback.buffers[collective.root].name,
-                     counted(collective.count, "number"));
+  return fmt::format("{} starts with {}.", playback.buffers[collective.root].name, numbers);
 }
 
 }  // namespace

@@ -29,8 +29,7 @@ std::string buffer_line(const Collective& collective, const std::vector<std::str
   for (std::int64_t cell = 0; cell < std::ssize(cells); ++cell) {
     if (cell == collective.count) {
       line += " |";
-    } else if (collective.rows > 1 && cell > 0 &&
-               cell % (collective.count / collective.rows) == 0) {
+    } else if (collective.shape.size() > 1 && cell > 0 && cell % collective.row_length() == 0) {
       line += " /";
     }
     line += fmt::format(" {:>{}}{}", cells[cell], width, changed[cell] ? '*' : ' ');

@@ -46,21 +46,21 @@ bool is_one_node(const Cluster& cluster, const std::vector<VertexId>& gpus) {
   return gpus.size() > 1 && gpus == cluster.node(gpus.front()).gpus;
 }
 
-/// "node3.nic2", if the blame is on one cable, and that is a NIC's.
+/// If all of the blame's links are one NIC's.
 std::optional<std::string> nic_of(const Cluster& cluster, const Blame& blame) {
-  const auto is_first_cable = [&](LinkId link) { return link / 2 == blame.links.front() / 2; };
-  if (blame.links.empty() || !std::ranges::all_of(blame.links, is_first_cable)) return std::nullopt;
-  for (const Node& node : cluster.nodes) {
-    const auto nic = std::ranges::find(node.nics, blame.links.front() / 2, &Nic::cable);
-    if (nic != node.nics.end()) return fmt::format("{}.nic{}", node.name, nic - node.nics.begin());
-  }
-  return std::nullopt;
+  if (blame.links.empty()) return std::nullopt;
+  const auto first = nic_name(cluster, blame.links.front());
+  return std::ranges::all_of(blame.links,
+                             [&](LinkId link) { return nic_name(cluster, link) == first; })
+             ? first
+             : std::nullopt;
 }
 
 std::string subject_of(const Cluster& cluster, const Blame& blame) {
   if (blame.whole_switch) return "switch " + cluster.name(*blame.whole_switch);
   if (is_one_node(cluster, blame.gpus)) return cluster.node(blame.gpus.front()).name;
-  if (blame.gpus.size() == 1) return fmt::format("rank {}", blame.gpus.front());
+  if (blame.gpus.size() == 1)
+    return fmt::format("{}, rank {}", cluster.name(blame.gpus.front()), blame.gpus.front());
   if (!blame.gpus.empty()) return counted(std::ssize(blame.gpus), "rank");
   if (const auto nic = nic_of(cluster, blame)) return "NIC " + *nic;
   std::set<CableId> cables;
@@ -87,28 +87,6 @@ std::string cause_in_words(std::string_view causes) {
     words += phrases.contains(cause) ? phrases.at(cause) : cause;
   }
   return words;
-}
-
-std::string path_sentence(const CriticalPath& path, Seconds time) {
-  const auto* const most = std::ranges::max_element(path.totals);
-  return fmt::format("The largest part of the {} is {}: {:.0f}%.\n", to_text(time),
-                     spending_names.at(most - path.totals.begin()).phrase, percent_of(*most, time));
-}
-
-std::string blame_sentences(const Cluster& cluster, const BlameList& list, Seconds time) {
-  std::string text = "No single fault or contended link costs time.\n";
-  if (const Blame* first = first_to_fix(list)) {
-    text = fmt::format("Fix first: {}. That saves {}, or {:.0f}%.\n", accusation(cluster, *first),
-                       to_text(first->cost), percent_of(first->cost, time));
-  } else if (std::ranges::any_of(list.entries, &Blame::unresolved)) {
-    text = fmt::format("No suspect stands out from the run's own spread of {}.\n",
-                       to_text(list.chaotic_spread));
-  }
-  if (std::ranges::any_of(list.entries, &Blame::masked)) {
-    text += fmt::format("Faults mask each other. Fixing them all saves {}.\n",
-                        signed_text(*list.all_faults));
-  }
-  return text;
 }
 
 std::string path_table(const Explanation& explanation, Seconds time) {
@@ -234,13 +212,6 @@ std::string accusation(const Cluster& cluster, const Blame& blame) {
                                   : fmt::format("{} ({})", subject, cause_in_words(blame.cause));
 }
 
-const Blame* first_to_fix(const BlameList& list) {
-  const auto first = std::ranges::find_if(list.entries, [](const Blame& blame) {
-    return blame.cost > Duration{} && !blame.unresolved;
-  });
-  return first == list.entries.end() ? nullptr : &*first;
-}
-
 std::string why_no_log() {
   return fmt::format("the trial has over {} million operations on ranks that differ",
                      most_logged_ops / 1'000'000);
@@ -252,17 +223,6 @@ std::string_view spending_label(Spent kind) {
 
 std::string_view spending_phrase(Spent kind) {
   return spending_names.at(static_cast<std::size_t>(kind)).phrase;
-}
-
-std::string verdict_text(const Cluster& cluster, const Explanation& explanation, Seconds time) {
-  std::string text = explanation.job.empty()
-                         ? ""
-                         : fmt::format("This is about {}, the last job to end.\n", explanation.job);
-  text += blame_sentences(cluster, explanation.blame, time);
-  if (explanation.path && time > Seconds{}) text += path_sentence(*explanation.path, time);
-  if (explanation.bound.time == Seconds{}) return text;
-  return text + fmt::format("No algorithm can beat {} on this hardware, given {}.\n",
-                            to_text(explanation.bound.time), explanation.bound.reason);
 }
 
 std::string explanation_text(const Cluster& cluster, const Explanation& explanation, Seconds time) {

@@ -7,16 +7,12 @@
 
 namespace collsim {
 
-/// A few plain sentences about a trial that took `time`.
-std::string verdict_text(const Cluster& cluster, const Explanation& explanation, Seconds time);
-/// The tables behind them.
+/// The tables of a trial that took `time`.
 std::string explanation_text(const Cluster& cluster, const Explanation& explanation, Seconds time);
 Json::Object explanation_json(const Cluster& cluster, const Explanation& explanation);
 
-/// "rank 3 (joins late)"
+/// "node0.gpu3, rank 3 (joins late)"
 std::string accusation(const Cluster& cluster, const Blame& blame);
-/// None where no entry clearly costs time.
-const Blame* first_to_fix(const BlameList& list);
 std::string why_no_log();
 
 /// For a table, and for a sentence.

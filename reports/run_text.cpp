@@ -1,4 +1,5 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "reports/calls_report.hpp"
 #include "reports/campaign_report.hpp"
@@ -161,15 +162,15 @@ std::string run_headline(const Workload& workload, const RunResult& result) {
                                  : jobs_headline(workload);
 }
 
-std::string run_text(const Scenario& scenario, const RunResult& result) {
+std::string run_text(const Scenario& scenario, const RunResult& result,
+                     std::span<const std::string> verdicts) {
   const auto& cluster = *scenario.cluster;
   const Collective* collective =
       result.collectives.size() == 1 ? &result.collectives.front().collective : nullptr;
   const auto* flows = flows_of(scenario.workload);
 
-  auto text = run_headline(scenario.workload, result);
-  text += "\n\n";
-  if (result.explanation) text += verdict_text(cluster, *result.explanation, result.time) + "\n";
+  auto text = fmt::format("{}\n\n{}\n\n", run_headline(scenario.workload, result),
+                          fmt::join(verdicts, "\n"));
   text += summary_line("cluster", cluster_in_brief(cluster));
   text += library_line(scenario, result);
   if (collective != nullptr && collective->msccl) text += msccl_text(*collective->msccl);

@@ -1,6 +1,7 @@
 #include "reports/summary.hpp"
 
 #include <fmt/core.h>
+#include <algorithm>
 #include <cctype>
 
 namespace collsim {
@@ -25,7 +26,20 @@ std::string cluster_in_brief(const Cluster& cluster) {
   if (cluster.nodes.size() != cluster.gpus()) {
     text += " in " + counted(std::ssize(cluster.nodes), "node");
   }
+  if (!cluster.network.empty()) text += ", " + cluster.network;
+  if (cluster.planes > 1) text += fmt::format(" in {} planes", cluster.planes);
   return fmt::format("{}, {} routing", text, routing_name(cluster.routing));
+}
+
+std::optional<std::string> nic_name(const Cluster& cluster, LinkId link) {
+  const VertexId end = cluster.cable_of(link).a;
+  if (cluster.vertices[end].role == Role::shared_nic) return cluster.name(end);
+  if (!cluster.is_gpu(end)) return std::nullopt;
+  const Node& node = cluster.node(end);
+  const auto nic = std::ranges::find_if(
+      node.nics, [&](const Nic& one) { return link / 2 - one.cable < cluster.planes; });
+  if (nic == node.nics.end()) return std::nullopt;
+  return fmt::format("{}.nic{}", node.name, nic - node.nics.begin());
 }
 
 std::string_view routing_name(Routing routing) {

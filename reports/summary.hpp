@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -16,8 +17,10 @@ std::string counted(std::int64_t count, std::string_view one, std::string_view m
 /// A line of a summary, with its text in the second column. An empty label continues the last.
 std::string summary_line(std::string_view label, std::string_view text);
 
-/// "256 h100 GPUs in 32 nodes, adaptive routing"
+/// "256 h100 GPUs in 32 nodes, fat_tree, adaptive routing"
 std::string cluster_in_brief(const Cluster& cluster);
+/// "node3.nic2", for a link of that NIC.
+std::optional<std::string> nic_name(const Cluster& cluster, LinkId link);
 std::string_view routing_name(Routing routing);
 
 /// With each character that could steer a terminal spelt as JSON would: "\u001b". Line ends and

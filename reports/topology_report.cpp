@@ -110,8 +110,17 @@ std::string_view medium_word(Medium medium) {
   return words.at(std::size_t(medium));
 }
 
+std::string topology_verdict(const Survey& parts) {
+  std::string text = fmt::format("It takes {} and {} to join {}",
+                                 counted(parts.switches(), "network switch", "network switches"),
+                                 counted(parts.cables, "cable"), counted(parts.gpus, "GPU"));
+  if (parts.bisection)
+    text += fmt::format(", half of which can send {} to the rest", to_text(*parts.bisection));
+  return text + '.';
+}
+
 std::string topology_text(const Cluster& cluster, const Survey& parts, const Bill& bill) {
-  auto text = cluster_in_brief(cluster) + "\n\n";
+  auto text = fmt::format("{}\n\n{}\n\n", cluster_in_brief(cluster), topology_verdict(parts));
   if (parts.nvlink_domains > 0) {
     text += summary_line("NVLink domains", with_commas(parts.nvlink_domains));
   }

@@ -8,6 +8,7 @@
 
 namespace collsim {
 
+std::string topology_verdict(const Survey& parts);
 std::string topology_text(const Cluster& cluster, const Survey& parts, const Bill& bill);
 Json::Object topology_json(const Cluster& cluster, const Survey& parts, const Bill& bill);
 

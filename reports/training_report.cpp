@@ -89,6 +89,10 @@ std::string memory_lines(const TrainingFacts& facts) {
 
 }  // namespace
 
+std::string model_name(const TrainingFacts& facts) {
+  return facts.model.empty() ? parameters_text(facts.parameters) + " parameters" : facts.model;
+}
+
 std::string parallelism_text(const Parallelism& parallelism) {
   std::string text;
   for (const auto& [name, ways] : kinds_of_parallelism) {

@@ -13,6 +13,8 @@ namespace collsim {
 std::string training_text(const Job& job, const JobTimes& times, std::int64_t iterations);
 Json::Object training_json(const Job& job, const JobTimes& times, std::int64_t iterations);
 
+/// Its preset, or else its size.
+std::string model_name(const TrainingFacts& facts);
 /// "tensor 8, pipeline 4, data 16"
 std::string parallelism_text(const Parallelism& parallelism);
 /// The same, with the rest that `auto` chooses.

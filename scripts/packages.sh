@@ -12,9 +12,10 @@ packages_for() {
     python) echo python3-dev pybind11-dev ;;
     notebook) echo python3-pandas python3-matplotlib ;;
     pages)
-      # Node.js and a browser often come from outside the distribution.
+      # Node.js and browsers often come from outside the distribution.
       has npm || echo nodejs npm
       has chromium || has chromium-browser || has google-chrome || echo chromium
+      has firefox-esr || has firefox || echo firefox-esr
       ;;
     package) echo dpkg-dev file git ;;
     fuzz) echo clang-19 libclang-rt-19-dev ;;

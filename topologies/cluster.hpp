@@ -53,8 +53,8 @@ struct Cable {
 
 struct Nic {
   VertexId gpu = 0;  // the nearest
-  CableId cable =
-      0;  // the first of one a plane. End `a` is that GPU or a shared NIC, and `b` a switch
+  /// The first of one a plane. End `a` is that GPU or a shared NIC, and `b` a switch.
+  CableId cable = 0;
 };
 
 /// A host. In an explicit cluster each GPU is a node of its own, without NICs.
@@ -99,6 +99,7 @@ struct Cluster {
   Transport transport = Transport::infiniband;
   SharpSpec sharp;
   HostPcie pcie;
+  std::string network;    // its type, where it is generated
   std::string gpu_model;  // empty for a plain GPU
   /// How fast a GPU adds a message that it receives to what it holds.
   Bandwidth reduce_bandwidth = unlimited;

@@ -7,6 +7,7 @@
 #include "api/common_options.hpp"
 #include "configs/document/locating_errors.hpp"
 #include "configs/values/numbers.hpp"
+#include "reports/bench_report.hpp"
 #include "reports/pages/bench_pages.hpp"
 
 namespace collsim {
@@ -142,6 +143,7 @@ BenchAnswer bench_scenario(const Experiment& experiment, BenchRequest request, R
   }
   if (is_slow && request.fail_if_slow)
     reply.fail({{}, "the cluster is slower than its hardware should be"});
+  for (const std::string& verdict : bench_verdicts(benches, results)) reply.conclude(verdict);
   if (page) reply.write(*page, bench_page(benches, results));
   return {reply.answer(std::move(text), bench_json(benches, results)), std::move(rows), is_slow};
 }

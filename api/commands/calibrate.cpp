@@ -96,6 +96,7 @@ CalibrateAnswer fit_to_logs(const Experiment& experiment, CalibrateRequest reque
       document, [&] { return calibrate(benches, library.knobs(), tuned, options); });
   const std::vector<double> factors = calibration.factors();
   warn_of_poor_fits(benches, calibration, reply);
+  reply.conclude(calibration_verdict(calibration));
 
   std::string yaml = "# The figures under 'library' were fitted by collsim calibrate.\n" +
                      to_yaml(library.applied(document, factors).root());

@@ -150,6 +150,9 @@ RunAnswer simulate_scenario(const Experiment& experiment, RunRequest request, Re
   for (const auto& warning : result.warnings) reply.warn({{}, warning});
   if (!traced.left_out.empty()) reply.note({{}, "the trace leaves out " + traced.left_out});
 
+  const std::vector<std::string> verdicts = run_verdicts(scenario, result);
+  for (const std::string& verdict : verdicts) reply.conclude(verdict);
+
   if (timings) reply.write(*timings, timings_csv(scenario.workload, result));
   if (links) reply.write(*links, links_csv(*scenario.cluster, result));
   if (ops) reply.write(*ops, ops_csv(recorded));
@@ -159,7 +162,7 @@ RunAnswer simulate_scenario(const Experiment& experiment, RunRequest request, Re
 
   Json::Object members = run_json(scenario, result);
   const NamedFigures figures = figures_in(members);
-  RunAnswer answer{reply.answer(run_text(scenario, result) + steps, std::move(members)),
+  RunAnswer answer{reply.answer(run_text(scenario, result, verdicts) + steps, std::move(members)),
                    result.time};
   for (const Interval& span : result.timings.back()) answer.finish.emplace_back(span.end);
   if (result.algorithm) answer.algorithm = name_of(*result.algorithm);

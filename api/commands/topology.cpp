@@ -32,6 +32,7 @@ TopologyAnswer describe_cluster(const Experiment& experiment, TopologyRequest re
 
   const auto parts = survey(cluster);
   const auto bill = bill_of(cluster, prices, spares_in(document));
+  reply.conclude(topology_verdict(parts));
   if (drawing) reply.write(*drawing, to_graphviz(cluster));
   if (report) reply.write(*report, topology_page(cluster, parts, bill));
   const Json::Object members = topology_json(cluster, parts, bill);

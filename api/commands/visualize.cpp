@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <array>
 #include <string>
 #include <utility>
 #include <vector>
@@ -21,14 +22,17 @@ constexpr Flag tour_flag{"--output", "OUT.html", "Where the page goes; by defaul
 /// A buffer has few numbers, so the links are slow enough for their count to matter.
 constexpr std::string_view tour_cluster = R"(library: ideal
 cluster:
-  gpus: ["g[0-{0}]"]
+  gpus: ["GPU [0-{0}]"]
   switches: [{{name: Switch, sharp: true}}]
-  links: [{{between: ["g[0-{0}]", Switch], bandwidth: 4 MB/s, latency: 0.5 us}}]
+  links: [{{between: ["GPU [0-{0}]", Switch], bandwidth: 4 MB/s, latency: {1} us}}]
 )";
 constexpr std::string_view tour_straggler = "faults: [{rank: 1, delay: 10 us}]\n";
 constexpr std::string_view tour_setting =
-    "The GPUs share one switch. A link carries one number a microsecond, and a message takes 1 µs "
-    "more to cross. The straggler is GPU 1, which joins 10\u00a0µs late.";
+    "Each GPU has one link, to a switch that all share. A link carries one number a microsecond "
+    "each way, and the latency is added to each message. The straggler is GPU 1, which joins "
+    "10\u00a0µs late.";
+/// In microseconds from GPU to GPU: one where bandwidth decides, and one where latency does.
+constexpr std::array tour_latencies{1, 20};
 
 /// GPU g holds 10g + 1, 10g + 2 and so on, so that a number tells where it came from.
 std::string telling_inputs(Operation op, int gpus) {
@@ -41,23 +45,40 @@ std::string telling_inputs(Operation op, int gpus) {
   return fmt::format("data: [{}]", fmt::join(lists, ", "));
 }
 
-/// Every algorithm of one operation on so many GPUs, healthy and with the straggler.
+/// With the parts of its critical path, by which a race is explained.
+Json tour_playback(const Scenario& scenario, Meter meter) {
+  const RunResult result = run_scenario(
+      scenario, {.check = {.backend = BackendChoice::cpu}, .meter = meter, .explain = true});
+  const auto& totals = result.explanation.value().path.value().totals;
+  const auto spent = [&](Spent kind) { return Seconds{totals.at(std::size_t(kind))}.count(); };
+  Json::Object members = playback_json(play_back(scenario, result));
+  members.emplace_back("spent", Json::Object{{"latency", spent(Spent::latency)},
+                                             {"wire", spent(Spent::wire)},
+                                             {"sharing", spent(Spent::sharing)},
+                                             {"late", spent(Spent::late_rank)}});
+  return members;
+}
+
+/// Every algorithm of one operation on so many GPUs, by latency, healthy and with the straggler.
 Json tour_stop(Operation op, int gpus, std::string_view data, Meter meter) {
   Json::Object stop{{"gpus", gpus}};
   for (const bool straggles : {false, true}) {
-    const auto text = fmt::format(tour_cluster, gpus - 1) +
-                      fmt::format("collective: {{op: {}, {}}}\n{}", name_of(op), data,
-                                  straggles ? tour_straggler : "");
-    ParseContext context;
-    Scenario scenario = read_scenario(Document::parse(text, "tour.yaml"), context);
-    Json::Array playbacks;
-    for (const Algorithm algorithm : ideal_algorithms(op)) {
-      if (algorithm == Algorithm::hierarchical) continue;  // on one switch it is the ring
-      change_collective(scenario.workload, [&](Collective& one) { one.algorithm = algorithm; });
-      const RunOptions options{.check = {.backend = BackendChoice::cpu}, .meter = meter};
-      playbacks.push_back(playback_json(play_back(scenario, run_scenario(scenario, options))));
+    Json::Array by_latency;
+    for (const int latency : tour_latencies) {
+      const auto text = fmt::format(tour_cluster, gpus - 1, latency / 2.0) +
+                        fmt::format("collective: {{op: {}, {}}}\n{}", name_of(op), data,
+                                    straggles ? tour_straggler : "");
+      ParseContext context;
+      Scenario scenario = read_scenario(Document::parse(text, "tour.yaml"), context);
+      Json::Array playbacks;
+      for (const Algorithm algorithm : ideal_algorithms(op)) {
+        if (algorithm == Algorithm::hierarchical) continue;  // on one switch it is the ring
+        change_collective(scenario.workload, [&](Collective& one) { one.algorithm = algorithm; });
+        playbacks.push_back(tour_playback(scenario, meter));
+      }
+      by_latency.emplace_back(std::move(playbacks));
     }
-    stop.emplace_back(straggles ? "straggling" : "healthy", std::move(playbacks));
+    stop.emplace_back(straggles ? "straggling" : "healthy", std::move(by_latency));
   }
   return stop;
 }
@@ -87,12 +108,13 @@ Answer write_tour(const std::filesystem::path& path, Reply reply) {
   const ReportFile report{
       *Outputs{Paths{}}.open(tour_flag, path),
       {.command = "collsim visualize -o tour.html", .seed = std::to_string(Scenario{}.seed)}};
-  reply.write(
-      report,
-      {.script = "player/tour.js",
-       .title = "A tour of the collectives",
-       .finding = "Follow every number, from the GPU that has it to the GPUs that need it.",
-       .data = {{"setting", tour_setting}, {"subjects", tour_subjects(reply.meter().part(0))}}});
+  reply.write(report,
+              {.script = "player/tour.js",
+               .title = "A tour of the collectives: follow every number, from the GPU that has it "
+                        "to the GPUs that need it",
+               .data = {{"setting", tour_setting},
+                        {"latencies_us", Json::Array(tour_latencies.begin(), tour_latencies.end())},
+                        {"subjects", tour_subjects(reply.meter().part(0))}}});
   return reply.answer(fmt::format("Open {} in a browser.\n", path.string()));
 }
 

@@ -11,6 +11,7 @@
 #include "configs/readers/campaign_reader.hpp"
 #include "configs/scenario_reader.hpp"
 #include "configs/sweeps/prices_reader.hpp"
+#include "configs/sweeps/ranges.hpp"
 #include "reports/sweeps/result_store.hpp"
 #include "sim/studies/common/parallel.hpp"
 
@@ -53,7 +54,8 @@ SweepReport blank_report(const Grid& grid, std::span<const std::int64_t> numbers
     for (const auto& [change, shown, is_named, is_bisected] : grid.settings(point)) {
       const bool is_scalar = shown->kind == YamlNode::Kind::scalar;
       values.push_back({is_scalar ? shown->text : to_yaml_line(shown),
-                        is_named ? Json{shown->text} : yaml_as_json(*shown)});
+                        is_named ? Json{shown->text} : yaml_as_json(*shown),
+                        amount_in({change.key, shown, shown->where})});
     }
   }
   return report;

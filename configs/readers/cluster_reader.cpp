@@ -33,6 +33,8 @@ Cluster read_cluster(const Field& field, ParseContext& context) {
     blueprint.routing = routing;
     Cluster cluster = build_cluster(blueprint, context.limits.cluster);
     cluster.fails_over = fails_over;
+    if (blueprint.network)
+      cluster.network = keys::network_type_names.at(std::size_t(blueprint.network->type));
     warn_of_absent_parts(section, blueprint, context);
     return cluster;
   }

@@ -77,6 +77,8 @@ void read_dim(const Section& section, const Field& tensor, const TensorShape& sh
                     collective.rank_count()),
         "split along another dim, or give a 'size', which need not divide");
   }
+  collective.shape = shape;
+  collective.shape[dim] *= inputs_in_size(collective);
   if (collective.count > 0 && (splits_input(collective.op) || joins_blocks(collective.op))) {
     collective.rows = elements_in(std::span{shape}.first(dim));
   }

@@ -92,7 +92,8 @@ std::vector<YamlTree> read_range(const Field& field, std::int64_t most) {
   const auto from = range.need("from", "2 KiB");
   const auto to = range.need("to", "1 GiB");
   const bool is_bare = !range.has("step") && !range.has("times");
-  const auto stride = is_bare ? Field{"step", scalar_tree("1", field.where()), field.where()} : range.one_of({"step", "times"});
+  const auto stride = is_bare ? Field{"step", scalar_tree("1", field.where()), field.where()}
+                              : range.one_of({"step", "times"});
   const RangeScale scale{field.name(), from, to};
   const auto first = scale.read(from);
   const auto last = scale.read(to);
@@ -114,6 +115,15 @@ std::vector<YamlTree> read_range(const Field& field, std::int64_t most) {
     values.push_back(scalar_tree(scale.write(value), field.where()));
   }
   return values;
+}
+
+std::optional<double> amount_in(const Field& field) {
+  if (!field.is_scalar() || !leading_number(field.text())) return std::nullopt;
+  try {
+    return static_cast<double>(RangeScale{field.name(), field, field}.read(field));
+  } catch (const BadInput&) {
+    return std::nullopt;
+  }
 }
 
 void refuse_points(const Field& field, double points, std::int64_t most) {

@@ -11,8 +11,11 @@ namespace collsim {
 bool is_range(const YamlNode& node);
 
 /// The values of `{from, to, step}` or `{from, to, times}`, written as a user would write them.
-/// More than `most` are refused before any is made.
+/// The step is 1 by default. More than `most` are refused before any is made.
 std::vector<YamlTree> read_range(const Field& field, std::int64_t most);
+
+/// What a value comes to in its base unit, if it is a quantity.
+std::optional<double> amount_in(const Field& field);
 
 [[noreturn]] void refuse_points(const Field& field, double points, std::int64_t most);
 

@@ -68,7 +68,8 @@ Watts read_power(const Field& field) {
 Seconds read_span(const Field& field) {
   const auto [number, unit] = read_number_with_unit(field, "a time", "30 days");
   const auto picoseconds = picoseconds_in_unit(unit);
-  if (!picoseconds) field.must_be("a time", "times are in ps, ns, us, ms, s, min, h, days, weeks or years");
+  if (!picoseconds)
+    field.must_be("a time", "times are in ps, ns, us, ms, s, min, h, days, weeks or years");
   const Seconds span{static_cast<double>(number * *picoseconds / 1e12)};
   if (span <= Seconds{} || !std::isfinite(span.count())) {
     field.must_be("above zero, and finite", "for example, 30 days");

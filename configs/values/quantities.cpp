@@ -75,8 +75,8 @@ std::optional<WideNumber> picoseconds_in_unit(std::string_view unit) {
       {60e12, {"min", "minute", "minutes"}},
       {3600e12, {"h", "hour", "hours"}},
       {86400e12, {"d", "day", "days"}},
-{7 * 86400e12, {"week", "weeks"}},
-{365.25 * 86400e12, {"year", "years"}},
+      {7 * 86400e12, {"week", "weeks"}},
+      {365.25 * 86400e12, {"year", "years"}},
   });
   const auto lower = lower_case(unit);
   for (const auto& [picoseconds, names] : units) {

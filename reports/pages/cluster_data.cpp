@@ -1,10 +1,13 @@
 #include "reports/pages/cluster_data.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
 #include <tuple>
 
 #include "reports/pages/cluster_fold.hpp"
+#include "reports/summary.hpp"
 #include "reports/topology_report.hpp"
 
 namespace collsim {
@@ -16,9 +19,25 @@ constexpr std::size_t most_links_listed = 200;
 struct FoldedLine {
   std::int64_t cables = 0;
   Bandwidth bandwidth;
-  double load = 0;  // of its busiest link
-  bool faulty = false;
+  double load = 0;    // of its busiest link
+  std::string fault;  // of one of its links
 };
+
+/// "NIC node3.nic2 at 25 GB/s of 50 GB/s". Empty for a healthy link.
+std::string fault_text(const Cluster& cluster, LinkId link, const ClusterUse& use) {
+  const auto found = use.faulty_links.find(link);
+  if (found == use.faulty_links.end()) return "";
+  const auto nic = nic_name(cluster, link);
+  const std::string name = nic ? "NIC " + *nic : "a link";
+  const auto [lasting, at_times] = found->second;
+  const double share = lasting * at_times;
+  if (share == 1) return name + " with added latency or jitter";
+  const Bandwidth nominal = cluster.cable_of(link).spec.bandwidth;
+  return fmt::format(
+      "{} {}{}", name,
+      share == 0 ? "down" : fmt::format("at {} of {}", to_text(nominal * share), to_text(nominal)),
+      at_times < 1 ? " at times" : "");
+}
 
 Json folded_boxes_json(const Cluster& cluster, const FoldedCluster& folded, const ClusterUse& use) {
   std::set<std::uint32_t> faulty;
@@ -49,7 +68,7 @@ Json folded_lines_json(const Cluster& cluster, const FoldedCluster& folded, cons
     line.bandwidth = line.bandwidth + cable.spec.bandwidth;
     for (const LinkId link : {forward(id), reverse(forward(id))}) {
       if (!use.loads.empty()) line.load = std::max(line.load, use.loads[link]);
-      line.faulty = line.faulty || use.faulty_links.contains(link);
+      if (line.fault.empty()) line.fault = fault_text(cluster, link, use);
     }
   }
   Json::Array all;
@@ -61,7 +80,7 @@ Json folded_lines_json(const Cluster& cluster, const FoldedCluster& folded, cons
                                   {"cables", line.cables},
                                   {"bandwidth_bytes_per_s", line.bandwidth.bytes_per_second},
                                   {"load", line.load},
-                                  {"faulty", line.faulty}});
+                                  {"fault", line.fault}});
   }
   return all;
 }
@@ -80,10 +99,11 @@ Json notable_links_json(const Cluster& cluster, const ClusterUse& use) {
       rows.emplace_back(Json::Object{
           {"from", cluster.name(cluster.source(link))},
           {"to", cluster.name(cluster.target(link))},
-          {"bandwidth_bytes_per_s", cluster.cable_of(link).spec.bandwidth.bytes_per_second},
+          {"bandwidth_bytes_per_s", cluster.cable_of(link).spec.bandwidth.bytes_per_second *
+                                        (faulty ? use.faulty_links.at(link).share : 1)},
           {"bytes", use.carried[link]},
           {"load", use.loads[link]},
-          {"faulty", faulty}});
+          {"fault", fault_text(cluster, link, use)}});
     }
   }
   return rows;

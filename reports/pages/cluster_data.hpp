@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 #include <vector>
 
@@ -8,12 +9,18 @@
 
 namespace collsim {
 
+/// Of its nominal bandwidth.
+struct FaultyLink {
+  double share = 1;
+  double share_at_times = 1;  // further
+};
+
 /// What a run adds to the drawing of its cluster.
 struct ClusterUse {
   std::vector<double> carried;  // bytes by link
-  std::vector<double> loads;    // by link
+  std::vector<double> loads;    // by link, of what a lasting fault leaves it
   std::set<VertexId> faulty_parts;
-  std::set<LinkId> faulty_links;
+  std::map<LinkId, FaultyLink> faulty_links;
   std::vector<VertexId> apart;  // never folded with others
 };
 

@@ -69,7 +69,6 @@ Json import_map(std::string_view entry) {
 
 std::string html_page(const Page& page, const Provenance& provenance, const Json& findings) {
   const Json::Object contents{{"title", page.title},
-                              {"finding", page.finding},
                               {"findings", findings},
                               {"command", provenance.command},
                               {"scenario", provenance.scenario},

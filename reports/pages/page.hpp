@@ -17,12 +17,10 @@ struct Provenance {
 struct Page {
   std::string_view script;  // below web/; its `draw(main, data)` fills the page
   std::string title;
-  std::string finding;  // one sentence, with which the page opens
   Json::Object data;
 };
 
 /// One file of HTML that needs no other, and no network.
-std::string html_page(const Page& page, const Provenance& provenance,
-                      const Json& findings = Json::Array{});
+std::string html_page(const Page& page, const Provenance& provenance, const Json& findings);
 
 }  // namespace collsim

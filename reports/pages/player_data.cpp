@@ -48,7 +48,7 @@ Json played_step_json(const Playback& playback, std::size_t step, Duration tick)
 
 }  // namespace
 
-Json playback_json(const Playback& playback) {
+Json::Object playback_json(const Playback& playback) {
   constexpr auto shape_names = std::to_array<std::string_view>({"ring", "star", "tree"});
   const auto listed = [](const auto& numbers) {
     return Json::Array(numbers.begin(), numbers.end());
@@ -68,7 +68,7 @@ Json playback_json(const Playback& playback) {
                       {"reduces", reduces(collective.op)},
                       {"ranks", collective.rank_count()},
                       {"count", collective.count},
-                      {"rows", collective.rows},
+                      {"tensor", listed(collective.shape)},
                       {"tick_ps", tick.count()},
                       {"ticks", playback.time / tick},
                       {"shape", shape_names.at(std::size_t(arrangement.shape))},
@@ -79,11 +79,14 @@ Json playback_json(const Playback& playback) {
                       {"steps", std::move(steps)}};
 }
 
-std::optional<Json> player_data(const Scenario& scenario, const RunResult& result) {
+Json player_data(const Scenario& scenario, const RunResult& result) {
   try {
-    return playback_json(play_back(scenario, result));
-  } catch (const InvalidConfig&) {
-    return std::nullopt;
+    Json::Object members = playback_json(play_back(scenario, result));
+    if (result.healthy && scenario.workload.iterations == 1)
+      members.emplace_back("healthy_s", result.healthy->time.count());
+    return members;
+  } catch (const InvalidConfig& refusal) {
+    return refusal.what();
   }
 }
 

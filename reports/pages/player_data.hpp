@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "reports/json.hpp"
 #include "sim/studies/playback/playback.hpp"
 #include "sim/studies/run/run.hpp"
@@ -9,9 +7,9 @@
 namespace collsim {
 
 /// As web/player/recording.js reads it.
-Json playback_json(const Playback& playback);
+Json::Object playback_json(const Playback& playback);
 
-/// For `playerCard` of web/player/player_card.js. None for a run that cannot be played.
-std::optional<Json> player_data(const Scenario& scenario, const RunResult& result);
+/// For `playerCard` of web/player/player_card.js. For a run that cannot be played, the reason.
+Json player_data(const Scenario& scenario, const RunResult& result);
 
 }  // namespace collsim

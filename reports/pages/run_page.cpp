@@ -49,8 +49,17 @@ ClusterUse use_of_cluster(const Scenario& scenario, const RunResult& result,
                  .faulty_parts = {faulty.begin(), faulty.end()},
                  .apart = parts_to_keep_apart(*scenario.cluster, result)};
   for (const LinkFault& fault : scenario.faults.links) {
-    use.faulty_links.insert(fault.links.begin(), fault.links.end());
+    const bool lasts = fault.window.start == Duration{} && fault.window.duration == never;
+    for (const LinkId link : fault.links) {
+      FaultyLink& faulty_link = use.faulty_links[link];
+      (lasts ? faulty_link.share : faulty_link.share_at_times) *= fault.share;
+      if (!fault.whole_switch && nic_name(*scenario.cluster, link))
+        use.faulty_parts.insert(scenario.cluster->cable_of(link).a);
+    }
     if (fault.whole_switch) use.faulty_parts.insert(*fault.whole_switch);
+  }
+  for (const auto& [link, fault] : use.faulty_links) {
+    if (fault.share > 0) use.loads[link] /= fault.share;
   }
   return use;
 }
@@ -83,14 +92,15 @@ Json folded_timeline_json(const FoldedTimeline& timeline) {
       {"rows", std::move(rows)}, {"path", std::move(path)}, {"sampled", timeline.path_sampled}};
 }
 
-Json page_explanation_json(const Cluster& cluster, const Explanation& explanation, Seconds time) {
+Json page_explanation_json(const Cluster& cluster, const Explanation& explanation) {
   const std::vector<Blame>& entries = explanation.blame.entries;
   Json::Array blamed;
   for (const Blame& blame : std::span{entries}.first(std::min(entries.size(), most_blame_bars))) {
-    blamed.emplace_back(Json::Object{{"name", accusation(cluster, blame)},
-                                     {"cost_s", Seconds{blame.cost}.count()},
-                                     {"masked", blame.masked},
-                                     {"unresolved", blame.unresolved}});
+    blamed.emplace_back(
+        Json::Object{{"name", accusation(cluster, blame)},
+                     {"cost_s", Seconds{blame.cost}.count()},
+                     {"alone_s", blame.masked ? Seconds{blame.cost_alone.value()}.count() : 0.0},
+                     {"unresolved", blame.unresolved}});
   }
   Json::Array spent;
   for (std::size_t kind = 0; explanation.path && kind < kinds_of_spending; ++kind) {
@@ -98,8 +108,7 @@ Json page_explanation_json(const Cluster& cluster, const Explanation& explanatio
         Json::Object{{"name", spending_label(static_cast<Spent>(kind))},
                      {"time_s", Seconds{explanation.path->totals.at(kind)}.count()}});
   }
-  return Json::Object{{"verdict", verdict_text(cluster, explanation, time)},
-                      {"why_no_path", explanation.path ? "" : why_no_log()},
+  return Json::Object{{"why_no_path", explanation.path ? "" : why_no_log()},
                       {"summarised", explanation.path && explanation.path->is_summarised},
                       {"blame", std::move(blamed)},
                       {"spent", std::move(spent)}};
@@ -116,33 +125,6 @@ Json trial_histogram_json(const std::vector<Duration>& times) {
   return Json::Object{{"from_s", Seconds{low}.count()},
                       {"to_s", Seconds{high}.count()},
                       {"counts", Json::Array(counts.begin(), counts.end())}};
-}
-
-/// What to fix, or else where most of the time goes.
-std::string main_cause(const Cluster& cluster, const RunResult& result) {
-  const Explanation& explanation = *result.explanation;
-  if (const Blame* blame = first_to_fix(explanation.blame)) {
-    return fmt::format("; fixing {} would save {:.0f}%", accusation(cluster, *blame),
-                       100 * (blame->cost / result.time));
-  }
-  if (explanation.path) {
-    const auto& totals = explanation.path->totals;
-    const auto* const most = std::ranges::max_element(totals);
-    return fmt::format(", of which {:.0f}% goes on {}", 100 * (*most / result.time),
-                       spending_phrase(static_cast<Spent>(most - totals.begin())));
-  }
-  if (!result.busiest_link) return "";
-  return fmt::format(", and loads its busiest link to {:.0f}%",
-                     100 * result.busiest_link->utilization);
-}
-
-std::string run_finding(const Cluster& cluster, const RunResult& result) {
-  if (result.check.status == CheckResult::Status::fail) {
-    return fmt::format("The data check failed: {}.", result.check.failure);
-  }
-  if (result.time == Seconds{}) return "The run takes no time.";
-  return fmt::format("The {} takes {}{}.", result.trials ? "median trial" : "run",
-                     to_text(result.time), main_cause(cluster, result));
 }
 
 /// What `--json` prints, without the lists that grow with the cluster.
@@ -163,16 +145,14 @@ Page run_page(const Scenario& scenario, const RunResult& result) {
   const Cluster& cluster = *scenario.cluster;
   const std::vector<VertexId> faulty = faulty_gpus(scenario, result);
   const auto timeline = fold_timeline(scenario, result, hampered_gpus(scenario, result));
-  return {
-      .script = "run/run.js",
-      .title = run_headline(scenario.workload, result) + " · " + cluster_in_brief(cluster),
-      .finding = run_finding(cluster, result),
-      .data = {{"run", run_figures_json(scenario, result)},
-               {"cluster", cluster_data(cluster, use_of_cluster(scenario, result, faulty))},
-               {"timeline", folded_timeline_json(timeline)},
-               {"explanation", page_explanation_json(cluster, *result.explanation, result.time)},
-               {"player", player_data(scenario, result).value_or(Json{})},
-               {"histogram", trial_histogram_json(result.details->trial_times)}}};
+  return {.script = "run/run.js",
+          .title = run_headline(scenario.workload, result) + " · " + cluster_in_brief(cluster),
+          .data = {{"run", run_figures_json(scenario, result)},
+                   {"cluster", cluster_data(cluster, use_of_cluster(scenario, result, faulty))},
+                   {"timeline", folded_timeline_json(timeline)},
+                   {"explanation", page_explanation_json(cluster, *result.explanation)},
+                   {"player", player_data(scenario, result)},
+                   {"histogram", trial_histogram_json(result.details->trial_times)}}};
 }
 
 }  // namespace collsim

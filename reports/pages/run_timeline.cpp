@@ -90,7 +90,9 @@ std::string timeline_label(const Scenario& scenario, const std::vector<VertexId>
   if (std::ranges::equal(members, node.gpus)) return node.name;
   const auto skips = [](VertexId one, VertexId next) { return next != one + 1; };
   if (std::ranges::adjacent_find(members, skips) == members.end()) {
-    return fmt::format("ranks {}–{}", members.front(), members.back());
+    const Node& last = cluster.node(members.back());
+    if (members.front() == node.gpus.front() && members.back() == last.gpus.back())
+      return node.name + "–" + last.name;
   }
   return fmt::format("{} + {}", cluster.name(members.front()), members.size() - 1);
 }

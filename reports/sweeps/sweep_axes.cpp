@@ -38,15 +38,18 @@ std::vector<SweepAxis> axes_of(const SweepReport& report) {
     auto own = axis_by(column_title(report.keys[key], report.keys), points,
                        [&](std::size_t point) { return report.values[point][key].text; });
     if (own.values.size() == 1) continue;
+    own.key = key;
     const auto partner = std::ranges::find_if(axes, [&](const SweepAxis& axis) {
       return combinations_of(axis, own) < axis.values.size() * own.values.size();
     });
     if (partner == axes.end()) {
       axes.push_back(std::move(own));
     } else {
+      const std::size_t first = partner->key;
       *partner = axis_by(partner->name + ", " + own.name, points, [&](std::size_t point) {
         return partner->values[partner->value_at[point]] + ", " + own.values[own.value_at[point]];
       });
+      partner->key = first;
     }
   }
   if (axes.empty()) axes.push_back(axis_by("point", points, [](std::size_t) { return "1"; }));
@@ -59,6 +62,18 @@ std::size_t choice_axis(const std::vector<SweepAxis>& axes) {
     if (!value.empty() && std::isalpha(static_cast<unsigned char>(value.front())) != 0) return axis;
   }
   return axes.size() - 1;
+}
+
+std::string fixed_settings(const SweepReport& report) {
+  std::string text;
+  for (std::size_t key = 0; key < report.keys.size(); ++key) {
+    const std::string& first = report.values.front()[key].text;
+    if (std::ranges::any_of(report.values, [&](const auto& own) { return own[key].text != first; }))
+      continue;
+    text +=
+        (text.empty() ? "" : ", ") + column_title(report.keys[key], report.keys) + " = " + first;
+  }
+  return text;
 }
 
 }  // namespace collsim

@@ -13,10 +13,14 @@ struct SweepAxis {
   std::string name;
   std::vector<std::string> values;
   std::vector<std::size_t> value_at;  // by point
+  std::size_t key = 0;                // its first
 };
 
 /// A sweep of one point has one axis, with one value.
 std::vector<SweepAxis> axes_of(const SweepReport& report);
+
+/// The keys that every point has alike: "nodes = 512, global_batch = 8192".
+std::string fixed_settings(const SweepReport& report);
 
 /// The axis among whose values a user most likely chooses: the last with names, not amounts.
 std::size_t choice_axis(const std::vector<SweepAxis>& axes);

@@ -88,6 +88,8 @@ SvgChart curves_chart(const SweepReport& report) {
 std::string sweep_svg(const SweepReport& report) {
   SvgChart chart = report.plan ? plan_chart(report, *report.plan) : curves_chart(report);
   chart.subtitle = sweep_verdicts(report).front();
+  if (const std::string fixed = fixed_settings(report); !fixed.empty())
+    chart.subtitle += " Throughout, " + fixed + '.';
   return svg_of(chart);
 }
 

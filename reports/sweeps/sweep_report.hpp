@@ -14,6 +14,7 @@ namespace collsim {
 struct SweptValue {
   std::string text;
   Json json;
+  std::optional<double> amount;  // by which it sorts
 };
 
 /// All that is known of a sweep, and of its plan. Points are in the order of the grid.

@@ -141,6 +141,7 @@ std::string settings_text(const SweepReport& report, std::size_t point) {
 
 std::string goal_text(const Goal& goal) {
   std::string text = fmt::format("The least {}", aim_names.at(std::size_t(goal.minimize)));
+  if (goal.tokens) text += fmt::format(" for {:g} billion tokens", *goal.tokens / 1e9);
   for (const auto& [limit, bound] : goal.bounds) {
     text += fmt::format(", {} {}", name_of(limit), limit_value_text(limit, bound, bound));
     if (limit == Limit::finish && goal.confidence)

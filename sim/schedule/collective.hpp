@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bitset>
 #include <cstddef>
@@ -109,6 +110,7 @@ struct Collective {
   std::int64_t count = 0;
   /// The product of the tensor's dimensions before the one that is split or joined.
   std::int64_t rows = 1;
+  std::vector<std::int64_t> shape;  // of that larger buffer, where the user gave one
   DataType type = DataType::fp32;
   Reduction reduction = Reduction::sum;
   std::vector<VertexId> ranks;  // the GPUs that take part, in order; never empty
@@ -122,6 +124,9 @@ struct Collective {
 
   [[nodiscard]] Rank rank_count() const { return static_cast<Rank>(ranks.size()); }
   [[nodiscard]] Bytes size() const { return Bytes{width_of(type)} * count; }
+  [[nodiscard]] std::int64_t row_length() const {
+    return std::max<std::int64_t>(shape.empty() ? count : shape.back(), 1);
+  }
   [[nodiscard]] Range elements() const { return {0, count}; }
   [[nodiscard]] Range block(Rank rank) const { return elements().share(rank, rank_count()); }
 };

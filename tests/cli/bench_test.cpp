@@ -13,18 +13,11 @@ using testing::HasSubstr;
 
 const std::string ring_of_eight = eight_gpus + "collective: {algorithm: ring}\n";
 
-nlohmann::json bench_result(const std::string& yaml, std::vector<std::string> flags) {
-  flags.emplace_back("--json");
-  const auto outcome = call_on("bench", yaml, flags);
-  EXPECT_EQ(outcome.status, 0) << outcome.err;
-  return nlohmann::json::parse(outcome.out);
-}
-
 template <typename Value>
 std::vector<Value> bench_column(const std::string& key, const std::vector<std::string>& flags,
                                 const std::string& yaml = eight_gpus) {
   std::vector<Value> values;
-  const auto result = bench_result(yaml, flags);
+  const auto result = json_of("bench", yaml, flags);
   for (const auto& row : result.at("rows")) values.push_back(row.at(key));
   return values;
 }
@@ -71,10 +64,11 @@ TEST(Bench, AllMeansEveryValueThatApplies) {
 }
 
 TEST(Bench, TakesDefaultsFromTheCollective) {
-  const auto result = bench_result(eight_gpus +
-                                       "collective: {op: reduce, algorithm: naive, shape: [4, 8], "
-                                       "dtype: bf16, ranks: 2-4, root: 1}",
-                                   {});
+  const auto result = json_of("bench",
+                              eight_gpus +
+                                  "collective: {op: reduce, algorithm: naive, shape: [4, 8], "
+                                  "dtype: bf16, ranks: 2-4, root: 1}",
+                              {});
   const auto& row = result["rows"][0];
   EXPECT_EQ(result["ranks"], 3);
   EXPECT_EQ(row["size_bytes"], 64);
@@ -136,7 +130,7 @@ TEST(Bench, SaysWhereALogFallsShort) {
               AllOf(HasSubstr("70000.00    35000.00    2.00     25.00      50.00  ring"),
                     HasSubstr("from 128 MiB up, the cluster reaches 50% of the bandwidth"),
                     testing::Not(HasSubstr("below 1 MiB"))));
-  const auto bands = bench_result(ring_of_eight, {"--against", log})["tables"][0]["bands"];
+  const auto bands = json_of("bench", ring_of_eight, {"--against", log})["tables"][0]["bands"];
   EXPECT_EQ(bands[0]["falls_short"], false);
   EXPECT_EQ(bands[1]["falls_short"], true);
 }
@@ -148,8 +142,9 @@ TEST(Bench, ReadsItsOwnTablesBack) {
   for (const auto op : operation_names) {
     const auto table =
         call_on("bench", pod, {"--collective", std::string{op}, "--sizes", "8,1K,4M", "-c", "0"});
-    const auto result = bench_result(pod, {"--against", folder.write("t.log", table.out), "-c", "0",
-                                           "--set", "cluster.nodes=5"});
+    const auto result = json_of(
+        "bench", pod,
+        {"--against", folder.write("t.log", table.out), "-c", "0", "--set", "cluster.nodes=5"});
     EXPECT_EQ(result["op"], op);
     ASSERT_EQ(result["rows"].size(), 3);
     for (const auto& row : result["rows"]) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <nlohmann/json.hpp>
 #include "cli/program.hpp"
 #include "tests/configs/support.hpp"
 
@@ -24,6 +25,15 @@ inline ProgramOutcome call_on(const std::string& command, const std::string& yam
   const ScratchFolder folder;
   flags.insert(flags.begin(), {command, folder.write("s.yaml", yaml)});
   return call_program(flags);
+}
+
+/// What the same prints with `--json`. It must succeed.
+inline nlohmann::json json_of(const std::string& command, const std::string& yaml,
+                              std::vector<std::string> flags = {}) {
+  flags.emplace_back("--json");
+  const auto outcome = call_on(command, yaml, flags);
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  return nlohmann::json::parse(outcome.out);
 }
 
 }  // namespace collsim

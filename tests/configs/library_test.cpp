@@ -43,16 +43,18 @@ TEST(Library, ReadsItsSettings) {
   const auto settings =
       settings_with({"library={protocol: LL128, channels: 12, nvls: off, pxn: no, queue_pairs: 4, "
                      "gpus_per_thread: 8}"});
-  EXPECT_EQ(settings.protocol, Protocol::ll128);
-  EXPECT_EQ(settings.channels, 12);
+  EXPECT_TRUE(settings.protocols.allows(Operation::all_reduce, Protocol::ll128));
+  EXPECT_FALSE(settings.protocols.allows(Operation::all_reduce, Protocol::ll));
+  EXPECT_EQ(settings.fewest_channels, 12);
+  EXPECT_EQ(settings.most_channels, 12);
   EXPECT_FALSE(settings.nvls);
   EXPECT_FALSE(settings.pxn);
   EXPECT_EQ(settings.queue_pairs, 4);
   EXPECT_EQ(settings.gpus_per_thread, 8);
 
   const auto automatic = settings_with({"library={protocol: auto, channels: Auto}"});
-  EXPECT_FALSE(automatic.protocol);
-  EXPECT_FALSE(automatic.channels);
+  EXPECT_FALSE(automatic.protocols.covers(Operation::all_reduce));
+  EXPECT_EQ(automatic.most_channels, most_nccl_channels);
 }
 
 TEST(Library, AFigureLeavesItsNeighboursToThePreset) {

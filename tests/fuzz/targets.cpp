@@ -9,10 +9,12 @@
 #include "configs/importers/clusters/cluster_import.hpp"
 #include "configs/importers/msccl/msccl_xml.hpp"
 #include "configs/logs/nccl_log.hpp"
+#include "configs/recorded/recorded_job_reader.hpp"
 #include "configs/sweeps/goal_reader.hpp"
 #include "configs/sweeps/grid.hpp"
 #include "configs/sweeps/prices_reader.hpp"
 #include "configs/timings/timings.hpp"
+#include "sim/studies/replay/analysis.hpp"
 #include "sim/workloads/one_call.hpp"
 #include "tests/configs/support.hpp"
 
@@ -60,6 +62,22 @@ void fuzz_timings(const std::string& file) {
   read_observation(std::array{file}, collective, context);
 }
 
+void fuzz_recorded_job(const std::string& file) {
+  auto context = small_reading();
+  const JobGraph graph{read_recorded_job(std::array{std::filesystem::path{file}}, context)};
+  analyse(graph, decompose(graph), 1, {});
+}
+
+void fuzz_model_config(const std::string& file) {
+  const ScratchFolder folder;
+  const std::string config = folder.write("config.json", read_text_file(file, {}));
+  auto context = small_reading();
+  read_scenario(
+      document_of(eight_gpus + "training: {gpu: h100, sequence_length: 8, global_batch: 8}",
+                  {"training.model=" + config}),
+      context);
+}
+
 /// With plain GPUs, and with a machine that has NVLink and several NICs.
 void fuzz_cluster_import(const std::string& file) {
   const auto text = read_text_file(file, {});
@@ -104,6 +122,9 @@ std::span<const FuzzTarget> fuzz_targets() {
       {"slurm", fuzz_cluster_import},
       {"simai", fuzz_cluster_import},
       {"astra", fuzz_cluster_import},
+      {"host", fuzz_cluster_import},
+      {"ops-table", fuzz_recorded_job},
+      {"hf-config", fuzz_model_config},
       {"msccl", fuzz_msccl},
       {"chakra", fuzz_chakra},
   });

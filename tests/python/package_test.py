@@ -36,6 +36,7 @@ CALLS = {
         lambda: collsim.calibrate("pod.yaml", "log.csv", collective="all_reduce"),
     ),
     "diagnose": ("pod.yaml timings.csv --json", lambda: collsim.diagnose("pod.yaml", Path("timings.csv"))),
+    "replay": ("ops.csv --json", lambda: collsim.replay("ops.csv")),
     "sweep": ("pod.yaml --json", lambda: collsim.sweep(POD)),
     "plan": ("pod.yaml --json", lambda: collsim.plan(Path("pod.yaml"))),
     "topology": ("pod.yaml --json", lambda: collsim.topology("pod.yaml")),
@@ -60,7 +61,7 @@ class Package(unittest.TestCase):
     def test_three_ways_give_one_result_for_each_command(self):
         Path("log.csv").write_text("size,time\n1024,30\n1048576,60\n1073741824,5000\n")
         Path("topology.conf").write_text("SwitchName=leaf Nodes=n[0-3]\n")
-        collsim.run("pod.yaml", set={"faults": [{"rank": 3, "delay": "1 ms"}]}, timings="timings.csv")
+        collsim.run("pod.yaml", set={"faults": [{"rank": 3, "delay": "1 ms"}]}, timings="timings.csv", ops="ops.csv")
         self.assertEqual(re.findall(r"^  (\w+) ", program("COLLSIM", "--help").stdout, re.M), list(CALLS))
         for command, (words, in_python) in CALLS.items():
             with self.subTest(command):

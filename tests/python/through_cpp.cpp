@@ -11,6 +11,7 @@ int main(int /*argc*/, char** argv) {  // NOLINT(bugprone-exception-escape): it 
       {"calibrate",
        [&] { return calibrate(pod, {.logs = {"log.csv"}, .collective = "all_reduce"}).json; }},
       {"diagnose", [&] { return diagnose(pod, {.timings = {"timings.csv"}}).json; }},
+      {"replay", [&] { return replay({.traces = {"ops.csv"}}).json; }},
       {"sweep", [&] { return sweep(pod).json; }},
       {"plan", [&] { return plan(pod).json; }},
       {"topology", [&] { return topology(pod).json; }},

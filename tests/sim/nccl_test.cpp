@@ -47,13 +47,64 @@ TEST(Nccl, ARingFillsEveryNicHoweverTheGpusShareThem) {
   }
 }
 
-TEST(Nccl, NvlsNeedsThreeRanksInEveryNode) {
-  const auto offers_nvls = [](const std::string& ranks) {
-    const auto result = run_nccl(pod("dgx-h100", 2), "op: all_reduce, size: 1 MB, ranks: " + ranks);
+TEST(Nccl, NvlsNeedsTwoRanksInEveryNodeAndOnceNeededThree) {
+  const auto offers_nvls = [](const std::string& ranks, const std::string& version) {
+    const auto result = run_nccl(pod("dgx-h100", 2), "op: all_reduce, size: 1 MB, ranks: " + ranks,
+                                 {"library.version=" + version});
     return std::ranges::count(result.candidates, Algorithm::nvls_tree, &Candidate::algorithm) > 0;
   };
-  EXPECT_FALSE(offers_nvls("0-9"));
-  EXPECT_TRUE(offers_nvls("0-10"));
+  EXPECT_FALSE(offers_nvls("0-8", "2.28"));
+  EXPECT_TRUE(offers_nvls("0-9", "2.28"));
+  EXPECT_FALSE(offers_nvls("0-9", "2.27"));
+  EXPECT_TRUE(offers_nvls("0-10", "2.27"));
+}
+
+TEST(Nccl, EachVersionHasItsOwnTuner) {
+  const auto choice = [](const std::string& version) {
+    return run_nccl(pod("dgx-b200", 4), "op: all_reduce, size: 1 GiB",
+                    {"library.version=" + version})
+        .algorithm;
+  };
+  EXPECT_EQ(choice("2.27"), Algorithm::ring);
+  EXPECT_EQ(choice("2.28"), Algorithm::ring);
+  EXPECT_EQ(choice("2.30"), Algorithm::nvls_tree);
+}
+
+TEST(Nccl, PatServesOneRankANodeUpToMediumSizes) {
+  const auto choice = [](const std::string& size, const std::string& version) {
+    return run_nccl(pod("{gpu: h100, gpus: 1}", 64), "op: all_gather, size: " + size,
+                    {"library.version=" + version})
+        .algorithm;
+  };
+  EXPECT_EQ(choice("16 MiB", "2.30"), Algorithm::pat);
+  EXPECT_EQ(choice("1 GiB", "2.30"), Algorithm::ring);
+  EXPECT_EQ(choice("16 MiB", "2.22"), Algorithm::ring);
+}
+
+TEST(Nccl, TakesItsOwnSpellings) {
+  const auto run = [](const std::string& change) {
+    return run_nccl(pod("dgx-h100", 2, "sharp: true"), "op: all_reduce, size: 8 MiB", {change});
+  };
+  EXPECT_EQ(run("library.algorithm=CollnetDirect").algorithm, Algorithm::sharp);
+  EXPECT_EQ(run("library.algorithm=Tree;allreduce:Ring").algorithm, Algorithm::ring);
+  EXPECT_EQ(run("library.protocol=^LL128,Simple").protocol, Protocol::ll);
+  EXPECT_EQ(std::ranges::count(run("library.sharp=false").candidates, Algorithm::sharp,
+                               &Candidate::algorithm),
+            0);
+}
+
+TEST(Nccl, ChannelsLeaveNvlsItsOwn) {
+  const std::string keys = "op: all_reduce, algorithm: nvls, size: 1 GiB";
+  EXPECT_EQ(run_nccl(pod("dgx-h100", 1), keys, {"library.channels=2"}).time,
+            run_nccl(pod("dgx-h100", 1), keys).time);
+}
+
+TEST(Nccl, SendsCrossTheNetworkWithoutAStepAtTheEndOfLl) {
+  const auto seconds = [](int bytes) {
+    return run_nccl(pod("{gpu: h100, gpus: 1}", 2), fmt::format("op: send_recv, size: {}", bytes))
+        .time.count();
+  };
+  EXPECT_NEAR(seconds(16'384 + 16) / seconds(16'384), 1, 0.01);
 }
 
 TEST(Nccl, ChannelsAreAsNcclsSearchFindsThem) {
@@ -204,9 +255,11 @@ TEST(Nccl, SwitchSettingsBoundSharp) {
 std::string some_nccl_scenario(Dice& dice, Operation op, Algorithm algorithm) {
   const bool on_rails = algorithm == Algorithm::nvls || algorithm == Algorithm::nvls_tree ||
                         algorithm == Algorithm::sharp;
-  const bool whole_nodes = on_rails || dice.one_in(2);
-  const int nodes = dice.between(on_rails && algorithm != Algorithm::nvls ? 2 : 1, 5);
-  const int gpus = dice.between(on_rails ? 3 : 1, 5);
+  const bool whole_nodes = on_rails || algorithm == Algorithm::pat || dice.one_in(2);
+  const bool is_pat = algorithm == Algorithm::pat;
+  const int nodes =
+      dice.between(is_pat || (on_rails && algorithm != Algorithm::nvls) ? 2 : 1, is_pat ? 13 : 5);
+  const int gpus = is_pat ? 1 : dice.between(on_rails ? 3 : 1, 5);
   const bool own_nics = (on_rails && op != Operation::all_reduce) || dice.one_in(2);
   const int nics = own_nics ? gpus : dice.between(1, 2 * gpus);
   const int ranks = whole_nodes ? nodes * gpus : dice.between(1, nodes * gpus);

@@ -105,6 +105,38 @@ TEST(Training, TheBubbleIsOneLessThanTheStagesOverTheChunks) {
               within(1e-5, (9 + 1.5) * 6));
 }
 
+TEST(Training, ZeroBubbleFillsTwoThirdsOfTheBubbleWithTheWeightsGradients) {
+  // Qi et al., arXiv:2401.10241, table 2: (p - 1)(F + B - W), with F, B and W of 2 s each. Here
+  // B is a little more than W, as attention has no weights.
+  const double bubble = toy_seconds(4, {"parallelism.pipeline=4", "schedule=zero_bubble"}) - 8 * 6;
+  EXPECT_GT(bubble, 3 * 2 - 1e-3);
+  EXPECT_LT(bubble, 3 * 6 - 3 * 2);
+}
+
+TEST(Training, DualPipeShortensTheBubbleAndKeepsTheWeightsTwice) {
+  const Changes one_way{"parallelism.pipeline=4"};
+  const Changes two_way{"parallelism.pipeline=4", "schedule=dualpipe"};
+  // DeepSeek-V3's table 2: (p / 2 - 1)(F + 2 B - 3 W), where B is the whole backward pass.
+  EXPECT_LE(toy_seconds(4, two_way) - 8 * 6, 2 + 2 * 4);
+  EXPECT_EQ(toy_facts(4, two_way).memory.weights, toy_facts(4, one_way).memory.weights * 2);
+}
+
+TEST(Training, HybridShardingSplitsOnlyWithinAShardGroup) {
+  const auto optimizer = [](const Changes& changes) {
+    return toy_facts(8, changes).memory.optimizer.count;
+  };
+  EXPECT_EQ(optimizer({"sharding=hsdp", "shard_size=2"}), 12.0 / 2 * toy_weights);
+  EXPECT_EQ(optimizer({"sharding=hsdp", "shard_size=8"}), optimizer({"sharding=fsdp"}));
+  // The four groups then reduce their halves of the gradients.
+  EXPECT_EQ(bytes_joined(toy(8, {"sharding=hsdp", "shard_size=2"}), "data", Operation::all_reduce),
+            toy_weights);
+}
+
+TEST(Training, TheOrderOfTheAxesPlacesTheRanks) {
+  const Changes ways{"parallelism={tensor: 2, pipeline: 2, order: [pipeline, tensor]}"};
+  EXPECT_THAT(only_job(toy(4, ways)).gpus, ElementsAre(0, 2, 1, 3));
+}
+
 TEST(Training, AHeavyLastStageSetsThePace) {
   EXPECT_THAT(toy_seconds(4, {"parallelism.pipeline=4", "stage_layers=[1,1,1,5]"}),
               within(1e-5, 3 * 3 + 8 * 15));
@@ -204,8 +236,12 @@ TEST(Training, AnyMixtureFinishesAndTakesAtLeastItsWork) {
         fmt::format("sequence_parallel={}", dice.between(0, 1)),
         fmt::format("model.tied_embeddings={}", dice.between(0, 1)),
         fmt::format("expert_imbalance={}", dice.between(1, 2)),
-        fmt::format("sharding={}", std::array{"none", "zero1", "zero2", "fsdp"}.at(round % 4)),
+        fmt::format("sharding={}",
+                    std::array{"none", "zero1", "zero2", "fsdp", "hsdp"}.at(round % 5)),
         fmt::format("recompute={}", std::array{"none", "selective", "full"}.at(round % 3)),
+        fmt::format("schedule={}", dice.one_in(2) ? "1f1b" : "zero_bubble"),
+        fmt::format("ring_attention={}", dice.between(0, 1)),
+        fmt::format("expert_dispatch={}", dice.one_in(2) ? "deepep" : "all_to_all"),
         "model.experts=2",
         "model.experts_per_token=1",
         "bucket_size=1"};

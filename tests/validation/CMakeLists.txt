@@ -4,6 +4,8 @@ if(NOT CMAKE_BUILD_TYPE STREQUAL Sanitize)
     COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/score.py --collsim $<TARGET_FILE:collsim>)
   add_test(NAME hunt
     COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/hunt.py --every 9 --collsim $<TARGET_FILE:collsim>)
+  add_test(NAME planted
+    COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/planted.py --jobs 20 --collsim $<TARGET_FILE:collsim>)
   add_test(NAME step_accuracy
     COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/steps.py --collsim $<TARGET_FILE:collsim>)
   add_test(NAME training_accuracy

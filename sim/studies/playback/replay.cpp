@@ -111,7 +111,7 @@ Playback play_back(const Scenario& scenario, const RunResult& result) {
     const VertexId vertex = schedule.participants[who];
     playback.buffers.push_back(
         who < schedule.ranks
-            ? PlayedBuffer{.name = fmt::format("GPU {}", vertex),
+            ? PlayedBuffer{.name = scenario.cluster->name(vertex),
                            .joins = log.ranks[who].iterations.front().ops.front().start}
             : PlayedBuffer{.name = scenario.cluster->name(vertex)});
   }

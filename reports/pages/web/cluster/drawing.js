@@ -3,7 +3,7 @@ import { svg } from "collsim/common/dom.js";
 import { bandwidth, count } from "collsim/common/format.js";
 
 /** @typedef {{tier: keyof typeof tierNames, first: string, last: string, from: number, to: number, faulty: boolean}} Box */
-/** @typedef {{a: number, b: number, medium: string, cables: number, bandwidth_bytes_per_s: number, load: number, faulty: boolean}} Line */
+/** @typedef {{a: number, b: number, medium: string, cables: number, bandwidth_bytes_per_s: number, load: number, fault: string}} Line */
 /** @typedef {{boxes: Box[], lines: Line[]}} Folded */
 /** @typedef {{colour: (line: Line) => string, remark?: (line: Line) => string}} Paint */
 /** @typedef {{x: number, y: number, width: number, label: string}} Place */
@@ -109,18 +109,18 @@ export function clusterPicture(cluster, { colour, remark }, width) {
   const tip = (line) => [
     line.a === line.b ? `Within ${boxName(boxes[line.a])}` : `${boxName(boxes[line.a])} – ${boxName(boxes[line.b])}`,
     `${count(line.cables)} × ${bandwidth(line.bandwidth_bytes_per_s / line.cables)}, ${line.medium}`,
-    remark?.(line), line.faulty && "has a fault"].filter(Boolean).join("\n");
+    remark?.(line), line.fault].filter(Boolean).join("\n");
   /** @param {Line} line */
   const lineMark = (line) => {
     const d = course(places[line.a], places[line.b]);
     const own = line.a === line.b ? 3 : thickness;
-    return svg("g", { class: line.faulty ? "cables faulty" : "cables", fill: "none" }, svg("title", {}, tip(line)),
-      line.faulty && svg("path", { d, stroke: "var(--card)", "stroke-width": own + 9 }),
-      line.faulty && svg("path", { d, stroke: "var(--alarm)", "stroke-width": own + 5, "stroke-dasharray": "7 4" }),
+    return svg("g", { class: line.fault ? "cables faulty" : "cables", fill: "none" }, svg("title", {}, tip(line)),
+      line.fault && svg("path", { d, stroke: "var(--card)", "stroke-width": own + 9 }),
+      line.fault && svg("path", { d, stroke: "var(--alarm)", "stroke-width": own + 5, "stroke-dasharray": "7 4" }),
       svg("path", { d, stroke: colour(line), "stroke-width": own }));
   };
   // What matters most is drawn last.
-  const lines = cluster.lines.toSorted((a, b) => Number(a.faulty) - Number(b.faulty) || a.load - b.load);
+  const lines = cluster.lines.toSorted((a, b) => Number(a.fault !== "") - Number(b.fault !== "") || a.load - b.load);
   return svg("svg", { width, height, viewBox: `0 0 ${width} ${height}` },
     ...lines.map(lineMark), ...boxes.map((box, index) => boxMark(box, places[index])), ...captions);
 }

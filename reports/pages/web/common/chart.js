@@ -1,7 +1,7 @@
 // A card with a drawing that follows the window's width, and can be saved.
 import { afterResize, html } from "collsim/common/dom.js";
 import { savingButtons } from "collsim/common/saving.js";
-import { card } from "collsim/common/widgets.js";
+import { card, choicesIn } from "collsim/common/widgets.js";
 
 /** @import { LegendEntry } from "collsim/common/colours.js" */
 /** @typedef {{picture: SVGSVGElement, legend?: LegendEntry[]}} Drawing */
@@ -58,6 +58,6 @@ export function chart({ title, note = "", controls = [], draw }) {
   };
   afterResize(frame, () => frame.clientWidth !== width && redraw());
 
-  element.firstElementChild?.append(savingButtons(() => ({ ...drawing, title })));
+  element.firstElementChild?.append(savingButtons(() => ({ ...drawing, title, caption: [choicesIn(element), note] })));
   return { element, redraw };
 }

@@ -1,9 +1,15 @@
 // Colours for categories. base.css gives them their values, for light and for dark.
 
-export const distinctColours = 8;
+const namedColours = 8;
+const goldenAngle = 137.5;
 
-/** @param {number} index */
-export const seriesColour = (index) => `var(--series-${index % distinctColours})`;
+/**
+ * Past the named ones, hues that never repeat, by turns dark and light.
+ * @param {number} index
+ */
+export const seriesColour = (index) => index < namedColours
+  ? `var(--series-${index})`
+  : `hsl(${Math.round(goldenAngle * index) % 360}, 65%, ${index % 2 ? 62 : 38}%)`;
 
 /**
  * @typedef {object} LegendEntry

@@ -3,12 +3,15 @@ import { html, svg } from "collsim/common/dom.js";
 import { button } from "collsim/common/widgets.js";
 
 /** @import { LegendEntry } from "collsim/common/colours.js" */
+/** @typedef {{picture: SVGSVGElement, title: string, caption: string[], legend?: LegendEntry[]}} Figure */
 
 const painted = ["fill", "fill-opacity", "stroke", "stroke-width", "stroke-opacity", "stroke-dasharray",
   "stroke-linecap", "stroke-linejoin",
   "opacity", "font-family", "font-size", "font-weight", "text-anchor", "dominant-baseline", "visibility"];
 const lineHeight = 20;
 const margin = 8;
+const letterWidth = 7;
+const leastWidth = 480;
 
 /**
  * @param {Blob} contents
@@ -21,14 +24,21 @@ export function download(contents, name) {
 }
 
 /**
- * @param {LegendEntry[]} legend
+ * @param {string[]} paragraphs
  * @param {number} width
  */
-function legendRows(legend, width) {
+const wrapped = (paragraphs, width) =>
+  paragraphs.flatMap((text) => text.match(new RegExp(`\\S.{0,${Math.floor(width / letterWidth)}}(?= |$)|\\S+`, "g")) ?? []);
+
+/**
+ * @param {LegendEntry[]} legend
+ * @param {number} width
+ * @param {number} y of the first
+ */
+function legendRows(legend, width, y) {
   let x = margin;
-  let y = 2 * lineHeight;
   const marks = legend.flatMap(({ label, colour, glyph }) => {
-    const length = 30 + 7 * label.length;
+    const length = 30 + letterWidth * label.length;
     if (x > margin && x + length > width) [x, y] = [margin, y + lineHeight];
     x += length;
     const mark = glyph
@@ -40,22 +50,23 @@ function legendRows(legend, width) {
 }
 
 /**
- * The picture under its title and legend, with the page's styles written into it.
- * @param {SVGSVGElement} picture
- * @param {string} title
- * @param {LegendEntry[]} legend
+ * The picture under its title, caption and legend, with the page's styles written into it.
+ * @param {Figure} figure
  */
-function standalone(picture, title, legend) {
+function standalone({ picture, title, caption, legend = [] }) {
   const own = picture.getBoundingClientRect();
-  const width = own.width + 2 * margin;
-  const { marks, bottom } = legendRows(legend, width);
+  const width = Math.max(own.width, leastWidth) + 2 * margin;
+  const lines = wrapped([document.querySelector("h1")?.textContent ?? "", ...caption], width - 2 * margin);
+  const { marks, bottom } = legendRows(legend, width, (lines.length + 2) * lineHeight);
   const copy = /** @type {SVGSVGElement} */ (picture.cloneNode(true));
   const place = { x: margin, y: bottom, width: own.width, height: own.height };
   for (const [name, value] of Object.entries(place)) copy.setAttribute(name, `${value}`);
   const height = bottom + own.height + margin;
   const whole = svg("svg", { width, height, viewBox: `0 0 ${width} ${height}` },
     svg("rect", { width, height, fill: "var(--card)" }),
-    svg("text", { x: margin, y: lineHeight, fill: "currentColor", "font-weight": 600 }, title), ...marks, copy);
+    svg("text", { x: margin, y: lineHeight, fill: "currentColor", "font-weight": 600 }, title),
+    ...lines.map((line, index) => svg("text", { x: margin, y: (index + 2) * lineHeight, fill: "var(--muted)", "font-size": 12 }, line)),
+    ...marks, copy);
 
   // Styles are computed only for what is in the page.
   picture.after(whole);
@@ -73,26 +84,22 @@ function standalone(picture, title, legend) {
 /** @param {string} title */
 const fileName = (title) => title.toLowerCase().replace(/[^a-z0-9]+/g, "-");
 
-/** @type {(picture: SVGSVGElement, title: string, legend: LegendEntry[]) => void} */
-const saveSvg = (picture, title, legend) =>
-  download(standalone(picture, title, legend).file, `${fileName(title)}.svg`);
+/** @param {Figure} figure */
+const saveSvg = (figure) => download(standalone(figure).file, `${fileName(figure.title)}.svg`);
 
-/** @type {(picture: SVGSVGElement, title: string, legend: LegendEntry[]) => Promise<void>} */
-const savePng = async (picture, title, legend) => {
-  const { width, height, file } = standalone(picture, title, legend);
+/** @param {Figure} figure */
+const savePng = async (figure) => {
+  const { width, height, file } = standalone(figure);
   const image = html("img", { src: URL.createObjectURL(file) });
   await image.decode();
   const canvas = html("canvas", { width: Math.round(2 * width), height: Math.round(2 * height) });
   canvas.getContext("2d")?.drawImage(image, 0, 0, canvas.width, canvas.height);
   URL.revokeObjectURL(image.src);
-  canvas.toBlob((png) => png && download(png, `${fileName(title)}.png`));
+  canvas.toBlob((png) => png && download(png, `${fileName(figure.title)}.png`));
 };
 
-/** @param {() => {picture: SVGSVGElement, title: string, legend?: LegendEntry[]}} current what is on show */
+/** @param {() => Figure} current what is on show */
 export function savingButtons(current) {
   return html("div", { class: "saving" }, ...Object.entries({ SVG: saveSvg, PNG: savePng }).map(([format, save]) =>
-    button(format, () => {
-      const { picture, title, legend = [] } = current();
-      save(picture, title, legend);
-    })));
+    button(format, () => save(current()))));
 }

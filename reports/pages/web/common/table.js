@@ -1,4 +1,4 @@
-// A table that sorts by any column, and filters by words once it is long.
+// A table that sorts by any column, and filters by column once it is long.
 import { html } from "collsim/common/dom.js";
 import { count } from "collsim/common/format.js";
 
@@ -30,26 +30,41 @@ const compare = (a, b) =>
   typeof a === "number" && typeof b === "number" ? a - b : `${a}`.localeCompare(`${b}`, "en", { numeric: true });
 
 /**
+ * Keeps the cells that are just what was typed, or else those with a word that begins so.
+ * @param {string} typed
+ * @param {string[]} cells
+ * @returns {(cell: string) => boolean}
+ */
+function filterFor(typed, cells) {
+  const wanted = typed.trim().toLowerCase();
+  if (wanted === "") return () => true;
+  /** @param {string} cell */
+  const isExact = (cell) => cell.toLowerCase() === wanted;
+  return cells.some(isExact) ? isExact : (cell) => ` ${cell.toLowerCase()}`.includes(` ${wanted}`);
+}
+
+/**
  * Columns with no value are left out.
  * @template Row
  * @param {Column<Row>[]} allColumns
  * @param {Row[]} rows
+ * @param {(row: Row) => boolean} [isMarked]
  */
-export function table(allColumns, rows) {
+export function table(allColumns, rows, isMarked = () => false) {
   const columns = allColumns.filter((column) => rows.some((row) => cellText(column, row) !== ""));
   const styles = columns.map(({ value }) => ({ class: rows.some((row) => typeof value(row) === "number") ? "number" : "" }));
   const lines = rows.map((row) => ({ row, cells: columns.map((column) => cellText(column, row)) }));
-  const search = html("input", { type: "search", placeholder: "Filter", "aria-label": "Filter" });
+  const searches = columns.map(({ title }) => html("input", { type: "search", placeholder: "Filter", "aria-label": `Filter ${title}` }));
   const tally = html("span", { class: "note" });
   const body = html("tbody");
 
   const fill = () => {
-    const words = search.value.toLowerCase().split(/\s+/);
-    const kept = lines.filter(({ cells }) => words.every((word) => cells.join("\n").toLowerCase().includes(word)));
+    const filters = searches.map(({ value }, index) => filterFor(value, lines.map(({ cells }) => cells[index])));
+    const kept = lines.filter(({ cells }) => filters.every((keeps, index) => keeps(cells[index])));
     const shown = kept.slice(0, mostRowsShown);
     tally.textContent = `${count(shown.length)} of ${count(lines.length)} rows`;
-    body.replaceChildren(...shown.map(({ cells }) =>
-      html("tr", {}, ...cells.map((text, index) => html("td", styles[index], text)))));
+    body.replaceChildren(...shown.map(({ row, cells }) =>
+      html("tr", isMarked(row) ? { class: "marked" } : {}, ...cells.map((text, index) => html("td", styles[index], text)))));
   };
 
   const heads = columns.map(({ title }, index) => html("th", styles[index], html("button", { type: "button" }, title)));
@@ -63,10 +78,10 @@ export function table(allColumns, rows) {
     });
     fill();
   }));
-  search.addEventListener("input", fill);
+  for (const search of searches) search.addEventListener("input", fill);
   fill();
 
-  return html("div", {},
-    rows.length >= fewestRowsFiltered && html("div", { class: "controls" }, search, tally),
-    html("div", { class: "scroller" }, html("table", {}, html("thead", {}, html("tr", {}, ...heads)), body)));
+  const isLong = rows.length >= fewestRowsFiltered;
+  const head = html("thead", {}, html("tr", {}, ...heads), isLong && html("tr", {}, ...searches.map((search) => html("td", {}, search))));
+  return html("div", {}, html("div", { class: "scroller" }, html("table", {}, head, body)), isLong && tally);
 }

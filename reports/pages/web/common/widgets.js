@@ -30,6 +30,26 @@ export function picker(label, options, onChange, chosen = 0) {
 }
 
 /**
+ * Leaves the one in use where it is, since a new one would forget what is being typed.
+ * @param {HTMLElement} holder
+ * @param {HTMLElement[]} pickers as many each time
+ */
+export function replacePickers(holder, pickers) {
+  pickers.forEach((fresh, place) => {
+    const old = holder.children[place];
+    if (!old) holder.append(fresh);
+    else if (!old.contains(document.activeElement)) old.replaceWith(fresh);
+  });
+}
+
+/**
+ * "Measure: Time", for each picker on show.
+ * @param {Element} holder
+ */
+export const choicesIn = (holder) => [...holder.querySelectorAll("select")]
+  .filter((select) => !select.closest("[hidden]")).map((select) => `${select.getAttribute("aria-label")}: ${select.value}`).join(" · ");
+
+/**
  * @param {string} title
  * @param {string} note
  * @param {...Child} children

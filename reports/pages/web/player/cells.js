@@ -6,10 +6,10 @@ import { svg } from "collsim/common/dom.js";
 /** @import { Content, Recording } from "collsim/player/recording.js" */
 
 /**
- * Fractions keep four digits; the tooltip has them all.
+ * A long fraction keeps four digits, and says so; the tooltip has them all.
  * @param {string} value
  */
-const brief = (value) => (/[.e]/.test(value) ? `${Number(Number(value).toPrecision(4))}` : value);
+const brief = (value) => (/[.e]/.test(value) && value.length > 8 ? `≈${Number(value).toPrecision(4)}` : value);
 
 /** @param {Recording} recording */
 export function cellWidthOf({ members }) {

@@ -7,6 +7,7 @@
 /** @typedef {Size & {box: Box, centres: Point[], flaw: number}} Layout */
 
 const padding = 7;
+const footing = 16;
 const heading = 25;
 const cellHeight = 27;
 const gap = 58;
@@ -32,14 +33,14 @@ function boxOf({ count, buffers }, columns, cellWidth) {
   const receiving = Math.max(...buffers.map(([, cells]) => cells)) - count;
   const sendingBottom = heading + Math.ceil(count / columns) * cellHeight;
   const receivingTop = sendingBottom + 17;
-  const width = Math.max(columns * cellWidth + 2 * padding, 84);
+  const width = Math.max(columns * cellWidth + 2 * padding, 112);
   const bottom = receiving > 0 ? receivingTop + Math.ceil(receiving / columns) * cellHeight : sendingBottom;
   /** @param {number} cell */
   const corner = (cell) => {
     const [index, top] = cell < count ? [cell, heading] : [cell - count, receivingTop];
     return { x: (width - columns * cellWidth) / 2 + (index % columns) * cellWidth, y: top + Math.floor(index / columns) * cellHeight };
   };
-  return { width, height: bottom + padding, cell: { width: cellWidth, height: cellHeight }, corner, receivingTop };
+  return { width, height: bottom + footing, cell: { width: cellWidth, height: cellHeight }, corner, receivingTop };
 }
 
 /** @type {(centres: Point[], box: Box, flaw: number) => Layout} */
@@ -114,9 +115,9 @@ function circles({ circle, middle }, box) {
  * @param {number} width
  */
 export function layoutOf(playback, cellWidth, width) {
-  const { count, rows, shape } = playback;
-  const row = Math.max(count / rows, 1);
-  const choices = rows > 1 && row <= 16 ? [row] : new Set([16, 8, 4, 2].map((columns) => Math.min(columns, row)));
+  const { count, tensor, shape } = playback;
+  const row = Math.max(tensor.at(-1) ?? count, 1);
+  const choices = tensor.length > 1 ? [row] : new Set([16, 8, 4, 2].map((columns) => Math.min(columns, row)));
   const layouts = [...choices].flatMap((columns, wraps) =>
     (shape === "tree" ? trees : circles)(playback, boxOf(playback, columns, cellWidth), width)
       .map((layout) => ({ ...layout, flaw: layout.flaw + 0.05 * wraps + (columns < Math.min(row, 4) ? 0.08 : 0) })));

@@ -1,6 +1,7 @@
 // The player: one playback, or several side by side, under one transport.
 import { html } from "collsim/common/dom.js";
 import { seconds } from "collsim/common/format.js";
+import { pacing } from "collsim/player/pacing.js";
 import { recordingOf } from "collsim/player/recording.js";
 import { stage } from "collsim/player/stage.js";
 import { transport } from "collsim/player/transport.js";
@@ -11,8 +12,9 @@ const secondsAStep = 1.5;
 const shortcuts = [["Space", "play"], ["← →", "step"], ["Shift ← →", "scrub"], ["Home End", "jump"], ["+ −", "speed"]];
 
 /** @param {Playback} playback */
-const keyToColours = ({ reduces }) =>
-  `${reduces ? "The bar under a number shows whose data is in it." : "A number has the colour of the GPU that it came from."
+const keyToColours = ({ reduces, count, tensor }) =>
+  `${tensor.length > 1 ? `Each buffer is a [${tensor.join(", ")}] tensor, drawn as ${count / tensor[tensor.length - 1]} × ${tensor.at(-1)}. ` : ""
+  }${reduces ? "The bar under a number shows whose data is in it." : "A number has the colour of the GPU that it came from."
   } A bold outline marks a finished result.`;
 
 export function player() {
@@ -31,8 +33,8 @@ export function player() {
      */
     load(playbacks, timed) {
       const recordings = playbacks.map((playback) => recordingOf(playback, timed));
-      const stops = [...new Set(recordings.flatMap((recording) => recording.stops))].sort((a, b) => a - b);
-      const end = stops[stops.length - 1];
+      const { stops, timeAt } = pacing(recordings);
+      const end = Math.max(...recordings.map((recording) => recording.end));
       const shown = recordings.map((recording) => stage(recording, end));
       stages.replaceChildren(...shown.map((each) => each.element));
       for (const each of shown) each.redraw();
@@ -41,8 +43,8 @@ export function player() {
       controls.load({
         stops,
         lasts: secondsAStep * (timed ? Math.max(steps, 5) : steps),
-        reading: (position) => (timed ? `${seconds(position * 1e-12)} / ${seconds(end * 1e-12)}` : `${Math.ceil(position)} / ${end}`),
-        show: (position) => shown.forEach((each) => each.show(position)),
+        reading: (position) => (timed ? `${seconds(timeAt(position) * 1e-12)} / ${seconds(end * 1e-12)}` : `${Math.ceil(position)} / ${end}`),
+        show: (position) => shown.forEach((each) => each.show(timeAt(position))),
       });
     },
   };

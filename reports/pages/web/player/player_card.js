@@ -10,12 +10,16 @@ import { player } from "collsim/player/player.js";
  */
 export function playerCard(data) {
   const { element, load, onKey } = player();
-  const whole = card("Step by step", "The first iteration, with its real numbers. Click here to use the keys.", element);
+  const whole = card("Step by step", "The first iteration, with its real numbers. Click here to use all the keys.", element);
   const clock = picker("Clock", ["Steps", "Simulated time"], (index) => load([data], index === 1));
   clock.classList.add("note");
   whole.firstElementChild?.append(clock);
   whole.tabIndex = 0;
-  whole.addEventListener("keydown", onKey);
+  document.addEventListener("keydown", (event) => {
+    const { top, bottom } = whole.getBoundingClientRect();
+    const isInView = top < innerHeight / 2 && bottom > innerHeight / 2;
+    if (whole.contains(document.activeElement) || (isInView && event.key === " " && event.target === document.body)) onKey(event);
+  });
   load([data], false);
   return whole;
 }

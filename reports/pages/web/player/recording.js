@@ -9,7 +9,7 @@
  * @property {boolean} reduces
  * @property {number} ranks
  * @property {number} count cells of the tensor; any after them receive
- * @property {number} rows
+ * @property {number[]} tensor its shape, if it was given one
  * @property {number} tick_ps
  * @property {number} ticks
  * @property {"ring" | "star" | "tree"} shape
@@ -18,6 +18,8 @@
  * @property {number[]} parents
  * @property {[name: string, cells: number, result: number[], joins: number][]} buffers
  * @property {[sentence: string, messages: PackedMessage[], changes: PackedChange[]][]} steps
+ * @property {number} [healthy_s] the time without the faults
+ * @property {boolean} [oneLinkEach] whether all of a GPU's messages cross one link
  */
 /** @typedef {{value: string, sources: number}} Content `sources` has a bit for each rank */
 /** @typedef {Content & {at: number}} Change */
@@ -59,4 +61,27 @@ export const underWay = ({ messages }, position) => messages.filter(({ start, en
 export function latecomers({ members, playback }, position) {
   const first = Math.min(...members.slice(0, playback.ranks).map(({ joins }) => joins));
   return members.filter(({ joins }) => joins > first && position < joins);
+}
+
+/**
+ * For each member that has joined and sits idle, the sender of its next message.
+ * @type {(recording: Recording, position: number) => Map<Member, Member>}
+ */
+export function waits(recording, position) {
+  const { members, messages, timed } = recording;
+  const busy = new Set(underWay(recording, position).flatMap(({ from, to }) => [from, to]));
+  return new Map(members.flatMap((member, who) => {
+    const next = d3.least(messages.filter(({ to, end }) => to === who && end > position), ({ end }) => end);
+    return timed && next && !busy.has(who) && position > 0 && position >= member.joins ? [[member, members[next.from]]] : [];
+  }));
+}
+
+/**
+ * How many messages share a GPU's link, the busier way.
+ * @type {(recording: Recording, position: number, who: number) => number}
+ */
+export function sharers(recording, position, who) {
+  const { playback, timed } = recording;
+  const moving = timed && playback.oneLinkEach && who < playback.ranks ? underWay(recording, position) : [];
+  return Math.max(moving.filter(({ from }) => from === who).length, moving.filter(({ to }) => to === who).length);
 }

@@ -2,8 +2,9 @@
 import { seriesColour } from "collsim/common/colours.js";
 import { svg } from "collsim/common/dom.js";
 import { cellMarks, cellWidthOf, colourOf } from "collsim/player/cells.js";
-import { between, layoutOf, movedTo, topLeft } from "collsim/player/layout.js";
-import { latecomers, underWay } from "collsim/player/recording.js";
+import { layoutOf, movedTo, topLeft } from "collsim/player/layout.js";
+import { latecomers, sharers, underWay, waits } from "collsim/player/recording.js";
+import { route } from "collsim/player/routes.js";
 import { traffic } from "collsim/player/traffic.js";
 
 /** @import { Layout, Point } from "collsim/player/layout.js" */
@@ -14,23 +15,19 @@ const largestScale = 1.3;
 const smallestLegibleScale = 0.65;
 
 /** @type {(recording: Recording, layout: Layout) => Part} */
-function links(recording, { box, centres }) {
-  /** @type {(from: number, to: number) => Point} just outside the first one's box */
-  const edge = (from, to) => {
-    const [a, b] = [centres[from], centres[to]];
-    return between(a, b, Math.min((box.width / 2 + 4) / Math.abs(b.x - a.x), (box.height / 2 + 4) / Math.abs(b.y - a.y)));
-  };
+function links(recording, layout) {
   /** @param {Message} message */
   const key = ({ from, to }) => `${from} ${to}`;
   const pairs = [...new Map(recording.messages.map((message) => [key(message), message]))];
-  const ends = pairs.map(([, { from, to }]) => [edge(from, to), edge(to, from)]);
-  const wires = ends.map(([a, b]) => svg("path", { class: "wire", d: `M${a.x} ${a.y}L${b.x} ${b.y}` }));
-  const arrows = ends.map(([a, b], index) => {
-    const length = Math.hypot(b.x - a.x, b.y - a.y);
-    return svg("path", {
-      class: "arrow", stroke: colourOf(recording, pairs[index][1].from), d: `M0 0H${length}m-8 -5l8 5l-8 5`,
-      transform: `${movedTo(a)} rotate(${Math.atan2(b.y - a.y, b.x - a.x) * 180 / Math.PI})`,
-    });
+  const ways = pairs.map(([, { from, to }]) => route(layout, from, to));
+  /** @param {Point[]} way */
+  const course = (way) => `M${way.map(({ x, y }) => `${x.toFixed(1)} ${y.toFixed(1)}`).join("L")}`;
+  const wires = ways.map((way) => svg("path", { class: "wire", d: course(way) }));
+  const arrows = ways.map((way, index) => {
+    const [before, tip = before] = way.slice(-2);
+    const barbs = [-0.55, 0.55].map((turn) => Math.atan2(tip.y - before.y, tip.x - before.x) + turn)
+      .map((angle) => ({ x: tip.x - 9.5 * Math.cos(angle), y: tip.y - 9.5 * Math.sin(angle) }));
+    return svg("path", { class: "arrow", stroke: colourOf(recording, pairs[index][1].from), d: course(way) + course([barbs[0], tip, barbs[1]]) });
   });
   return {
     element: svg("g", {}, ...wires, ...arrows),
@@ -50,16 +47,22 @@ function buffer(recording, layout, who) {
   /** @type {(Change | undefined | null)[]} */
   const drawn = cells.map(() => null);
   const results = new Set(member.result);
+  const state = svg("text", { class: "aside state", x: 9, y: box.height - 4 });
   const element = svg("g", { class: who < ranks ? "member gpu" : "member", transform: movedTo(topLeft(layout, who)) },
     svg("rect", { class: "case", width: box.width, height: box.height, rx: who < ranks ? 9 : 2 }),
     who < ranks && svg("circle", { cx: 14, cy: 14, r: 5, fill: seriesColour(who) }),
     svg("text", { class: "name", x: who < ranks ? 24 : 9, y: 18 }, member.name),
     cells.length > count && svg("text", { class: "aside", x: 9, y: box.receivingTop - 3 }, "received"),
-    ...cells);
+    svg("rect", { class: "port", x: box.width - 22, y: box.height - 9, width: 16, height: 12, rx: 2 }), state, ...cells);
   return {
     element,
     show(position) {
-      element.classList.toggle("late", latecomers(recording, position).includes(member));
+      const [isLate, awaited] = [latecomers(recording, position).includes(member), waits(recording, position).get(member)];
+      const shared = sharers(recording, position, who);
+      element.classList.toggle("late", isLate);
+      element.classList.toggle("waiting", awaited !== undefined);
+      element.classList.toggle("shared", shared > 1);
+      state.textContent = (isLate && "late") || (awaited && `waits for ${awaited.name}`) || (shared > 1 && `${shared} share its link`) || "";
       member.cells.forEach((changes, index) => {
         const change = changes.findLast(({ at }) => at <= position);
         const cell = cells[index];

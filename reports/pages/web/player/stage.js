@@ -2,8 +2,8 @@
 import { afterResize, html } from "collsim/common/dom.js";
 import { seconds } from "collsim/common/format.js";
 import { savingButtons } from "collsim/common/saving.js";
-import { button } from "collsim/common/widgets.js";
-import { latecomers, underWay } from "collsim/player/recording.js";
+import { button, choicesIn } from "collsim/common/widgets.js";
+import { narration } from "collsim/player/narration.js";
 import { scene } from "collsim/player/scene.js";
 
 /** @import { Playback, Recording } from "collsim/player/recording.js" */
@@ -16,22 +16,6 @@ export const algorithmName = ({ algorithm }) =>
 export const durationOf = ({ ticks, tick_ps }) => ticks * tick_ps * 1e-12;
 
 /**
- * In simulated time steps overlap, and the earliest under way is the one told.
- * @param {Recording} recording
- * @param {number} position
- */
-function narration(recording, position) {
-  const { steps } = recording.playback;
-  const moving = underWay(recording, position);
-  const step = moving[0]?.step ?? recording.messages.findLast(({ end }) => end <= position)?.step ?? 0;
-  const late = latecomers(recording, position).map(({ name }) => name).join(", ");
-  const label = step === 0 ? "Start" : `Step ${step} of ${steps.length - 1}`;
-  if (!late) return { label, sentence: steps[step][0] };
-  const waiting = `Whatever needs ${late} waits for it to join.`;
-  return { label, sentence: moving.length > 0 || position === 0 ? `${steps[step][0]} ${waiting}` : waiting };
-}
-
-/**
  * @param {Recording} recording
  * @param {number} end of the longest recording on show
  */
@@ -39,15 +23,19 @@ export function stage(recording, end) {
   const { playback } = recording;
   const status = html("span", { class: "status" });
   const covered = html("div");
-  const frame = html("div", { class: "scene" });
+  const frame = html("div", { class: "scene", "aria-label": "When zoomed, the arrow keys pan" });
   const zoom = button("Zoom", () => {
     zoom.ariaPressed = `${frame.classList.toggle("zoomed")}`;
-    frame.scrollLeft = (frame.scrollWidth - frame.clientWidth) / 2;  // the corners of a ring are empty
+    frame.tabIndex = frame.classList.contains("zoomed") ? 0 : -1;
+    frame.querySelector(".member .name")?.scrollIntoView({ block: "nearest", inline: "start" });
+    frame.scrollBy(-30, 0);
+    frame.focus();
   });
   const [label, sentence] = [html("strong"), html("span", { class: "sentence" })];
   const saving = savingButtons(() => ({
     picture: /** @type {SVGSVGElement} */ (frame.firstElementChild),
     title: `${algorithmName(playback)}: ${label.textContent}`,
+    caption: [choicesIn(document.querySelector(".choices") ?? element), sentence.textContent, status.textContent],
   }));
   const element = html("div", { class: "stage" },
     html("div", { class: "stage-head" }, html("h3", {}, algorithmName(playback)), zoom, status, saving),
@@ -65,7 +53,7 @@ export function stage(recording, end) {
     const told = narration(recording, now);
     if (label.textContent !== told.label) label.textContent = told.label;
     if (sentence.textContent !== told.sentence) sentence.textContent = told.sentence;
-    status.textContent = `${done ? "Done in" : "Takes"} ${seconds(durationOf(playback))}`;
+    status.textContent = `${done ? "Done in" : "Takes"} ${seconds(durationOf(playback))}${playback.healthy_s ? `; ${seconds(playback.healthy_s)} when healthy` : ""}`;
     element.classList.toggle("done", done);
     covered.style.width = `${done ? 100 : 100 * now / recording.end}%`;
     drawn?.show(now);

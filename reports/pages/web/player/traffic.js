@@ -2,6 +2,7 @@
 import { svg } from "collsim/common/dom.js";
 import { cellMarks, colourOf } from "collsim/player/cells.js";
 import { between, movedTo, topLeft } from "collsim/player/layout.js";
+import { route } from "collsim/player/routes.js";
 
 /** @import { Layout, Point } from "collsim/player/layout.js" */
 /** @import { Message, Recording } from "collsim/player/recording.js" */
@@ -17,7 +18,7 @@ const smallestScale = 0.6;
  * @param {Message} message
  */
 function flight(recording, layout, { from, to, items }) {
-  const { box, centres } = layout;
+  const { box } = layout;
   /** @type {(who: number, cell: number) => Point} */
   const place = (who, cell) => ({ x: topLeft(layout, who).x + box.corner(cell).x, y: topLeft(layout, who).y + box.corner(cell).y });
   const ways = items.map(([leaves, lands]) => [place(from, leaves), place(to, lands)]);
@@ -26,7 +27,8 @@ function flight(recording, layout, { from, to, items }) {
   const [width, height] = [Math.max(...xs) - left + box.cell.width, Math.max(...ys) - top + box.cell.height];
   const shrunk = Math.max(smallestScale, Math.min(1, roomOnLink.width / width, roomOnLink.height / height));
   // Short of halfway, so that messages which cross do not meet there.
-  const waypoint = between(centres[from], centres[to], 0.47);
+  const way = route(layout, from, to);
+  const waypoint = way[Math.floor(0.45 * way.length)];
   const chunks = items.map(([, , value, sources]) => svg("g", { class: "cell" }, ...cellMarks(recording, box.cell, { value, sources })));
   return {
     element: svg("g", { class: "chunk", style: `--carried: ${colourOf(recording, from)}` }, ...chunks),

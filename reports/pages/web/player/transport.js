@@ -117,8 +117,9 @@ export function transport() {
     },
     /** @param {KeyboardEvent} event */
     onKey(event) {
-      const owners = event.key === " " ? "button, select, summary, [type=checkbox]" : "select:open";
-      const taken = event.target instanceof Element && event.target.matches(`:is(${owners})`);
+      // Enter still presses a button.
+      const owner = event.key === " " ? "summary" : ".zoomed";
+      const taken = event.target instanceof Element && event.target.matches(`:is(${owner}, select:open, select:open *, [type=search])`);
       if (taken || event.ctrlKey || event.metaKey || event.altKey || !(event.key in keys)) return;
       event.preventDefault();
       keys[event.key](event.shiftKey);

@@ -8,19 +8,23 @@ import { seconds } from "collsim/common/format.js";
  * @param {Bar[]} bars
  * @param {string} label
  * @param {number} width
+ * @param {number} [least] that the axis spans
  */
-export function timeBars(bars, label, width) {
+export function timeBars(bars, label, width, least = 0) {
   const pieces = bars.flatMap(({ parts }, row) => {
     let end = 0;
-    return parts.map(({ time, colour }) => ({ row, colour, from: end, to: (end += time) }));
+    return parts.map(({ time, colour }) => ({ row, colour, from: end, to: (end += Math.max(time, 0)) }));
   });
+  const longest = Math.max(least, ...pieces.map(({ to }) => to));
+  // Ticks fall on round numbers of the unit that their labels have.
+  const unit = [86400, 3600].find((length) => longest > 2 * length) ?? 1;
   const room = Math.floor((width - 30) / 6.6);
   /** @param {Bar} bar */
   const caption = ({ name, remark }) =>
     `${name.length + remark.length + 2 > room ? `${name.slice(0, Math.max(8, room - remark.length - 3))}…` : name}: ${remark}`;
   return plot({
     width, height: 38 * bars.length + 46, marginLeft: 10, marginTop: 4,
-    x: { label, zero: true, ticks: width / 130, tickFormat: seconds },
+    x: { label, domain: [0, longest], ticks: d3.ticks(0, longest / unit, width / 130).map((tick) => tick * unit), tickFormat: seconds },
     y: { axis: null, domain: [bars.length, 0] },
     color: { type: "identity" },
     marks: [

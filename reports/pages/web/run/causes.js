@@ -1,27 +1,31 @@
 // Why the run took as long as it did: what `--explain` prints.
 import { chart } from "collsim/common/chart.js";
 import { percent, seconds } from "collsim/common/format.js";
-import { card } from "collsim/common/widgets.js";
 import { timeBars } from "collsim/run/bars.js";
 
 /**
  * @typedef {object} Explanation
- * @property {string} verdict
  * @property {string} why_no_path
  * @property {boolean} summarised
- * @property {{name: string, cost_s: number, masked: boolean, unresolved: boolean}[]} blame
+ * @property {{name: string, cost_s: number, alone_s: number, unresolved: boolean}[]} blame
  * @property {{name: string, time_s: number}[]} spent along the critical path
  */
 
-/** @param {Explanation} explanation */
-export function blameCard({ verdict, blame }) {
-  if (blame.length === 0) return card("Blame", verdict);
-  const bars = blame.map(({ name, cost_s, masked, unresolved }) => ({
+/**
+ * @param {Explanation} explanation
+ * @param {number} time
+ */
+export function blameCard({ blame }, time) {
+  const bars = blame.map(({ name, cost_s, alone_s, unresolved }) => ({
     name,
-    remark: [seconds(cost_s), masked && "masked", unresolved && "unresolved"].filter(Boolean).join(", "),
-    parts: [{ time: cost_s, colour: unresolved ? "var(--muted)" : "var(--alarm)" }],
+    remark: [seconds(cost_s), alone_s && `masked, ${seconds(alone_s)} on its own`, unresolved && "unresolved"].filter(Boolean).join(", "),
+    parts: [{ time: cost_s, colour: unresolved ? "var(--muted)" : "var(--alarm)" }, { time: alone_s - Math.max(cost_s, 0), colour: "var(--line)" }],
   }));
-  return chart({ title: "Blame", note: verdict, draw: (width) => ({ picture: timeBars(bars, "Time saved by fixing", width) }) }).element;
+  return bars.length > 0 && chart({
+    title: "Blame",
+    note: "What fixing each alone would save, beside the whole run. A pale bar is what other faults hide.",
+    draw: (width) => ({ picture: timeBars(bars, "Time saved by fixing", width, time) }),
+  }).element;
 }
 
 /**

@@ -7,10 +7,11 @@ import { card } from "collsim/common/widgets.js";
 
 /** @import { Folded, Line } from "collsim/cluster/drawing.js" */
 /** @import { LegendEntry } from "collsim/common/colours.js" */
-/** @typedef {{from: string, to: string, bandwidth_bytes_per_s: number, bytes: number, load: number, faulty: boolean}} Link */
+/** @typedef {{from: string, to: string, bandwidth_bytes_per_s: number, bytes: number, load: number, fault: string}} Link */
 /** @typedef {Folded & {links: Link[]}} UsedCluster */
 
 const shades = 5;
+const mostFaultsNamed = 4;
 
 /** @param {UsedCluster} cluster */
 export function loadChart(cluster) {
@@ -27,12 +28,13 @@ export function loadChart(cluster) {
   for (let shade = 0; busy && shade < shades; ++shade) {
     legend.push({ label: `${rounded(100 * top * shade / shades)}–${percent(top * (shade + 1) / shades)}`, colour: `var(--load-${shade})` });
   }
-  if (cluster.lines.some((line) => line.faulty)) legend.push({ label: "faulty link", colour: "var(--alarm)", glyph: "╍" });
-  if (cluster.boxes.some((box) => box.faulty)) legend.push({ label: "faulty part", colour: "var(--alarm)" });
+  const faults = [...new Set(cluster.lines.map((line) => line.fault).filter(Boolean))];
+  for (const label of faults.length > mostFaultsNamed ? ["faulty link"] : faults) legend.push({ label, colour: "var(--alarm)", glyph: "╍" });
+  if (cluster.boxes.some((box) => box.faulty)) legend.push({ label: "has a fault, or a faulty NIC", colour: "var(--alarm)" });
   const paint = { colour, remark: (/** @type {Line} */ line) => `load up to ${percent(line.load)}` };
   return chart({
     title: "Load on the links",
-    note: `A line's busiest link, as a share of its bandwidth over the run.${foldingNote(cluster)}`,
+    note: `A line's busiest link, as a share of the bandwidth that it had over the run.${foldingNote(cluster)}`,
     draw: (width) => ({ picture: clusterPicture(cluster, paint, width), legend }),
   }).element;
 }
@@ -41,7 +43,7 @@ export function loadChart(cluster) {
 export const linksCard = (links) => card("Faulty and busiest links", "Up to 200 of each. The flag --links writes every link.", table([
   { title: "From", value: (link) => link.from },
   { title: "To", value: (link) => link.to },
-  { title: "State", value: (link) => (link.faulty ? "faulty" : "") },
+  { title: "Fault", value: (link) => link.fault },
   { title: "Bandwidth", value: (link) => link.bandwidth_bytes_per_s, format: bandwidth },
   { title: "Carried", value: (link) => link.bytes, format: bytes },
   { title: "Load", value: (link) => link.load, format: percent },

@@ -2,6 +2,7 @@
 import { bandwidth, bytes, count, factor, magnitude, percent, seconds } from "collsim/common/format.js";
 import { card, tiles } from "collsim/common/widgets.js";
 import { playerCard } from "collsim/player/player_card.js";
+import { daysChart } from "collsim/run/campaign.js";
 import { blameCard, pathCard } from "collsim/run/causes.js";
 import { jobCards } from "collsim/run/jobs.js";
 import { linksCard, loadChart } from "collsim/run/load.js";
@@ -21,9 +22,10 @@ import { trialsChart } from "collsim/run/trials.js";
  * @property {number} time_s
  * @property {number} messages
  * @property {number} busbw_bytes_per_s
- * @property {{utilization: number} | null} busiest_link
  * @property {Check} check
  * @property {number} [iterations]
+ * @property {{p50_s: number, p99_s: number}} [iteration_times]
+ * @property {Record<string, number> & {lost: Record<string, number>}} [campaign]
  * @property {string} [op]
  * @property {{slowdown: number}} [healthy]
  * @property {Trials} [trials]
@@ -34,20 +36,23 @@ import { trialsChart } from "collsim/run/trials.js";
  * @property {number} [memory_per_gpu_bytes]
  * @property {boolean} [fits_in_memory]
  */
-/** @typedef {{run: Run, cluster: UsedCluster, timeline: Timeline, explanation: Explanation, histogram: Histogram, player: Playback | null}} Data */
+/** @typedef {{run: Run, cluster: UsedCluster, timeline: Timeline, explanation: Explanation, histogram: Histogram, player: Playback | string}} Data */
 
-/** @param {Run} run */
-function headlineFigures(run) {
+/** @type {(run: Run, cluster: UsedCluster) => HTMLElement} */
+function headlineFigures(run, { links }) {
+  const [one, many] = run.tokens_per_s ? ["step", "steps"] : ["iteration", "iterations"];
   /** @type {[label: string, value: number | undefined, format: (value: number) => string][]} */
   const figures = [
-    ["Time", run.time_s, seconds],
+    [`Median ${one}`, run.iteration_times?.p50_s, seconds],
+    [`p99 ${one}`, run.iteration_times?.p99_s, seconds],
+    [run.iteration_times ? `All ${run.iterations} ${many}` : "Time", run.time_s, seconds],
     ["Against healthy", run.healthy?.slowdown, factor],
     ["Bus bandwidth", run.op ? run.busbw_bytes_per_s : undefined, bandwidth],
     ["Tokens a second", run.tokens_per_s, magnitude],
     ["Of peak FLOP/s", run.model_flops_utilization, percent],
     ["Pipeline bubble", run.bubble_fraction || undefined, percent],
     ["Memory a GPU", run.memory_per_gpu_bytes, (size) => bytes(size) + (run.fits_in_memory ? "" : ": too much")],
-    ["Busiest link", run.busiest_link?.utilization, percent],
+    ["Busiest link", d3.max(links, (link) => link.load), percent],
     ["Messages", run.tokens_per_s ? undefined : run.messages, magnitude],
   ];
   return tiles(figures.flatMap(([label, value, format]) => (typeof value === "number" ? [[label, format(value)]] : [])));
@@ -68,16 +73,18 @@ function checkCard({ status, backend, elements, total_elements, max_relative_err
  * @param {Data} data
  */
 export function draw(main, { run, cluster, timeline, explanation, histogram, player }) {
+  const { campaign } = run;
   const lasts = run.time_s > 0;
   const parts = [
-    headlineFigures(run),
+    headlineFigures(run, cluster),
+    campaign && daysChart((key) => campaign[key] ?? campaign.lost[key.replace("lost.", "")]),
     ...(run.jobs && lasts ? jobCards(run.jobs, run.iterations ?? 1) : []),
     loadChart(cluster),
     lasts && timelineChart(timeline, run.time_s, explanation.why_no_path),
-    lasts && blameCard(explanation),
+    lasts && blameCard(explanation, run.time_s),
     pathCard(explanation, run.time_s),
     run.trials && trialsChart(run.trials, histogram),
-    player && playerCard(player),
+    typeof player === "string" ? card("Step by step", `There is no player here: ${player}.`) : playerCard(player),
     checkCard(run.check),
     cluster.links.length > 0 && linksCard(cluster.links),
   ];

@@ -11,6 +11,7 @@ import { card, picker } from "collsim/common/widgets.js";
  * @property {number} size_bytes
  * @property {number} time_s
  * @property {number} busbw_bytes_per_s
+ * @property {[low: number, high: number]} range_s
  * @property {string} dtype
  * @property {string | null} reduction
  * @property {number | null} root
@@ -25,8 +26,8 @@ import { card, picker } from "collsim/common/widgets.js";
  * @property {{name: string, factor: number, finding: keyof typeof knobFindings}[]} knobs
  * @property {{rows: {before_s: number}[]}[]} tables without the rows of size 0
  */
-/** @typedef {{names: string[], bench: {rows: Row[]}, calibration?: Calibration}} Data */
-/** @typedef {{name: string, rows: Row[]}} Curve */
+/** @typedef {{names: string[], worst_table: number, bench: {rows: Row[], tables?: {verdict: string}[]}, calibration?: Calibration}} Data */
+/** @typedef {{name: string, table: number, rows: Row[]}} Curve */
 /** @typedef {{label: string, scale: (values: number[]) => Plot.ScaleOptions, format: (value: number) => string, of: (row: Row, time: number) => number}} Quantity */
 
 const knobFindings = {
@@ -54,11 +55,11 @@ function curvesOf({ names, bench, calibration }) {
     /** @type {Map<string, Row[]>} */
     const kinds = new Map();
     bench.rows.filter((row) => (row.table ?? 0) === index && row.size_bytes > 0).forEach((row, place) => {
-      const kind = [name, row.dtype, row.reduction, row.root !== null && `root ${row.root}`].filter(Boolean).join(", ");
+      const kind = [names.length > 1 ? `${index + 1}. ${name}` : name, row.dtype, row.reduction, row.root !== null && `root ${row.root}`].filter(Boolean).join(", ");
       if (!kinds.has(kind)) kinds.set(kind, []);
       kinds.get(kind)?.push({ ...row, before_s: calibration?.tables[index].rows[place].before_s });
     });
-    return [...kinds].map(([kind, rows]) => ({ name: kind, rows }));
+    return [...kinds].map(([kind, rows]) => ({ name: kind, table: index, rows }));
   });
 }
 
@@ -86,6 +87,7 @@ function againstSize(all, { label, scale: scaleOf, format, of }, width) {
   const measured = rows.filter((row) => row.measured_s);
   const unfitted = rows.filter((row) => row.before_s);
   if (measured.length > 0) legend.push({ label: "measured", glyph: "×", colour: "var(--ink)" });
+  legend.push({ label: "range of healthy clusters", colour: "var(--line)" });
   if (unfitted.length > 0) legend.push({ label: "before the fit", glyph: "╍", colour: "var(--muted)" });
 
   /** @param {"time_s" | "measured_s" | "before_s"} key */
@@ -93,7 +95,7 @@ function againstSize(all, { label, scale: scaleOf, format, of }, width) {
   /** @param {Row} row */
   const tip = (row) => `${bytes(row.size_bytes)} by ${method(row)}\npredicted ${format(of(row, row.time_s))}`
     + (row.measured_s ? `\nmeasured ${format(of(row, row.measured_s))}` : "");
-  const times = rows.flatMap((row) => [row.time_s, row.measured_s || row.time_s, row.before_s || row.time_s]);
+  const times = rows.flatMap((row) => [...row.range_s, row.measured_s || row.time_s, row.before_s || row.time_s]);
   const picture = plot({
     width,
     x: { type: "log", label: "Size", inset: 8 },
@@ -101,6 +103,7 @@ function againstSize(all, { label, scale: scaleOf, format, of }, width) {
     color: scale,
     marks: [
       Plot.axisX(sizeTicks(rows, width), { text: bytes }),
+      Plot.areaY(rows, { x: "size_bytes", y1: (row) => of(row, row.range_s[0]), y2: (row) => of(row, row.range_s[1]), fill: "var(--line)", fillOpacity: 0.6, sort: "size_bytes" }),
       Plot.line(unfitted, { ...at("before_s"), stroke: "var(--muted)", strokeDasharray: "4 4", sort: "size_bytes" }),
       Plot.line(rows, { ...at("time_s"), stroke: "var(--muted)", sort: "size_bytes" }),
       Plot.dot(rows, { ...at("time_s"), fill: method, r: 4.5, title: tip, tip: true }),
@@ -118,7 +121,8 @@ const rowTable = (rows) => table([
   { title: "Measured", value: (row) => row.measured_s, format: seconds },
   { title: "Measured / predicted", value: (row) => row.measured_s && row.time_s ? row.measured_s / row.time_s : null, format: (ratio) => ratio.toFixed(2) },
   { title: "Predicted bus bandwidth", value: (row) => row.busbw_bytes_per_s, format: bandwidth },
-], rows);
+  { title: "Measured bus bandwidth", value: (row) => row.measured_s ? busBandwidth.of(row, row.measured_s) : null, format: bandwidth },
+], rows, (row) => (row.measured_s ?? 0) > row.range_s[1]);
 
 /**
  * @param {HTMLElement} main
@@ -126,18 +130,21 @@ const rowTable = (rows) => table([
  */
 export function draw(main, data) {
   const curves = curvesOf(data);
+  const tables = data.calibration ? [] : data.bench.tables ?? [];
   const body = html("div", { class: "stack" });
   /** @param {Curve} curve */
-  const show = ({ name, rows }) => body.replaceChildren(
+  const show = ({ name, table: index, rows }) => body.replaceChildren(
+    ...tables.length > 1 ? [html("p", { class: "card verdict" }, tables[index].verdict)] : [],
     ...[busBandwidth, latency].map((quantity) => chart({
       title: `${quantity.label} by size`,
       note: `${name}. Each prediction has the colour of the algorithm in use.`,
       draw: (width) => againstSize(rows, quantity, width),
     }).element),
-    card("Rows", "", rowTable(rows)));
+    card("Rows", rows.some((row) => row.measured_s) ? "Marked rows are slower than the range of healthy clusters." : "", rowTable(rows)));
 
-  main.append(picker("Table", curves.map(({ name }) => name), (index) => show(curves[index])), body);
-  if (curves.length > 0) show(curves[0]);
+  const first = Math.max(0, curves.findIndex((curve) => curve.table === data.worst_table));
+  main.append(picker("Table", curves.map(({ name }) => name), (index) => show(curves[index]), first), body);
+  if (curves.length > 0) show(curves[first]);
   if (data.calibration) {
     main.append(card("Parameters", "Each factor scales a group of the library's figures.", table([
       { title: "Parameter", value: (knob) => knob.name },

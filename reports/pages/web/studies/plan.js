@@ -1,14 +1,16 @@
-// The page of `plan`: cost against time, the chosen design's bill, and every design.
+// The page of `plan`: cost against time, the chosen design's days and bill, and every design.
 import { billCard } from "collsim/common/bill.js";
 import { chart, plot } from "collsim/common/chart.js";
 import { categories } from "collsim/common/colours.js";
 import { dollars, seconds } from "collsim/common/format.js";
 import { tiles } from "collsim/common/widgets.js";
-import { metricsOf, pointsCard, pointsOf } from "collsim/studies/points.js";
+import { daysChart } from "collsim/run/campaign.js";
+import { goodputChart } from "collsim/studies/goodput.js";
+import { fixedNote, mainMetricsOf, pointsCard, pointsOf } from "collsim/studies/points.js";
 
 /** @import { Bill } from "collsim/common/bill.js" */
 /** @import { Grid, Point } from "collsim/studies/points.js" */
-/** @typedef {Grid & {limits: Record<string, number | undefined>, best: number | null, bill: Bill | null}} Data */
+/** @typedef {Grid & {goal: string, aim: string, run_costs: (number | null)[], limits: Record<string, number | undefined>, best: number | null, bill: Bill | null}} Data */
 
 const standings = ["meets the plan", "breaks a limit"];
 
@@ -21,6 +23,7 @@ const standings = ["meets the plan", "breaks a limit"];
 function timeAxis(points, limits) {
   /** @param {string} key */
   const has = (key) => points.some(({ figures }) => figures[key]);
+  if (has("campaign.time_s")) return { label: "Time to train", of: ({ figures }) => figures["campaign.time_s"], limit: limits.finish_within };
   if (has("time_to_train_s")) return { label: "Time to train", of: ({ figures }) => figures.time_to_train_s, limit: limits.finish_within };
   if (has("tokens_per_s")) {
     return {
@@ -39,13 +42,17 @@ function timeAxis(points, limits) {
  * @param {Data} data
  * @param {number} width
  */
-function costAgainstTime(all, { limits, best }, width) {
+function costAgainstTime(all, { aim, run_costs, limits, best }, width) {
   const time = timeAxis(all, limits);
-  const points = all.filter((point) => time.of(point) !== null);
+  const byRun = aim === "run_cost" && run_costs.some(Boolean);
+  const costs = new Map(all.map((point, index) => [point, byRun ? run_costs[index] : point.figures.cost_usd]));
+  const costLimit = byRun ? limits.run_cost_below : limits.cost_below;
+  const points = all.filter((point) => point.usable && time.of(point) !== null);
+  const failing = points.filter(({ figures }) => figures["campaign.p90_s"]);
   // Ticks fall on round numbers of the unit that their labels have.
   const longest = points.reduce((most, point) => Math.max(most, time.of(point) ?? 0), 0);
   const unit = [86400, 3600].find((length) => longest > 2 * length) ?? 1;
-  const at = { x: (/** @type {Point} */ point) => point.figures.cost_usd, y: (/** @type {Point} */ point) => (time.of(point) ?? NaN) / unit };
+  const at = { x: (/** @type {Point} */ point) => costs.get(point), y: (/** @type {Point} */ point) => (time.of(point) ?? NaN) / unit };
   /** @param {Point} point */
   const standing = (point) => standings[point.meets ? 0 : 1];
   /** @param {Point} point */
@@ -59,13 +66,14 @@ function costAgainstTime(all, { limits, best }, width) {
   const picture = plot({
     width,
     height: 400,
-    x: { label: "Cost", tickFormat: dollars.tick, ticks: width / 110, nice: true, inset: 16 },
+    x: { label: byRun ? "Cost of the run" : "Cost", tickFormat: dollars.tick, ticks: width / 110, nice: true, inset: 16 },
     y: { label: time.label, tickFormat: timeTick, ticks: 6, grid: true, nice: true, inset: 16 },
     color: scale,
     symbol: { domain: standings, range: ["circle", "diamond"] },
     marks: [
       Plot.ruleY(time.limit ? [time.limit / unit] : [], dashed),
-      Plot.ruleX(limits.cost_below ? [limits.cost_below] : [], dashed),
+      Plot.ruleX(costLimit ? [costLimit] : [], dashed),
+      Plot.ruleX(failing, { x: at.x, y1: at.y, y2: ({ figures }) => figures["campaign.p90_s"] / unit, markerEnd: "tick" }),
       Plot.line(points.filter((point) => point.onFront), { ...at, sort: at.x, curve: "step-after", stroke: "var(--muted)" }),
       Plot.dot(points, { ...at, fill: standing, symbol: standing, r: 5, title, tip: true }),
       Plot.dot(chosen, { ...at, r: 11, strokeWidth: 2 }),
@@ -75,7 +83,8 @@ function costAgainstTime(all, { limits, best }, width) {
   legend[0].glyph = "●";
   legend[1].glyph = "♦";
   legend.push({ label: "Pareto front", glyph: "━", colour: "var(--muted)" });
-  if (time.limit || limits.cost_below) legend.push({ label: "limit", glyph: "╍", colour: "var(--alarm)" });
+  if (failing.length > 0) legend.push({ label: "up to the p90", glyph: "┬", colour: "var(--ink)" });
+  if (time.limit || costLimit) legend.push({ label: "limit", glyph: "╍", colour: "var(--alarm)" });
   return { picture, legend };
 }
 
@@ -85,16 +94,18 @@ function costAgainstTime(all, { limits, best }, width) {
  */
 export function draw(main, data) {
   const points = pointsOf(data);
-  if (data.best !== null) {
-    const best = points[data.best];
-    const headline = metricsOf([best]).filter(({ key }) => !/^(model_flops|memory|network)/.test(key));
+  const best = data.best === null ? undefined : points[data.best];
+  if (best) {
+    const headline = mainMetricsOf([best]).filter(({ key }) => !/^(model_flops|memory|network|min_s|p99_s)/.test(key));
     main.append(tiles(headline.map(({ key, title, format }) => [title, format(best.figures[key] ?? 0)])));
   }
   main.append(chart({
     title: "Cost against time",
-    note: "No design is both cheaper and faster than one on the Pareto front.",
+    note: `The goal: ${data.goal.replace(/^The/, "the")}. No design is both cheaper and faster than one on the Pareto front.${fixedNote(data)}`,
     draw: (width) => costAgainstTime(points, data, width),
   }).element);
+  if (best?.figures["campaign.time_s"]) main.append(daysChart((key) => best.figures[`campaign.${key}`] ?? 0));
+  if (points.some(({ figures }) => figures["campaign.goodput"])) main.append(goodputChart(data.axes, points));
   if (data.bill) main.append(billCard("The chosen design's bill", data.bill));
-  main.append(pointsCard("Every design", data.axes, points));
+  main.append(pointsCard("Every design", data, points, best));
 }

@@ -5,8 +5,8 @@ import { table } from "collsim/common/table.js";
 import { card, picker } from "collsim/common/widgets.js";
 
 /** @import { Column } from "collsim/common/table.js" */
-/** @typedef {{name: string, values: string[], value_at: number[]}} Axis */
-/** @typedef {{axes: Axis[], columns: string[], rows: (number | string | boolean | null)[][]}} Grid */
+/** @typedef {{name: string, values: string[], amounts: (number | null)[], value_at: number[]}} Axis */
+/** @typedef {{axes: Axis[], fixed: string, columns: string[], rows: (number | string | boolean | null)[][]}} Grid */
 /**
  * @typedef {object} Point
  * @property {number[]} at its value on each axis
@@ -14,6 +14,7 @@ import { card, picker } from "collsim/common/widgets.js";
  * @property {Record<string, number | null>} figures
  * @property {string} ran
  * @property {string} reason
+ * @property {boolean} usable whether it ran, and fits in memory
  * @property {boolean} meets
  * @property {boolean} onFront
  */
@@ -21,16 +22,20 @@ import { card, picker } from "collsim/common/widgets.js";
 
 /** @type {Metric[]} */
 const metrics = [
+  { key: "campaign.time_s", title: "Time to train", format: seconds },
+  { key: "campaign.p90_s", title: "p90 to train", format: seconds },
+  { key: "campaign.cost_usd", title: "Cost of the run", format: dollars },
+  { key: "campaign.goodput", title: "Goodput", format: percent, moreIsBetter: true },
+  { key: "time_to_train_s", title: "Time to train", format: seconds },
   { key: "tokens_per_s", title: "Tokens a second", format: magnitude, moreIsBetter: true },
   { key: "time_s", title: "Time", format: seconds },
+  { key: "cost_usd", title: "Cost", format: dollars },
   { key: "p99_s", title: "p99 time", format: seconds },
   { key: "min_s", title: "Fastest trial", format: seconds },
-  { key: "time_to_train_s", title: "Time to train", format: seconds },
   { key: "busbw_bytes_per_s", title: "Bus bandwidth", format: bandwidth, moreIsBetter: true },
   { key: "model_flops_per_gpu_per_s", title: "FLOP/s a GPU", format: magnitude, moreIsBetter: true },
   { key: "memory_per_gpu_bytes", title: "Memory a GPU", format: bytes },
   { key: "gpus", title: "GPUs", format: count },
-  { key: "cost_usd", title: "Cost", format: dollars },
   { key: "network_cost_usd", title: "Network cost", format: dollars },
   { key: "power_w", title: "Power", format: watts },
 ];
@@ -42,13 +47,15 @@ const metrics = [
 export function pointsOf({ axes, columns, rows }) {
   return rows.map((row, point) => {
     const named = Object.fromEntries(columns.map((column, index) => [column, row[index]]));
-    if (named.trial_count === 1) named.p99_s = null;
+    if (named.trial_count === 1) named.p99_s = named.min_s = null;
+    if (named["campaign.time_s"]) named.time_to_train_s = null;
     return {
       at: axes.map((axis) => axis.value_at[point]),
       settings: axes.map(({ name, values, value_at }) => `${name} ${values[value_at[point]]}`).join("\n"),
       figures: /** @type {Point["figures"]} */ (named),
-      ran: [named.algorithm, named.protocol].filter(Boolean).join(" "),
+      ran: [named.algorithm, named.protocol, named.layout].filter(Boolean).join(" "),
       reason: `${named.reason ?? ""}`,
+      usable: named.status === "done" && named.fits_in_memory !== false,
       meets: named.meets === true,
       onFront: named.on_front === true,
     };
@@ -73,7 +80,7 @@ function formatOf(key) {
  * The main ones that some point has.
  * @param {Point[]} points
  */
-const mainMetricsOf = (points) => metrics.filter(({ key }) => points.some(({ figures }) => typeof figures[key] === "number"));
+export const mainMetricsOf = (points) => metrics.filter(({ key }) => points.some(({ figures }) => typeof figures[key] === "number"));
 
 /**
  * The other figures of a run, where they differ between points.
@@ -88,24 +95,31 @@ const otherMetricsOf = (points) => Object.keys(points[0].figures)
 /** @param {Point[]} points */
 export const metricsOf = (points) => [...mainMetricsOf(points), ...otherMetricsOf(points)];
 
+/** @param {Grid} grid */
+export const fixedNote = ({ fixed }) => fixed && ` Throughout, ${fixed}.`;
+
 /**
  * @param {string} title
- * @param {Axis[]} axes
+ * @param {Grid} grid
  * @param {Point[]} points
+ * @param {Point} [chosen]
  */
-export function pointsCard(title, axes, points) {
+export function pointsCard(title, grid, points, chosen) {
   /** @type {Column<Point>[]} */
-  const settings = axes.map(({ name, values }, axis) => ({ title: name, value: ({ at }) => at[axis], text: ({ at }) => values[at[axis]] }));
+  const settings = grid.axes.map(({ name, values, amounts }, axis) =>
+    ({ title: name, value: ({ at }) => amounts[at[axis]] ?? values[at[axis]], text: ({ at }) => values[at[axis]] }));
+  /** @param {Point} point */
+  const standing = (point) => [point === chosen && "chosen", point.onFront && "Pareto", point.reason && "✕"].filter(Boolean).join(", ");
   const [shown, others] = [mainMetricsOf(points), otherMetricsOf(points)];
-  const draw = () => table([...settings,
-    { title: "Verdict", value: ({ meets, reason }) => meets ? "meets the plan" : reason },
+  const draw = () => table([{ title: "Standing", value: standing }, ...settings,
     ...shown.map(({ key, title, format }) => ({ title, format, value: (/** @type {Point} */ { figures }) => figures[key] })),
-    { title: "Ran", value: ({ ran }) => ran }], points);
+    { title: "Ran", value: ({ ran }) => ran },
+    { title: "Verdict", value: ({ meets, reason }) => meets ? "meets the plan" : reason }], points, (point) => point === chosen);
   const holder = html("div", {}, draw());
   const more = picker("Add a column", ["", ...others.map(({ title }) => title)], (index) => {
     if (index > 0 && !shown.includes(others[index - 1])) shown.unshift(others[index - 1]);
     holder.replaceChildren(draw());
   });
   const caveat = points.some(({ figures }) => figures.illustrative_prices) ? " Prices are illustrative." : "";
-  return card(title, `Click a heading to sort.${caveat}`, html("div", { class: "controls" }, more), holder);
+  return card(title, `Click a heading to sort.${fixedNote(grid)}${caveat}`, html("div", { class: "controls" }, more), holder);
 }

@@ -3,7 +3,7 @@ import { amountScale, chart, plot } from "collsim/common/chart.js";
 import { categories } from "collsim/common/colours.js";
 import { percent } from "collsim/common/format.js";
 import { picker } from "collsim/common/widgets.js";
-import { metricsOf, pointsCard, pointsOf } from "collsim/studies/points.js";
+import { fixedNote, metricsOf, pointsCard, pointsOf } from "collsim/studies/points.js";
 import { labelWidth, thinned, view } from "collsim/studies/view.js";
 
 /** @import { Drawing } from "collsim/common/chart.js" */
@@ -18,14 +18,14 @@ function curves(points, { key, title, format }, role, width) {
   const [series, across] = [role(1), role(0)];
   const { legend, scale } = categories(series.values);
   /** @param {Point} point */
-  const y = (point) => point.figures[key] ?? NaN;
+  const y = (point) => (point.usable ? point.figures[key] ?? NaN : NaN);
   const picture = plot({
     width,
     x: { type: "point", label: across.name, domain: across.values, ticks: thinned(across.values, width - 90), padding: 0.2 },
-    y: { ...amountScale(points.map(y)), label: title, tickFormat: format },
+    y: { ...amountScale(points.map(y).filter(Number.isFinite)), label: title, tickFormat: format },
     color: scale,
     marks: [
-      key === "time_s" ? Plot.ruleX(points, { x: across.of, y1: (point) => point.figures.min_s, y2: (point) => point.figures.max_s, stroke: series.of }) : null,
+      key === "time_s" ? Plot.ruleX(points.filter((point) => point.usable && point.figures.min_s), { x: across.of, y1: (point) => point.figures.min_s, y2: (point) => point.figures.max_s, stroke: series.of }) : null,
       Plot.line(points, { x: across.of, y, stroke: series.of }),
       Plot.dot(points, { x: across.of, y, fill: series.of, r: 4, tip: true, title: (point) => `${point.settings}\n${format(y(point))}` }),
     ],
@@ -39,7 +39,7 @@ function curves(points, { key, title, format }, role, width) {
  */
 function spread({ figures: first }, { figures: second }, key) {
   if (!key.endsWith("_s")) return 0;
-  return Number(first.max_s) / Number(first.time_s) * Number(second.time_s) / Number(second.min_s) - 1 || 0;
+  return Number(first.max_s) / Number(first.time_s) * Number(second.time_s) / Number(second.min_s ?? second.time_s) - 1 || 0;
 }
 
 /** @type {(points: Point[], metric: Metric, role: Roles, width: number, tieShare: number) => Drawing} */
@@ -49,28 +49,32 @@ function winners(points, { key, format, moreIsBetter }, role, width, tieShare) {
   const value = (point) => point.figures[key] ?? NaN;
   /** @type {Map<string, Point[]>} */
   const contests = new Map();
-  for (const point of points) {
+  for (const point of points.filter((each) => each.usable && each.figures[key] !== null)) {
     const cell = JSON.stringify([across.of(point), down.of(point)]);
     contests.set(cell, [...contests.get(cell) ?? [], point]);
   }
   const cells = [...contests.values()].map((competitors) => {
     const [first, second = first] = competitors.sort((a, b) => (value(a) - value(b)) * (moreIsBetter ? -1 : 1));
-    const lead = Math.max(value(first), value(second)) / Math.min(value(first), value(second)) - 1;
-    const winner = second === first || lead > tieShare + spread(first, second, key) ? choice.of(first) : tied;
+    /** @param {Point} other */
+    const leadOver = (other) => Math.max(value(first), value(other)) / Math.min(value(first), value(other)) - 1 || 0;
+    const leaders = competitors.filter((other) => leadOver(other) <= tieShare + spread(first, other, key))
+      .sort((a, b) => Number(a.figures.cost_usd) - Number(b.figures.cost_usd));
+    const winner = leaders.length > 1 ? tied : choice.of(first);
     return {
       x: across.of(first),
       y: down.of(first),
       winner,
-      label: winner === tied || second === first ? winner : `${winner}\nby ${percent(lead)}`,
-      tip: competitors.map((point) => `${choice.of(point)}: ${format(value(point))}`).join("\n"),
+      label: leaders.length > 1 || second === first ? leaders.map(choice.of).join("\n= ") : `${winner}\nby ${percent(leadOver(second))}`,
+      tip: [...new Set([...leaders, ...competitors])].map((point) => `${choice.of(point)}: ${format(value(point))}`).join("\n"),
     };
   });
 
   const { legend, scale } = categories(choice.values);
   legend.push({ label: tied, colour: "var(--line)" });
   const marginLeft = Math.min(width / 3, 24 + labelWidth(down.values));
-  const rowHeight = Math.max(16, Math.min(48, 640 / down.values.length));
-  const hasRoom = rowHeight > 34 && (width - marginLeft - 24) / across.values.length > Math.max(56, labelWidth(choice.values));
+  const lines = cells.reduce((most, { label }) => Math.max(most, label.split("\n").length), 2);
+  const rowHeight = Math.max(16, Math.min(20 + 14 * lines, 640 / down.values.length));
+  const hasRoom = rowHeight > 6 + 14 * lines && (width - marginLeft - 24) / across.values.length > Math.max(56, 14 + labelWidth(choice.values));
   const picture = plot({
     width,
     marginLeft,
@@ -94,6 +98,7 @@ export function draw(main, data) {
   const { axes, choice } = data;
   const points = pointsOf(data);
   const metrics = metricsOf(points);
+  const gaps = points.every((point) => point.usable) ? "" : " Points that were refused or do not fit in memory are left out.";
   const others = [...axes.keys()].filter((axis) => axis !== choice).sort((a, b) => axes[b].values.length - axes[a].values.length);
 
   /** @type {(title: string, note: string, roles: string[], order: number[], drawing: typeof winners) => void} */
@@ -104,10 +109,10 @@ export function draw(main, data) {
       metric = metrics[index];
       redraw();
     });
-    const shown = () => points.filter((point) => cut.shows(point) && point.figures[metric.key] !== null);
+    const shown = () => points.filter(cut.shows);
     const { element, redraw } = chart({
       title,
-      note,
+      note: `${note}${gaps}${fixedNote(data)}`.trim(),
       controls: [measure, cut.controls],
       draw: (width) => drawing(shown(), metric, cut.role, width, data.tie_share),
     });
@@ -116,7 +121,7 @@ export function draw(main, data) {
 
   if (metrics.length > 0) {
     add("Curves", points.some(({ figures }) => figures.p99_s) ? "A time is the median of its trials, and its bar spans them all." : "", ["Across", "A line for each"], [...others.slice(0, 1), choice, ...others.slice(1)], curves);
-    if (axes.length > 1) add("What wins where", "The best choice, and its lead over the next. A lead within the spread of the trials is a tie.", ["Choice", "Across", "Down"], [choice, ...others], winners);
+    if (axes.length > 1) add("What wins where", "The best choice, and its lead over the next. A lead within the spread of the trials is a tie, and those that tie are listed cheapest first.", ["Choice", "Across", "Down"], [choice, ...others], winners);
   }
-  main.append(pointsCard("Every point", axes, points));
+  main.append(pointsCard("Every point", data, points));
 }

@@ -1,6 +1,6 @@
 // The controls that cut a sweep's many axes down to the few that a chart shows.
 import { html } from "collsim/common/dom.js";
-import { picker } from "collsim/common/widgets.js";
+import { picker, replacePickers } from "collsim/common/widgets.js";
 
 /** @import { Axis, Point } from "collsim/studies/points.js" */
 
@@ -16,12 +16,11 @@ export function view(axes, roles, order, onChange) {
   const controls = html("span", { class: "controls" });
   const names = axes.map(({ name }) => name);
 
-  const rebuild = () => controls.replaceChildren(...order.map((axis, place) => place < roles.length
+  const rebuild = () => replacePickers(controls, order.map((axis, place) => place < roles.length
     ? picker(roles[place], names, (chosen) => {
-      order[order.indexOf(chosen)] = axis;
+      order[order.indexOf(chosen)] = order[place];
       order[place] = chosen;
       rebuild();
-      controls.querySelectorAll("select")[place].focus();
       onChange();
     }, axis)
     : picker(`At ${names[axis]}`, axes[axis].values, (value) => {

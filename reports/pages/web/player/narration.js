@@ -1,0 +1,39 @@
+// What is happening at one position, in words.
+import { seconds } from "collsim/common/format.js";
+import { latecomers, underWay, waits } from "collsim/player/recording.js";
+
+/** @import { Member, Recording } from "collsim/player/recording.js" */
+
+const mostMessagesNamed = 4;
+
+/** @param {Member[]} members */
+const listed = (members) => new Intl.ListFormat("en-GB").format(members.map(({ name }) => name));
+
+/** @type {(recording: Recording, position: number) => string[]} */
+function sentencesAt(recording, position) {
+  const { members } = recording;
+  const moving = [...new Set(underWay(recording, position).map(({ from, to }) => `${members[from].name} → ${members[to].name}`))];
+  const more = moving.splice(mostMessagesNamed).length;
+  const late = latecomers(recording, position);
+  const waiting = d3.group(waits(recording, position), ([, sender]) => sender);
+  return [
+    moving.length > 0 ? `Under way: ${moving.join(", ")}${more > 0 ? ` and ${more} more` : ""}.` : "Nothing is under way.",
+    ...late.length > 0 ? [`${listed(late)} ${late.length > 1 ? "have" : "has"} yet to join.`] : [],
+    ...[...waiting].map(([sender, some]) => `${listed(some.map(([member]) => member))} ${some.length > 1 ? "wait" : "waits"} for ${sender.name}.`),
+  ];
+}
+
+/**
+ * In simulated time steps overlap, so the messages themselves are told.
+ * @type {(recording: Recording, position: number) => {label: string, sentence: string}}
+ */
+export function narration(recording, position) {
+  const { steps } = recording.playback;
+  if (position === 0) return { label: "Start", sentence: steps[0][0] };
+  if (!recording.timed) {
+    const step = Math.min(Math.ceil(position), steps.length - 1);
+    return { label: `Step ${step} of ${steps.length - 1}`, sentence: steps[step][0] };
+  }
+  if (position >= recording.end) return { label: "Done", sentence: "Every result is in place." };
+  return { label: `At ${seconds(position * 1e-12)}`, sentence: sentencesAt(recording, position).join(" ") };
+}

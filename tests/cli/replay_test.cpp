@@ -1,0 +1,113 @@
+#include <fmt/format.h>
+
+#include "tests/cli/support.hpp"
+
+namespace collsim {
+namespace {
+
+using testing::HasSubstr;
+
+const std::string ops_header = "step,rank,dp_rank,stage,optype,start_ts,duration\n";
+
+/// Four replicas compute for 1 s, or rank 2 for `slow_s`, and then reduce for 0.5 s. Rank r's clock
+/// is 100 r seconds ahead.
+std::string four_replicas(double slow_s) {
+  std::string table = ops_header;
+  for (int rank = 3; rank >= 0; --rank) {
+    for (int step = 0; step < 3; ++step) {
+      const double start = step * (slow_s + 0.5) + 100 * rank;
+      const double compute = rank == 2 ? slow_s : 1;
+      table += fmt::format(
+          "{0},{1},{1},0,forward-compute,{2},{3}\n{0},{1},{1},0,grads-all-reduce,{4},{5}\n", step,
+          rank, start, compute, start + compute, slow_s + 0.5 - compute);
+    }
+  }
+  return table;
+}
+
+TEST(Replay, FindsTheSlowWorkerWhateverTheClocksSay) {
+  const auto result = json_of("replay", four_replicas(3));
+  EXPECT_NEAR(result["observed_step_s"], 3.5, 1e-6);
+  EXPECT_NEAR(result["replayed_step_s"], 3.5, 1e-6);
+  // All compute at its mean of 1.5 s.
+  EXPECT_NEAR(result["ideal_step_s"], 2, 1e-6);
+  EXPECT_NEAR(result["by_dp_rank"]["2"], 1.75, 1e-6);
+  EXPECT_EQ(result["suspects"].size(), 1);
+  EXPECT_EQ(result["suspects"][0]["cause"], "slow");
+  EXPECT_EQ(result["suspects"][0]["rank"], 2);
+  EXPECT_NEAR(result["suspects"][0]["cost_s"], 2, 1e-6);
+}
+
+TEST(Replay, AccusesNobodyInAHealthyJob) {
+  EXPECT_TRUE(json_of("replay", four_replicas(1))["suspects"].empty());
+}
+
+TEST(Replay, NamesTheRowThatIsBroken) {
+  const auto error = [](const std::string& rows) {
+    return call_on("replay", ops_header + "0,0,0,0,compute,0,1\n" + rows).err;
+  };
+  EXPECT_THAT(error("0,0,0,0,compute,1,-1\n"),
+              testing::ContainsRegex(":3:.*is not from 0 to 50 days"));
+  EXPECT_THAT(error("0,0,0,1,compute,1,1\n"), testing::ContainsRegex(":3:.*in an earlier row"));
+  EXPECT_THAT(error("0,x,0,0,compute,1,1\n"), HasSubstr(":3:"));
+}
+
+TEST(Replay, MatchesTheCollectivesOfProfilerTraces) {
+  const ScratchFolder folder;
+  std::vector<std::string> words{"replay", "--json"};
+  for (int rank = 0; rank < 3; ++rank) {
+    const int compute_us = rank == 1 ? 2000 : 1000;
+    words.push_back(folder.write(fmt::format("{}.json", rank),
+                                 fmt::format(
+                                     R"({{"distributedInfo": {{"rank": {}}}, "traceEvents": [
+{{"ph": "X", "cat": "kernel", "name": "gemm", "ts": 0, "dur": {}}},
+{{"ph": "X", "cat": "kernel", "name": "ncclDevKernel_AllReduce", "ts": {}, "dur": {},
+  "args": {{"Collective name": "allreduce", "Process Group Name": "0"}}}}]}})",
+                                     rank, compute_us, compute_us, 2500 - compute_us)));
+  }
+  const auto result = nlohmann::json::parse(call_program(words).out);
+  EXPECT_NEAR(result["replayed_step_s"], 2.5e-3, 1e-9);
+  EXPECT_EQ(result["suspects"][0]["rank"], 1);
+}
+
+const std::string pipelined_job = R"(cluster:
+  nodes: 4
+  node: {gpu: h100, gpus: 2}
+  network: {type: rail_optimized, bandwidth: 100 Gb/s}
+  routing: adaptive
+training:
+  model: {layers: 4, hidden: 4096, heads: 32, vocabulary: 256}
+  sequence_length: 4096
+  global_batch: 16
+  parallelism: {pipeline: 2}
+  flash_attention: true
+  bucket_size: 1 GiB
+)";
+
+std::string ops_of(const std::string& fault) {
+  const ScratchFolder folder;
+  json_of("run", pipelined_job,
+          {"--set", "faults=[" + fault + "]", "--check", "off", "--ops", folder.path("ops.csv")});
+  return folder.read("ops.csv");
+}
+
+TEST(Replay, WritesAScenarioThatReproducesTheJob) {
+  const ScratchFolder folder;
+  const auto replayed =
+      json_of("replay", ops_of("{rank: 5, slowdown: 1.5}"), {"-o", folder.path("job.yaml")});
+  EXPECT_THAT(folder.read("job.yaml"), HasSubstr("{rank: 5, slowdown: 1.5"));
+  const double step = json_of("run", folder.read("job.yaml"), {"--check", "off"})["step_time_s"];
+  EXPECT_NEAR(step / replayed["observed_step_s"].get<double>(), 1, 0.05);
+}
+
+TEST(Replay, DiagnoseNamesTheNicFromAWholeJobsTable) {
+  const ScratchFolder folder;
+  const auto table = folder.write("ops.csv", ops_of("{nic: node2.nic1, bandwidth: 25%}"));
+  const auto result = json_of("diagnose", pipelined_job, {table});
+  EXPECT_EQ(result["verdict"], "explained");
+  EXPECT_THAT(result["suspects"][0]["link"].dump(), HasSubstr("node2.gpu1"));
+  EXPECT_NEAR(result["suspects"][0]["bandwidth_share"], 0.25, 0.01);
+}
+
+}  // namespace
+}  // namespace collsim
