@@ -50,6 +50,7 @@ Json::Object calls_json(const Workload& workload, const RunResult& result) {
           {"calls",
            Json::Object{{"whole", fidelity.whole_calls}, {"by_messages", fidelity.message_calls}}},
           {"simulated_ranks", fidelity.simulated_ranks},
+          {"lock_step", fidelity.in_lock_step},
           {"bundled", fidelity.is_bundled},
           {"estimated_relative_error", fidelity.relative_error},
           {"sharing", fidelity.relative_error > 0 ? "collectives" : "messages"}};
@@ -66,6 +67,9 @@ std::string fidelity_lines(const Workload& workload, const Fidelity& fidelity) {
                         with_commas(gpus));
   }
   std::string lines = summary_line("calls", text);
+  if (fidelity.in_lock_step)
+    lines += summary_line(
+        "", "groups that make the same calls went in lock step, at the pace of the slowest");
   if (fidelity.is_bundled) {
     lines +=
         summary_line(

@@ -31,7 +31,7 @@ TopologyAnswer describe_cluster(const Experiment& experiment, TopologyRequest re
   reply.take_warnings(context);
 
   const auto parts = survey(cluster);
-  const auto bill = bill_of(cluster, prices, spares_in(document));
+  const auto bill = bill_of(cluster, prices, spares_in(document, cluster));
   reply.conclude(topology_verdict(parts));
   if (drawing) reply.write(*drawing, to_graphviz(cluster));
   if (report) reply.write(*report, topology_page(cluster, parts, bill));

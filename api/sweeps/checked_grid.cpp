@@ -78,7 +78,7 @@ class PointChecker {
       const auto cluster = runner_.cache.cluster_of(document, context);
       const bool swept = descendant(document.root(), "prices") != prices_as_written_;
       design.bill = bill_of(*cluster, swept ? read_prices(document, point.files) : prices_,
-                            spares_in(document));
+                            spares_in(document, *cluster));
       const auto scenario = read_scenario(document, cluster, context);
       point.trains = has_training(scenario);
       const std::int64_t trials =

@@ -11,6 +11,10 @@ namespace {
 Bisection::Outcome outcome_of(const Design& design, const Goal& goal) {
   using enum Bisection::Outcome;
   if (!design.figures.done()) return no_result;
+  // Where failures take most of the time, more nodes only make it worse.
+  if (const auto& campaign = design.figures.campaign;
+      campaign && campaign->work < campaign->time / 2)
+    return enough;
   return make_plan({&design, 1}, goal).verdicts.front().is_too_small() ? too_small : enough;
 }
 

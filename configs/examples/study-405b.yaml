@@ -21,9 +21,11 @@ campaign:
   restart: 10 min
   checkpoint: {bandwidth: 2 TB/s, asynchronous: true}
   repair: 1 day
-  spares: 72
+  spares: 1%
 sweep:
-  cluster.node: [dgx-h100, gb200-nvl72]
+  together:
+    cluster.node: [dgx-h100, gb200-nvl72]
+    campaign.spares: [1%, 11.2%]  # in an NVL72 a spare serves only its rack: two trays for every 18
   training.dtype: [bf16, fp8]
   cluster.network.oversubscription: [1, 4]
   cluster.nodes: {from: 576, to: 2880, step: 144, bisect: true}

@@ -42,7 +42,7 @@ const KeyTable campaign{"campaign", {
     {"restart", quantity(), "0", "From then until the job works again"},
     {"checkpoint", mapping(checkpoint), "none", "See below"},
     {"repair", quantity(), "at once", "How long a failed node is away"},
-    {"spares", quantity(), "0", "Nodes beside the cluster's, which are on the bill"},
+    {"spares", quantity(), "0", "Nodes beside the cluster's, or a share of them, as `2%`. They are on the bill"},
 }};
 
 const KeyTable mtbf{"mtbf", {

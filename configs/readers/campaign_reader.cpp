@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <cmath>
 #include "configs/keys/keys.hpp"
 #include "configs/readers/presets.hpp"
 #include "configs/values/amounts.hpp"
@@ -25,6 +26,15 @@ const TrainingFacts& trained_in(const Scenario& scenario, const Field& needed_by
     if (job.training) return *job.training;
   }
   needed_by.refuse("'" + needed_by.name() + "' needs a scenario with 'training'", hint);
+}
+
+/// A count, or a share of the nodes, rounded up.
+std::int64_t read_spares(const Field& field, const Cluster& cluster) {
+  const auto share = leading_number(field.text());
+  if (!share || share->unit != "%") return read_integer(field, 0, most_spares);
+  if (!(share->number >= 0 && share->number <= 100))
+    field.must_be("from 0 to 100%", "for example 2%");
+  return std::llround(std::ceil(share->number / 100 * cluster.nodes.size() - 1e-9));
 }
 
 ByPart read_failure_rates(const Field& field) {
@@ -92,7 +102,7 @@ Campaign read_campaign(const Field& field, const Scenario& so_far, const Prices&
   if (const auto checkpoint = section.find("checkpoint"))
     campaign.checkpoints = read_checkpoints(*checkpoint, so_far, context);
   section.read("repair", campaign.repair, read_span_or_zero);
-  section.read("spares", campaign.spares, read_integer, 0, most_spares);
+  section.read("spares", campaign.spares, read_spares, *so_far.cluster);
   if (!section.has("mtbf")) {
     for (const char* key : {"detect", "restart", "repair"})
       context.warn_unused(section, key, "without 'mtbf'");
@@ -105,9 +115,9 @@ Campaign read_campaign(const Field& field, const Scenario& so_far, const Prices&
   return campaign;
 }
 
-std::int64_t spares_in(const Document& document) {
+std::int64_t spares_in(const Document& document, const Cluster& cluster) {
   const auto spares = descendant(document.root(), "campaign.spares");
-  return spares ? read_integer({"spares", spares, spares->where}, 0, most_spares) : 0;
+  return spares ? read_spares({"spares", spares, spares->where}, cluster) : 0;
 }
 
 }  // namespace collsim

@@ -11,6 +11,6 @@ Campaign read_campaign(const Field& field, const Scenario& so_far, const Prices&
                        ParseContext& context);
 
 /// The nodes that a document's campaign adds to the bill.
-std::int64_t spares_in(const Document& document);
+std::int64_t spares_in(const Document& document, const Cluster& cluster);
 
 }  // namespace collsim

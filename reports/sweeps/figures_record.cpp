@@ -29,6 +29,7 @@ void visit_members(SomeFigures& figures, const Visit& visit) {
     visit("campaign_s", figures.campaign->time);
     visit("campaign_percentiles_s", figures.campaign->percentiles_s);
     visit("campaign_tokens", figures.campaign->tokens);
+    visit("campaign_work_s", figures.campaign->work);
   }
   if (!figures.training) return;
   visit("layout", figures.training->layout);

@@ -49,6 +49,21 @@ RoutedSchedule route_schedule(Network& network, PlacedSchedule placed, const Dra
   return routed;
 }
 
+RoutedSchedule with_fixed_shares(RoutedSchedule routed) {
+  Jagged<Load> none;
+  for (ConnectionId id = 0; id < routed.size(); ++id) {
+    const Bytes size = routed.schedule->total_size(routed.schedule->connections[id]);
+    Bandwidth& rate = routed.connections[id].top_rate;
+    for (const Load& load : routed.loads[id]) {
+      const UsedLink& link = routed.links[load.link];
+      if (size > Bytes{}) rate = std::min(rate, link.capacity * (size.count / link.bytes));
+    }
+    none.end_row();
+  }
+  routed.loads = std::move(none);
+  return routed;
+}
+
 void drop_roomy_links(RoutedSchedule& routed) {
   constexpr double summing_error = 1e-10;
   std::vector<Bandwidth> wanted(routed.links.size());

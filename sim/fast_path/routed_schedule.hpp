@@ -81,4 +81,7 @@ RoutedSchedule route_schedule(Network& network, PlacedSchedule placed, const Dra
 /// Forgets the loads on links that their connections cannot fill even all together.
 void drop_roomy_links(RoutedSchedule& routed);
 
+/// The same without sharing: each connection keeps to its share, by bytes, of its busiest link.
+RoutedSchedule with_fixed_shares(RoutedSchedule routed);
+
 }  // namespace collsim

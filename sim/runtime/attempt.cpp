@@ -86,7 +86,8 @@ class Runtime {
                 .calls = executor_.call_times(),
                 .whole_calls = whole_.calls(),
                 .message_calls = messages_.calls(),
-                .simulated_ranks = context_.folding.workers.count()};
+                .simulated_ranks = context_.folding.workers.count(),
+                .in_lock_step = context_.folding.lock_step.has_value()};
     trial.time = std::ranges::max(trial.timings.back(), {}, &Interval::end).end;
     whole_.add_carried(trial.carried);
     if (engine_.has_lagged()) {

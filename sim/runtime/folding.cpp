@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 #include <utility>
+#include "topologies/hash.hpp"
 
 namespace collsim {
 
@@ -15,6 +16,21 @@ Classes Classes::apart(std::size_t things) {
   std::vector<std::uint32_t> numbers(things);
   std::iota(numbers.begin(), numbers.end(), 0);
   return Classes{{numbers, numbers}};
+}
+
+Classes Classes::of_part(const Partition& all, std::uint32_t begin, std::uint32_t end) {
+  Partition part;
+  for (std::uint32_t vertex = begin; vertex < end; ++vertex) {
+    part.class_of.push_back(all.class_of[vertex] - all.class_of[begin]);
+    if (part.class_of.back() == part.first_member.size())
+      part.first_member.push_back(vertex - begin);
+  }
+  return Classes{std::move(part)};
+}
+
+std::uint64_t colour_of(const Roster::PlacedWorker& worker, const Stragglers& stragglers) {
+  return hash_of(worker.job, reinterpret_cast<std::uintptr_t>(worker.program), worker.start.count(),
+                 stragglers.signature(worker.gpu));
 }
 
 Folding::Folding(const Roster& roster)

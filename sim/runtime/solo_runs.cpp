@@ -11,6 +11,8 @@ namespace {
 
 /// Random delays make patterns of joins that never come again.
 constexpr std::size_t most_remembered_connections = 1U << 18U;
+constexpr double fewest_messages_for_fixed_shares = 1e5;
+constexpr double fixed_shares_error = 0.05;
 
 }  // namespace
 
@@ -153,7 +155,7 @@ std::shared_ptr<const SoloRun> SoloRuns::as_if_together(const Plan& plan, CallSh
   offsets_ = offsets;
   if (!together || -std::ranges::min(offsets) > together->lasts) return nullptr;
   auto near = std::make_shared<SoloRun>(*together);
-  near->error =
+  near->error +=
       on_clock(-std::accumulate(offsets.begin(), offsets.end(), Seconds{}) / offsets.size());
   return near;
 }
@@ -191,9 +193,14 @@ std::shared_ptr<SoloRun> SoloRuns::simulate(const Plan& plan, CallShape& shape, 
     if (inputs.pauses != nullptr && stragglers_.next_stop(sender, first) != never)
       starts.back().pausing = sender;
   }
-  spare_event_messages_ += shape.fast_path.event_messages();
-  auto times = shape.fast_path.run(starts, inputs);
-  spare_event_messages_ -= shape.fast_path.event_messages();
+  const bool is_fixed = fixes_shares_ && shape.routed().shares_links() &&
+                        shape.routed().messages() >= fewest_messages_for_fixed_shares;
+  if (is_fixed && !shape.with_fixed_shares)
+    shape.with_fixed_shares.emplace(with_fixed_shares(shape.routed()));
+  FastPath& fast_path = is_fixed ? *shape.with_fixed_shares : shape.fast_path;
+  spare_event_messages_ += fast_path.event_messages();
+  auto times = fast_path.run(starts, inputs);
+  spare_event_messages_ -= fast_path.event_messages();
   if (!times) return nullptr;
 
   auto solo = std::make_shared<SoloRun>(SoloRun{.began = schedule.launch.startup});
@@ -210,6 +217,7 @@ std::shared_ptr<SoloRun> SoloRuns::simulate(const Plan& plan, CallShape& shape, 
   }
   solo->ends.resize(schedule.ranks);
   solo->lasts = std::ranges::max(solo->ends);
+  if (is_fixed) solo->error = on_clock(fixed_shares_error * Seconds{solo->lasts});
   // Each rank exchanges with every other, the slowest too.
   if (schedule.is_bundled) std::ranges::fill(solo->ends, solo->lasts);
   solo->connections = std::move(*times);

@@ -17,7 +17,7 @@ struct SoloRun {
   Duration left{};             // its last
   Duration lasts{};
   Duration paused{};  // how much of that is down to pauses
-  Duration error{};   // where its members were taken to join together
+  Duration error{};   // where its members were taken to join together, or its shares were fixed
   std::vector<ConnectionTimes> connections;
 };
 
@@ -30,6 +30,7 @@ struct CallShape {
   [[nodiscard]] double burstiness(Duration lasts) const;
 
   FastPath fast_path;
+  std::optional<FastPath> with_fixed_shares;
   std::span<const ConnectionId> distinct;
   double bytes = 1;  // of its largest connection
   Seconds least_busy = Seconds::max();
@@ -60,6 +61,9 @@ class SoloRuns {
         spare_event_messages_{most_event_messages},
         by_plan_(plans.all().size()) {}
 
+  /// From now on, a large call whose messages share links gives each connection a fixed share.
+  void fix_shares() { fixes_shares_ = true; }
+
   /// On the network as it is now.
   const PlanRoute& route(PlanId id);
 
@@ -87,6 +91,7 @@ class SoloRuns {
   const Stragglers& stragglers_;
   Draws draws_;
   double spare_event_messages_;
+  bool fixes_shares_ = false;
   std::unordered_map<const Schedule*, std::vector<ConnectionId>> distinct_;
   std::unordered_map<std::uint64_t, CallShape> shapes_;
   std::deque<PlanRoute> routes_;

@@ -41,15 +41,14 @@ class SymmetryFinder {
         first_link_{static_cast<std::uint32_t>(first_group_ + roster_.members.rows())} {}
 
   Folding fold(const Stragglers& stragglers, const Draws& draws) && {
-    for (const Roster::PlacedWorker& worker : roster_.workers) {
-      colours_.push_back(hash_of(worker.job, reinterpret_cast<std::uintptr_t>(worker.program),
-                                 worker.start.count(), stragglers.signature(worker.gpu)));
-    }
+    for (const Roster::PlacedWorker& worker : roster_.workers)
+      colours_.push_back(colour_of(worker, stragglers));
     colour_groups();
     colour_links(draws);
     const Partition all = refine(std::move(colours_), observers());
-    return {roster_, part_of(all, 0, first_group_), part_of(all, first_group_, first_link_),
-            part_of(all, first_link_, all.class_of.size())};
+    return {roster_, Classes::of_part(all, 0, first_group_),
+            Classes::of_part(all, first_group_, first_link_),
+            Classes::of_part(all, first_link_, all.class_of.size())};
   }
 
  private:
@@ -132,17 +131,6 @@ class SymmetryFinder {
         }
       }
     });
-  }
-
-  /// Colours keep the three kinds apart, so the classes of each are numbered in one run.
-  static Classes part_of(const Partition& all, std::uint32_t begin, std::uint32_t end) {
-    Partition part;
-    for (std::uint32_t vertex = begin; vertex < end; ++vertex) {
-      part.class_of.push_back(all.class_of[vertex] - all.class_of[begin]);
-      if (part.class_of.back() == part.first_member.size())
-        part.first_member.push_back(vertex - begin);
-    }
-    return Classes{std::move(part)};
   }
 
   const Plans& plans_;

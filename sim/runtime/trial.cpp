@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <boost/pending/disjoint_sets.hpp>
 
+#include <unordered_set>
 #include "sim/engine/stall.hpp"
 #include "sim/runtime/attempt.hpp"
+#include "sim/runtime/lock_step.hpp"
 #include "sim/runtime/symmetry.hpp"
 
 namespace collsim {
@@ -75,20 +77,47 @@ class TrialRunner {
            roster.ops >= fewest_ops_to_fold * roster.workers.size();
   }
 
+  [[nodiscard]] double ops_under(const Folding& folding) const {
+    double ops = 0;
+    for (const std::uint32_t worker : folding.workers.first_member)
+      ops += plans_.roster().workers[worker].program->ops();
+    return ops * scenario_.workload.iterations;
+  }
+
+  /// To time each distinct call alone. None where jitter makes every call differ.
+  std::optional<double> solo_events() {
+    std::unordered_set<const CallShape*> shapes;
+    double events = 0;
+    for (PlanId id = 0; id < plans_.initial().size(); ++id) {
+      const CallShape* shape = solo_runs_.route(id).shape;
+      if (!shape->routed().noise.items().empty()) return std::nullopt;
+      if (shapes.insert(shape).second && shape->routed().shares_links())
+        events += shape->routed().messages();
+    }
+    return events;
+  }
+
+  Folding fold() {
+    if (!suits_folding()) return Folding{plans_.roster()};
+    const auto& most = options_.refinement.lock_step_work;
+    const auto events = most && scenario_.faults.empty() ? solo_events() : std::nullopt;
+    if (!events || *events < *most) {
+      Folding exact = fold_workers(plans_, network_, stragglers_, draws_, solo_runs_);
+      if (!events || ops_under(exact) < *most) return exact;
+    }
+    solo_runs_.fix_shares();
+    return fold_in_lock_step(plans_, network_, stragglers_, solo_runs_);
+  }
+
   Attempt attempt(Meter meter) {
     network_.start_trial(stragglers_.faults(), scenario_.faults.traffic);
-    const auto folding = std::make_shared<const Folding>(
-        suits_folding() ? fold_workers(plans_, network_, stragglers_, draws_, solo_runs_)
-                        : Folding{plans_.roster()});
+    const auto folding = std::make_shared<const Folding>(fold());
     TrialOptions options = options_;
     options.meter = meter;
     options.exact = is_exact();
     if (options.log != nullptr) {
       *options.log = {options.log->keeps_messages, folding};
-      double ops = 0;
-      for (const std::uint32_t worker : folding->workers.first_member)
-        ops += plans_.roster().workers[worker].program->ops();
-      if (ops * scenario_.workload.iterations > most_logged_ops) options.log = nullptr;
+      if (ops_under(*folding) > most_logged_ops) options.log = nullptr;
     }
     return run_attempt({network_, plans_, *folding, stragglers_, draws_}, solo_runs_, by_messages_,
                        options);

@@ -18,6 +18,7 @@ struct Trial {
   std::int64_t whole_calls = 0;
   std::int64_t message_calls = 0;
   std::uint32_t simulated_ranks = 0;  // fewer than the workers where some were folded
+  bool in_lock_step = false;
 
   /// The largest estimated error of any job's time, as a share of it.
   [[nodiscard]] double relative_error() const;
@@ -29,6 +30,8 @@ struct Refinement {
   double tolerance = 0.01;           // otherwise, if the time's estimated error is a larger share
   double most_messages = 4e7;        // and there are no more than this
   double solo_event_messages = 4e6;  // see SoloRuns
+  /// Ranks go in lock step where they would otherwise take more operations, or events, than this.
+  std::optional<double> lock_step_work;
 };
 
 struct TrialOptions {

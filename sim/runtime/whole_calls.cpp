@@ -10,6 +10,8 @@ namespace {
 
 /// Max-min sharing among whole calls splits a link a little otherwise than among their messages.
 constexpr double sharing_error = 0.1;
+/// Of what a faster group would have gained, little lasts: the job soon waits for the slowest.
+constexpr double lock_step_error = 0.1;
 /// A flow's end is rounded to the clock.
 constexpr Duration flow_rounding{4};
 /// A call that has waited through more changes than this is taken to have met one.
@@ -88,7 +90,7 @@ void WholeCalls::take_route(Running& running, Meter meter) {
   const Network& network = context_.network;
   const Duration now = context_.engine.now();
   running.route = &solo_runs_.route(call.plan);
-  running.use = &use_of(*running.route, call.group);
+  running.use = &use_of(*running.route, call);
   const bool is_settled = running.left == 1 && network.next_change(now) == never;
   running.solo = solo_runs_.run(
       context_.plans[call.plan], *running.route->shape, running.joins,
@@ -142,32 +144,44 @@ bool WholeCalls::changed_since(const Running& running, Duration from) {
 }
 
 // Each link of a class carries an equal part of what the class of groups puts on them all.
-WholeCalls::RouteUse& WholeCalls::use_of(const PlanRoute& route, std::uint32_t group) {
-  if (route.number >= use_of_.size()) use_of_.resize(route.number + 1);
-  RouteUse*& known = use_of_[route.number];
-  if (known != nullptr) return *known;
-  known = &uses_.emplace_back();
+void WholeCalls::add_loads(RouteUse& use, const PlanRoute& route, double groups) {
   const Classes& classes = context_.folding.links;
   const std::span<std::uint32_t> position_of = context_.network.scratch_by_link();  // from 1
+  for (std::uint32_t position = 0; const FoldedLink& folded : use.links)
+    position_of[folded.link] = ++position;
   for (std::size_t at = 0; at < route.links.size(); ++at) {
     const UsedLink& used = route.shape->routed().links[at];
     if (used.bytes == 0) continue;
     LinkId link = route.links[at];
-    double copies = context_.folding.groups.sizes[group];
+    double copies = groups;
     if (classes.count() > 0) {
       copies /= classes.sizes[classes.class_of[link]];
       link = classes.first_member[classes.class_of[link]];
     }
     if (position_of[link] == 0) {
-      known->links.push_back({link});
-      position_of[link] = static_cast<std::uint32_t>(known->links.size());
+      use.links.push_back({link});
+      position_of[link] = static_cast<std::uint32_t>(use.links.size());
     }
-    FoldedLink& folded = known->links[position_of[link] - 1];
+    FoldedLink& folded = use.links[position_of[link] - 1];
     folded.copies += copies;
     folded.bytes += copies * used.bytes;
     folded.peak += used.peak < used.capacity ? copies * (used.peak / used.capacity) : copies;
   }
-  for (const FoldedLink& folded : known->links) position_of[folded.link] = 0;
+  for (const FoldedLink& folded : use.links) position_of[folded.link] = 0;
+}
+
+WholeCalls::RouteUse& WholeCalls::use_of(const PlanRoute& route, const CollectiveCall& call) {
+  if (route.number >= use_of_.size()) use_of_.resize(route.number + 1);
+  RouteUse*& known = use_of_[route.number];
+  if (known != nullptr) return *known;
+  known = &uses_.emplace_back();
+  if (const auto& lock_step = context_.folding.lock_step) {
+    const std::uint32_t communication = context_.plans[call.plan].use.communication;
+    for (const std::uint32_t group : lock_step->groups[call.group])
+      add_loads(*known, solo_runs_.route(context_.plans.find(group, communication)), 1);
+  } else {
+    add_loads(*known, route, context_.folding.groups.sizes[call.group]);
+  }
   return *known;
 }
 
@@ -216,6 +230,8 @@ void WholeCalls::finish(std::uint32_t id) {
                             ? context_.engine.now() + paused - running.last_join
                             : solo.lasts;
   Seconds error = running.error + solo.error + sharing_error * running.shared + paused;
+  if (const auto& lock_step = context_.folding.lock_step)
+    error += lock_step_error * lock_step->spread[call.group] * Seconds{solo.lasts};
   if (running.is_touched) error += running.burstiness * Seconds{took} + Duration{1};
   if (is_stretched) error += std::min(solo.paused, running.is_touched ? took : running.shared);
   if (call.record != nullptr) {

@@ -81,7 +81,8 @@ class WholeCalls {
   void take_route(Running& running, Meter meter);
   void leave_route(Running& running, double left);
   [[nodiscard]] bool changed_since(const Running& running, Duration from);
-  RouteUse& use_of(const PlanRoute& route, std::uint32_t group);
+  void add_loads(RouteUse& use, const PlanRoute& route, double groups);
+  RouteUse& use_of(const PlanRoute& route, const CollectiveCall& call);
   [[nodiscard]] Duration paused_while_held(const Running& running) const;
 
   const TrialContext& context_;

@@ -14,7 +14,7 @@ REDUCTIONS = "reductions"
 
 def run_case(programs: Programs, name: str) -> bool:
     case = CASES[name]
-    run = programs.collsim(case.scenario, case.words)
+    run = programs.collsim(case.scenario, case.words, threads=case.threads)
     verdicts = [target(programs, run) for target in case.targets]
     if case.checks_by_default:
         verdicts.append(check_cost(programs, case, run))

@@ -31,10 +31,11 @@ Target = Callable[[Programs, Measurement], Verdict]
 
 @dataclass(frozen=True)
 class Case:
-    scenario: Scenario
+    scenario: Scenario | str
     targets: tuple[Target, ...]
     words: str = "run"
     checks_by_default: bool = True
+    threads: int = 1
 
 
 def baseline_s(programs: Programs) -> float:
@@ -88,6 +89,16 @@ def a_message_costs(most: float, smaller: Scenario) -> Target:
     )
 
 
+def grows_at_most(most: float, smaller: str) -> Target:
+    def compare(programs: Programs, run: Measurement) -> Verdict:
+        small = programs.collsim(smaller, "replay")
+        time, memory = run.wall_s / small.wall_s, run.peak_bytes / small.peak_bytes
+        text = f"{time:.1f} times the smaller case's time, {memory:.1f} its memory (at most {most:g})"
+        return Verdict(text, max(time, memory) <= most)
+
+    return compare
+
+
 def two_threads_gain(least: float, scenario: Scenario) -> Target:
     return lambda programs, run: at_least(
         run.wall_s / programs.collsim(scenario, threads=2).wall_s, least, "times on two threads"
@@ -103,6 +114,7 @@ def check_cost(programs: Programs, case: Case, unchecked: Measurement) -> Verdic
 
 LATE_RING = scenarios.jittery_ring(1024, faults=[{"rank": 3, "delay": "2 ms"}])
 TRIALS = scenarios.jittery_ring(1024, trials=1000)
+RECORDED = scenarios.recorded_job(44)
 ECMP_RING = scenarios.dgx_h100(128, "ring", routing="ecmp", oversubscription="2:1", jitter="50 ns")
 
 CASES = {
@@ -132,6 +144,15 @@ CASES = {
     "staggered": Case(scenarios.staggered_all_to_all(), (baselines(1),)),
     "experts": Case(scenarios.scattered_experts(), (baselines(1),)),
     "nccl-late": Case(scenarios.late_nccl_ring(2000), (baselines(1),)),
+    "auto-405b": Case(scenarios.tuned_llama_405b(), (baselines(3),)),
+    "auto-deepseek": Case(scenarios.tuned_deepseek_v3(), (baselines(3),)),
+    "replay": Case(RECORDED, (baselines(0.25),), "replay", checks_by_default=False),
+    "replay-tenfold": Case(
+        scenarios.recorded_job(440), (grows_at_most(12, RECORDED),), "replay", checks_by_default=False
+    ),
+    "plan-405b": Case(
+        scenarios.planning_study(), (baselines(30), points_run(40)), "plan", checks_by_default=False, threads=2
+    ),
     "sweep-960": Case(
         scenarios.all_reduce_sweep(),
         (baselines(5), points_run(960)),

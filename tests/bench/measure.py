@@ -64,10 +64,10 @@ class Programs:
         return float(self.measure("tests/bench/bare_loops", loop, str(size)).answer["seconds_each"])
 
     def collsim(
-        self, scenario: Scenario, words: str = "run", check: str = "off", threads: int = 1
+        self, scenario: Scenario | str, words: str = "run", check: str = "off", threads: int = 1
     ) -> Measurement:
-        text = json.dumps(scenario)  # JSON is YAML
+        text = scenario if isinstance(scenario, str) else json.dumps(scenario)  # JSON is YAML
         file = self.files.setdefault(text, self.scratch / f"{len(self.files)}.yaml")
         file.write_text(text)
-        flags = ["--json", "--check", check, "--threads", str(threads)]
+        flags = ["--json", "--threads", str(threads), *([] if words == "replay" else ["--check", check])]
         return self.measure("collsim", *words.split(), str(file), *flags)

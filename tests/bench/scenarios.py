@@ -2,11 +2,13 @@
 
 import random
 from dataclasses import dataclass
+from pathlib import Path
 
 Scenario = dict[str, object]
 
 GIB = 2**30
 NIC_BYTES_PER_S = 50_000_000_000
+TUNED: Scenario = {"framework": "megatron", "parallelism": "auto", "sequence_parallel": True, "flash_attention": True}
 
 
 @dataclass(frozen=True)
@@ -149,3 +151,35 @@ def scattered_experts() -> Scenario:
 
 def late_nccl_ring(nodes: int) -> Scenario:
     return {**dgx_h100(nodes, "ring", "1000 MiB"), "faults": [{"rank": 3, "delay": "2 ms"}]}
+
+
+def tuned_llama_405b() -> Scenario:
+    training = {"model": "llama3-405b", "sequence_length": 8192, "global_batch": 2048}
+    return {"cluster": dgx_cluster(2048), "training": training | TUNED}
+
+
+def tuned_deepseek_v3() -> Scenario:
+    training = {"model": "deepseek-v3", "sequence_length": 4096, "global_batch": 15360, "dtype": "fp8"}
+    return {"cluster": dgx_cluster(256), "training": training | TUNED}
+
+
+def planning_study() -> str:
+    return (Path(__file__).parents[2] / "configs/examples/study-405b.yaml").read_text()
+
+
+def recorded_job(steps: int) -> str:
+    """A table of 16 workers and 2,664 operations a step. One worker is slow."""
+    draws = random.Random(1)
+    rows = ["step,rank,dp_rank,stage,optype,start_ts,duration"]
+    for step in range(steps):
+        for rank in range(16):
+            slowdown = 2 if rank == 0 else 1
+            for turn in range(83 + rank % 2):
+                start = 90 * step + turn
+                kind = ["forward-compute", "backward-compute"][turn % 2]
+                busy = slowdown * draws.uniform(0.4, 0.41)
+                place = f"{step},{rank},{rank // 4},{rank % 4}"
+                rows.append(f"{place},{kind},{start},{busy:.6f}")
+                if turn < 83:
+                    rows.append(f"{place},grads-reduce-scatter,{start + busy:.6f},{1 - busy:.6f}")
+    return "\n".join(rows)

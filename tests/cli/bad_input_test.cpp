@@ -118,7 +118,7 @@ TEST(BadInputs, Faults) {
       {{"faults.0={rank: 9, delay: 1 ms}", "there is no rank 9"},
        {"faults.0={rank: -1, delay: 1 ms}", "there is no rank -1"},
        {"faults.0={node: n9, delay: 1 ms}", "no node is called 'n9'"},
-       {"faults.0={delay: 1 ms}", "rank, node, link, nic, switch"},
+       {"faults.0={delay: 1 ms}", "rank, node, link, nic, pcie, switch"},
        {"faults.0={rank: 1, down: true}", "does not apply to a rank"},
        {"faults.0={rank: 1, slowdown: 0.5}", "at least 1"},
        {"faults.0={rank: 1, every: 1 ms}", "'duration' is missing"},

@@ -163,7 +163,7 @@ TEST(Bench, RefusesFlagsThatMakeNoTable) {
       {{"--sizes", "8,,16"}, "size"},
       {{"-d", "flaot"}, "flaot"},
       {{"-r", "8"}, "7"},
-      {{"-x"}, "unknown flag"},
+      {{"-Q"}, "unknown flag"},
       {{"--table", "1"}, "--against"},
       {{"--against", "t.log", "-b", "8"}, "the log gives the rows"},
       {{"--against", "no-such.log"}, "cannot read"}};

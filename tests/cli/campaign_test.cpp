@@ -25,7 +25,7 @@ TEST(CampaignCost, IsRentOrElseAWriteOffAndElectricity) {
 
 TEST(CampaignCost, HasTheSparesOnIt) {
   EXPECT_NEAR(json_of("run", an_hour + "prices: {gpu_hour: 2.5}",
-                      {"--set", "campaign.spares=2"})["campaign"]["cost_usd"],
+                      {"--set", "campaign.spares=30%"})["campaign"]["cost_usd"],
               15, 1e-9);
 }
 

@@ -6,9 +6,10 @@ namespace {
 TEST(ExplainFlag, OpensWithWhatToMend) {
   const auto outcome =
       call_on("run", ring_of_1_gb, {"--explain", "--set", "faults=[{rank: 3, delay: 35 ms}]"});
-  EXPECT_THAT(outcome.out,
-              testing::AllOf(testing::HasSubstr("Fix first: rank 3 (joins late). That saves 35 ms"),
-                             testing::HasSubstr("2.00 times the healthy")));
+  EXPECT_THAT(
+      outcome.out,
+      testing::AllOf(testing::HasSubstr("Fix first: g3, rank 3 (joins late). That saves 35 ms"),
+                     testing::HasSubstr("2.00 times the healthy")));
 }
 
 TEST(ExplainFlag, BlamesBackgroundTrafficAndNotItsSenders) {
@@ -41,8 +42,9 @@ TEST(ExplainFlag, NamesNoLargestPartOfNoTime) {
   const auto outcome = call_on("run", ring_of_1_gb, {"--explain", "--set", "collective.ranks=0"});
   EXPECT_EQ(outcome.status, 0);
   EXPECT_THAT(outcome.out, testing::Not(testing::HasSubstr("The largest part")));
-  EXPECT_THAT(call_on("run", ring_of_1_gb, {"--explain"}).out,
-              testing::HasSubstr("The largest part of the 35 ms is putting bytes on the wire"));
+  EXPECT_THAT(
+      call_on("run", ring_of_1_gb, {"--explain"}).out,
+      testing::HasSubstr("The run takes 35 ms. The largest part is putting bytes on the wire"));
 }
 
 TEST(TrialFlag, RefusesWhatIsNoTrial) {

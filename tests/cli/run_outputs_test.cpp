@@ -177,10 +177,13 @@ TEST(Trace, HoldsTheRanksThatAreAskedFor) {
   EXPECT_THAT(call_on("run", long_steps, {"--trace-ranks", "0"}).err, HasSubstr("needs a trace"));
 }
 
-TEST(RunOutputs, LeaveWhatIsPrintedAlone) {
+TEST(RunOutputs, AddOnlyThePagesFindingsToWhatIsPrinted) {
   const ScratchFolder folder;
-  EXPECT_EQ(call_on("run", ring_of_1_gb, {"--report", folder.path("r.html")}).out,
-            call_on("run", ring_of_1_gb).out);
+  const std::string plain = call_on("run", ring_of_1_gb).out;
+  EXPECT_EQ(call_on("run", ring_of_1_gb, {"--trace", folder.path("r.json")}).out, plain);
+  EXPECT_THAT(call_on("run", ring_of_1_gb, {"--report", folder.path("r.html")}).out,
+              testing::AllOf(HasSubstr("The largest part is"),
+                             testing::EndsWith(plain.substr(plain.find("\n  cluster")))));
 }
 
 TEST(RunOutputs, OverwriteNeitherAnInputNorEachOther) {

@@ -18,16 +18,16 @@ TEST(ShowSteps, PrintsTheBuffersAfterEachStep) {
   // Rank r finishes block r, and then hands it on.
   EXPECT_THAT(call_on("run", two_small_buffers, {"--show-steps"}).out, EndsWith(R"(
 Start: Each GPU starts with 2 numbers of its own.
-  GPU 0   1   2
-  GPU 1  10  20
+  node0.gpu0   1   2
+  node1.gpu0  10  20
 
 Step 1: Every GPU sends a number to the next in the ring, to be added there.
-  GPU 0  11*  2
-  GPU 1  10  22*
+  node0.gpu0  11*  2
+  node1.gpu0  10  22*
 
 Step 2: Every GPU sends a finished sum to the next in the ring.
-  GPU 0  11  22*
-  GPU 1  11* 22
+  node0.gpu0  11  22*
+  node1.gpu0  11* 22
 )"));
 }
 

@@ -4,7 +4,7 @@ import globals from "globals";
 export default [
   js.configs.recommended,
   {
-    languageOptions: { globals: { ...globals.browser, Plot: "readonly" } },
+    languageOptions: { globals: { ...globals.browser, Plot: "readonly", d3: "readonly" } },
     rules: {
       eqeqeq: "error",
       "prefer-const": "error",

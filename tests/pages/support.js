@@ -25,11 +25,14 @@ export function collsim(...words) {
   return execFileSync(process.env.COLLSIM, words, { encoding: "utf8", maxBuffer: 2 ** 28, stdio: "pipe" });
 }
 
-function browserPath() {
-  const onPath = process.env.PATH.split(path.delimiter).flatMap((directory) =>
-    ["chromium", "chromium-browser", "google-chrome"].map((name) => path.join(directory, name)));
-  return process.env.CHROMIUM ?? onPath.find(existsSync) ?? assert.fail("no Chromium on PATH; set CHROMIUM");
+/** The program in the environment's `variable`, or the first of `names` on the PATH. */
+export function programPath(variable, names) {
+  const onPath = process.env.PATH.split(path.delimiter).flatMap((directory) => names.map((name) => path.join(directory, name)));
+  return process.env[variable] ?? onPath.find(existsSync) ?? assert.fail(`no ${names[0]} on PATH; set ${variable}`);
 }
+
+export const launchChromium = () => chromium.launch({
+  executablePath: programPath("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]), args: ["--disable-gpu"] });
 
 /** Charts draw on the frame after they get their width. */
 export const settled = (page) => page.evaluate(async () => {
@@ -49,7 +52,7 @@ async function expectWellLaidOut(page) {
  * itself, and on a layout that does not fit, wide and light or narrow and dark.
  */
 export async function withPage(file, use) {
-  const browser = await chromium.launch({ executablePath: browserPath(), args: ["--disable-gpu"] });
+  const browser = await launchChromium();
   try {
     const page = await browser.newPage({ viewport: { width: 1200, height: 900 } });
     page.setDefaultTimeout(60_000);

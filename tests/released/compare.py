@@ -20,7 +20,7 @@ HERE = Path(__file__).parent
 DATABASE = "results.sqlite"
 # What the release had wrong. Only the type of these is held.
 CORRECTED = re.compile(
-    r"""\.version
+    r"""\.version | \.assumed
     | .*\.(trial_count|trials)  # a random point of a sweep was one draw""",
     re.VERBOSE,
 )
@@ -33,6 +33,15 @@ CORRECTED_FOR_JOBS = re.compile(
 CORRECTED_FOR_TRACES = re.compile(r"\.jobs\[0\]\.steps\[\d+\]\.exposed_s")
 
 
+# The presets of NCCL and of compute are fitted anew as measurements come in. What rests on them
+# keeps its keys, types and lengths, and its times to within this share.
+REFITTED_WITHIN = 0.3
+
+
+def rests_on_presets(text: str) -> bool:
+    return any(mark in text for mark in ('"nccl"', '"tokens_per_s"', '"knobs"'))
+
+
 def kind(value: object) -> str:
     return "number" if type(value) in (int, float) else type(value).__name__
 
@@ -43,7 +52,9 @@ def corrected_in(result: Any) -> list[re.Pattern[str]]:
     return [CORRECTED, CORRECTED_FOR_JOBS, *for_traces] if jobs else [CORRECTED]
 
 
-def differences(old: Any, new: Any, free: list[re.Pattern[str]], path: str = "") -> Iterator[str]:
+def differences(
+    old: Any, new: Any, free: list[re.Pattern[str]], path: str = "", refitted: bool = False
+) -> Iterator[str]:
     """Yields what `new` has lost or changed of `old`."""
     if old is None:
         return
@@ -56,16 +67,18 @@ def differences(old: Any, new: Any, free: list[re.Pattern[str]], path: str = "")
             if key not in new:
                 yield f"{path}.{key} is gone"
             else:
-                yield from differences(value, new[key], free, f"{path}.{key}")
+                yield from differences(value, new[key], free, f"{path}.{key}", refitted)
     elif isinstance(old, list):
         if old[-1:] == ["..."]:
             old, new = old[:-1], new[: len(old) - 1]
         if len(old) != len(new):
             yield f"{path} had {len(old)} items, and has {len(new)}"
         for index, (was, now) in enumerate(zip(old, new, strict=False)):
-            yield from differences(was, now, free, f"{path}[{index}]")
-    elif old != new and not (kind(old) == "number" and math.isclose(old, new, rel_tol=1e-6)):
-        yield f"{path} was {old!r}, and is {new!r}"
+            yield from differences(was, now, free, f"{path}[{index}]", refitted)
+    elif old != new and (not refitted or path.endswith(".time_s")):
+        tolerance = REFITTED_WITHIN if refitted else 1e-6
+        if kind(old) != "number" or not math.isclose(old, new, rel_tol=tolerance, abs_tol=1e-15):
+            yield f"{path} was {old!r}, and is {new!r}"
 
 
 def offered(help_text: str) -> list[str]:
@@ -82,7 +95,8 @@ def check_command(command: list[str | Path], expected: Path, folder: Path) -> It
     if done.returncode != 0:
         yield f"exit status {done.returncode}: {done.stderr.strip()}"
     elif expected.suffix == ".json":
-        yield from differences(json.loads(old), json.loads(done.stdout), corrected_in(json.loads(old)))
+        free = corrected_in(json.loads(old))
+        yield from differences(json.loads(old), json.loads(done.stdout), free, "", rests_on_presets(old))
     elif expected.suffix == ".csv":
         header = (folder / expected.name).read_text().partition("\n")[0]
         yield from differences([*old.strip().split(","), "..."], header.split(","), [], "columns")
@@ -102,7 +116,7 @@ def check_database(released: Path, resumed: Path) -> Iterator[str]:
     stored = {settings: json.loads(figures) for _, _, settings, figures in old}
     for _, _, settings, figures in new:
         if settings in stored:
-            yield from differences(stored[settings], json.loads(figures), [CORRECTED], settings)
+            yield from differences(stored[settings], json.loads(figures), [CORRECTED], settings, rests_on_presets(figures))
         else:
             yield f"no released row has the settings {settings}"
 

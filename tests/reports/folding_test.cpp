@@ -56,7 +56,7 @@ faults: [{rank: 41, delay: 254 us}])",
   EXPECT_TRUE(late.faulty);
   EXPECT_NEAR(share_of_run(late, Doing::waiting), 0, 1e-9);
   EXPECT_NEAR(share_of_run(late, Doing::communicating), 0.5, 1e-9);
-  EXPECT_EQ(timeline.rows[0].label, "ranks 0–3");
+  EXPECT_EQ(timeline.rows[0].label, "node0–node3");
   EXPECT_NEAR(share_of_run(timeline.rows[0], Doing::waiting), 0.5, 1e-9);
   EXPECT_EQ(timeline.path.front().row, 11);
   EXPECT_EQ(timeline.path.front().span.end, std::chrono::microseconds{254});

@@ -51,8 +51,10 @@ TEST(RunText, TellsEveryPartOfAResult) {
                 .elements = 64,
                 .total_elements = 2000,
                 .max_relative_error = 0.25}};
-  EXPECT_EQ(run_text(scenario, result),
+  EXPECT_EQ(run_text(scenario, result, std::array<std::string, 1>{"A verdict."}),
             R"(all_reduce of 1 GB fp32 (sum) on 8 ranks, by ring
+
+A verdict.
 
   cluster           8 GPUs, ecmp routing
   library           ideal
@@ -76,7 +78,7 @@ TEST(RunReports, ShowAFailedCheck) {
   const auto scenario = scenario_of(ring_of_1_gb);
   RunResult result = run_scenario(scenario, {.check = {CheckMode::off}});
   result.check = {.status = CheckResult::Status::fail, .failure = "rank 2"};
-  EXPECT_THAT(run_text(scenario, result), HasSubstr("FAILED: rank 2"));
+  EXPECT_THAT(run_text(scenario, result, {}), HasSubstr("FAILED: rank 2"));
   EXPECT_THAT(json_document(run_json(scenario, result)),
               AllOf(HasSubstr(R"("status": "fail")"), HasSubstr(R"("failure": "rank 2")")));
 }

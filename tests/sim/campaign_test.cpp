@@ -14,11 +14,11 @@ using testing::HasSubstr;
 
 constexpr double day = 86'400;
 
-/// Of a workload that runs once, and takes `days`.
+/// Of a million runs, which take `days` in all.
 CampaignResult campaign_on(const std::string& cluster, const std::string& keys, double days = 30) {
   const Scenario scenario =
-      scenario_of(cluster + "steps: [{compute: 1 s}]\ncampaign: {steps: 1, " + keys + "}");
-  return simulate_campaign(scenario, Seconds{days * day});
+      scenario_of(cluster + "steps: [{compute: 1 s}]\ncampaign: {steps: 1M, " + keys + "}");
+  return simulate_campaign(scenario, Seconds{days * day / 1e6});
 }
 
 std::string plain_nodes(int count) {

@@ -1,4 +1,5 @@
 
+#include "tests/dice.hpp"
 #include "tests/sim/support.hpp"
 
 namespace collsim {
@@ -156,6 +157,37 @@ TEST(Programs, ARootGoesOnBeforeALateMemberJoins) {
   - {after: spread, compute: 2 s}
 faults: [{rank: 2, delay: 1 s}])");
   EXPECT_THAT(finishes_of(result).front(), about(2.1));
+}
+
+TEST(Programs, LockStepStaysNearEveryMessage) {
+  for (int round = 0; round < 8; ++round) {
+    Dice dice{hash_of(round)};
+    const int stages = dice.between(1, 3);
+    const int nodes = 4 * stages;
+    const std::string text =
+        fmt::format(R"(cluster:
+  nodes: {}
+  node: {{gpu: h100, gpus: 2}}
+  network: {{type: leaf_spine, nodes_per_leaf: 3, bandwidth: 100 Gb/s, oversubscription: {}}}
+  routing: {}
+training:
+  model: {{layers: 6, hidden: 1024, heads: 8, vocabulary: 256, experts: 4, experts_per_token: 2}}
+  sequence_length: 2048
+  global_batch: 256
+  parallelism: {{pipeline: {}, expert: {}}}
+  sharding: zero1
+  bucket_size: 1 GiB
+)",
+                    nodes, dice.between(1, 3), dice.one_in(2) ? "ecmp" : "adaptive", stages,
+                    dice.one_in(2) ? 1 : 4);
+    const Scenario scenario = scenario_of(text);
+    const RunResult coarse = run_scenario(
+        scenario, {.check = {CheckMode::off},
+                   .refinement = {.cheap_messages = 0, .most_messages = 0, .lock_step_work = 0}});
+    const RunResult exact = run_scenario(scenario, {.check = {CheckMode::off}, .exact = true});
+    EXPECT_TRUE(coarse.fidelity.in_lock_step);
+    EXPECT_NEAR(coarse.time / exact.time, 1, 1e-9) << coarse.fidelity.relative_error;
+  }
 }
 
 TEST(Programs, EqualRanksAreSimulatedOnce) {

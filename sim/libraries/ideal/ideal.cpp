@@ -186,6 +186,7 @@ class IdealLibrary : public Library {
     std::vector<Algorithm> all = ideal_algorithms(collective.op);
     std::erase_if(all, [&](Algorithm algorithm) {
       return collective.ruled_out[std::size_t(algorithm)] ||
+             (algorithm == Algorithm::direct && collective.ruled_out.none()) ||
              (algorithm == Algorithm::sharp && !cluster_.sharp.by_default);
     });
     if (!all.empty()) return all;

@@ -18,6 +18,8 @@ namespace {
 
 /// Enough for a ratio of means under the same draws, and little beside a long study.
 constexpr std::int64_t most_healthy_trials = 64;
+/// Some seconds of it.
+constexpr double usual_lock_step_work = 1e7;
 
 /// How a run's progress divides among its stages.
 struct Stages {
@@ -97,7 +99,10 @@ void time_jobs_alone(const Scenario& scenario, RunOptions options, RunResult& re
 
 }  // namespace
 
-RunResult run_scenario(const Scenario& scenario, const RunOptions& options) {
+RunResult run_scenario(const Scenario& scenario, RunOptions options) {
+  // Only here, so that a faulty run and its healthy what-ifs are always timed alike.
+  if (scenario.faults.empty() && !options.refinement.lock_step_work)
+    options.refinement.lock_step_work = usual_lock_step_work;
   const std::int64_t trials = options.only_trial ? 1 : scenario.trials;
   const bool compares = options.against_healthy && !scenario.faults.empty();
   const std::int64_t healthy_trials = compares ? std::min(trials, most_healthy_trials) : 0;

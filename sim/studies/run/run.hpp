@@ -57,6 +57,7 @@ struct Fidelity {
   std::int64_t whole_calls = 0;
   std::int64_t message_calls = 0;
   std::int64_t simulated_ranks = 0;
+  bool in_lock_step = false;
   double relative_error = 0;  // estimated, against an event for every message
   bool is_bundled = false;
 };
@@ -115,6 +116,6 @@ struct RunResult {
 };
 
 /// Throws InvalidConfig for what cannot be asked, and Unfinished for what cannot end.
-RunResult run_scenario(const Scenario& scenario, const RunOptions& options = {});
+RunResult run_scenario(const Scenario& scenario, RunOptions options = {});
 
 }  // namespace collsim

@@ -47,7 +47,8 @@ std::optional<TrainingFigures> training_figures(const Scenario& scenario, const 
 
 std::optional<CampaignFigures> campaign_figures(const Scenario& scenario, const RunResult& result) {
   if (!result.campaign) return std::nullopt;
-  CampaignFigures figures{result.campaign->time, {}, scenario.campaign->tokens.value_or(0)};
+  CampaignFigures figures{
+      result.campaign->time, {}, scenario.campaign->tokens.value_or(0), result.campaign->work};
   for (const Seconds time : result.campaign->percentiles)
     figures.percentiles_s.push_back(time.count());
   return figures;

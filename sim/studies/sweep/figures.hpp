@@ -38,6 +38,7 @@ struct CampaignFigures {
   Seconds time{};
   std::vector<double> percentiles_s;  // 0 to 100
   double tokens = 0;                  // where it trains
+  Seconds work{};
 };
 
 /// Times within this share of each other are a tie.

@@ -78,6 +78,7 @@ Scenario tuned(Scenario scenario, const RunOptions& options) {
                    .memory = options.memory,
                    .meter = options.meter.part(0)};
   quick.refinement.tolerance = 1;
+  quick.refinement.lock_step_work = 0;
   quick.refinement.cheap_messages /= 10;
   for (Job& job : scenario.workload.jobs) {
     if (job.training && job.training->search) job = fastest_job(scenario, job, quick);
