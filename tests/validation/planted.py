@@ -19,6 +19,7 @@ LEAST_COST = 0.03
 LEAST_RIGHT = 0.9
 MOST_ACCUSED = 0.02
 LAYERS_A_STAGE = 4
+UNEVEN_GPUS = {"rank": "all", "slowdown": {"distribution": "uniform", "min": 1, "max": 1.01}}
 
 
 @dataclass(frozen=True)
@@ -50,11 +51,12 @@ class Job:
             "flash_attention": True,
             "sharding": self.sharding,
             "bucket_size": "1 GiB",
+            "sequence_spread": 0.005,
         }
         network = {"type": "rail_optimized", "bandwidth": "400 Gb/s"}
         cluster = {"nodes": self.gpus // 8, "node": "dgx-h100", "network": network, "routing": "adaptive"}
         scenario = {"cluster": cluster, "training": training | fault.training, "iterations": 2, "seed": self.seed}
-        return scenario | {"faults": fault.faults}
+        return scenario | {"faults": [UNEVEN_GPUS, *fault.faults]}
 
 
 @dataclass(frozen=True)
@@ -85,7 +87,7 @@ def sequence_imbalance(job: Job, step_s: float, draws: random.Random) -> Fault:
 def pauses(job: Job, step_s: float, draws: random.Random) -> Fault:
     rank = draws.randrange(job.gpus)
     pause = {"pause": f"{step_s * draws.uniform(0.03, 0.2)} s", "every": f"{step_s * draws.uniform(0.4, 1)} s"}
-    return Fault([{"rank": rank} | pause], place={"rank": rank})
+    return Fault([{"rank": rank, "start": f"{step_s * draws.random()} s"} | pause], place={"rank": rank})
 
 
 def late(job: Job, step_s: float, draws: random.Random) -> Fault:
@@ -103,13 +105,14 @@ PLANTERS: list[Planter] = [slow, stage_imbalance, sequence_imbalance, pauses, la
 
 
 def add_noise(table: Path, job: Job, draws: random.Random) -> None:
-    """Each host gets a clock of its own, and each time an error of up to 20 us."""
+    """Each host gets a clock of its own, which counts whole microseconds."""
     offsets = [draws.uniform(-0.05, 0.05) for _ in range(job.gpus // 8)]
     head, *lines = table.read_text().splitlines()
-    rank, start = (head.split(",").index(name) for name in ("rank", "start_ts"))
+    rank, start, duration = (head.split(",").index(name) for name in ("rank", "start_ts", "duration"))
     rows = [line.split(",") for line in lines]
     for row in rows:
-        row[start] = f"{float(row[start]) + offsets[int(row[rank]) // 8] + draws.uniform(0, 20e-6):.7f}"
+        row[start] = f"{float(row[start]) + offsets[int(row[rank]) // 8]:.6f}"
+        row[duration] = f"{float(row[duration]):.6f}"
     table.write_text("\n".join([head, *map(",".join, rows)]))
 
 

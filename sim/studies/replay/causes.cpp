@@ -71,6 +71,7 @@ class CauseFinder {
   }
 
   [[nodiscard]] double extra_gap(std::uint32_t op) const {
+    if (graph_.starts_beside_compute(op)) return 0;
     return std::max(recorded_.gap[op] - parts_.clean.gap[op], 0.0);
   }
 
@@ -148,6 +149,7 @@ class CauseFinder {
     for (std::uint32_t op = 0; op < job_.ops.size(); ++op) {
       double length = 0;
       pause(op, length, length);
+      if (length < step_.count() * least_cause_share / 20) continue;  // noise
       by_worker[job_.ops[op].worker] += length;
       squares += length * length;
     }

@@ -1,4 +1,5 @@
 #include "sim/studies/replay/dependencies.hpp"
+#include <algorithm>
 
 namespace collsim {
 namespace {
@@ -9,6 +10,10 @@ Seconds slack_between(const RecordedOp& earlier, const RecordedOp& later) {
   const Seconds length = earlier.end - earlier.start;
   return Seconds{2e-6} +
          std::min({Seconds{5e-4}, length / 4, std::max(length, later.end - later.start) / 100});
+}
+
+bool follows_at_once(const RecordedOp& earlier, const RecordedOp& later) {
+  return later.start - earlier.end < slack_between(earlier, later);
 }
 
 }  // namespace
@@ -36,6 +41,17 @@ std::vector<std::uint32_t> DependencyFinder::waits_of(std::uint32_t number) {
   Stream& compute = streams_[{-1, -1}];
   Stream& own = computes ? compute : streams_[{op.kind, op.group}];
   const Seconds idle_from = compute.ended ? job_.ops[*compute.ended].end : Seconds::min();
+  Seconds latest_end = Seconds::min();
+  for (const auto& [key, stream] : streams_) {
+    if (stream.ended) latest_end = std::max(latest_end, job_.ops[*stream.ended].end);
+  }
+  // A receive that follows the last one at once was posted long before.
+  if (kind.scope == OpKind::Scope::receive && own.ended &&
+      follows_at_once(job_.ops[*own.ended], op) &&
+      !(compute.ended && follows_at_once(job_.ops[*compute.ended], op))) {
+    own.running.push_back(number);
+    return {*own.ended};
+  }
   bool needs_receive = takes_receive(op);
   std::vector<std::uint32_t> waits;
   for (auto& [key, stream] : streams_) {
@@ -48,9 +64,10 @@ std::vector<std::uint32_t> DependencyFinder::waits_of(std::uint32_t number) {
       stream.unused.pop_front();
       continue;
     }
-    // The GPU does not wait for a receive that it does not need yet, unless it went on just then.
-    const bool may_block =
-        its.scope != OpKind::Scope::receive || op.start - last.end < slack_between(last, op);
+    // The GPU waits for a hop that it does not need only if it went on just then, or at least as
+    // soon as nothing else had held it.
+    const bool may_block = !its.is_hop() || follows_at_once(last, op) ||
+                           (its.scope == OpKind::Scope::send && last.end >= latest_end);
     const bool was_idle = compute.running.empty() && last.end >= idle_from && may_block;
     if (&stream == &own || &stream == &compute || was_idle ||
         (computes && kind.name == "optimizer"))

@@ -20,6 +20,8 @@ class DependencyFinder {
       : job_{job}, last_chunk_{last_chunk} {}
 
   std::vector<std::uint32_t> waits_of(std::uint32_t number);
+  /// When the last operation that it was given started.
+  [[nodiscard]] bool is_computing() const { return !streams_.at({-1, -1}).running.empty(); }
 
  private:
   struct Stream {

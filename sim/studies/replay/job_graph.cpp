@@ -78,6 +78,7 @@ void JobGraph::find_dependencies() {
     if (!last_to_end || op.end > job_.ops[*last_to_end].end) last_to_end = number;
     std::vector<std::uint32_t> waits = finder->waits_of(number);
     facts_[number].opens_step = waits.empty();
+    facts_[number].starts_beside_compute = !job_.computes(number) && finder->is_computing();
     if (waits.empty() && last_before) waits.push_back(*last_before);
     Seconds ready{};
     for (const std::uint32_t earlier : waits) {

@@ -28,6 +28,10 @@ class JobGraph {
   [[nodiscard]] std::uint32_t step_of(std::uint32_t op) const { return facts_[op].step; }
   /// Whether it waits for nothing of its own step.
   [[nodiscard]] bool opens_step(std::uint32_t op) const { return facts_[op].opens_step; }
+  /// Whether its GPU was computing when it started, so that its gap was no idle time.
+  [[nodiscard]] bool starts_beside_compute(std::uint32_t op) const {
+    return facts_[op].starts_beside_compute;
+  }
   /// Whether it has a peer that the trace lacks, so that its waiting cannot be told from its
   /// transfer.
   [[nodiscard]] bool is_unmatched(std::uint32_t op) const { return facts_[op].is_unmatched; }
@@ -47,6 +51,7 @@ class JobGraph {
   struct Facts {
     std::uint32_t step = 0;  // from 0, without holes
     bool opens_step = true;
+    bool starts_beside_compute = false;
     bool is_unmatched = false;
     bool waits_for_call = false;
   };

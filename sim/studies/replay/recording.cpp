@@ -88,8 +88,14 @@ class Recorder {
   }
 
   void add_training(std::span<const OpRecord> records) {
-    for (const PassSpan& span : job_.training->passes[program_.workers[worker_].program])
+    std::uint32_t next = 0;
+    for (const PassSpan& span : job_.training->passes[program_.workers[worker_].program]) {
+      // Before a pass, its tensor group gathers what the members have received.
+      for (; next < span.begin; ++next)
+        add("tensor-all-gather", records[next].start, records[next].end, own().op(next));
       add_pass(span, records);
+      next = span.end;
+    }
     const std::size_t last = own().streams.front().size() - 1;
     add("optimizer", records[last].start, records[last].end, own().op(last));
     for (std::uint32_t number = 0; number < records.size(); ++number) {
