@@ -15,7 +15,9 @@ option::Text as_written(const option::Count& count) {
   return count ? option::Text{std::to_string(*count)} : std::nullopt;
 }
 
-void assign(bool& member, const Field& /*field*/) { member = true; }
+void assign(bool& member, const Field& field) {
+  member = field.tree()->text.empty() || read_boolean(field);
+}
 void assign(option::Text& member, const Field& field) { member = field.tree()->text; }
 void assign(option::Path& member, const Field& field) { member = field.tree()->text; }
 void assign(option::Count& member, const Field& field) {

@@ -158,7 +158,7 @@ BenchSource replay_of(const LoggedRun& run, const BenchSource& own, ParseContext
                  fmt::format("this table was measured on {}, and the scenario has {}",
                              in_quotes(run.gpu), cluster.gpu_model),
                  "--set cluster.node.gpu= changes the model, and cluster.node.interconnect=pcie "
-                 "makes it a PCIe card");
+                 "makes it a PCIe card without NVLink bridges");
   }
   try {
     give_shape(source, run, context);

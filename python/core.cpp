@@ -13,10 +13,15 @@ namespace {
 namespace py = pybind11;
 
 /// The work goes to another thread, so that this one can hear Ctrl-C.
-Answer call_command(const std::string& name, const Arguments& arguments) {
+Answer call_command(const std::string& name, Arguments arguments) {
   const Command& command = find_command(name);
-  for (const auto& [flag, values] : arguments.flags) {
+  for (auto& [keyword, values] : std::exchange(arguments.flags, {})) {
+    // Only the flags of nccl-tests have underscores.
+    std::string flag = keyword;
+    if (std::ranges::count(command.flags, flag, &Flag::name) == 0)
+      std::ranges::replace(flag, '_', '-');
     if (std::ranges::count(command.flags, flag, &Flag::name) == 0) refuse_flag(flag, command);
+    arguments.flags[flag] = std::move(values);
   }
   Monitor monitor;
   auto answer = std::async(std::launch::async, command.call, std::cref(arguments), &monitor);

@@ -91,8 +91,17 @@ std::vector<std::string> comparison_verdicts(const Bench& bench, const BenchResu
   for (const BandComparison& band : bands) {
     if (band.exceeds) verdicts.push_back(band_verdict(band, bench));
   }
-  if (verdicts.empty())
-    verdicts.emplace_back("The cluster performs as its hardware should, at the sizes measured.");
+  if (!result.slow_sizes.empty() && !bench.unmodelled.empty())
+    verdicts.front() += fmt::format(" First try it without {}, which the prediction leaves out.",
+                                    fmt::join(bench.unmodelled, " and "));
+  if (!verdicts.empty()) return verdicts;
+  constexpr double worth_a_word = 1.15;
+  if (bands.front().ratio < worth_a_word)
+    return {"The cluster performs as its hardware should, at the sizes measured."};
+  verdicts.push_back(fmt::format(
+      "The cluster is within the range of healthy ones, though at sizes {} it takes {:.2f} times "
+      "the prediction. A scenario calibrated on good nodes gives a sharper test.",
+      bands.front().band.sizes, bands.front().ratio));
   return verdicts;
 }
 

@@ -9,24 +9,25 @@
 namespace collsim {
 namespace {
 
-constexpr std::string_view rerouting_note =
-    "after a link or switch fails, the job restarts and is no slower";
-
 double all_interruptions(const CampaignResult& result) {
   return std::reduce(result.interruptions.begin(), result.interruptions.end());
 }
 
-bool network_fails(const CampaignResult& result) {
-  return result.interruptions.at(std::size_t(Part::link)) +
-             result.interruptions.at(std::size_t(Part::network_switch)) >
-         0;
+std::optional<std::string_view> assumption_of(const CampaignResult& result) {
+  if (result.is_redundant)
+    return "the job goes on, no slower, through the failures that planes or failover route around";
+  if (result.interruptions.at(std::size_t(Part::link)) +
+          result.interruptions.at(std::size_t(Part::network_switch)) >
+      0)
+    return "after a link or switch fails, the job restarts and is no slower";
+  return std::nullopt;
 }
 
 }  // namespace
 
 std::string long_time_text(Seconds time) {
   const double days = time / std::chrono::days{1};
-  return days >= 1 ? fmt::format("{:.4g} days", days) : to_text(time);
+  return days >= 1.5 ? fmt::format("{:.4g} days", days) : to_text(time);
 }
 
 std::string campaign_verdict(const Campaign& campaign, const CampaignResult& result) {
@@ -62,7 +63,7 @@ std::string campaign_text(const Campaign& campaign, const CampaignResult& result
       text +=
           summary_line(std::exchange(label, ""), fmt::format("{} {}", long_time_text(time), cause));
   }
-  if (network_fails(result)) text += summary_line("assumed", rerouting_note);
+  if (const auto assumed = assumption_of(result)) text += summary_line("assumed", *assumed);
   const Dollars cost = campaign.bill.cost_of(result.time);
   std::string money = to_text(cost);
   if (campaign.tokens)
@@ -100,7 +101,7 @@ Json campaign_json(const Campaign& campaign, const CampaignResult& result) {
                             {"rework_s", rework.count()},
                             {"restarts_s", restarts.count()},
                             {"repairs_s", repairs.count()}}},
-      {"assumed", network_fails(result) ? Json{rerouting_note} : Json{}}};
+      {"assumed", assumption_of(result) ? Json{*assumption_of(result)} : Json{}}};
   std::ranges::move(campaign_costs_json(campaign.bill, result.time, campaign.tokens),
                     std::back_inserter(members));
   return members;

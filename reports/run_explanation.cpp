@@ -62,6 +62,9 @@ std::string subject_of(const Cluster& cluster, const Blame& blame) {
   if (blame.gpus.size() == 1)
     return fmt::format("{}, rank {}", cluster.name(blame.gpus.front()), blame.gpus.front());
   if (!blame.gpus.empty()) return counted(std::ssize(blame.gpus), "rank");
+  if (blame.is_of_pcie)
+    return "the PCIe link of " +
+           cluster.name(std::min(cluster.source(blame.links[0]), cluster.target(blame.links[0])));
   if (const auto nic = nic_of(cluster, blame)) return "NIC " + *nic;
   std::set<CableId> cables;
   for (const LinkId link : blame.links) cables.insert(link / 2);

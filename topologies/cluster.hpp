@@ -95,6 +95,8 @@ struct Cluster {
   std::vector<std::uint32_t> node_of;  // by GPU
   Routing routing = Routing::ecmp;
   std::uint32_t planes = 1;
+  int sites = 1;
+  Bandwidth between_sites = unlimited;
   bool fails_over = false;  // a GPU that is cut off from the network goes through its neighbours
   Transport transport = Transport::infiniband;
   SharpSpec sharp;

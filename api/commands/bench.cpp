@@ -137,7 +137,9 @@ BenchAnswer bench_scenario(const Experiment& experiment, BenchRequest request, R
     for (const BenchRow& row : result.rows)
       rows.push_back(
           {row.asked.size.count, row.time, row.busbw.bytes_per_second, row.asked.measured});
-    is_slow = is_slow || !result.slow_sizes.empty();
+    is_slow = is_slow || (!result.slow_sizes.empty() && benches[table].other_gpu.empty());
+    if (request.fail_if_slow && !benches[table].other_gpu.empty())
+      reply.fail({{}, "the log is of other hardware than the scenario"});
     if (request.fail_if_slow && benches[table].has_wrong_values)
       reply.fail({{}, "the run got wrong values"});
   }

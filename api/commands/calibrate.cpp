@@ -81,7 +81,13 @@ CalibrateAnswer fit_to_logs(const Experiment& experiment, CalibrateRequest reque
                                    own, context.limits, reply);
   std::vector<Bench> benches;
   benches.reserve(replays.size());
-  for (const auto& replay : replays) benches.push_back(replay.bench);
+  for (const auto& replay : replays) {
+    benches.push_back(replay.bench);
+    if (replay.bench.has_wrong_values)
+      reply.warn({Location::whole(replay.bench.log),
+                  "this run got wrong values, so its times mean little",
+                  "fit to a log of healthy nodes"});
+  }
   require_something_to_fit(document, benches);
 
   const LibraryKnobs library{document, *own.bench.scenario.cluster};

@@ -27,6 +27,15 @@ Bindings bind_replay(ReplayRequest& request) {
                      request.effort);
 }
 
+/// What a slow NIC or a pause costs depends on what it meets, so theirs is the size to fit first.
+std::vector<Cause> with_severity(std::vector<Cause> causes, double severity) {
+  for (Cause& cause : causes) {
+    if (cause.kind == Cause::Kind::network) cause.factor = 1 + (cause.factor - 1) * severity;
+    if (cause.kind == Cause::Kind::pauses) cause.length *= severity;
+  }
+  return causes;
+}
+
 /// A small rest goes to the step's fixed costs, and a large one to its compute.
 std::string reproduction_of(const JobGraph& graph, const Decomposition& parts,
                             const JobAnalysis& analysis, const ReplayRequest& request,
@@ -36,8 +45,9 @@ std::string reproduction_of(const JobGraph& graph, const Decomposition& parts,
   options.check.mode = CheckMode::off;
   options.meter = options.meter.part(0);
   const JobOutline outline = outline_of(graph, parts);
+  std::vector<Cause> causes = analysis.causes;
   const auto text_for = [&](Seconds optimizer, double factor) {
-    return reproducing_scenario(graph.job(), outline, analysis.causes, optimizer, factor);
+    return reproducing_scenario(graph.job(), outline, causes, optimizer, factor);
   };
   const auto step_at = [&](double factor) {
     const Document document = Document::parse(text_for(outline.optimizer, factor), "the scenario");
@@ -46,6 +56,16 @@ std::string reproduction_of(const JobGraph& graph, const Decomposition& parts,
         document, [&] { return run_scenario(read_scenario(document, context), options).time; });
   };
   const Seconds observed = analysis.observed.mean_step();
+  if (!causes.empty() &&
+      (causes[0].kind == Cause::Kind::network || causes[0].kind == Cause::Kind::pauses)) {
+    const auto step_with = [&](double severity) {
+      causes = with_severity(analysis.causes, severity);
+      return step_at(1);
+    };
+    const StepFit fit = fit_step(step_with, 1, observed);
+    causes =
+        with_severity(analysis.causes, std::abs(fit.after / observed - 1) < small ? fit.factor : 1);
+  }
   const Seconds rest = observed - step_at(1);
   if (abs(rest) < small * observed && outline.optimizer + rest >= -0.01 * observed)
     return text_for(std::max(outline.optimizer + rest, Seconds{}), 1);
@@ -53,8 +73,9 @@ std::string reproduction_of(const JobGraph& graph, const Decomposition& parts,
   if (std::abs(fit.factor - 1) > small || std::abs(fit.after / observed - 1) > small) {
     reply.warn(
         {{},
-         fmt::format("the scenario takes {} for the observed {}, with its compute scaled by {:.2f}",
-                     to_text(fit.after), to_text(observed), fit.factor),
+         fmt::format("the scenario's compute had to be scaled by {:.2f} to take {} for the "
+                     "observed {}, so doubt what it says of a fix",
+                     fit.factor, to_text(fit.after), to_text(observed)),
          "it has 1F1B and ZeRO-1, and the job may have another schedule or rare stragglers"});
   }
   return text_for(outline.optimizer, fit.factor);
@@ -68,7 +89,10 @@ ReplayAnswer replay_traces(ReplayRequest request, Reply reply) {
   words.insert(words.end(), request.traces.begin(), request.traces.end());
   const auto page = outputs.open_report(request.report, nullptr, words, bind_replay(request));
   ParseContext context;
-  const JobGraph graph{read_recorded_job(request.traces, context)};
+  RecordedJob job = read_recorded_job(request.traces, context);
+  options.meter.advance(0);
+  const JobGraph graph{std::move(job)};
+  options.meter.advance(0);
   reply.take_warnings(context);
   const Decomposition parts = decompose(graph);
   const JobAnalysis analysis = analyse(graph, parts, options.threads, options.meter);

@@ -182,19 +182,22 @@ SweepAnswer lead_sweep(const Experiment& experiment, SweepRequest request, bool 
   const auto least_trials = goal ? std::optional{goal->trials()} : std::nullopt;
   runner.limits.trials = std::max(runner.limits.trials, least_trials.value_or(usual_trials));
   std::optional<SweepFiles> files;
+  std::int64_t reused = 0;
+  std::int64_t asked = 0;
   SweepReport report = run_in_rounds(grid, goal, [&](std::span<const std::int64_t> numbers) {
     auto checked = check_grid(grid, numbers, document, least_trials, runner);
     report_check(checked, goal, document, std::ssize(numbers) == grid.size(), reply);
     if (!files) files = open_files(experiment, files_read(grid, checked), request, plans);
     Backlog backlog{checked, files->store ? &*files->store : nullptr};
-    if (backlog.reused() > 0) {
-      reply.note({{},
-                  fmt::format("{} of {} were done before", with_commas(backlog.reused()),
-                              counted(std::ssize(numbers), "point"))});
-    }
+    reused += backlog.reused();
+    asked += std::ssize(numbers);
     backlog.work_off(runner, pool);
     return std::move(checked.report);
   });
+  if (reused > 0)
+    reply.note(
+        {{},
+         fmt::format("{} of {} were done before", with_commas(reused), counted(asked, "point"))});
   if (goal) report.plan = make_plan(report.designs, *goal);
   gather_run_figures(report);
   report_outcome(report, reply);

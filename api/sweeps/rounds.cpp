@@ -29,7 +29,7 @@ SweepReport run_in_rounds(const Grid& grid, const std::optional<Goal>& goal, con
     std::iota(all.begin(), all.end(), 0);
     return run(all);
   }
-  SweepReport report;
+  SweepReport report{.is_bisected = true};
   std::map<std::int64_t, std::pair<std::vector<SweptValue>, Design>> tried;
   while (!searches.empty()) {
     std::vector<std::int64_t> numbers;

@@ -25,7 +25,7 @@ campaign:
 sweep:
   together:
     cluster.node: [dgx-h100, gb200-nvl72]
-    campaign.spares: [1%, 11.2%]  # in an NVL72 a spare serves only its rack: two trays for every 18
+    campaign.spares: [1%, 11.1%]  # in an NVL72 a spare serves only its rack: two trays for every 18
   training.dtype: [bf16, fp8]
   cluster.network.oversubscription: [1, 4]
   cluster.nodes: {from: 576, to: 2880, step: 144, bisect: true}

@@ -45,9 +45,17 @@ void LogEnvironment::scan(std::string_view line, const Location& where) {
     of_job_[std::string{name.substr(0, name.find(' '))}] = {std::string{value}, where};
     return;
   }
-  const Cells words = blank_separated(line);
-  if (line.find("] NCCL ") != std::string_view::npos || words.front().starts_with('#')) return;
   const bool is_for_one_command = line.find("_perf") != std::string_view::npos;
+  // Slurm's --export=ALL,A=1,B=2 parts its variables by commas.
+  std::string parted{line};
+  for (auto at = parted.find("NCCL_", 1); at != std::string::npos;
+       at = parted.find("NCCL_", at + 1)) {
+    if (parted[at - 1] == ',' || parted[at - 1] == '=') parted[at - 1] = ' ';
+  }
+  const Cells words = blank_separated(parted);
+  if (line.find("] NCCL ") != std::string_view::npos ||
+      (words.front().starts_with('#') && !is_for_one_command))
+    return;
   const bool unsets = line.find("unset ") != std::string_view::npos;
   for (const std::string& quoted : words) {
     const std::string word = without_quotes(quoted);

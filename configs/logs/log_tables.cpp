@@ -158,9 +158,10 @@ class TableScanner {
     if (*rank == 0) {
       table_.hosts.clear();
       ranks_elsewhere_ = 0;
+      first_group_ = whole_number_after("Group", words).value_or(0);
     }
     hosts_.insert(on[1]);
-    if (whole_number_after("Group", words) > 0) {
+    if (whole_number_after("Group", words).value_or(first_group_) != first_group_) {
       table_.split = true;
       ++ranks_elsewhere_;
       return;
@@ -242,6 +243,7 @@ class TableScanner {
   std::string mentioned_;
   std::set<std::string> hosts_;
   LogEnvironment environment_;
+  std::int64_t first_group_ = 0;
   std::int64_t ranks_elsewhere_ = 0;  // so far, in other groups than the first
   bool warned_of_cpu_time_ = false;
 };

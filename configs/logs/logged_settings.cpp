@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "configs/document/spelling.hpp"
 #include "configs/scenario_reader.hpp"
 #include "sim/libraries/nccl/nccl.hpp"
 #include "sim/libraries/nccl/offer.hpp"
@@ -16,6 +17,7 @@ struct Variable {
   std::string_view name;
   std::string_view key;  // under `library`; empty where it is not modelled
   Form form = Form::as_it_is;
+  std::string_view only;  // the one value that matters, of one that is not modelled
 };
 
 // In the order of applying: whether an algorithm can run depends on the others.
@@ -27,10 +29,17 @@ constexpr auto variables =
                              {"NCCL_IB_QPS_PER_CONNECTION", "queue_pairs"},
                              {"NCCL_MIN_NCHANNELS", "min_channels"},
                              {"NCCL_MAX_NCHANNELS", "max_channels"},
+                             {"NCCL_MIN_CTAS", "min_channels"},
+                             {"NCCL_MAX_CTAS", "max_channels"},
                              {"NCCL_PROTO", "protocol"},
                              {"NCCL_ALGO", "algorithm"},
                              {"NCCL_BUFFSIZE"},
                              {"NCCL_IB_DISABLE"},
+                             {.name = "NCCL_MNNVL_ENABLE", .only = "0"},
+                             {.name = "NCCL_NET", .only = "socket"},
+                             {.name = "NCCL_NET_GDR_LEVEL", .only = "loc"},
+                             {.name = "NCCL_NET_GDR_LEVEL", .only = "0"},
+                             {.name = "NCCL_P2P_LEVEL", .only = "loc"},
                              {"NCCL_NCHANNELS_PER_NET_PEER"},
                              {"NCCL_P2P_DISABLE"},
                              {"NCCL_SHM_DISABLE"},
@@ -71,20 +80,28 @@ void set_in_library(BenchSource& source, std::string_view key, const LoggedValue
 }  // namespace
 
 void apply_logged_settings(BenchSource& source, const LoggedRun& run, ParseContext& context) {
-  if (!source.bench.scenario.nccl) return;
+  if (!source.bench.scenario.nccl) {
+    context.warn(
+        run.where,
+        "the log is of NCCL, and the scenario's library is ideal, which has none of its costs",
+        "name a GPU model under 'node', and use 'library: nccl'");
+    return;
+  }
   if (run.uses_graphs) set_in_library(source, "graphs", {"true", run.where}, context);
   for (const Variable& variable : variables) {
     const auto found = run.settings.find(std::string{variable.name});
     if (found == run.settings.end()) continue;
     const LoggedValue& value = found->second;
     const auto leave_out = [&](std::string why) {
+      source.bench.unmodelled.emplace_back(variable.name);
       context.warn(value.where,
                    fmt::format("the run had {} as {}, which the prediction leaves out",
                                variable.name, in_quotes(value.text)),
                    std::move(why));
     };
     if (variable.key.empty()) {
-      if (value.text != "0") leave_out("it is not modelled");
+      if (variable.only.empty() ? value.text != "0" : lower_case(value.text) == variable.only)
+        leave_out("it is not modelled");
       continue;
     }
     try {

@@ -38,6 +38,8 @@ std::int64_t read_spares(const Field& field, const Cluster& cluster) {
 }
 
 ByPart read_failure_rates(const Field& field) {
+  if (field.is_scalar() && leading_number(field.text()))
+    field.refuse("'mtbf' must say of which part", "for example {node: 154 days}");
   Section section{field, keys::mtbf};
   if (const auto preset = section.find("preset")) {
     const YamlTree base = mtbf_preset({field.name(), preset->tree(), preset->where()});

@@ -50,7 +50,7 @@ std::vector<LinkFault> read_link_faults(const Section& section, const Field& sub
   section.forbid({"delay", "slowdown", "pause", "at_random"}, "a " + subject.name(),
                  "a link is slowed by 'bandwidth', 'latency' and 'jitter'");
   const auto links = read_fault_links(section, subject, names);
-  LinkFault common{.window = read_window(section)};
+  LinkFault common{.window = read_window(section), .is_of_pcie = subject.name() == "pcie"};
   if (subject.name() == "switch") common.whole_switch = names.one_vertex(subject);
   section.read("latency", common.latency, read_time);
   section.read("jitter", common.jitter, read_jitter);

@@ -174,6 +174,11 @@ Job read_training(const Field& field, const Scenario& so_far, std::vector<Vertex
   Training training = read_request(section, so_far);
   training.fabric = rates_of(cluster, gpus.front());
   const OpenChoices open = read_layout(section, offered, training);
+  if (open.tensor || open.context || open.micro_batch || open.recompute)
+    section.forbid({"layer_times", "stage_times"},
+                   "auto for tensor, context, micro_batch or recompute",
+                   "measured times hold for one layout; 'calibrate --step-time' fits a factor that "
+                   "holds for all");
   try {
     Job job = open.any()
                   ? likeliest_job(find_layouts(training, open, cluster, std::move(gpus)), cluster)

@@ -29,8 +29,9 @@ std::string fault_line(const Cause& cause, const RecordedJob& job, const JobOutl
       return line(fmt::format("rank: {}, delay: {}", rank, to_text(cause.length)));
     case Cause::Kind::pauses:
       return line(fmt::format(
-          "rank: {}, pause: {}, every: {}, at_random: true", rank, to_text(cause.length),
-          to_text(std::clamp<Seconds>(cause.every, 1.5 * cause.length, longest_run / 2))));
+          "rank: {}, pause: {}, every: {}{}", rank, to_text(cause.length),
+          to_text(std::clamp<Seconds>(cause.every, 1.5 * cause.length, longest_run / 2)),
+          cause.worker ? "" : ", at_random: true"));
     case Cause::Kind::network:
       if (!cause.worker) note = "  # the trace does not show which";
       return line(fmt::format("nic: node{}.nic0, bandwidth: {:.3g}%", cause.worker ? rank : "0",

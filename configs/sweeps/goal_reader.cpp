@@ -36,6 +36,9 @@ Goal read_goal(const Document& document) {
   if (descendant(document.root(), "campaign")) {
     plan.forbid({"tokens"}, "a plan with a 'campaign'", "the campaign has its own length");
     plan.read("confidence", goal.confidence, read_fraction);
+    if (goal.confidence > 0.99)
+      plan.need("confidence", "")
+          .must_be("at most 99%", "the trials do not resolve rarer outcomes");
   } else {
     plan.forbid({"confidence"}, "a plan without a 'campaign'",
                 "add one, with the failures that make the date uncertain");

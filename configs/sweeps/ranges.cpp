@@ -133,7 +133,7 @@ void refuse_points(const Field& field, double points, std::int64_t most) {
 
 bool asks_to_be_bisected(const Field& range) {
   const Section section{range, keys::range};
-  bool bisects = !section.has("step") && !section.has("times");
+  bool bisects = range.name().ends_with("nodes") && !section.has("step") && !section.has("times");
   section.read("bisect", bisects, read_boolean);
   return bisects;
 }

@@ -38,17 +38,17 @@ def _words(keyword: str, value: Any) -> list[str]:
         return [value] if isinstance(value, str) else list(value)
     if isinstance(value, Mapping):
         return [_yaml(value)]
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, bool):
+        return [("off", "auto")[value] if keyword == "check" else str(int(value))]
     if isinstance(value, Iterable) and not isinstance(value, str):
         return [",".join(map(str, value))]
-    return [] if value is True else [str(value)]
+    return [str(value)]
 
 
 def call(name: str, operands: Iterable[Path], keywords: Mapping[str, Any], is_text: bool = False) -> Any:
-    flags = {
-        "--" + (keyword if keyword == "warmup_iters" else keyword.replace("_", "-")): _words(keyword, value)
-        for keyword, value in keywords.items()
-        if value is not None and value is not False
-    }
+    flags = {f"--{keyword}": _words(keyword, value) for keyword, value in keywords.items() if value is not None}
     result, text, problems = _core.call(name, [os.fspath(one) for one in operands], flags, is_text)
     for problem in problems:
         warnings.warn(problem.decode(errors="replace"), ScenarioWarning, stacklevel=_frames_within())

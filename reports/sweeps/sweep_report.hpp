@@ -26,6 +26,7 @@ struct SweepReport {
   std::vector<std::string> run_figures;  // that some point has, and that are no other column
   bool has_layouts = false;
   bool has_campaigns = false;
+  bool is_bisected = false;
 };
 
 /// What the user asks of the terminal's table. Each is one of `figure_names`.

@@ -110,7 +110,7 @@ std::string sweep_table(const SweepReport& report, const std::vector<std::size_t
 }
 
 std::string choice_text(const SweepReport& report, const CapacityPlan& plan) {
-  if (!plan.best) return "No design meets the plan.\n";
+  if (!plan.best) return "";
   const auto meeting = std::ranges::count(plan.verdicts, true, &Verdict::meets);
   auto text = fmt::format("Least {}, of {} within the limits:\n{}\n",
                           aim_names.at(std::size_t(plan.goal.minimize)), counted(meeting, "design"),
@@ -178,7 +178,8 @@ std::string sweep_text(const SweepReport& report, const TableLayout& layout) {
   }
   auto text = sweep_table(report, all, layout);
   if (const auto& plan = report.plan) {
-    text = "Every design:\n" + text + '\n';
+    text = (report.is_bisected ? "The designs that bisection tried:\n" : "Every design:\n") + text +
+           '\n';
     if (!plan->pareto.empty()) {
       text += "The Pareto front of cost and time:\n" + sweep_table(report, plan->pareto) + '\n';
     }

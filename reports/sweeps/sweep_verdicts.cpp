@@ -92,8 +92,8 @@ std::string fastest_verdict(const SweepReport& report) {
 
 std::vector<std::string> plan_verdicts(const SweepReport& report, const CapacityPlan& plan) {
   if (!plan.best)
-    return {
-        fmt::format("None of {} meets the plan.", counted(std::ssize(report.designs), "design"))};
+    return {fmt::format("No design meets the plan, of {} tried.",
+                        with_commas(std::ssize(report.designs)))};
   static constexpr std::array superlatives{"cheapest design", "fastest design",
                                            "least power-hungry design",
                                            "design with the cheapest run"};
@@ -115,6 +115,19 @@ std::vector<std::string> plan_verdicts(const SweepReport& report, const Capacity
                           within_error ? "within" : "beyond", 100 * error);
     verdicts.push_back(fmt::format("The next best, {}, is {:.1f}% behind{}.",
                                    settings_text(report, *runner_up), 100 * ahead, doubt));
+  }
+  if (report.is_bisected) {
+    Points meeting;
+    for (std::size_t point = 0; point < report.designs.size(); ++point) {
+      if (plan.verdicts[point].meets) meeting.push_back(point);
+    }
+    const std::size_t smallest = std::ranges::min(meeting, {}, [&](std::size_t point) {
+      return std::pair{report.designs[point].bill->count(Ware::gpu),
+                       report.designs[point].bill->cost};
+    });
+    verdicts.push_back(fmt::format(
+        "The smallest within the limits is {}. Only the {} that bisection tried were compared.",
+        settings_text(report, smallest), counted(std::ssize(report.designs), "design")));
   }
   if (to_spare && *to_spare < error) {
     verdicts.push_back(

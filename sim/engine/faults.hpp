@@ -57,6 +57,7 @@ struct LinkFault {
   Distribution jitter;
   Duration reroute_delay{};
   Window window;
+  bool is_of_pcie = false;  // which feeds the links
 };
 
 /// Other users' flows, which take their fair share of each link for as long as the window holds.

@@ -56,6 +56,16 @@ TEST(AutoLayout, IsWithinOnePercentOfAnExhaustiveSweep) {
       "training.interleave: [1, 2]");
 }
 
+TEST(AutoLayout, CutsThePipelineWhereSitesMeet) {
+  const auto result =
+      json_of("run",
+              training_on(4,
+                          "model: {preset: llama3-8b, layers: 8}, global_batch: 8, parallelism: "
+                          "{tensor: 8, rest: auto}"),
+              {"--check", "off", "--set", "cluster.sites={count: 2, bandwidth: 1 GB/s}"});
+  EXPECT_EQ(result["parallelism"]["pipeline"].get<int>() % 2, 0);
+}
+
 const std::string small_llama =
     "model: {preset: llama3-8b, layers: 4}, global_batch: 8, parallelism: {tensor: 8}";
 

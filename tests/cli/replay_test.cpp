@@ -100,6 +100,23 @@ TEST(Replay, WritesAScenarioThatReproducesTheJob) {
   EXPECT_NEAR(step / replayed["observed_step_s"].get<double>(), 1, 0.05);
 }
 
+TEST(Replay, NamesAGpuThatIsSlowInOnlySomeSteps) {
+  std::string table = ops_header;
+  for (int at = 0; at < 3 * 4 * 4; ++at) {
+    const int rank = at / 16;
+    const int step = at / 4 % 4;
+    table += fmt::format("{0},{1},{1},0,forward-compute,{2},{3}\n", step, rank,
+                         at % 4 * (rank == 1 && step == 3 ? 2 : 1), rank == 1 && step == 3 ? 2 : 1);
+  }
+  // With one stage, a replica that is slow cannot be told from long sequences.
+  for (int at = 0; at < 3 * 4 * 4; ++at)
+    table +=
+        fmt::format("{},{},{},1,forward-compute,{},1\n", at / 4 % 4, 3 + at / 16, at / 16, at % 4);
+  const auto first = json_of("replay", table)["suspects"][0];
+  EXPECT_EQ(first["cause"], "slow");
+  EXPECT_NEAR(first["cost_s"], 1, 1e-6);
+}
+
 TEST(Replay, DiagnoseNamesTheNicFromAWholeJobsTable) {
   const ScratchFolder folder;
   const auto table = folder.write("ops.csv", ops_of("{nic: node2.nic1, bandwidth: 25%}"));

@@ -56,8 +56,9 @@ TEST(Verdicts, DoNotJudgeWrongValuesOrOtherHardware) {
 TEST(Verdicts, TakeWhatTheLogSaysOfNccl) {
   const std::string log = log_at({1, 1, 1, 1, 1});
   EXPECT_EQ(against(log)["rows"][4]["algorithm"], "nvls");
-  for (const char* line : {"h:1:1 [0] NCCL INFO NCCL_ALGO set by environment to Ring\n",
-                           "+ export NCCL_NVLS_ENABLE=0\n"})
+  for (const char* line :
+       {"h:1:1 [0] NCCL INFO NCCL_ALGO set by environment to Ring\n",
+        "+ export NCCL_NVLS_ENABLE=0\n", "# srun --export=ALL,NCCL_ALGO=Ring all_reduce_perf\n"})
     EXPECT_EQ(against(line + log)["rows"][4]["algorithm"], "ring") << line;
 }
 

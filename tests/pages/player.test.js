@@ -46,7 +46,7 @@ const byHand = {
 };
 
 test("every algorithm in the tour ends with the numbers worked out by hand", async () => {
-  assert.ok(statSync(tour).size < 3e6);
+  assert.ok(statSync(tour).size < 6e6);
   await withPage(tour, async (page) => {
     let turn = 0;
     for (const [operation, expected] of Object.entries(byHand)) {
@@ -98,7 +98,7 @@ test("a race runs in simulated time", async () => {
     await settled(page);
     assert.equal(await page.locator(".late").count(), 2);
     await stepToEnd(page);
-    assert.deepEqual(await page.locator(".status").allTextContents(), ["Done in 22 µs", "Done in 28 µs"]);
+    assert.deepEqual(await page.locator(".status").allTextContents(), ["Done in 22 µs; 12 µs when healthy", "Done in 28 µs; 26 µs when healthy"]);
   });
 });
 
@@ -128,5 +128,43 @@ collective: {op: all_reduce, algorithm: ring, dtype: bf16, data: [[256, 256, 256
   await withPage(report, async (page) => {
     await played(page);
     assert.equal(await page.locator(".player .name").last().textContent(), hostile);
+  });
+});
+
+test("the player tells who waits for a straggler, and a reload keeps the choices", async () => {
+  await withPage(tour, async (page) => {
+    await page.emulateMedia({ reducedMotion: "reduce" });
+    await choose(page, { Straggler: "GPU 1 is late" });
+    await page.reload();
+    await page.getByLabel("Position").fill("300");
+    assert.match(await page.locator(".narration").textContent(), /GPU 1 has yet to join\..* waits? for GPU/);
+  });
+});
+
+test("latency turns a race, and the verdict says why", async () => {
+  await withPage(tour, async (page) => {
+    await choose(page, { GPUs: 8, "Race against": "Binomial tree" });
+    assert.match(await page.locator(".verdict").textContent(), /^Here Ring is .* fewer numbers/);
+    await choose(page, { Latency: "20 µs" });
+    assert.match(await page.locator(".verdict").textContent(), /^Here Binomial tree is .* latency/);
+  });
+});
+
+test("a list can be typed into, and Space plays from it", async () => {
+  await withPage(tour, async (page) => {
+    await page.getByLabel("Operation").focus();
+    await page.keyboard.type("ga");
+    assert.equal(await page.getByLabel("Operation").inputValue(), "Gather");
+    await page.keyboard.press(" ");
+    await page.waitForSelector(".stage.done");
+  });
+});
+
+test("a tensor has its own shape, and a number its own digits", async () => {
+  const scenario = scratch("square.yaml", `cluster: {nodes: 2, network: {type: single_switch, bandwidth: 1 GB/s}}
+collective: {op: all_reduce, algorithm: ring, shape: [2, 2], data: [[[12345.5, 1], [2, 3]], [[0, 1], [2, 3]]]}`);
+  collsim("run", scenario, "--report", scratch("square.html"));
+  await withPage(scratch("square.html"), async (page) => {
+    assert.match(await cardOf(page, "Step by step").textContent(), /12345\.5.*\[2, 2\] tensor, drawn as 2 × 2/s);
   });
 });

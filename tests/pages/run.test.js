@@ -37,7 +37,7 @@ test("a collective's page blames the late rank, whose name stays text", async ()
   // The ring sends 6 chunks of 1 MB, in 6 ms, once rank 0 has come.
   const late = `${drawn}collective: {op: all_reduce, algorithm: ring, size: 4 MB}\nfaults: [{rank: 0, delay: 2 ms}]`;
   await withPage(report("run", late), async (page) => {
-    assert.equal(await finding(page), "The run takes 8 ms; fixing rank 0 (joins late) would save 25%.");
+    assert.equal(await finding(page), `The run takes 8 ms. Fix first: ${hostile}, rank 0 (joins late). That saves 2 ms, or 25%.`);
     assert.deepEqual(await labels(page, "Timeline"), [`✕ ${hostile}`, "g1", "g2", "g3"]);
     assert.deepEqual(await labels(page, "Critical path"), ["wire time: 6 ms, 75%", "late rank: 2 ms, 25%"]);
     const load = cardOf(page, "Load on the links");
@@ -92,7 +92,7 @@ faults: [{nic: node777.nic2, bandwidth: 10%}, {rank: 9001, delay: 1 ms}]`;
   await withPage(report("run", large, "--check", "off"), async (page) => {
     assert.ok(await page.locator(".part").count() < 120);
     // Rank 9,001 is 8 × 1,125 + 1.
-    assert.equal(await page.locator(".part.faulty title").textContent(), "node1125: has a fault");
+    assert.deepEqual((await page.locator(".part.faulty title").allTextContents()).map((text) => text.split(":")[0]), ["node777", "node1125"]);
     assert.match(await page.locator(".cables.faulty title").textContent(), /^node777 – leaf\d+\n1 × 50 GB\/s/);
     assert.deepEqual((await labels(page, "Timeline")).filter((label) => label.startsWith("✕")), ["✕ node777.gpu2", "✕ node1125.gpu1"]);
   });
@@ -139,5 +139,36 @@ cluster:
   await withPage(scratch("hosts.html"), async (page) => {
     const labels = await page.locator(".drawing text").allTextContents();
     assert.ok(labels.includes("101") && labels.includes("130") && !labels.includes("0"), `${labels}`);
+  });
+});
+
+test("a page tells its iterations, names a slow NIC with its rate, and says why it has no player", async () => {
+  const repeated = `${pod(2)}collective: {op: all_reduce, algorithm: ring, size: 16 MB, iterations: 3}
+faults: [{nic: node1.nic7, bandwidth: 50%}]`;
+  await withPage(report("run", repeated), async (page) => {
+    assert.match(await finding(page), /^An iteration takes .* 99th percentile; all 3 take .* Fix first: NIC node1\.nic7/);
+    assert.match(await page.locator("main").textContent(), /rail_optimized/);
+    assert.match(await page.locator(".cables.faulty title").textContent(), /25 GB\/s/);
+    assert.match(await cardOf(page, "Step by step").textContent(), /256/);
+  });
+});
+
+test("faults that mask each other are all named", async () => {
+  const two = `${drawn}collective: {op: all_reduce, algorithm: ring, size: 4 MB}\nfaults: [{rank: 1, delay: 2 ms}, {rank: 2, delay: 2 ms}]`;
+  await withPage(report("run", two), async (page) => {
+    assert.match(await finding(page), /Faults mask each other: g1.* and g2.*saves 2 ms/);
+  });
+});
+
+test("a recorded job has a heat map, its cost by step and two timelines", async () => {
+  const job = `${pod(2)}training: {model: {preset: llama3-8b, layers: 4}, sequence_length: 2048, global_batch: 32, parallelism: {pipeline: 2}}
+faults: [{rank: 11, slowdown: 2}]`;
+  collsim("run", scratch("job.yaml", job), "--check", "off", "--ops", scratch("ops.csv"));
+  collsim("replay", scratch("ops.csv"), "--report", scratch("replay.html"));
+  await withPage(scratch("replay.html"), async (page) => {
+    assert.match(await finding(page), /^A slow GPU: rank 11 /);
+    assert.equal(await cardOf(page, "Slowdown by worker").locator("[aria-label=cell] rect").count(), 16);
+    assert.ok(await cardOf(page, "Cost by step").isVisible());
+    assert.ok(await cardOf(page, "Step 0, as recorded and without stragglers").isVisible());
   });
 });

@@ -45,8 +45,8 @@ test("bench draws a point for each size, and its charts save", async () => {
 });
 
 test("bench and calibrate set a log's points beside the prediction", async () => {
-  const halved = ["--set", "cluster.network.bandwidth=200 Gb/s"];
-  const log = scratch("<b>.log", collsim("bench", scratch("pod.yaml", pod), ...halved, "-b", "1M", "-e", "2G", "-f", "2"));
+  const slowed = ["--set", "cluster.network.bandwidth=100 Gb/s"];
+  const log = scratch("<b>.log", collsim("bench", scratch("pod.yaml", pod), ...slowed, "-b", "1M", "-e", "2G", "-f", "2"));
   await withPage(report("bench", pod, "--against", log).page, async (page) => {
     assert.match(await finding(page), /look for a slow or unused link/);
     assert.equal(await cardOf(page, "Time by size").locator("[aria-label=dot] path").count(), 12);
@@ -65,7 +65,7 @@ test("a sweep shows what wins where, sorts and filters, and reproduces itself", 
   const { page: file } = report("sweep", swept);
   const original = readFileSync(file, "utf8");
   await withPage(file, async (page) => {
-    assert.equal(await finding(page), "The fastest algorithm is ring, alone or in a tie, in 3 of 4 cases.");
+    assert.equal(await finding(page), "algorithm = ring is fastest in 3 of 4 cases, ties included.");
     const map = cardOf(page, "What wins where");
     assert.deepEqual(await map.locator("[aria-label=text] tspan:first-child").allTextContents(), [hostile, "ring", "ring", "ring"]);
     await cardOf(page, "Curves").getByLabel("Across").selectOption("algorithm");
@@ -73,7 +73,10 @@ test("a sweep shows what wins where, sorts and filters, and reproduces itself", 
     assert.equal(await cardOf(page, "Curves").locator(".swatch").count(), 4);
 
     const points = cardOf(page, "Every point");
-    await points.getByLabel("Filter").fill("ring ms");
+    await points.getByLabel("Filter size").fill("16 MB");
+    assert.deepEqual(await column(points, 1), ["16 MB", "16 MB"]);
+    await points.getByLabel("Filter size").fill("MB");
+    await points.getByLabel("Filter algorithm").fill("ring");
     await points.getByRole("button", { name: "Time", exact: true }).dblclick();
     assert.deepEqual(await column(points, 3), ["24 ms", "12 ms", "6.01 ms"]);
     assert.equal(readFileSync(report("sweep", await page.locator("#scenario").textContent()).page, "utf8"), original);
@@ -83,8 +86,8 @@ test("a sweep shows what wins where, sorts and filters, and reproduces itself", 
 test("a sweep with nothing to choose between names no winner", () => {
   const pageOf = (sweep) => readFileSync(report("sweep", `${plain}sweep: {${sweep}}`).page, "utf8");
   // The switch cannot reduce, so sharp is refused. Without noise the seed changes nothing.
-  assert.ok(pageOf("collective.algorithm: [ring, sharp]").includes("The one point with a result takes 6.012 ms."));
-  assert.ok(pageOf("seed: [1, 2]").includes("The 2 points with a result tie, at 6.012 ms."));
+  assert.ok(pageOf("collective.algorithm: [ring, sharp]").includes("The one point that can be used takes 6.012 ms."));
+  assert.ok(pageOf("seed: [1, 2]").includes("seed = 1 and 2 tie for fastest, the cheapest first, at 6.012 ms."));
 });
 
 test("a plan marks the cheapest design that is fast enough", async () => {
@@ -95,8 +98,18 @@ test("a plan marks the cheapest design that is fast enough", async () => {
     const costs = await page.locator("[aria-label='x-axis tick label'] text").allTextContents();
     assert.ok(costs.length > 2);
     assert.deepEqual(costs, [...new Set(costs)]);
-    assert.equal(await page.getByText("chosen", { exact: true }).count(), 1);
+    assert.equal(await page.locator("svg").getByText("chosen", { exact: true }).count(), 1);
     assert.ok((await column(cardOf(page, "The chosen design's bill"), 1)).includes("nic"));
     assert.match(await cardOf(page, "Every design").locator("tbody tr").first().textContent(), /breaks time_below/);
+  });
+});
+
+test("a campaign's plan shows its goal, the p90, where the days go and the goodput", async () => {
+  const study = `${plain}campaign: {steps: 100M, mtbf: {node: 4 days}, restart: 10 min, checkpoint: {cost: 1 min}}
+sweep: {cluster.nodes: [2, 4, 8]}\nplan: {minimize: run_cost, finish_within: 30 days, confidence: 90%}`;
+  await withPage(report("plan", study).page, async (page) => {
+    assert.match(await cardOf(page, "Cost against time").textContent(), /The goal: .*30 days.*up to the p90/s);
+    assert.match(await page.locator("main").textContent(), /Where the days go.*Goodput against scale/s);
+    assert.match(await page.locator("tr.marked").textContent(), /^chosen, Pareto2/);
   });
 });

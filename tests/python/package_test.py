@@ -73,6 +73,12 @@ class Package(unittest.TestCase):
     def test_a_ring_of_four_sends_one_and_a_half_buffers(self):
         self.assertAlmostEqual(collsim.run(RING)["time_s"], 0.012)
 
+    def test_false_turns_a_flag_off(self):
+        for false in (False, 0, pd.Series([False])[0]):
+            self.assertNotIn("blame", collsim.run(RING, explain=false))
+        self.assertEqual(collsim.run(RING, check=False)["check"]["status"], "off")
+        self.assertTrue(collsim.bench(RING, agg_iters=2, blocking=True)["rows"])
+
     def test_points_go_into_a_data_frame(self):
         frame = pd.DataFrame(collsim.sweep(RING | {"sweep": {"cluster.nodes": range(2, 5, 2)}})["points"])
         self.assertEqual(list(frame.time_s.round(9)), [0.008, 0.012])

@@ -60,6 +60,11 @@ TEST(Campaign, CountsThePartsOfTheRealGraph) {
   EXPECT_THAT(result.interruptions, ElementsAre(a_day(1), a_day(2), a_day(4), a_day(8), a_day(1)));
 }
 
+TEST(Campaign, GoesOnThroughWhatTheFabricRoutesAround) {
+  const std::string keys = "mtbf: {link: 1 day, switch: 1 day}";
+  EXPECT_EQ(campaign_on(pod("dgx-h100", 2, "planes: 2"), keys).goodput(), 1);
+}
+
 TEST(Campaign, WaitsOutEachRepairUnlessThereAreSpares) {
   // A failure comes after every 10 days of work, and then a repair of 1 day.
   const std::string keys =

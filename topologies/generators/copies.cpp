@@ -117,6 +117,8 @@ class FabricCopier {
   // The cables to a gateway have twice the bandwidth that leaves it, so that the long links limit.
   void join_sites() {
     const auto& [sites, link] = blueprint_.sites;
+    whole_.sites = sites;
+    whole_.between_sites = link.bandwidth;
     const std::vector<VertexId> tops = top_tier_of(fabric_);
     const LinkSpec within{std::max(blueprint_.network->link.bandwidth,
                                    link.bandwidth * 2.0 * (sites - 1) / (tops.size() * planes_))};

@@ -184,6 +184,8 @@ ImportedCluster import_host(std::string_view format, HostTopology host, const Lo
                          {"network_ports", host.ports},
                          {"nvlinks_a_gpu", host.nvlinks}}};
   if (!options.machine.node.gpu_model.empty()) host.gpu_model = options.machine.node.gpu_model;
+  if (options.node && options.node->entries.size() > 1)
+    notes.assume("of --node, only the GPU model counts: the file gives the rest");
   YamlNode node = *node_of(host, notes);
   std::string network;
   if (host.nics > 0) {
@@ -201,7 +203,7 @@ ImportedCluster import_host(std::string_view format, HostTopology host, const Lo
 }
 
 /// `--node` may name a file that shows a host.
-YamlTree node_named_by(const Field& field) {
+YamlTree node_named_by(const Field& field, ImportOptions& options) {
   std::error_code ignored;
   if (!std::filesystem::is_regular_file(field.text(), ignored))
     return parse_yaml(field.text(), field.where());
@@ -210,6 +212,7 @@ YamlTree node_named_by(const Field& field) {
   if (!host)
     field.refuse("this file shows no host",
                  "give NCCL's topology XML, or the output of nvidia-smi topo -m");
+  options.bandwidth = host->nic_bandwidth;
   Wiring notes;
   YamlNode node = *node_of(*host, notes);
   if (host->nics > 0)
@@ -233,7 +236,7 @@ std::string note_text(const ImportNote& note, std::size_t room) {
 }
 
 void read_import_node(const Field& field, ImportOptions& options) {
-  options.node = node_named_by(field);
+  options.node = node_named_by(field, options);
   YamlNode cluster{.kind = YamlNode::Kind::mapping};
   cluster.put({"node", field.where(), options.node});
   options.machine =

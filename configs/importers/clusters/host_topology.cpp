@@ -12,8 +12,10 @@ YamlTree node_of(const HostTopology& host, Wiring& notes) {
   std::string model = host.gpu_model;
   if (model.empty()) {
     model = host.nvlinks == nvlinks_of_a100 ? "a100" : "h100";
-    notes.assume(fmt::format(
-        "the GPUs are {}, as the file does not tell; --node '{{gpu: b200}}' names another", model));
+    notes.assume(
+        fmt::format("the GPUs are {}, as the file names no model that has a preset; --node '{{gpu: "
+                    "b200}}' names another",
+                    model));
   }
   std::string text = fmt::format("{{gpu: {}, gpus: {}", model, host.gpus);
   if (host.interconnect && host.gpus > 1) {

@@ -31,8 +31,9 @@ struct Bench {
   std::string log;  // where the measured times come from, if there are any
   nccl_tests::Launching launching;
   ErrorRanges ranges;
-  bool has_wrong_values = false;  // by the log's own check
-  std::string other_gpu;          // the log's, where it is not the scenario's
+  bool has_wrong_values = false;        // by the log's own check
+  std::string other_gpu;                // the log's, where it is not the scenario's
+  std::vector<std::string> unmodelled;  // variables of its environment
 
   [[nodiscard]] Collective collective() const { return lone_collective(scenario.workload).value(); }
 };

@@ -37,7 +37,8 @@ struct Exposure {
   std::vector<Pool> pools;
 };
 
-/// The nodes that the workload leaves idle are spares too.
+/// The nodes that the workload leaves idle are spares too. A part that the fabric can do without is
+/// not counted.
 Exposure exposure_of(const Scenario& scenario) {
   const Cluster& cluster = *scenario.cluster;
   const std::vector<VertexId> listed = scenario.workload.gpus();
@@ -55,9 +56,12 @@ Exposure exposure_of(const Scenario& scenario) {
     nic += works ? host.nics.size() : 0;
   }
   gpu = gpus.size();
-  link = std::ranges::count(cluster.cables, Medium::network, &Cable::medium);
-  network_switch = std::ranges::count_if(
-      cluster.vertices, [](const Vertex& vertex) { return vertex.role >= Role::leaf; });
+  if (cluster.fails_over) nic = 0;
+  if (!cluster.fails_over && cluster.planes == 1) {
+    link = std::ranges::count(cluster.cables, Medium::network, &Cable::medium);
+    network_switch = std::ranges::count_if(
+        cluster.vertices, [](const Vertex& vertex) { return vertex.role >= Role::leaf; });
+  }
   for (const auto& [domain, pool] : pools) {
     if (pool.working > 0) exposure.pools.push_back(pool);
   }
@@ -86,6 +90,7 @@ class CampaignSampler {
     std::ranges::transform(exposure_.parts, campaign_.failures_per_s, rates_.begin(),
                            std::multiplies{});
     rate_ = std::reduce(rates_.begin(), rates_.end());
+    result_.is_redundant = scenario.cluster->fails_over || scenario.cluster->planes > 1;
     for (std::size_t pool = 0; pool < exposure_.pools.size(); ++pool)
       pool_of_.insert(pool_of_.end(), exposure_.pools[pool].working, pool);
     if (const auto& checkpoints = campaign_.checkpoints;

@@ -48,6 +48,7 @@ struct CampaignResult {
   ByPart interruptions{};
   std::optional<Seconds> checkpoint_interval;
   LostTime lost;
+  bool is_redundant = false;  // the fabric carries on through failures
 
   [[nodiscard]] double goodput() const { return time > Seconds{} ? work / time : 1; }
 };

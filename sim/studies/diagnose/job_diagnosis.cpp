@@ -19,6 +19,7 @@ namespace {
 using enum FaultHypothesis::Kind;
 
 constexpr std::size_t most_cables_tried = 64;
+constexpr std::size_t cables_a_batch = 8;
 
 /// Seconds a step that each rank spends in each kind of operation, without its waiting.
 struct Footprint {
@@ -227,10 +228,16 @@ class JobDiagnoser {
         tier->second = with_severity_fitted({slow_cable, forward(id), 1}).hypothesis.severity;
       hypotheses.push_back({slow_cable, forward(id), tier->second});
     }
-    std::vector<JobFit> fits(hypotheses.size());
-    for_each_in_parallel(std::ssize(fits), options_.threads, [&] {
-      return [&](std::int64_t at) { fits[at] = fit_of(hypotheses[at]); };
-    });
+    std::vector<JobFit> fits;
+    const auto is_close = [&](const JobFit& fit) { return fit.misfit < sound.misfit / 100; };
+    while (fits.size() < hypotheses.size() && std::ranges::none_of(fits, is_close)) {
+      const std::size_t done = fits.size();
+      fits.resize(std::min(done + cables_a_batch, hypotheses.size()));
+      for_each_in_parallel(std::ssize(fits) - done, options_.threads, [&] {
+        return [&](std::int64_t at) { fits[done + at] = fit_of(hypotheses[done + at]); };
+      });
+    }
+    is_open = is_open || fits.size() < hypotheses.size();
     // Cables of one tier may carry different loads, so those that come near get a severity of their
     // own.
     constexpr std::size_t most_refitted = 4;

@@ -47,6 +47,7 @@ struct Blame {
   std::vector<VertexId> gpus;
   std::vector<LinkId> links;
   std::optional<VertexId> whole_switch;
+  bool is_of_pcie = false;
   /// The time saved were it healthy, with all else as it is. Negative where fixing it hurts.
   Duration cost{};
   /// What a fault would cost as the only one, where there are several.

@@ -92,9 +92,11 @@ std::vector<FaultSuspect> suspects_among(const Cluster& cluster, const Faults& f
   for (std::size_t index = 0; index < faults.links.size(); ++index) {
     const LinkFault& fault = faults.links[index];
     if (fault.links.empty()) continue;
-    suspects.push_back(
-        {{.cause = cause_of(fault), .links = fault.links, .whole_switch = fault.whole_switch},
-         [index](Faults& all) { neutralise(all.links[index]); }});
+    suspects.push_back({{.cause = cause_of(fault),
+                         .links = fault.links,
+                         .whole_switch = fault.whole_switch,
+                         .is_of_pcie = fault.is_of_pcie},
+                        [index](Faults& all) { neutralise(all.links[index]); }});
   }
   for (const Traffic& traffic : faults.traffic) {
     if (!traffic.pairs.empty()) suspects.push_back(traffic_suspect(traffic));

@@ -43,9 +43,22 @@ std::vector<std::string> doubts_about(const JobGraph& graph, const JobAnalysis& 
       (analysis.by_stage.rbegin()->first + 1) * (analysis.by_dp_rank.rbegin()->first + 1) -
       std::ssize(places);
   if (missing > 0) {
+    const std::int64_t stages = analysis.by_stage.rbegin()->first + 1;
+    std::int64_t first = 0;
+    while (places.contains({first / stages, first % stages})) ++first;
     warnings.push_back(fmt::format(
-        "the trace lacks {} of the job's workers, and waiting for them looks like a slow transfer",
-        missing));
+        "the trace lacks {} of the job's workers, counting from 0, such as stage {} of replica {}",
+        missing, first % stages, first / stages));
+  }
+  const Seconds step = analysis.replayed.mean_step();
+  Seconds unexplained = step - analysis.ideal.mean_step();
+  for (const Cause& cause : analysis.causes) unexplained -= cause.cost;
+  if (unexplained > step / 10) {
+    warnings.push_back(
+        fmt::format("the suspects leave {} of the step's loss unexplained{}", to_text(unexplained),
+                    missing + unmatched > 0
+                        ? ": it is likely spent waiting for a straggler that the trace lacks"
+                        : ""));
   }
   if (unmatched > 0) {
     warnings.push_back(fmt::format(

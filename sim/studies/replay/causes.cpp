@@ -29,7 +29,8 @@ class CauseFinder {
         parts_{parts},
         step_{graph.replay(recorded_).mean_step()},
         even_{graph.replay(parts.clean).mean_step()},
-        staged_{parts.clean} {
+        staged_{parts.clean},
+        allowance_(job_.ops.size(), 1) {
     for (std::size_t op = 0; op < job_.ops.size(); ++op) staged_.own[op] *= parts.stage[op];
     staged_step_ = graph.replay(staged_).mean_step();
   }
@@ -97,8 +98,20 @@ class CauseFinder {
   void slow_workers() {
     for (const std::uint32_t worker : greatest(parts_.slowness, 1 + least_cause_share)) {
       const double factor = parts_.slowness[worker];
+      // It also adds slowly, and so holds back the collectives that it joins.
+      std::vector<bool> is_held(job_.ops.size());
+      for (std::uint32_t op = 0; op < job_.ops.size(); ++op) {
+        if (job_.ops[op].worker != worker || job_.computes(op) ||
+            job_.kinds[job_.ops[op].kind].is_hop())
+          continue;
+        for (const std::uint32_t member : graph_.calls().members[graph_.calls().call_of[op]]) {
+          is_held[member] = true;
+          allowance_[member] = std::max(allowance_[member], factor);
+        }
+      }
       const Seconds cost = cost_of([&](std::uint32_t op, double& own, double& /*gap*/) {
-        if (job_.ops[op].worker == worker && job_.computes(op)) own *= factor;
+        if (job_.ops[op].worker == worker && job_.computes(op)) own *= parts_.slowed[op];
+        if (is_held[op]) own = std::max(own, std::min(recorded_.own[op], own * factor));
       });
       causes_.push_back(
           {.kind = Cause::Kind::slow, .cost = cost, .worker = worker, .factor = factor});
@@ -202,7 +215,7 @@ class CauseFinder {
         by_kind;  // by worker: as it is, and mended
     for (std::uint32_t op = 0; op < job_.ops.size(); ++op) {
       if (job_.computes(op) || graph_.is_unmatched(op)) continue;
-      mended.own[op] = std::min(recorded_.own[op], parts_.clean.own[op]);
+      mended.own[op] = std::min(recorded_.own[op], parts_.clean.own[op] * allowance_[op]);
       auto& [own, usual] = by_kind.try_emplace(job_.ops[op].kind, job_.workers.size())
                                .first->second[job_.ops[op].worker];
       own += recorded_.own[op];
@@ -226,7 +239,8 @@ class CauseFinder {
                 .cost = step_ - graph_.replay(mended).mean_step(),
                 .factor = factors[worst.front()]};
     if (worst.size() == 1 || marks[worst[0]] > 1.15 * marks[worst[1]]) cause.worker = worst.front();
-    causes_.push_back(cause);
+    // Calls that meet on a healthy fabric differ a little too.
+    if (cause.worker || cause.cost > 1.5 * least_cause_share * step_) causes_.push_back(cause);
   }
 
   const JobGraph& graph_;
@@ -236,6 +250,7 @@ class CauseFinder {
   Seconds step_;
   Seconds even_;
   OpTimes staged_;
+  std::vector<double> allowance_;  // by operation: how much longer a slow member may make it
   Seconds staged_step_{};
   std::vector<Cause> causes_;
 };

@@ -12,6 +12,8 @@
 namespace collsim {
 namespace {
 
+constexpr double beyond_noise = 1.1;
+
 /// Operations that are compared with their peers as one: a pass, or else all that a worker does
 /// of one kind in a step. Traces cut them differently from rank to rank.
 struct Unit {
@@ -99,6 +101,7 @@ class Decomposer {
                recorded_,
                std::vector(job_.ops.size(), 1.0),
                std::vector(job_.ops.size(), 1.0),
+               std::vector(job_.ops.size(), 1.0),
                std::vector(job_.ops.size(), 0.0),
                std::vector(job_.workers.size(), 1.0)} {}
 
@@ -128,6 +131,31 @@ class Decomposer {
     }
   }
 
+  /// By operation: the median of the same call in the units that are cut alike, the k-th of k-ths.
+  /// One that is cut in a way of its own gets its part of what its peers take in all.
+  [[nodiscard]] std::vector<double> medians_by_turn(const Units& units) const {
+    constexpr std::size_t fewest = 3;
+    std::vector<std::uint32_t> turns(units.all.size());
+    std::unordered_map<std::uint64_t, std::vector<std::uint32_t>> alike;
+    for (std::uint32_t op = 0; op < job_.ops.size(); ++op) {
+      const std::uint32_t unit = units.of_op[op];
+      if (unit != Units::none && !job_.kinds[job_.ops[op].kind].is_hop())
+        alike[hash_of(units.all[unit].peers, bits_of(units.all[unit].ops), turns[unit]++)]
+            .push_back(op);
+    }
+    std::vector<double> medians(job_.ops.size());
+    for (auto& [key, ops] : alike) {
+      const auto middle = ops.begin() + (std::ssize(ops) - 1) / 2;
+      std::ranges::nth_element(ops, middle, {},
+                               [&](std::uint32_t op) { return recorded_.own[op]; });
+      for (const std::uint32_t op : ops)
+        medians[op] = ops.size() >= fewest
+                          ? recorded_.own[*middle]
+                          : units.share(op, recorded_.own[op], units.all[units.of_op[op]].usual);
+    }
+    return medians;
+  }
+
   // Stages hold different weights, so a collective is compared with its own stage's, unless that
   // whole stage stands far out. Hops all carry the same.
   void level_transfers() {
@@ -140,6 +168,7 @@ class Decomposer {
         [&](std::size_t at) { return units.all[at].seconds / units.all[at].ops; });
     std::vector<double> by_kind(job_.kinds.size());
     for (std::size_t at = 0; at < each.size(); ++at) by_kind[op_of(units.all[at]).kind] = each[at];
+    const std::vector<double> in_turn = medians_by_turn(units);
     for (std::uint32_t op = 0; op < job_.ops.size(); ++op) {
       const std::uint32_t kind = job_.ops[op].kind;
       if (job_.computes(op)) continue;
@@ -149,8 +178,8 @@ class Decomposer {
       }
       const Unit& unit = units.all[units.of_op[op]];
       const double elsewhere = by_kind[kind] * unit.ops;
-      parts_.clean.own[op] = units.share(op, recorded_.own[op],
-                                         unit.usual > far_out * elsewhere ? elsewhere : unit.usual);
+      parts_.clean.own[op] =
+          in_turn[op] * (unit.usual > far_out * elsewhere ? elsewhere / unit.usual : 1);
     }
   }
 
@@ -188,7 +217,7 @@ class Decomposer {
       return job_.computes(op) ? std::optional{0} : std::nullopt;
     });
     std::vector<double> lengths(units.all.size(), 1);
-    find_slowness(units.all, lengths);
+    const std::vector<double> slowed = find_slowness(units.all, lengths);
     struct Sums {
       double seconds = 0;
       double usual = 0;
@@ -201,7 +230,7 @@ class Decomposer {
     }
     for (std::uint32_t op = 0; op < job_.ops.size(); ++op) {
       if (!job_.computes(op)) continue;
-      constexpr double beyond_noise = 1.1;
+
       const Unit& unit = units.all[units.of_op[op]];
       const Sums& sums = by_kind[job_.ops[op].kind];
       const auto share = [&](double total) { return units.share(op, recorded_.own[op], total); };
@@ -209,16 +238,17 @@ class Decomposer {
       parts_.clean.own[op] = share(sums.usual / sums.units);
       if (sums.usual > 0) parts_.stage[op] = unit.usual * sums.units / sums.usual;
       parts_.sequence[op] = lengths[units.of_op[op]];
-      const double expected =
-          unit.usual * parts_.sequence[op] * parts_.slowness[job_.ops[op].worker];
+      parts_.slowed[op] = slowed[units.of_op[op]];
+      const double expected = unit.usual * parts_.sequence[op] * parts_.slowed[op];
       if (unit.seconds > expected * (unit.micro_batch < 0 ? 1.02 : beyond_noise))
         parts_.pause[op] = share(unit.seconds - expected);
     }
   }
 
-  /// From the passes, or in a trace that marks none from the compute that takes longest.
-  void find_slowness(std::span<const Unit> units, std::vector<double>& lengths) {
-    if (units.empty()) return;
+  /// By unit. From the passes, or in a trace that marks none from the compute that takes longest.
+  std::vector<double> find_slowness(std::span<const Unit> units, std::vector<double>& lengths) {
+    std::vector<double> slowed(units.size(), 1);
+    if (units.empty()) return slowed;
     const bool has_passes = std::ranges::max(units, {}, &Unit::micro_batch).micro_batch >= 0;
     const std::uint32_t longest = op_of(std::ranges::max(units, {}, &Unit::usual)).kind;
     std::vector<Unit> telling;
@@ -230,18 +260,36 @@ class Decomposer {
       telling.push_back(units[at]);
       places.push_back(at);
     }
-    if (telling.empty()) return;
+    if (telling.empty()) return slowed;
     const std::vector<double> found =
         has_passes ? sequence_lengths(telling) : std::vector(telling.size(), 1.0);
-    const auto slowness = medians_by(
-        telling, [&](const Unit& unit) { return op_of(unit).worker; },
-        [&](std::size_t at) {
-          return found[at] > 0 ? telling[at].seconds / telling[at].usual / found[at] : 1;
-        });
+    const auto ratio = [&](std::size_t at) {
+      return found[at] > 0 ? telling[at].seconds / telling[at].usual / found[at] : 1;
+    };
+    const auto always =
+        medians_by(telling, [&](const Unit& unit) { return op_of(unit).worker; }, ratio);
+    // A GPU may be slow in only some steps, or in one direction. It takes several passes to tell.
+    const auto lately = medians_by(
+        telling,
+        [&](const Unit& unit) {
+          return hash_of(op_of(unit).worker, op_of(unit).step, op_of(unit).kind);
+        },
+        ratio);
+    const bool has_several = std::ranges::max(telling, {}, &Unit::micro_batch).micro_batch >= 3;
+    for (std::size_t at = 0; at < telling.size(); ++at)
+      parts_.slowness[op_of(telling[at]).worker] = always[at];
+    for (std::size_t at = 0; at < units.size(); ++at)
+      slowed[at] = parts_.slowness[op_of(units[at]).worker];
+    std::vector<double> usual(job_.workers.size());
+    for (const Unit& unit : telling) usual[op_of(unit).worker] += unit.usual;
     for (std::size_t at = 0; at < telling.size(); ++at) {
       lengths[places[at]] = found[at];
-      parts_.slowness[op_of(telling[at]).worker] = slowness[at];
+      if (!has_several || lately[at] < beyond_noise * beyond_noise * always[at]) continue;
+      const std::uint32_t worker = op_of(telling[at]).worker;
+      slowed[places[at]] = lately[at];
+      parts_.slowness[worker] += (lately[at] - always[at]) * telling[at].usual / usual[worker];
     }
+    return slowed;
   }
 
   const JobGraph& graph_;

@@ -17,9 +17,10 @@ struct Decomposition {
   // By operation.
   std::vector<double> stage;
   std::vector<double> sequence;
+  std::vector<double> slowed;
   std::vector<double> pause;  // seconds
 
-  std::vector<double> slowness;  // by worker
+  std::vector<double> slowness;  // by worker: the mean of `slowed`
 };
 
 Decomposition decompose(const JobGraph& graph);

@@ -64,10 +64,11 @@ std::vector<std::uint32_t> DependencyFinder::waits_of(std::uint32_t number) {
       stream.unused.pop_front();
       continue;
     }
-    // The GPU waits for a hop that it does not need only if it went on just then, or at least as
-    // soon as nothing else had held it.
-    const bool may_block = !its.is_hop() || follows_at_once(last, op) ||
-                           (its.scope == OpKind::Scope::send && last.end >= latest_end);
+    // A hop that it does not need held the GPU only if that stood idle until the hop had ended.
+    const bool may_block =
+        !its.is_hop() || (last.end + batched_within >= latest_end &&
+                          idle_from + slack_between(last, op) < last.end &&
+                          (its.scope == OpKind::Scope::send || follows_at_once(last, op)));
     const bool was_idle = compute.running.empty() && last.end >= idle_from && may_block;
     if (&stream == &own || &stream == &compute || was_idle ||
         (computes && kind.name == "optimizer"))

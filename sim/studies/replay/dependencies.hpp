@@ -9,6 +9,9 @@
 
 namespace collsim {
 
+/// A send and a receive that are batched start and end this near each other.
+inline constexpr Seconds batched_within{5e-6};
+
 /// Finds what each operation of one worker waited for, when given them in the order of their
 /// starts.
 ///

@@ -64,6 +64,7 @@ void JobGraph::find_dependencies() {
   std::optional<DependencyFinder> finder;
   std::optional<std::uint32_t> last_before;  // to end, in the worker's step before
   std::optional<std::uint32_t> last_to_end;
+  bool has_computed = false;
   recorded_.gap.resize(facts_.size());
   for (std::uint32_t number = 0; number < facts_.size(); ++number) {
     const RecordedOp& op = job_.ops[number];
@@ -74,10 +75,12 @@ void JobGraph::find_dependencies() {
       const bool follows = same_worker && continues_[step] && facts_[number - 1].step + 1 == step;
       last_before = follows ? last_to_end : std::nullopt;
       last_to_end.reset();
+      has_computed = false;
     }
     if (!last_to_end || op.end > job_.ops[*last_to_end].end) last_to_end = number;
     std::vector<std::uint32_t> waits = finder->waits_of(number);
-    facts_[number].opens_step = waits.empty();
+    facts_[number].opens_step = waits.empty() || (job_.computes(number) && !has_computed);
+    has_computed = has_computed || job_.computes(number);
     facts_[number].starts_beside_compute = !job_.computes(number) && finder->is_computing();
     if (waits.empty() && last_before) waits.push_back(*last_before);
     Seconds ready{};
@@ -114,7 +117,7 @@ void JobGraph::find_own_times() {
     const RecordedOp& before = job_.ops[number - 1];
     if (op.worker != before.worker || !job_.kinds[op.kind].is_hop() ||
         !job_.kinds[before.kind].is_hop() ||
-        abs(op.start - before.start) + abs(op.end - before.end) > Seconds{5e-6})
+        abs(op.start - before.start) + abs(op.end - before.end) > batched_within)
       continue;
     recorded_.own[number] = recorded_.own[number - 1] =
         std::min(recorded_.own[number], recorded_.own[number - 1]);

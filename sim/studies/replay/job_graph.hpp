@@ -26,7 +26,7 @@ class JobGraph {
   [[nodiscard]] const OpTimes& recorded() const { return recorded_; }
   [[nodiscard]] const std::vector<std::int64_t>& steps() const { return steps_; }
   [[nodiscard]] std::uint32_t step_of(std::uint32_t op) const { return facts_[op].step; }
-  /// Whether it waits for nothing of its own step.
+  /// Whether it is its step's first compute, or waits for nothing of its own step.
   [[nodiscard]] bool opens_step(std::uint32_t op) const { return facts_[op].opens_step; }
   /// Whether its GPU was computing when it started, so that its gap was no idle time.
   [[nodiscard]] bool starts_beside_compute(std::uint32_t op) const {
@@ -35,6 +35,7 @@ class JobGraph {
   /// Whether it has a peer that the trace lacks, so that its waiting cannot be told from its
   /// transfer.
   [[nodiscard]] bool is_unmatched(std::uint32_t op) const { return facts_[op].is_unmatched; }
+  [[nodiscard]] const MatchedCalls& calls() const { return calls_; }
   [[nodiscard]] Seconds largest_offset() const { return largest_offset_; }
 
   struct Replay {

@@ -6,6 +6,7 @@
 #include <tuple>
 #include <unordered_map>
 
+#include <numeric>
 #include "sim/studies/common/median.hpp"
 #include "topologies/hash.hpp"
 
@@ -99,6 +100,19 @@ bool clocks_disagree(const std::vector<Seconds>& offsets, const RecordedJob& job
   return lengths.empty() || (most - least).count() > median_of(lengths) / 100;
 }
 
+/// How far from the others a typical worker begins, with these offsets taken away.
+double scatter_of_starts(const std::vector<Seconds>& offsets, const RecordedJob& job) {
+  std::vector<double> starts;
+  for (std::size_t op = 0; op < job.ops.size(); ++op) {
+    const std::uint32_t worker = job.ops[op].worker;
+    if (op == 0 || job.ops[op - 1].worker != worker)
+      starts.push_back((job.ops[op].start - offsets[worker]).count());
+  }
+  const double middle = median_of(starts);
+  for (double& start : starts) start = std::abs(start - middle);
+  return std::reduce(starts.begin(), starts.end()) / starts.size();
+}
+
 }  // namespace
 
 MatchedCalls match_calls(const RecordedJob& job) {
@@ -144,7 +158,10 @@ std::vector<Seconds> clock_offsets(const RecordedJob& job, const MatchedCalls& c
       }
     }
   }
-  return clocks_disagree(offsets, job) ? offsets : std::vector<Seconds>(offsets.size());
+  // Members that only end at different times would be made to start at different times instead.
+  const std::vector<Seconds> none(offsets.size());
+  const bool scatters = scatter_of_starts(offsets, job) > 2 * scatter_of_starts(none, job);
+  return clocks_disagree(offsets, job) && !scatters ? offsets : none;
 }
 
 }  // namespace collsim

@@ -50,6 +50,16 @@ std::optional<std::string> timeout_warning(const Scenario& scenario,
       to_text(longest), watchdog_timeout.count());
 }
 
+bool has_passing_fault(const Faults& faults) {
+  const auto passes = [](const auto& fault) {
+    return fault.window.start > Duration{} || fault.window.duration != never;
+  };
+  return std::ranges::any_of(faults.links, passes) || std::ranges::any_of(faults.traffic, passes) ||
+         std::ranges::any_of(faults.ranks, [&](const RankFault& fault) {
+           return passes(fault) || !fault.pauses.length.is_zero();
+         });
+}
+
 }  // namespace
 
 std::vector<std::string> warnings_of(const Scenario& scenario,
@@ -58,13 +68,19 @@ std::vector<std::string> warnings_of(const Scenario& scenario,
   std::vector<std::string> warnings;
   if (auto timeout = timeout_warning(scenario, calls, result))
     warnings.push_back(std::move(*timeout));
+  if (scenario.campaign && has_passing_fault(scenario.faults)) {
+    warnings.emplace_back(
+        "the campaign repeats the run that was simulated, so a fault that comes and goes strikes "
+        "in every run or in none: give enough 'iterations' to span its period, or count it under "
+        "'mtbf'");
+  }
   for (const Job& job : scenario.workload.jobs) {
     if (job.training && !job.training->straddling.empty()) {
       warnings.push_back(
           fmt::format("some {0} groups straddle NVLink domains, so their traffic crosses the "
                       "network, though each would fit in one: "
-                      "add nodes until whole groups fill the domains, or choose a parallelism that "
-                      "divides a domain's GPUs",
+                      "put that axis first in 'order', add nodes until whole groups fill the "
+                      "domains, or choose a parallelism that divides a domain's GPUs",
                       job.training->straddling));
     }
     if (!job.replay) continue;

@@ -38,7 +38,8 @@ Outcome simulate(const Scenario& scenario, Job job, const RunOptions& options) {
 std::string loss_of(const Outcome& loser, TimeSpent winners) {
   const auto more = [&](const auto& entry) { return entry.second - winners[entry.first]; };
   const auto& worst = *std::ranges::max_element(loser.spent, {}, more);
-  return fmt::format("{} more of {}", to_text(Seconds{std::max(more(worst), 0.0)}), worst.first);
+  if (more(worst) < 1e-6) return "a tie";
+  return fmt::format("{} more of {}", to_text(Seconds{more(worst)}), worst.first);
 }
 
 Job fastest_job(const Scenario& scenario, const Job& guess, const RunOptions& options) {

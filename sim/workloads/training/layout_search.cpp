@@ -40,6 +40,25 @@ std::vector<Enum> choices(bool is_open, Enum given, std::vector<Enum> all) {
   return is_open ? all : std::vector{given};
 }
 
+/// Sites that hold whole stages exchange activations. Otherwise a stage's gradients cross as well.
+Seconds time_between_sites(const Training& training) {
+  const int sites = training.fabric.sites;
+  if (sites == 1) return {};
+  const int stages = training.parallelism.pipeline;
+  const bool splits_replicas = training.order.back() == Axis::data;
+  double elements = 0;
+  if (stages > 1 && !splits_replicas)
+    elements = 1.0 * training.global_batch * training.sequence_length * training.model.hidden *
+               training.interleave;
+  if (stages % sites != 0 || splits_replicas) {
+    const int rounds =
+        training.sharding >= Sharding::zero2 ? std::max(training.micro_batches() / stages, 1) : 1;
+    elements += 2 * training.model.parameters() / (splits_replicas ? 1 : stages) * rounds;
+  }
+  return Seconds{elements * width_of(training.type) /
+                 training.fabric.between_sites.bytes_per_second};
+}
+
 struct Estimated {
   TrainingLayout layout;
   Seconds time{};
@@ -150,7 +169,8 @@ class LayoutFinder {
       for (const Sharding sharding :
            choices(open_.sharding, asked_.sharding, {none, zero1, zero2, fsdp})) {
         training_.sharding = sharding;
-        const Estimated one{training_, estimate.time(), estimate.least_memory()};
+        const Estimated one{training_, estimate.time() + time_between_sites(training_),
+                            estimate.least_memory()};
         if (!smallest_ || one.memory < smallest_->memory) smallest_ = one;
         if (one.memory > asked_.gpu.memory) continue;
         any_fits = true;

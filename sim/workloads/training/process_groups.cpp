@@ -90,7 +90,7 @@ Seconds estimated_time(const Transfer& transfer, const Training& training) {
   constexpr std::chrono::microseconds for_each_domain{8};
   const auto [stride, size] = shape_of(transfer.group, training);
   if (size == 1 || transfer.elements == 0) return {};
-  const auto& [nvlink, network, together] = training.fabric;
+  const auto& [nvlink, network, together, sites, between_sites] = training.fabric;
   const double near = std::clamp<std::int64_t>(together / stride, 1, size);
   const double bytes = transfer.elements * width_of(type_of(transfer, training));
   double seconds = 0;

@@ -96,7 +96,7 @@ FabricRates rates_of(const Cluster& cluster, VertexId gpu) {
   const Node& node = cluster.node(gpu);
   const double peers = ports.nvswitch ? 1 : node.gpus.size() - 1.0;
   const double share = ports.nic == gpu ? 1 : 1.0 * node.nics.size() / node.gpus.size();
-  FabricRates rates;
+  FabricRates rates{.sites = cluster.sites, .between_sites = cluster.between_sites};
   if (ports.nvlink * peers > Bandwidth{}) rates.nvlink = ports.nvlink * peers * of_nvlink;
   if (ports.network > Bandwidth{}) rates.network = ports.network * share * of_network;
   return rates;

@@ -28,6 +28,8 @@ struct FabricRates {
   Bandwidth nvlink = unlimited;   // of one GPU
   Bandwidth network = unlimited;  // the same
   std::int64_t together = 1;      // neighbouring workers in each NVLink domain
+  int sites = 1;
+  Bandwidth between_sites = unlimited;
 };
 
 /// One step of training, as asked for.

@@ -2,22 +2,22 @@
 kernel_latency: 8.5 us  # fitted
 launch_per_gpu: 4.7 us  # fitted
 launch_per_peer: 0.434 us  # fitted
-nvlink_efficiency: 0.762  # fitted
+nvlink_efficiency: 0.769  # fitted
 mesh_efficiency: 0.77  # guessed: as Hopper's
-copy_bandwidth: 3280 GB/s  # fitted
+copy_bandwidth: 3370 GB/s  # fitted
 ll:
   hop_latency: 0.411 us  # fitted
-  channel_bandwidth: 13.2 GB/s  # fitted
+  channel_bandwidth: 12.9 GB/s  # fitted
 ll128:
-  startup: 2.85 us  # fitted
-  hop_latency: 1.4 us  # fitted
+  startup: 2.82 us  # fitted
+  hop_latency: 1.38 us  # fitted
   channel_bandwidth: 17.5 GB/s  # fitted
-  drift: 0.488 us  # fitted
+  drift: 0.485 us  # fitted
 simple:
-  startup: 3.11 us  # fitted
-  hop_latency: 8.98 us  # fitted
+  startup: 2.83 us  # fitted
+  hop_latency: 9.03 us  # fitted
   channel_bandwidth: 30 GB/s  # guessed
-  drift: 1.3 us  # fitted
+  drift: 1.27 us  # fitted
 tree:
   two_nodes: 11.3 GB/s  # fitted
   more_nodes: 6.17 GB/s  # fitted
@@ -27,19 +27,19 @@ nvls:
   efficiency: 0.702  # fitted
   bandwidth: 558 GB/s  # fitted
   chunk_overhead: 7.01 us  # fitted
-  startup: 10.9 us  # fitted
-  startup_per_gpu: 0.339 us  # fitted
+  startup: 10.6 us  # fitted
+  startup_per_gpu: 0.346 us  # fitted
   drift: 0.104 us  # fitted
   two_nodes: 386 GB/s  # fitted
   more_nodes: 140 GB/s  # fitted
 sharp:
   channel_bandwidth: 17.7 GB/s  # fitted
-  chunk_overhead: 9.4 us  # fitted
+  chunk_overhead: 9.16 us  # fitted
 send_recv:
-  hop_latency: 1.45 us  # fitted
-  drift: 4.74 us  # fitted
-  startup: 0.941 us  # fitted
-  channel_bandwidth: 24.8 GB/s  # fitted
+  hop_latency: 1.35 us  # fitted
+  drift: 4.71 us  # fitted
+  startup: 0.912 us  # fitted
+  channel_bandwidth: 25.1 GB/s  # fitted
 tuner:  # published
   path_bandwidth: 45 GB/s
   least_hop: 1 us

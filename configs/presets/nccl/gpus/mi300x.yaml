@@ -4,14 +4,14 @@ launch_per_gpu: 5.53 us  # fitted
 mesh_efficiency: 0.712  # fitted
 copy_bandwidth: 2600 GB/s  # guessed: half of the memory's rate
 ll:
-  hop_latency: 0.0471 us  # fitted
-  channel_bandwidth: 10 GB/s  # fitted
+  hop_latency: 0.046 us  # fitted
+  channel_bandwidth: 15.2 GB/s  # fitted
 ll128:
   channel_bandwidth: 25 GB/s  # guessed: as Hopper's
 simple:
-  hop_latency: 1.42 us  # fitted
+  hop_latency: 1.51 us  # fitted
   channel_bandwidth: 28 GB/s  # guessed: as Hopper's
-  drift: 1.34 us  # fitted
+  drift: 1.28 us  # fitted
 tree:
   two_nodes: 13 GB/s  # guessed: as Hopper's
   more_nodes: 9 GB/s  # guessed: as Hopper's
