@@ -86,10 +86,10 @@ std::string replay_headline(const JobGraph& graph, const JobAnalysis& analysis) 
 std::vector<std::string> replay_verdicts(const RecordedJob& job, const JobAnalysis& analysis) {
   const Seconds step = analysis.replayed.mean_step();
   if (analysis.causes.empty()) {
-    return {fmt::format(
-        "No straggler in this trace: no cause costs {:.0f}% of the step of {}. What slows all "
-        "workers alike does not show here.",
-        100 * least_cause_share, to_text(step))};
+    return {
+        fmt::format("No straggler in this trace: no cause costs much of the step of {}. What slows "
+                    "all workers alike does not show here.",
+                    to_text(step))};
   }
   std::vector<std::string> verdicts;
   for (const Cause& cause : analysis.causes) {

@@ -9,6 +9,8 @@ namespace collsim {
 namespace {
 
 constexpr std::size_t most_accused_workers = 16;
+/// Healthy jobs have a last stage that is a little heavy, and calls that meet on the fabric.
+constexpr double least_common_share = 0.03;
 
 /// The positions of the greatest values that are above `least`.
 std::vector<std::uint32_t> greatest(std::span<const double> values, double least) {
@@ -84,7 +86,7 @@ class CauseFinder {
       own += staged_.own[op];
       even += parts_.clean.own[op];
     }
-    if (sums.size() < 2) return;
+    if (sums.size() < 2 || staged_step_ - even_ < least_common_share * step_) return;
     const auto share = [](const auto& entry) {
       return entry.second.first / std::max(entry.second.second, 1e-12);
     };
@@ -239,8 +241,7 @@ class CauseFinder {
                 .cost = step_ - graph_.replay(mended).mean_step(),
                 .factor = factors[worst.front()]};
     if (worst.size() == 1 || marks[worst[0]] > 1.15 * marks[worst[1]]) cause.worker = worst.front();
-    // Calls that meet on a healthy fabric differ a little too.
-    if (cause.worker || cause.cost > 1.5 * least_cause_share * step_) causes_.push_back(cause);
+    if (cause.worker || cause.cost > least_common_share * step_) causes_.push_back(cause);
   }
 
   const JobGraph& graph_;

@@ -64,15 +64,23 @@ std::vector<std::uint32_t> DependencyFinder::waits_of(std::uint32_t number) {
       stream.unused.pop_front();
       continue;
     }
-    // A hop that it does not need held the GPU only if that stood idle until the hop had ended.
-    const bool may_block =
-        !its.is_hop() || (last.end + batched_within >= latest_end &&
-                          idle_from + slack_between(last, op) < last.end &&
-                          (its.scope == OpKind::Scope::send || follows_at_once(last, op)));
+    // Any collective may have held compute back. Otherwise it takes better evidence: to have ended
+    // last, and for a hop that is not needed, after the GPU had stood idle.
+    const bool is_last = last.end + batched_within >= latest_end;
+    const bool may_block = its.is_hop()
+                               ? is_last && idle_from + slack_between(last, op) < last.end &&
+                                     (its.scope == OpKind::Scope::send || follows_at_once(last, op))
+                               : computes || is_last;
     const bool was_idle = compute.running.empty() && last.end >= idle_from && may_block;
     if (&stream == &own || &stream == &compute || was_idle ||
         (computes && kind.name == "optimizer"))
       waits.push_back(*stream.ended);
+  }
+  if (computes) {
+    waits_of_compute_ = waits;
+  } else if (!compute.running.empty() && !kind.is_hop()) {
+    // The compute that is running launched it.
+    waits.insert(waits.end(), waits_of_compute_.begin(), waits_of_compute_.end());
   }
   own.running.push_back(number);
   return waits;

@@ -37,6 +37,7 @@ class DependencyFinder {
 
   const RecordedJob& job_;
   std::int32_t last_chunk_;
+  std::vector<std::uint32_t> waits_of_compute_;  // of the latest
   std::map<std::pair<std::int64_t, std::int32_t>, Stream>
       streams_;  // by kind and group; compute has one
 };
