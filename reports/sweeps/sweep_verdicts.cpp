@@ -76,8 +76,9 @@ std::string fastest_verdict(const SweepReport& report) {
   }
   std::ranges::stable_sort(winners, {}, [&](std::size_t value) { return costs[value]; });
   if (contests.size() > 1)
-    return fmt::format("{} in {} of {}, ties included.", named(winners), with_commas(most),
-                       counted(std::ssize(contests), "case"));
+    return fmt::format("{} in {} of {}{}.", named(winners), with_commas(most),
+                       counted(std::ssize(contests), "case"),
+                       winners.size() > 1 ? "" : ", ties included");
   const auto [best, worst] = std::ranges::minmax(contests.front(), {}, [&](std::size_t point) {
     return report.designs[point].figures.pace();
   });

@@ -53,7 +53,7 @@ const logOf = (...changes) => collsim("bench", pod, "-b", "1K", "-e", "1G", "-f"
 for (const folder of ["tests/fuzz/inputs/nccl-log", process.env.LOGS].filter(Boolean)) {
   for (const name of readdirSync(folder)) {
     test(`the page of ${name} holds each finding`, async () => {
-      await expectOneListOfFindings("bench", pod, "--against", path.join(folder, name), ...process.env.LOG_FLAGS?.split(" ") ?? []);
+      await expectOneListOfFindings("bench", pod, "--against", path.join(folder, name));
     });
   }
 }

@@ -147,7 +147,7 @@ test("a page tells its iterations, names a slow NIC with its rate, and says why 
 faults: [{nic: node1.nic7, bandwidth: 50%}]`;
   await withPage(report("run", repeated), async (page) => {
     assert.match(await finding(page), /^An iteration takes .* 99th percentile; all 3 take .* Fix first: NIC node1\.nic7/);
-    assert.match(await page.locator("main").textContent(), /rail_optimized/);
+    assert.match(await page.locator("h1").textContent(), /rail_optimized/);
     assert.match(await page.locator(".cables.faulty title").textContent(), /25 GB\/s/);
     assert.match(await cardOf(page, "Step by step").textContent(), /256/);
   });

@@ -10,5 +10,5 @@ ll128:
 simple:
   hop_latency: 26.4 us  # fitted
 send_recv:
-  channel_bandwidth: 12.6 GB/s  # fitted
+  channel_bandwidth: 13.7 GB/s  # fitted
 sharp_latency: 41.3 us  # fitted
