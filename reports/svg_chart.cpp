@@ -16,7 +16,7 @@ namespace {
 constexpr double chart_width = 960;
 constexpr double plot_left = 100;
 constexpr double plot_right = 930;
-constexpr double plot_top = 90;
+constexpr double plot_top = 72;
 constexpr double plot_bottom = 440;
 constexpr double legend_row = 20;
 /// Okabe and Ito's, which suit colour-blind readers. Dashes tell further lines apart.
@@ -89,6 +89,21 @@ void add_text(pugi::xml_node svg, double x, double y, const std::string& text, c
       .text() = without_controls(text).c_str();
 }
 
+std::vector<std::string> wrapped(const std::vector<std::string>& paragraphs) {
+  constexpr std::size_t letters_a_line = 125;
+  std::vector<std::string> lines;
+  for (std::string_view rest : paragraphs) {
+    while (!rest.empty()) {
+      const std::size_t end = rest.size() > letters_a_line
+                                  ? std::min(rest.rfind(' ', letters_a_line), rest.size())
+                                  : rest.size();
+      lines.emplace_back(rest.substr(0, end));
+      rest.remove_prefix(std::min(end + 1, rest.size()));
+    }
+  }
+  return lines;
+}
+
 void add_series(pugi::xml_node svg, const SvgChart::Series& series, std::size_t number,
                 const ChartScale& x, const ChartScale& y) {
   const char* colour = chart_colours.at(number % chart_colours.size());
@@ -96,8 +111,10 @@ void add_series(pugi::xml_node svg, const SvgChart::Series& series, std::size_t 
     add_element(svg, "circle",
                 {{"cx", pixels(left)},
                  {"cy", pixels(top)},
-                 {"r", series.is_line ? "3" : "5"},
-                 {"fill", colour}});
+                 {"r", series.is_ringed ? "9" : "4"},
+                 {"stroke", colour},
+                 {"stroke-width", series.is_ringed ? "3" : "0"},
+                 {"fill", series.is_ringed ? "none" : colour}});
   };
   const double key_top = plot_bottom + 75 + legend_row * number;
   std::string path = fmt::format("M{} {}h30", plot_left, key_top);
@@ -135,7 +152,9 @@ std::string svg_of(const SvgChart& chart) {
   }
   const ChartScale x{chart.x, across, plot_left, plot_right};
   const ChartScale y{chart.y, up, plot_bottom, plot_top};
-  const double height = plot_bottom + 80 + legend_row * chart.series.size();
+  const std::vector<std::string> notes = wrapped(chart.notes);
+  const double notes_top = plot_bottom + 85 + legend_row * chart.series.size();
+  const double height = notes_top + legend_row * notes.size();
   pugi::xml_document document;
   const pugi::xml_node svg =
       add_element(document, "svg",
@@ -146,8 +165,8 @@ std::string svg_of(const SvgChart& chart) {
                    {"font-family", "system-ui, sans-serif"}});
   add_element(svg, "rect", {{"width", "100%"}, {"height", "100%"}, {"fill", "white"}});
   add_text(svg, 20, 30, chart.title, "start", 19);
-  add_text(svg, 20, 52, chart.subtitle, "start",
-           std::clamp<int>(1800 / std::max<std::size_t>(chart.subtitle.size(), 1), 7, 13));
+  for (std::size_t line = 0; line < notes.size(); ++line)
+    add_text(svg, 20, notes_top + legend_row * line, notes[line], "start");
   add_text(svg, 20, plot_top - 14, chart.y.label, "start");
   add_text(svg, plot_right, plot_bottom + 44, chart.x.label, "end");
   for (const auto& [value, text] : y.ticks) {

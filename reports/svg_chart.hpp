@@ -17,10 +17,11 @@ struct SvgChart {
     std::string name;
     std::vector<std::pair<double, double>> points;  // a NaN breaks the line
     bool is_line = true;
+    bool is_ringed = false;
   };
 
   std::string title;
-  std::string subtitle;
+  std::vector<std::string> notes;  // under the legend
   Axis x;
   Axis y;
   std::vector<Series> series;

@@ -58,9 +58,16 @@ void report_check(const CheckedGrid& grid, const std::optional<Goal>& goal,
     throw BadInput{where, problem, hint};
   }
   std::set<std::string> said;
-  for (const auto& point : grid.points) {
-    for (const auto& warning : point.warnings) {
-      if (said.insert(to_text(warning.where) + warning.hint).second) reply.warn(warning);
+  for (std::size_t point = 0; point < grid.points.size(); ++point) {
+    for (Diagnostic warning : grid.points[point].warnings) {
+      if (!said.insert(to_text(warning.where) + warning.hint).second) continue;
+      const auto shares = [&](const CheckedPoint& other) {
+        return std::ranges::count(other.warnings, warning.problem, &Diagnostic::problem) > 0;
+      };
+      if (!std::ranges::all_of(grid.points, shares))
+        warning.problem =
+            fmt::format("with {}, {}", settings_text(grid.report, point), warning.problem);
+      reply.warn(warning);
     }
   }
   if (goal && goal->needs_training() && std::ranges::none_of(grid.points, &CheckedPoint::trains)) {
@@ -83,6 +90,25 @@ std::vector<std::string> sweep_words(bool plans, const std::vector<Override>& ch
                  {"--set", key + '=' + (value->text.empty() ? to_yaml_line(value) : value->text)});
   }
   return words;
+}
+
+/// The main keys of the scenario, but for those that are swept.
+std::string subject_of(const Document& document, const std::vector<std::string>& swept) {
+  std::string subject;
+  for (const std::string key :
+       {"collective.op", "collective.size", "training.model", "training.model.preset",
+        "training.parallelism", "campaign.tokens", "cluster.node", "cluster.network.type"}) {
+    const YamlTree value = descendant(document.root(), key);
+    const auto overlaps = [&](const std::string& other) {
+      return (key + '.').starts_with(other + '.') || other.starts_with(key + '.');
+    };
+    if (!value || std::ranges::any_of(swept, overlaps) ||
+        (value->text.empty() && key != "training.parallelism"))
+      continue;
+    subject += fmt::format("{}{} {}", subject.empty() ? "" : ", ", key.substr(key.rfind('.') + 1),
+                           value->text.empty() ? to_yaml_line(value) : value->text);
+  }
+  return subject;
 }
 
 std::ptrdiff_t points_with(Figures::Status status, const SweepReport& report) {
@@ -198,6 +224,7 @@ SweepAnswer lead_sweep(const Experiment& experiment, SweepRequest request, bool 
     reply.note(
         {{},
          fmt::format("{} of {} were done before", with_commas(reused), counted(asked, "point"))});
+  report.subject = subject_of(document, report.keys);
   if (goal) report.plan = make_plan(report.designs, *goal);
   gather_run_figures(report);
   report_outcome(report, reply);

@@ -45,6 +45,10 @@ Json::Object points_data(const SweepReport& report, const Axes& axes) {
           {"rows", std::move(rows)}};
 }
 
+std::string subject_after(const SweepReport& report) {
+  return report.subject.empty() ? "" : " · " + report.subject;
+}
+
 Page plan_page(const SweepReport& report, const CapacityPlan& plan, const Axes& axes) {
   Json::Object limits;
   for (const auto& [limit, bound] : plan.goal.bounds) limits.emplace_back(name_of(limit), bound);
@@ -60,7 +64,8 @@ Page plan_page(const SweepReport& report, const CapacityPlan& plan, const Axes& 
                {"best", plan.best ? Json{*plan.best} : Json{}},
                {"bill", plan.best ? Json{bill_json(*report.designs[*plan.best].bill)} : Json{}}});
   return {.script = "studies/plan.js",
-          .title = "A plan among " + counted(std::ssize(report.designs), "design"),
+          .title = "A plan among " + counted(std::ssize(report.designs), "design") +
+                   subject_after(report),
           .data = std::move(data)};
 }
 
@@ -71,9 +76,10 @@ Page sweep_page(const SweepReport& report) {
   if (report.plan) return plan_page(report, *report.plan, axes);
   auto data = points_data(report, axes);
   data.insert(data.end(), {{"choice", choice_axis(axes)}, {"tie_share", tie_share}});
-  return {.script = "studies/sweep.js",
-          .title = "A sweep of " + counted(std::ssize(report.designs), "point"),
-          .data = std::move(data)};
+  return {
+      .script = "studies/sweep.js",
+      .title = "A sweep of " + counted(std::ssize(report.designs), "point") + subject_after(report),
+      .data = std::move(data)};
 }
 
 }  // namespace collsim

@@ -29,6 +29,19 @@ std::size_t combinations_of(const SweepAxis& first, const SweepAxis& second) {
   return seen.size();
 }
 
+SweepAxis joined(const SweepAxis& first, const SweepAxis& second) {
+  const auto both = [&](auto member, std::size_t point) {
+    return (first.*member)[first.value_at[point]] + ", " + (second.*member)[second.value_at[point]];
+  };
+  SweepAxis axis = axis_by(first.name + ", " + second.name, first.value_at.size(),
+                           [&](std::size_t point) { return both(&SweepAxis::values, point); });
+  axis.key = first.key;
+  axis.settings.resize(axis.values.size());
+  for (std::size_t point = 0; point < axis.value_at.size(); ++point)
+    axis.settings[axis.value_at[point]] = both(&SweepAxis::settings, point);
+  return axis;
+}
+
 }  // namespace
 
 std::vector<SweepAxis> axes_of(const SweepReport& report) {
@@ -39,20 +52,21 @@ std::vector<SweepAxis> axes_of(const SweepReport& report) {
                        [&](std::size_t point) { return report.values[point][key].text; });
     if (own.values.size() == 1) continue;
     own.key = key;
+    for (const std::string& value : own.values) own.settings.push_back(own.name + " = " + value);
     const auto partner = std::ranges::find_if(axes, [&](const SweepAxis& axis) {
-      return combinations_of(axis, own) < axis.values.size() * own.values.size();
+      // Bisection leaves combinations out too.
+      return report.is_bisected
+                 ? combinations_of(axis, own) == std::max(axis.values.size(), own.values.size())
+                 : combinations_of(axis, own) < axis.values.size() * own.values.size();
     });
     if (partner == axes.end()) {
       axes.push_back(std::move(own));
     } else {
-      const std::size_t first = partner->key;
-      *partner = axis_by(partner->name + ", " + own.name, points, [&](std::size_t point) {
-        return partner->values[partner->value_at[point]] + ", " + own.values[own.value_at[point]];
-      });
-      partner->key = first;
+      *partner = joined(*partner, own);
     }
   }
-  if (axes.empty()) axes.push_back(axis_by("point", points, [](std::size_t) { return "1"; }));
+  if (axes.empty())
+    axes.push_back({"point", {"1"}, {"the one point"}, std::vector<std::size_t>(points)});
   return axes;
 }
 

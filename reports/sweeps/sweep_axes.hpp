@@ -12,6 +12,7 @@ namespace collsim {
 struct SweepAxis {
   std::string name;
   std::vector<std::string> values;
+  std::vector<std::string> settings;  // the same with their keys: "algorithm = tree, sharp = false"
   std::vector<std::size_t> value_at;  // by point
   std::size_t key = 0;                // its first
 };

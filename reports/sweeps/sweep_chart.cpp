@@ -36,7 +36,7 @@ SvgChart plan_chart(const SweepReport& report, const CapacityPlan& plan) {
                  .series = {{"the Pareto front"},
                             {"outside the limits", {}, false},
                             {"within the limits", {}, false},
-                            {"chosen", {}, false}}};
+                            {"chosen", {}, false, true}}};
   const auto place = [&](std::size_t point) {
     const Design& design = report.designs[point];
     const Verdict& verdict = plan.verdicts[point];
@@ -49,7 +49,16 @@ SvgChart plan_chart(const SweepReport& report, const CapacityPlan& plan) {
       chart.series[plan.verdicts[point].meets ? 2 : 1].points.push_back(place(point));
   }
   if (plan.best) chart.series[3].points.push_back(place(*plan.best));
-  label_times(chart, "time");
+  const bool trains = report.has_campaigns || plan.goal.tokens;
+  if (const auto limit = plan.goal.bounds.find(trains ? Limit::finish : Limit::time);
+      limit != plan.goal.bounds.end() && !plan.pareto.empty()) {
+    double dearest = 0;
+    for (const auto& series : chart.series) {
+      for (const auto& [cost, time] : series.points) dearest = std::max(dearest, cost);
+    }
+    chart.series.push_back({"the limit", {{0, limit->second}, {dearest, limit->second}}});
+  }
+  label_times(chart, trains ? "time to train" : "time");
   return chart;
 }
 
@@ -64,9 +73,7 @@ SvgChart curves_chart(const SweepReport& report) {
   for (std::size_t point = 0; point < report.designs.size(); ++point) {
     std::string name;
     for (const SweepAxis& axis : axes) {
-      if (&axis != &along)
-        name += fmt::format("{}{} = {}", name.empty() ? "" : ", ", axis.name,
-                            axis.values[axis.value_at[point]]);
+      if (&axis != &along) name += (name.empty() ? "" : ", ") + axis.settings[axis.value_at[point]];
     }
     const std::size_t line = lines.try_emplace(name, lines.size()).first->second;
     if (line >= most_charted_lines) continue;
@@ -87,9 +94,15 @@ SvgChart curves_chart(const SweepReport& report) {
 
 std::string sweep_svg(const SweepReport& report) {
   SvgChart chart = report.plan ? plan_chart(report, *report.plan) : curves_chart(report);
-  chart.subtitle = sweep_verdicts(report).front();
+  chart.notes = {sweep_verdicts(report).front(), report.subject};
   if (const std::string fixed = fixed_settings(report); !fixed.empty())
-    chart.subtitle += " Throughout, " + fixed + '.';
+    chart.notes.push_back("Throughout, " + fixed + '.');
+  if (!std::ranges::all_of(report.designs, &Figures::is_usable, &Design::figures))
+    chart.notes.emplace_back("Points that were refused or do not fit in memory are left out.");
+  if (report.plan && std::ranges::any_of(report.designs, [](const Design& one) {
+        return one.bill && one.bill->illustrative;
+      }))
+    chart.notes.emplace_back("Prices are illustrative.");
   return svg_of(chart);
 }
 

@@ -27,6 +27,7 @@ struct SweepReport {
   bool has_layouts = false;
   bool has_campaigns = false;
   bool is_bisected = false;
+  std::string subject;  // what all its points simulate
 };
 
 /// What the user asks of the terminal's table. Each is one of `figure_names`.

@@ -56,38 +56,44 @@ std::string fastest_verdict(const SweepReport& report) {
   const auto named = [&](const Points& values) {
     std::vector<std::string_view> names;
     for (const std::size_t value : std::span{values}.first(std::min(values.size(), most_named)))
-      names.emplace_back(axis.values[value]);
-    if (values.size() == 1) return fmt::format("{} = {} is fastest", axis.name, names.front());
-    return fmt::format("{} = {}{} tie for fastest, the cheapest first,", axis.name,
-                       fmt::join(names, " and "), values.size() > most_named ? " and more" : "");
+      names.emplace_back(axis.settings[value]);
+    return fmt::format("{}{}", fmt::join(names, " and "),
+                       values.size() > most_named ? " and more" : "");
   };
-  std::vector<std::int64_t> wins(axis.values.size());
+  const auto lead = [&](const Points& values) {
+    return fmt::format("The fastest {} {}{}", values.size() > 1 ? "are" : "has", named(values),
+                       values.size() > 1 ? " (a tie, cheapest first)" : "");
+  };
+  std::vector<Points> wins(axis.values.size());  // the contests that each leads
   std::vector<double> costs(axis.values.size());
   for (const Points& contest : contests) {
     for (const std::size_t point : leaders_among(contest, report)) {
-      ++wins[axis.value_at[point]];
+      wins[axis.value_at[point]].push_back(contest.front());
       costs[axis.value_at[point]] += report.designs[point].bill->cost.count;
     }
   }
-  const std::int64_t most = std::ranges::max(wins);
+  const std::size_t most = std::ranges::max(wins, {}, &Points::size).size();
   Points winners;
   for (std::size_t value = 0; value < wins.size(); ++value) {
-    if (wins[value] == most) winners.push_back(value);
+    if (wins[value].size() == most) winners.push_back(value);
   }
   std::ranges::stable_sort(winners, {}, [&](std::size_t value) { return costs[value]; });
-  if (contests.size() > 1)
-    return fmt::format("{} in {} of {}{}.", named(winners), with_commas(most),
-                       counted(std::ssize(contests), "case"),
-                       winners.size() > 1 ? "" : ", ties included");
+  const std::string cases = fmt::format("{} of {}", with_commas(std::ssize(wins[winners[0]])),
+                                        counted(std::ssize(contests), "case"));
+  if (std::ranges::any_of(winners,
+                          [&](std::size_t value) { return wins[value] != wins[winners[0]]; }))
+    return fmt::format("The fastest depends on the case: {} each lead in {}.", named(winners),
+                       cases);
+  if (contests.size() > 1) return fmt::format("{} in {}.", lead(winners), cases);
   const auto [best, worst] = std::ranges::minmax(contests.front(), {}, [&](std::size_t point) {
     return report.designs[point].figures.pace();
   });
   const std::string time = time_of(report.designs[best].figures);
   if (contests.front().size() == 1)
-    return fmt::format("The one point that can be used takes {}.", time);
+    return fmt::format("Only {} can be used, and takes {}.", named(winners), time);
   if (winners.size() == contests.front().size())
-    return fmt::format("{} at {}.", named(winners), time);
-  return fmt::format("{} at {}; the slowest, {}, takes {}.", named(winners), time,
+    return fmt::format("{}, at {}.", lead(winners), time);
+  return fmt::format("{}, at {}; the slowest, {}, takes {}.", lead(winners), time,
                      axis.values[axis.value_at[worst]], time_of(report.designs[worst].figures));
 }
 

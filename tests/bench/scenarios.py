@@ -155,12 +155,12 @@ def late_nccl_ring(nodes: int) -> Scenario:
 
 def tuned_llama_405b() -> Scenario:
     training = {"model": "llama3-405b", "sequence_length": 8192, "global_batch": 2048}
-    return {"cluster": dgx_cluster(2048), "training": training | TUNED}
+    return {"cluster": dgx_cluster(2048), "training": {**training, **TUNED}}
 
 
 def tuned_deepseek_v3() -> Scenario:
     training = {"model": "deepseek-v3", "sequence_length": 4096, "global_batch": 15360, "dtype": "fp8"}
-    return {"cluster": dgx_cluster(256), "training": training | TUNED}
+    return {"cluster": dgx_cluster(256), "training": {**training, **TUNED}}
 
 
 def planning_study() -> str:

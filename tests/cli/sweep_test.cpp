@@ -171,8 +171,8 @@ TEST(Sweep, NamesNoWinnerWithinTheSpread) {
             {"--set", "cluster.network.jitter=5 ms", "--report", folder.path("p.html")});
     return folder.read("p.html");
   };
-  EXPECT_NE(page_of("[1000 MB, 1010 MB]").find("tie for fastest"), std::string::npos);
-  EXPECT_NE(page_of("[1 GB, 50 GB]").find("1 GB is fastest"), std::string::npos);
+  EXPECT_NE(page_of("[1000 MB, 1010 MB]").find("a tie, cheapest"), std::string::npos);
+  EXPECT_NE(page_of("[1 GB, 50 GB]").find("= 1 GB, at"), std::string::npos);
 }
 
 TEST(Sweep, KeepsNamesAsTheyAreWritten) {

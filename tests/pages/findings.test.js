@@ -71,5 +71,5 @@ test("a design that does not fit in memory wins nothing", async () => {
   const study = scratch("memory.yaml", `cluster: {nodes: 4, node: dgx-h100, network: {type: single_switch, bandwidth: 400 Gb/s}}
 training: {model: llama3-70b, sequence_length: 1024, global_batch: 64, flash_attention: true, parallelism: {tensor: 8}}
 sweep: {training.parallelism.pipeline: [1, 4]}`);
-  assert.match(await expectOneListOfFindings("sweep", study), /The one point that can be used/);
+  assert.match(await expectOneListOfFindings("sweep", study), /^Only pipeline = 4 can be used/);
 });

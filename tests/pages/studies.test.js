@@ -65,7 +65,7 @@ test("a sweep shows what wins where, sorts and filters, and reproduces itself", 
   const { page: file } = report("sweep", swept);
   const original = readFileSync(file, "utf8");
   await withPage(file, async (page) => {
-    assert.equal(await finding(page), "algorithm = ring is fastest in 3 of 4 cases, ties included.");
+    assert.equal(await finding(page), "The fastest has algorithm = ring in 3 of 4 cases.");
     const map = cardOf(page, "What wins where");
     assert.deepEqual(await map.locator("[aria-label=text] tspan:first-child").allTextContents(), [hostile, "ring", "ring", "ring"]);
     await cardOf(page, "Curves").getByLabel("Across").selectOption("algorithm");
@@ -86,8 +86,9 @@ test("a sweep shows what wins where, sorts and filters, and reproduces itself", 
 test("a sweep with nothing to choose between names no winner", () => {
   const pageOf = (sweep) => readFileSync(report("sweep", `${plain}sweep: {${sweep}}`).page, "utf8");
   // The switch cannot reduce, so sharp is refused. Without noise the seed changes nothing.
-  assert.ok(pageOf("collective.algorithm: [ring, sharp]").includes("The one point that can be used takes 6.012 ms."));
-  assert.ok(pageOf("seed: [1, 2]").includes("seed = 1 and 2 tie for fastest, the cheapest first, at 6.012 ms."));
+  assert.ok(pageOf("collective.algorithm: [ring, sharp]").includes("Only algorithm = ring can be used, and takes 6.012 ms."));
+  assert.ok(pageOf("seed: [1, 2]").includes("The fastest are seed = 1 and seed = 2 (a tie, cheapest first), at 6.012 ms."));
+  assert.ok(pageOf("collective.size: [16 B, 4 MB], collective.algorithm: [ring, naive]").includes("The fastest depends on the case"));
 });
 
 test("a plan marks the cheapest design that is fast enough", async () => {

@@ -116,7 +116,8 @@ def check_database(released: Path, resumed: Path) -> Iterator[str]:
     stored = {settings: json.loads(figures) for _, _, settings, figures in old}
     for _, _, settings, figures in new:
         if settings in stored:
-            yield from differences(stored[settings], json.loads(figures), [CORRECTED], settings, rests_on_presets(figures))
+            refitted = rests_on_presets(figures)
+            yield from differences(stored[settings], json.loads(figures), [CORRECTED], settings, refitted)
         else:
             yield f"no released row has the settings {settings}"
 

@@ -56,7 +56,8 @@ function legendRows(legend, width, y) {
 function standalone({ picture, title, caption, legend = [] }) {
   const own = picture.getBoundingClientRect();
   const width = Math.max(own.width, leastWidth) + 2 * margin;
-  const lines = wrapped([document.querySelector("h1")?.textContent ?? "", ...caption], width - 2 * margin);
+  const [subject, ...warnings] = [...document.querySelectorAll("h1, .findings .warning")].map((each) => each.textContent);
+  const lines = wrapped([subject, ...caption, ...warnings], width - 2 * margin);
   const { marks, bottom } = legendRows(legend, width, (lines.length + 2) * lineHeight);
   const copy = /** @type {SVGSVGElement} */ (picture.cloneNode(true));
   const place = { x: margin, y: bottom, width: own.width, height: own.height };

@@ -9,15 +9,26 @@ const mostMessagesNamed = 4;
 /** @param {Member[]} members */
 const listed = (members) => new Intl.ListFormat("en-GB").format(members.map(({ name }) => name));
 
+/**
+ * With enough digits to move while a message does.
+ * @type {(recording: Recording, position: number) => string}
+ */
+export function clockText({ messages, end }, position) {
+  const shortest = d3.min(messages, (message) => message.end - message.start) ?? end;
+  return seconds.tick(position * 1e-12, 0, [end * 1e-12, (end - shortest) * 1e-12]);
+}
+
 /** @type {(recording: Recording, position: number) => string[]} */
 function sentencesAt(recording, position) {
   const { members } = recording;
   const moving = [...new Set(underWay(recording, position).map(({ from, to }) => `${members[from].name} → ${members[to].name}`))];
   const more = moving.splice(mostMessagesNamed).length;
   const late = latecomers(recording, position);
+  const joining = members.filter(({ joins }) => joins === position);
   const waiting = d3.group(waits(recording, position), ([, sender]) => sender);
   return [
     moving.length > 0 ? `Under way: ${moving.join(", ")}${more > 0 ? ` and ${more} more` : ""}.` : "Nothing is under way.",
+    ...joining.length > 0 ? [`${listed(joining)} ${joining.length > 1 ? "join" : "joins"}.`] : [],
     ...late.length > 0 ? [`${listed(late)} ${late.length > 1 ? "have" : "has"} yet to join.`] : [],
     ...[...waiting].map(([sender, some]) => `${listed(some.map(([member]) => member))} ${some.length > 1 ? "wait" : "waits"} for ${sender.name}.`),
   ];
@@ -35,5 +46,5 @@ export function narration(recording, position) {
     return { label: `Step ${step} of ${steps.length - 1}`, sentence: steps[step][0] };
   }
   if (position >= recording.end) return { label: "Done", sentence: "Every result is in place." };
-  return { label: `At ${seconds(position * 1e-12)}`, sentence: sentencesAt(recording, position).join(" ") };
+  return { label: `At ${clockText(recording, position)}`, sentence: sentencesAt(recording, position).join(" ") };
 }

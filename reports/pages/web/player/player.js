@@ -1,6 +1,6 @@
 // The player: one playback, or several side by side, under one transport.
 import { html } from "collsim/common/dom.js";
-import { seconds } from "collsim/common/format.js";
+import { clockText } from "collsim/player/narration.js";
 import { pacing } from "collsim/player/pacing.js";
 import { recordingOf } from "collsim/player/recording.js";
 import { stage } from "collsim/player/stage.js";
@@ -43,7 +43,7 @@ export function player() {
       controls.load({
         stops,
         lasts: secondsAStep * (timed ? Math.max(steps, 5) : steps),
-        reading: (position) => (timed ? `${seconds(timeAt(position) * 1e-12)} / ${seconds(end * 1e-12)}` : `${Math.ceil(position)} / ${end}`),
+        reading: (position) => (timed ? [timeAt(position), end].map((time) => clockText(recordings[0], time)).join(" / ") : `${Math.ceil(position)} / ${end}`),
         show: (position) => shown.forEach((each) => each.show(timeAt(position))),
       });
     },

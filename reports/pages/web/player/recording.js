@@ -69,10 +69,10 @@ export function latecomers({ members, playback }, position) {
  */
 export function waits(recording, position) {
   const { members, messages, timed } = recording;
-  const busy = new Set(underWay(recording, position).flatMap(({ from, to }) => [from, to]));
+  const busy = new Set(messages.filter(({ start, end }) => start <= position && position <= end).flatMap(({ from, to }) => [from, to]));
   return new Map(members.flatMap((member, who) => {
     const next = d3.least(messages.filter(({ to, end }) => to === who && end > position), ({ end }) => end);
-    return timed && next && !busy.has(who) && position > 0 && position >= member.joins ? [[member, members[next.from]]] : [];
+    return timed && next && !busy.has(who) && position > member.joins ? [[member, members[next.from]]] : [];
   }));
 }
 

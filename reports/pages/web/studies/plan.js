@@ -106,6 +106,6 @@ export function draw(main, data) {
   }).element);
   if (best?.figures["campaign.time_s"]) main.append(daysChart((key) => best.figures[`campaign.${key}`] ?? 0));
   if (points.some(({ figures }) => figures["campaign.goodput"])) main.append(goodputChart(data.axes, points));
-  if (data.bill) main.append(billCard("The chosen design's bill", data.bill));
+  if (data.bill) main.append(billCard(`The chosen design's bill${best?.figures["campaign.time_s"] ? ", with any spares" : ""}`, data.bill));
   main.append(pointsCard("Every design", data, points, best));
 }

@@ -29,7 +29,7 @@ const metrics = [
   { key: "time_to_train_s", title: "Time to train", format: seconds },
   { key: "tokens_per_s", title: "Tokens a second", format: magnitude, moreIsBetter: true },
   { key: "time_s", title: "Time", format: seconds },
-  { key: "cost_usd", title: "Cost", format: dollars },
+  { key: "cost_usd", title: "Cost to buy", format: dollars },
   { key: "p99_s", title: "p99 time", format: seconds },
   { key: "min_s", title: "Fastest trial", format: seconds },
   { key: "busbw_bytes_per_s", title: "Bus bandwidth", format: bandwidth, moreIsBetter: true },
@@ -80,7 +80,12 @@ function formatOf(key) {
  * The main ones that some point has.
  * @param {Point[]} points
  */
-export const mainMetricsOf = (points) => metrics.filter(({ key }) => points.some(({ figures }) => typeof figures[key] === "number"));
+export function mainMetricsOf(points) {
+  /** @param {string} key */
+  const has = (key) => points.some(({ figures }) => typeof figures[key] === "number");
+  return metrics.filter(({ key }) => has(key))
+    .map((metric) => (metric.key === "time_s" && has("tokens_per_s") ? { ...metric, title: "Step time" } : metric));
+}
 
 /**
  * The other figures of a run, where they differ between points.
@@ -109,12 +114,13 @@ export function pointsCard(title, grid, points, chosen) {
   const settings = grid.axes.map(({ name, values, amounts }, axis) =>
     ({ title: name, value: ({ at }) => amounts[at[axis]] ?? values[at[axis]], text: ({ at }) => values[at[axis]] }));
   /** @param {Point} point */
-  const standing = (point) => [point === chosen && "chosen", point.onFront && "Pareto", point.reason && "✕"].filter(Boolean).join(", ");
+  const standing = (point) => [point === chosen && "chosen", point.onFront && "Pareto", point.reason && "ruled out"].filter(Boolean).join(", ");
   const [shown, others] = [mainMetricsOf(points), otherMetricsOf(points)];
+  const chosenFirst = d3.sort(points, (point) => point !== chosen);
   const draw = () => table([{ title: "Standing", value: standing }, ...settings,
     ...shown.map(({ key, title, format }) => ({ title, format, value: (/** @type {Point} */ { figures }) => figures[key] })),
     { title: "Ran", value: ({ ran }) => ran },
-    { title: "Verdict", value: ({ meets, reason }) => meets ? "meets the plan" : reason }], points, (point) => point === chosen);
+    { title: "Verdict", value: ({ meets, reason }) => meets ? "meets the plan" : reason }], chosenFirst, (point) => point === chosen);
   const holder = html("div", {}, draw());
   const more = picker("Add a column", ["", ...others.map(({ title }) => title)], (index) => {
     if (index > 0 && !shown.includes(others[index - 1])) shown.unshift(others[index - 1]);
