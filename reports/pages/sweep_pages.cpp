@@ -18,7 +18,7 @@ using Axes = std::vector<SweepAxis>;
 /// Names each column once, since a sweep may have 100,000 points.
 Json::Object points_data(const SweepReport& report, const Axes& axes) {
   Json::Array named_axes;
-  for (const auto& [name, values, value_at, key] : axes) {
+  for (const auto& [name, values, settings, value_at, key] : axes) {
     Json::Array amounts(values.size());
     for (std::size_t point = 0; point < value_at.size(); ++point) {
       if (const auto amount = report.values[point][key].amount) amounts[value_at[point]] = *amount;

@@ -114,7 +114,7 @@ def llama_405b(nodes: int = 2048) -> Scenario:
 
 def troubled_llama_405b() -> Scenario:
     flapping = {"down": True, "start": "1 s", "duration": "20 ms", "every": "500 ms"}
-    faults = [{"rank": 5000, "slowdown": 1.2}, {"nic": "node700.nic3", **flapping}]
+    faults = [{"rank": 5000, "slowdown": 1.2}, dict(flapping, nic="node700.nic3")]
     return {**llama_405b(), "faults": faults}
 
 
