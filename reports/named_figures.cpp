@@ -14,7 +14,8 @@ void add_figures(const std::string& key, const Json& value, NamedFigures& figure
   std::visit(
       [&]<class Content>(const Content& content) {
         if constexpr (std::is_same_v<Content, Json::Object>) {
-          for (const auto& [inner, part] : content) add_figures(key + '.' + inner, part, figures);
+          for (const auto& [inner, part] : content)
+            add_figures(fmt::format("{}.{}", key, inner), part, figures);
         } else if constexpr (std::is_same_v<Content, Json::Array>) {
           if (key != "jobs" || content.size() == 1) return;
           for (std::size_t at = 0; at < content.size(); ++at)

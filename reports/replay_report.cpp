@@ -92,6 +92,7 @@ std::vector<std::string> replay_verdicts(const RecordedJob& job, const JobAnalys
                     to_text(step))};
   }
   std::vector<std::string> verdicts;
+  verdicts.reserve(analysis.causes.size());
   for (const Cause& cause : analysis.causes) {
     verdicts.push_back(fmt::format("{}. It costs {} of a step's {}.", cause_in_words(cause, job),
                                    to_text(cause.cost), to_text(step)));

@@ -95,6 +95,22 @@ void report_findings(const BenchResult& result, Reply& reply) {
   }
 }
 
+void apply_launch_flags(BenchSource& own, BenchRequest& request, const InputLimits& limits,
+                        Reply& reply) {
+  if (const auto field = field_of(gpus_per_thread_flag, request.ngpus)) {
+    read_count(*field, std::numeric_limits<int>::max());
+    set_library_key(own, "gpus_per_thread", field->tree(), limits);
+  }
+  if (const auto field = field_of(graph_flag, request.cudagraph)) {
+    set_library_key(own, "graphs",
+                    scalar_tree(read_float(*field) > 0 ? "true" : "false", field->where()), limits);
+  }
+  for (const Binding& idle : bind_idle_flags(request)) {
+    if (idle.written())
+      reply.note({{}, fmt::format("{} has no effect on the prediction", idle.flag.short_name)});
+  }
+}
+
 BenchAnswer bench_scenario(const Experiment& experiment, BenchRequest request, Reply reply) {
   auto options = read_engine_options(request.effort, reply);
   if (const auto field = field_of(check_rows_flag, request.check))
@@ -104,19 +120,7 @@ BenchAnswer bench_scenario(const Experiment& experiment, BenchRequest request, R
       Outputs{experiment, request.against ? Paths{*request.against} : Paths{}}.open_report(
           request.report, &experiment, {"bench", "scenario.yaml"}, bind_bench(request));
   auto own = read_bench(experiment.contents().document, context);
-  if (const auto field = field_of(gpus_per_thread_flag, request.ngpus)) {
-    read_count(*field, std::numeric_limits<int>::max());
-    set_library_key(own, "gpus_per_thread", field->tree(), context.limits);
-  }
-  if (const auto field = field_of(graph_flag, request.cudagraph)) {
-    set_library_key(own, "graphs",
-                    scalar_tree(read_float(*field) > 0 ? "true" : "false", field->where()),
-                    context.limits);
-  }
-  for (const Binding& idle : bind_idle_flags(request)) {
-    if (idle.written())
-      reply.note({{}, fmt::format("{} has no effect on the prediction", idle.flag.short_name)});
-  }
+  apply_launch_flags(own, request, context.limits, reply);
   reply.take_warnings(context);
 
   std::vector<Bench> benches =

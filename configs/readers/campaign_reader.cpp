@@ -32,8 +32,8 @@ const TrainingFacts& trained_in(const Scenario& scenario, const Field& needed_by
 std::int64_t read_spares(const Field& field, const Cluster& cluster) {
   const auto share = leading_number(field.text());
   if (!share || share->unit != "%") return read_integer(field, 0, most_spares);
-  if (!(share->number >= 0 && share->number <= 100))
-    field.must_be("from 0 to 100%", "for example 2%");
+  const bool is_share = share->number >= 0 && share->number <= 100;
+  if (!is_share) field.must_be("from 0 to 100%", "for example 2%");
   return std::llround(std::ceil(share->number / 100 * cluster.nodes.size() - 1e-9));
 }
 
@@ -87,8 +87,8 @@ Campaign read_campaign(const Field& field, const Scenario& so_far, const Prices&
   Campaign campaign;
   const Field length = section.one_of({"tokens", "steps"});
   campaign.runs = read_amount(length);
-  if (!(campaign.runs >= 1 && campaign.runs <= 1e20))
-    length.must_be("from 1 to 10^20", "for example 15T");
+  const bool in_range = campaign.runs >= 1 && campaign.runs <= 1e20;
+  if (!in_range) length.must_be("from 1 to 10^20", "for example 15T");
   const auto trains = std::ranges::any_of(so_far.workload.jobs,
                                           [](const Job& job) { return job.training != nullptr; });
   if (trains || length.name() == "tokens") {

@@ -80,9 +80,7 @@ Workload read_jobs(const Field& field, const Scenario& so_far, PartNames& names,
                    ParseContext& context) {
   if (field.name() != "jobs") return {{read_work(field, so_far, names.all_gpus(), names, context)}};
   std::vector<Section> written;
-  for (const Field& item : field.items()) {
-    written.push_back({item, keys::job});
-  }
+  for (const Field& item : field.items()) written.emplace_back(item, keys::job);
   if (written.empty())
     field.must_be("one or more jobs", "for example [{nodes: 4, collective: ...}]");
 

@@ -47,10 +47,8 @@ std::int64_t whole_in(const Table& table, const Table::Row& row, std::size_t col
   return static_cast<std::int64_t>(number);
 }
 
-}  // namespace
-
-void OpsTables::add(std::string_view text, const Location& file) {
-  const auto table = Table::find(text, file, [](auto titles) {
+Table table_of_operations(std::string_view text, const Location& file) {
+  auto table = Table::find(text, file, [](auto titles) {
     const OpsColumns columns{titles};
     return columns.find({"rank", "dp_rank"}) && columns.find({"optype", "start_ts", "duration"});
   });
@@ -60,8 +58,15 @@ void OpsTables::add(std::string_view text, const Location& file) {
         table ? "the table has no rows" : "this is no table of operations, and no profiler trace",
         "a table has the columns step, rank, dp_rank, stage, optype, start_ts and duration"};
   }
-  const OpsColumns columns{table->header().cells};
-  const auto need = [&](const Words& names) { return columns.need(names, *table); };
+  return std::move(*table);
+}
+
+}  // namespace
+
+void OpsTables::add(std::string_view text, const Location& file) {
+  const Table table = table_of_operations(text, file);
+  const OpsColumns columns{table.header().cells};
+  const auto need = [&](const Words& names) { return columns.need(names, table); };
   const std::array places{need({"step"}),    need({"rank"}),   need({"dp_rank"}),
                           need({"stage"}),   need({"optype"}), need({"start_ts", "start"}),
                           need({"duration"})};
@@ -69,17 +74,17 @@ void OpsTables::add(std::string_view text, const Location& file) {
   const std::array optional{columns.find({"mb_id"}), columns.find({"gmc"}),
                             columns.find({"group"})};
   const auto unit_of = [&](std::size_t column) {
-    const std::string unit = ColumnTitle::of(table->header().cells[column]).time_unit;
+    const std::string unit = ColumnTitle::of(table.header().cells[column]).time_unit;
     return unit.empty() ? "s" : unit;
   };
   const std::array units{unit_of(start), unit_of(duration)};
-  for (const Table::Row& row : table->rows()) {
+  for (const Table::Row& row : table.rows()) {
     const auto whole = [&](std::size_t column, std::int64_t most) {
-      return whole_in(*table, row, column, 0, most);
+      return whole_in(table, row, column, 0, most);
     };
     const auto if_given = [&](OpsColumns::Position column, std::int32_t most) {
       return column && !Table::is_absent(row.cells[*column])
-                 ? static_cast<std::int32_t>(whole_in(*table, row, *column, -1, most))
+                 ? static_cast<std::int32_t>(whole_in(table, row, *column, -1, most))
                  : -1;
     };
     const RecordedWorker who{whole(rank, 1'000'000'000), whole(dp_rank, most_places),
@@ -88,23 +93,23 @@ void OpsTables::add(std::string_view text, const Location& file) {
     if (is_new) job_.workers.push_back(who);
     if (const RecordedWorker& known = job_.workers[worker->second];
         known.dp_rank != who.dp_rank || known.stage != who.stage) {
-      table->refuse(
+      table.refuse(
           row, rank,
           fmt::format("is stage {} of replica {} in an earlier row", known.stage, known.dp_rank),
           "a rank has one place in the job");
     }
-    if (row.cells[optype].empty()) table->refuse(row, optype, "names no operation", "fix the cell");
+    if (row.cells[optype].empty()) table.refuse(row, optype, "names no operation", "fix the cell");
     const std::uint32_t kind = job_.kind(row.cells[optype]);
     if (kind == most_kinds)
-      table->refuse(row, optype, fmt::format("is past the limit of {} kinds", most_kinds),
-                    "name kinds, and not single operations");
-    const WideNumber from = table->picoseconds(row, start, units[0]);
-    const WideNumber length = table->picoseconds(row, duration, units[1]);
+      table.refuse(row, optype, fmt::format("is past the limit of {} kinds", most_kinds),
+                   "name kinds, and not single operations");
+    const WideNumber from = table.picoseconds(row, start, units[0]);
+    const WideNumber length = table.picoseconds(row, duration, units[1]);
     if (length < 0 || length > longest_run.count())
-      table->refuse(row, duration, "is not from 0 to 50 days", "times are in seconds");
+      table.refuse(row, duration, "is not from 0 to 50 days", "times are in seconds");
     if (!origin_) origin_ = from;
     if (std::abs(from - *origin_) > 1e22L)
-      table->refuse(row, start, "is centuries from the first row's", "times are in seconds");
+      table.refuse(row, start, "is centuries from the first row's", "times are in seconds");
     const Seconds begins{static_cast<double>((from - *origin_) / 1e12L)};
     job_.ops.push_back({begins, begins + Seconds{static_cast<double>(length / 1e12L)},
                         whole(step, 1'000'000'000'000), worker->second, kind,

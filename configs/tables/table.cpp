@@ -182,7 +182,7 @@ NumberWithUnit Table::number(const Row& row, std::size_t column) const {
     rest.remove_prefix(1);
   }
   const auto read = leading_number(plain);
-  if (!read || !read->unit.empty()) refuse(row, column, "is not a number", "fix or empty the cell");
+  if (!read || !read->unit.empty()) refuse(row, column, "is not a number", "fix the cell");
   return {read->number, trimmed(rest)};
 }
 

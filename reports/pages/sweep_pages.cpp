@@ -25,6 +25,7 @@ Json::Object points_data(const SweepReport& report, const Axes& axes) {
     }
     named_axes.emplace_back(
         Json::Object{{"name", name},
+                     {"settings", Json::Array{settings.begin(), settings.end()}},
                      {"values", Json::Array(values.begin(), values.end())},
                      {"amounts", std::move(amounts)},
                      {"value_at", Json::Array(value_at.begin(), value_at.end())}});

@@ -271,8 +271,7 @@ void Engine::begin(TaskId task, ConnectionId connection) {
   begun_.push_back(id);
 }
 
-// All that began or ended at one instant is shared out together.
-void Engine::share_links() {
+void Engine::stop_ended() {
   for (const FlowId id : ended_) {
     Transfer& transfer = transfers_[id];
     if (transfer.sending) continue;
@@ -285,6 +284,11 @@ void Engine::share_links() {
       spare_transfers_.push_back(id);
     }
   }
+}
+
+// All that began or ended at one instant is shared out together.
+void Engine::share_links() {
+  stop_ended();
   for (const FlowId id : begun_) {
     Transfer& transfer = transfers_[id];
     if (transfer.flowing || transfer.path.top_rate == Bandwidth{}) continue;

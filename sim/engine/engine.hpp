@@ -128,6 +128,7 @@ class Engine {
   FlowId take_transfer();
   void route(Transfer& transfer);
   void route_traffic();
+  void stop_ended();
   void share_links();
   void share_by(FlowId changed);
   void retime(FlowId id);

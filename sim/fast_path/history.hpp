@@ -29,7 +29,7 @@ class History {
   [[nodiscard]] Duration at(std::uint32_t connection, Until until, std::uint32_t age) const {
     const std::size_t back = std::size_t{2} * connections_ * age;
     const std::size_t row = origin_ >= back ? origin_ - back : origin_ + cells_.size() - back;
-    return cells_[row + static_cast<std::uint32_t>(until) * connections_ + connection];
+    return cells_[row + static_cast<std::size_t>(until) * connections_ + connection];
   }
   Duration* current(std::uint32_t connection, Until until) {
     return &cells_[origin_ + static_cast<std::uint32_t>(until) * connections_ + connection];

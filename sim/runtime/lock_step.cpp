@@ -26,6 +26,7 @@ Seconds rough_time_of(const RoutedSchedule& routed) {
 Partition classes_by_program(const Plans& plans, const Stragglers& stragglers) {
   const Roster& roster = plans.roster();
   std::vector<std::uint64_t> colours;
+  colours.reserve(roster.workers.size() + roster.members.rows());
   for (const Roster::PlacedWorker& worker : roster.workers)
     colours.push_back(colour_of(worker, stragglers));
   const auto first_group = static_cast<std::uint32_t>(colours.size());

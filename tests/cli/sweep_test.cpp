@@ -189,6 +189,7 @@ TEST(Sweep, IsNoMpiJobInASlurmShell) {
   const ScratchFolder folder;
   const std::string command = "SLURM_STEP_NUM_TASKS=4 SLURM_PTY_PORT=1 " COLLSIM_PROGRAM " sweep " +
                               folder.write("s.yaml", jittery_sweep) + " >" + folder.path("out");
+  // NOLINTNEXTLINE(bugprone-command-processor): the shell gives the program its environment.
   EXPECT_EQ(std::system(command.c_str()), 0);
 }
 

@@ -95,7 +95,7 @@ class Problem:
                 continue
             pairs = [(run, sizes) for (run, one), sizes in self.moved.items() if one == constant and sizes]
             errors = residuals.copy()
-            for points in self.pool.map(lambda pair, at=tried: self.points(pair[0], at, pair[1]), pairs):  # type: ignore[misc]
+            for points in self.pool.map(lambda pair, at=tried: self.points(pair[0], at, pair[1]), pairs):
                 errors[[self.row[point.run, point.size] for point in points]] = log_ratios(points)
             if self.loss(tried, errors, self.weight) < self.loss(x, residuals, self.weight):
                 x, residuals = tried, errors
@@ -107,7 +107,7 @@ class Problem:
         def linear_loss(tried: Vector) -> tuple[float, Vector]:
             errors = residuals + jacobian @ (tried - x)
             slope = jacobian.T @ (weight * errors / (self.spread**2 + errors**2)) + PULL * tried
-            return self.loss(tried, errors, weight), 2 * slope
+            return self.loss(tried, errors, weight), np.asarray(2 * slope, dtype=np.float64)
 
         bounds = Bounds(x - LONGEST_STEP, np.minimum(x + LONGEST_STEP, self.highest))
         return np.asarray(minimize(linear_loss, x, jac=True, bounds=bounds).x)

@@ -58,7 +58,7 @@ def main() -> int:
     collsim = parser.parse_args().collsim
     steps = read_steps()
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        results = list(pool.map(lambda step: step.simulate(collsim), steps))
+        results = list(pool.map(Step.simulate, steps, [collsim] * len(steps)))
     ratios = [result["step_time_s"] / step.seconds for step, result in zip(steps, results, strict=True)]
     for step, ratio, result in zip(steps, ratios, results, strict=True):
         print(f"{step.name:56}{ratio - 1:+7.1%}", "" if result["fits_in_memory"] else "does not fit")

@@ -13,6 +13,14 @@ struct InferredMessages {
 
 using PeersByNode = std::unordered_map<std::uint64_t, std::int64_t>;
 
+PeersByNode peers_named_in(const ChakraFile& file) {
+  PeersByNode named;
+  for (const ChakraNode& node : file.nodes) {
+    if (node.peer_in_group) named[node.id] = *node.peer_in_group;
+  }
+  return named;
+}
+
 std::optional<std::int64_t> inferred_peer(const ChakraFile& file, const ChakraNode& node,
                                           const PeersByNode& named, std::int64_t rank) {
   const auto group = file.groups.find(node.group);
@@ -33,10 +41,7 @@ std::optional<std::int64_t> inferred_peer(const ChakraFile& file, const ChakraNo
 void infer_peers(std::span<ChakraFile> files) {
   std::map<std::pair<std::int64_t, std::int64_t>, InferredMessages> by_ends;
   for (std::int64_t rank = 0; rank < std::ssize(files); ++rank) {
-    PeersByNode named;
-    for (const ChakraNode& node : files[rank].nodes) {
-      if (node.peer_in_group) named[node.id] = *node.peer_in_group;
-    }
+    const PeersByNode named = peers_named_in(files[rank]);
     for (ChakraNode& node : files[rank].nodes) {
       const bool sends = node.type == ChakraType::send && !node.destination;
       const bool receives = node.type == ChakraType::receive && !node.source;

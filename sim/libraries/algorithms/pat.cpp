@@ -33,7 +33,7 @@ class Pat {
   }
 
   void exchange(Rank distance) {
-    const auto count = static_cast<Rank>(ceil_div(ranks_ - distance, 2 * distance));
+    const auto count = static_cast<Rank>(ceil_div(ranks_ - distance, 2L * distance));
     std::optional<ChunkSequence> as_one;
     if (coalesces_pat(collective_))
       as_one = channel_.sequence_over({0, collective_.block(0).size() * count});

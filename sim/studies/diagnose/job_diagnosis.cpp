@@ -171,7 +171,7 @@ class JobDiagnoser {
     }
     std::vector all{late, slow};
     std::erase_if(all, [](const FaultHypothesis& one) {
-      return !(one.severity > 1e-6 && one.severity < 1e6);
+      return std::clamp(one.severity, 1e-6, 1e6) != one.severity;
     });
     return all;
   }

@@ -85,6 +85,8 @@ JobAnalysis analyse(const JobGraph& graph, const Decomposition& parts, int threa
   for (const RecordedWorker& worker : job.workers)
     analysis.by_stage[worker.stage] = analysis.by_dp_rank[worker.dp_rank] = 1;
   std::vector<PartLeft> what_ifs;
+  what_ifs.reserve(analysis.by_stage.size() + analysis.by_dp_rank.size() + job.kinds.size() +
+                   most_replayed_workers);
   for (auto& entry : analysis.by_stage)
     what_ifs.push_back(
         {[&](const RecordedOp& op) { return job.workers[op.worker].stage == entry.first; },

@@ -25,10 +25,8 @@ bool DependencyFinder::takes_receive(const RecordedOp& op) const {
           op.chunk != (kind.direction == OpKind::Direction::forward ? 0 : last_chunk_));
 }
 
-std::vector<std::uint32_t> DependencyFinder::waits_of(std::uint32_t number) {
-  const RecordedOp& op = job_.ops[number];
-  const OpKind& kind = job_.kinds[op.kind];
-  const bool computes = job_.computes(number);
+Seconds DependencyFinder::end_those_before(const RecordedOp& op) {
+  Seconds latest_end = Seconds::min();
   for (auto& [key, stream] : streams_) {
     for (; !stream.running.empty(); stream.running.pop_front()) {
       const RecordedOp& earlier = job_.ops[stream.running.front()];
@@ -37,48 +35,60 @@ std::vector<std::uint32_t> DependencyFinder::waits_of(std::uint32_t number) {
       if (job_.kinds[earlier.kind].scope == OpKind::Scope::receive)
         stream.unused.push_back(*stream.ended);
     }
-  }
-  Stream& compute = streams_[{-1, -1}];
-  Stream& own = computes ? compute : streams_[{op.kind, op.group}];
-  const Seconds idle_from = compute.ended ? job_.ops[*compute.ended].end : Seconds::min();
-  Seconds latest_end = Seconds::min();
-  for (const auto& [key, stream] : streams_) {
     if (stream.ended) latest_end = std::max(latest_end, job_.ops[*stream.ended].end);
   }
+  return latest_end;
+}
+
+// Any collective that ended while the GPU was idle may have held compute back. Otherwise it takes
+// better evidence: to have ended last, and for a hop, after the GPU had stood idle for a while.
+bool DependencyFinder::held_back(const RecordedOp& last, std::uint32_t number,
+                                 Seconds latest_end) const {
+  const Stream& compute = streams_.at(compute_stream);
+  const Seconds idle_from = compute.ended ? job_.ops[*compute.ended].end : Seconds::min();
+  if (is_computing() || last.end < idle_from) return false;
+  const RecordedOp& op = job_.ops[number];
+  const OpKind& its = job_.kinds[last.kind];
+  const bool is_last = last.end + batched_within >= latest_end;
+  if (!its.is_hop()) return job_.computes(number) || is_last;
+  return is_last && idle_from + slack_between(last, op) < last.end &&
+         (its.scope == OpKind::Scope::send || follows_at_once(last, op));
+}
+
+std::vector<std::uint32_t> DependencyFinder::waits_of(std::uint32_t number) {
+  const RecordedOp& op = job_.ops[number];
+  const OpKind& kind = job_.kinds[op.kind];
+  const bool computes = job_.computes(number);
+  const Seconds latest_end = end_those_before(op);
+  Stream& compute = streams_[compute_stream];
+  Stream& own = computes ? compute : streams_[{op.kind, op.group}];
+  const auto follows = [&](const Stream& stream) {
+    return stream.ended && follows_at_once(job_.ops[*stream.ended], op);
+  };
   // A receive that follows the last one at once was posted long before.
-  if (kind.scope == OpKind::Scope::receive && own.ended &&
-      follows_at_once(job_.ops[*own.ended], op) &&
-      !(compute.ended && follows_at_once(job_.ops[*compute.ended], op))) {
+  if (kind.scope == OpKind::Scope::receive && follows(own) && !follows(compute)) {
     own.running.push_back(number);
     return {*own.ended};
   }
   bool needs_receive = takes_receive(op);
+  const bool waits_for_all = computes && kind.name == "optimizer";
   std::vector<std::uint32_t> waits;
   for (auto& [key, stream] : streams_) {
     if (!stream.ended) continue;
     const RecordedOp& last = job_.ops[*stream.ended];
-    const OpKind& its = job_.kinds[last.kind];
-    if (needs_receive && its.direction == kind.direction && !stream.unused.empty()) {
+    if (needs_receive && job_.kinds[last.kind].direction == kind.direction &&
+        !stream.unused.empty()) {
       needs_receive = false;
       waits.push_back(stream.unused.front());
       stream.unused.pop_front();
-      continue;
-    }
-    // Any collective may have held compute back. Otherwise it takes better evidence: to have ended
-    // last, and for a hop that is not needed, after the GPU had stood idle.
-    const bool is_last = last.end + batched_within >= latest_end;
-    const bool may_block = its.is_hop()
-                               ? is_last && idle_from + slack_between(last, op) < last.end &&
-                                     (its.scope == OpKind::Scope::send || follows_at_once(last, op))
-                               : computes || is_last;
-    const bool was_idle = compute.running.empty() && last.end >= idle_from && may_block;
-    if (&stream == &own || &stream == &compute || was_idle ||
-        (computes && kind.name == "optimizer"))
+    } else if (&stream == &own || &stream == &compute || waits_for_all ||
+               held_back(last, number, latest_end)) {
       waits.push_back(*stream.ended);
+    }
   }
   if (computes) {
     waits_of_compute_ = waits;
-  } else if (!compute.running.empty() && !kind.is_hop()) {
+  } else if (is_computing() && !kind.is_hop()) {
     // The compute that is running launched it.
     waits.insert(waits.end(), waits_of_compute_.begin(), waits_of_compute_.end());
   }

@@ -15,8 +15,8 @@ inline constexpr Seconds batched_within{5e-6};
 /// Finds what each operation of one worker waited for, when given them in the order of their
 /// starts.
 ///
-/// Each follows the one before it on its stream, and the last compute. It also waits for whatever
-/// ended while the GPU was idle before it, a pass for its receive, and the optimizer for all.
+/// Each follows the one before it on its stream, and the last compute. It also waits for what
+/// seems to have held it back, a pass for its receive, and the optimizer for all.
 class DependencyFinder {
  public:
   DependencyFinder(const RecordedJob& job, std::int32_t last_chunk)
@@ -24,7 +24,7 @@ class DependencyFinder {
 
   std::vector<std::uint32_t> waits_of(std::uint32_t number);
   /// When the last operation that it was given started.
-  [[nodiscard]] bool is_computing() const { return !streams_.at({-1, -1}).running.empty(); }
+  [[nodiscard]] bool is_computing() const { return !streams_.at(compute_stream).running.empty(); }
 
  private:
   struct Stream {
@@ -34,12 +34,17 @@ class DependencyFinder {
   };
 
   [[nodiscard]] bool takes_receive(const RecordedOp& op) const;
+  /// Gives the latest end so far.
+  Seconds end_those_before(const RecordedOp& op);
+  [[nodiscard]] bool held_back(const RecordedOp& last, std::uint32_t number,
+                               Seconds latest_end) const;
+
+  static constexpr std::pair<std::int64_t, std::int32_t> compute_stream{-1, -1};
 
   const RecordedJob& job_;
   std::int32_t last_chunk_;
-  std::vector<std::uint32_t> waits_of_compute_;  // of the latest
-  std::map<std::pair<std::int64_t, std::int32_t>, Stream>
-      streams_;  // by kind and group; compute has one
+  std::vector<std::uint32_t> waits_of_compute_;                      // of the latest
+  std::map<std::pair<std::int64_t, std::int32_t>, Stream> streams_;  // by kind and group
 };
 
 }  // namespace collsim

@@ -8,6 +8,18 @@
 
 namespace collsim {
 
+namespace {
+
+Jagged<std::uint32_t> followers_of(const Jagged<std::uint32_t>& waits) {
+  return Jagged<std::uint32_t>::filed(waits.rows(), [&](const auto& file) {
+    for (std::uint32_t op = 0; op < waits.rows(); ++op) {
+      for (const std::uint32_t earlier : waits[op]) file(earlier, op);
+    }
+  });
+}
+
+}  // namespace
+
 JobGraph::JobGraph(RecordedJob job) : job_{std::move(job)}, facts_(job_.ops.size()) {
   std::ranges::stable_sort(job_.ops, {}, [](const RecordedOp& op) {
     return std::tie(op.worker, op.step, op.start, op.end);
@@ -127,11 +139,7 @@ void JobGraph::find_own_times() {
 // Kahn's algorithm. Where a damaged trace makes a cycle, a call does not wait for all its members.
 void JobGraph::order_events() {
   const auto ops = static_cast<std::uint32_t>(facts_.size());
-  const auto followers = Jagged<std::uint32_t>::filed(ops, [&](const auto& file) {
-    for (std::uint32_t op = 0; op < ops; ++op) {
-      for (const std::uint32_t earlier : waits_[op]) file(earlier, op);
-    }
-  });
+  const auto followers = followers_of(waits_);
   std::vector<std::size_t> waiting(ops);
   std::vector<std::size_t> absent(calls_.members.rows());
   std::vector<bool> has_ended(ops);

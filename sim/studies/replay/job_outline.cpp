@@ -14,6 +14,20 @@ Seconds exposed_data_time(const JobGraph& graph, const OpTimes& clean) {
   return graph.replay(clean).mean_step() - graph.replay(without).mean_step();
 }
 
+/// From sums over all passes to the time of one. `visits` are a worker's steps, by stage.
+void average_chunks(JobOutline& outline, std::span<const double> visits) {
+  const PassTimes* seen = nullptr;
+  for (std::size_t slot = 0; slot < outline.chunks.size(); ++slot) {
+    PassTimes& chunk = outline.chunks[slot];
+    const double count = visits[slot % outline.stages] * outline.micro_batches;
+    if (count > 0) seen = &(chunk = {chunk.forward / count, chunk.backward / count});
+  }
+  // A stage of which no worker was traced is taken to be like another.
+  for (std::size_t slot = 0; slot < outline.chunks.size(); ++slot) {
+    if (visits[slot % outline.stages] == 0) outline.chunks[slot] = *seen;
+  }
+}
+
 }  // namespace
 
 JobOutline outline_of(const JobGraph& graph, const Decomposition& parts) {
@@ -63,16 +77,7 @@ JobOutline outline_of(const JobGraph& graph, const Decomposition& parts) {
   outline.micro_batches = std::max(std::llround(passes), 1LL);
   outline.optimizer /= all_visits;
   outline.hop /= std::max(hops, 1.0);
-  const PassTimes* seen = nullptr;
-  for (std::size_t slot = 0; slot < outline.chunks.size(); ++slot) {
-    PassTimes& chunk = outline.chunks[slot];
-    const double count = visits[slot % outline.stages] * outline.micro_batches;
-    if (count > 0) seen = &(chunk = {chunk.forward / count, chunk.backward / count});
-  }
-  // A stage of which no worker was traced is taken to be like another.
-  for (std::size_t slot = 0; slot < outline.chunks.size(); ++slot) {
-    if (visits[slot % outline.stages] == 0) outline.chunks[slot] = *seen;
-  }
+  average_chunks(outline, visits);
   return outline;
 }
 

@@ -73,15 +73,28 @@ HealthyComparison compare_with_healthy(Scenario scenario, const Stopwatch& stopw
 }
 
 Explanation explain(const Simulation& simulation, const OpLog& log, const Stopwatch& stopwatch,
-                    ObservedTrial observed, int threads, Meter meter) {
+                    const Trial& trial, std::int64_t number, const RunOptions& options,
+                    Meter meter) {
   const Scenario& scenario = simulation.scenario();
+  const double error = std::min(trial.relative_error(), options.refinement.tolerance);
+  ObservedTrial observed{number, trial.time, on_clock(Seconds{trial.time} * error)};
   Explanation explanation{.bound =
                               lower_bound(*scenario.cluster, simulation.plans(), *log.folding)};
   if (!log.ranks.empty())
     explanation.path = critical_path(simulation, log, observed.trial, meter.part(0));
   observed.contention = find_contention(simulation, {scenario.seed, observed.trial});
-  explanation.blame = assign_blame(scenario, observed, stopwatch, threads, meter);
+  explanation.blame = assign_blame(scenario, observed, stopwatch, options.threads, meter);
+  const auto last = std::ranges::max_element(trial.jobs, {}, &JobTimes::time);
+  if (trial.jobs.size() > 1)
+    explanation.job = scenario.workload.jobs[last - trial.jobs.begin()].name;
   return explanation;
+}
+
+/// Null where none is asked for.
+std::shared_ptr<OpLog> log_for(const Plans& plans, const RunOptions& options) {
+  const std::int64_t messages = options.explain ? most_logged_messages : options.logged_messages;
+  if (messages <= 0) return nullptr;
+  return std::make_shared<OpLog>(OpLog{plans.messages() <= messages && !plans.is_bundled()});
 }
 
 /// Each job's time in the same trial with the fabric to itself.
@@ -126,13 +139,7 @@ RunResult run_scenario(const Scenario& scenario, RunOptions options) {
   }
 
   // The result is the same with a log as without, so one with messages takes a run of its own.
-  const std::int64_t logged_messages =
-      options.explain ? most_logged_messages : options.logged_messages;
-  const auto log =
-      logged_messages > 0
-          ? std::make_shared<OpLog>(OpLog{simulation.plans().messages() <= logged_messages &&
-                                          !simulation.plans().is_bundled()})
-          : nullptr;
+  const auto log = log_for(simulation.plans(), options);
   const auto run_logging = [&](OpLog* into, Meter meter) {
     TrialOptions own = trial_options(options, result.trial, meter);
     own.log = into;
@@ -152,13 +159,8 @@ RunResult run_scenario(const Scenario& scenario, RunOptions options) {
                              options.threads, stages.healthy);
   }
   if (options.explain) {
-    const Duration error = on_clock(Seconds{trial.time} *
-                                    std::min(trial.relative_error(), options.refinement.tolerance));
-    result.explanation = explain(simulation, *log, stopwatch, {result.trial, trial.time, error},
-                                 options.threads, stages.explanation);
-    const auto last = std::ranges::max_element(trial.jobs, {}, &JobTimes::time);
-    if (trial.jobs.size() > 1)
-      result.explanation->job = scenario.workload.jobs[last - trial.jobs.begin()].name;
+    result.explanation =
+        explain(simulation, *log, stopwatch, trial, result.trial, options, stages.explanation);
   }
   if (options.keep_details) {
     result.details = {prepared.simulation, log, on_every_link(simulation.topology(), trial.carried),

@@ -14,7 +14,7 @@ Seconds longest_of(const std::vector<Transfer>& transfers, const Training& train
 
 }  // namespace
 
-void BlockBuilder::add_work(Side& side, Seconds work, double kernels) {
+void BlockBuilder::add_work(Side& side, Seconds work, double kernels) const {
   if (side.actions.empty() || !side.actions.back().transfers.empty()) side.actions.emplace_back();
   side.actions.back().work += work;
   side.kernels += kernels * training_.framework.elementwise_traffic;

@@ -50,7 +50,7 @@ class BlockBuilder {
   Block block;
 
  private:
-  void add_work(Side& side, Seconds work, double kernels);
+  void add_work(Side& side, Seconds work, double kernels) const;
   void settle(Side& side) const;
   void charge_overlap(Side& side, const std::vector<Transfer>& transfers, Seconds beside);
   void drop_empty(std::vector<Transfer>& transfers) const;

@@ -36,7 +36,7 @@ std::vector<int> counts(bool is_open, int given, int most) {
 }
 
 template <class Enum>
-std::vector<Enum> choices(bool is_open, Enum given, std::vector<Enum> all) {
+std::vector<Enum> choices(bool is_open, Enum given, const std::vector<Enum>& all) {
   return is_open ? all : std::vector{given};
 }
 
@@ -118,16 +118,17 @@ class LayoutFinder {
     const int experts = asked_.model.expert_layers() > 0 ? asked_.model.experts : 1;
     const std::int64_t room = gpus_ / ways.gpus();
     const int batches = asked_.global_batch / (open_.micro_batch ? 1 : asked_.micro_batch);
-    const std::vector<int> replicas = options(!open_.data, open_.data.value_or(1), batches, room);
+    std::vector<int> replicas = options(!open_.data, open_.data.value_or(1), batches, room);
+    std::ranges::reverse(replicas);
     std::set<int> splits{open_.expert_tensor.value_or(ways.tensor)};
     if (!open_.expert_tensor && open_.expert && experts > 1) splits.insert(1);
     for (const int expert : options(open_.expert, asked_.parallelism.expert, experts, experts)) {
       for (const int split : splits) {
-        const auto data = std::find_if(replicas.rbegin(), replicas.rend(), [&](std::int64_t count) {
+        const auto data = std::ranges::find_if(replicas, [&](std::int64_t count) {
           return count <= room &&
                  count * ways.tensor * ways.context % (std::int64_t{expert} * split) == 0;
         });
-        if (data != replicas.rend())
+        if (data != replicas.end())
           all.push_back({ways.tensor, ways.context, ways.pipeline, *data, expert, split});
       }
     }

@@ -19,8 +19,11 @@ std::int64_t position_of(std::int64_t worker, const Training& training) {
     worker /= sizes.at(axis);
   }
   std::int64_t position = 0;
-  for (auto axis = training.order.rbegin(); axis != training.order.rend(); ++axis)
-    position = position * sizes.at(std::size_t(*axis)) + digits.at(std::size_t(*axis));
+  std::int64_t stride = 1;
+  for (const Axis axis : training.order) {
+    position += stride * digits.at(std::size_t(axis));
+    stride *= sizes.at(std::size_t(axis));
+  }
   return position;
 }
 

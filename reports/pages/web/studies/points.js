@@ -5,7 +5,7 @@ import { table } from "collsim/common/table.js";
 import { card, picker } from "collsim/common/widgets.js";
 
 /** @import { Column } from "collsim/common/table.js" */
-/** @typedef {{name: string, values: string[], amounts: (number | null)[], value_at: number[]}} Axis */
+/** @typedef {{name: string, values: string[], settings: string[], amounts: (number | null)[], value_at: number[]}} Axis */
 /** @typedef {{axes: Axis[], fixed: string, columns: string[], rows: (number | string | boolean | null)[][]}} Grid */
 /**
  * @typedef {object} Point
@@ -51,7 +51,7 @@ export function pointsOf({ axes, columns, rows }) {
     if (named["campaign.time_s"]) named.time_to_train_s = null;
     return {
       at: axes.map((axis) => axis.value_at[point]),
-      settings: axes.map(({ name, values, value_at }) => `${name} ${values[value_at[point]]}`).join("\n"),
+      settings: axes.map(({ settings, value_at }) => settings[value_at[point]]).join("\n"),
       figures: /** @type {Point["figures"]} */ (named),
       ran: [named.algorithm, named.protocol, named.layout].filter(Boolean).join(" "),
       reason: `${named.reason ?? ""}`,
