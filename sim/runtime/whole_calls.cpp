@@ -11,7 +11,7 @@ namespace {
 /// Max-min sharing among whole calls splits a link a little otherwise than among their messages.
 constexpr double sharing_error = 0.1;
 /// Of what a faster group would have gained, little lasts: the job soon waits for the slowest.
-constexpr double lock_step_error = 0.15;
+constexpr double lock_step_error = 0.2;
 /// A flow's end is rounded to the clock.
 constexpr Duration flow_rounding{4};
 /// A call that has waited through more changes than this is taken to have met one.

@@ -101,7 +101,9 @@ test("a plan marks the cheapest design that is fast enough", async () => {
     assert.deepEqual(costs, [...new Set(costs)]);
     assert.equal(await page.locator("svg").getByText("chosen", { exact: true }).count(), 1);
     assert.ok((await column(cardOf(page, "The chosen design's bill"), 1)).includes("nic"));
-    assert.match(await cardOf(page, "Every design").locator("tbody tr").first().textContent(), /breaks time_below/);
+    const designs = await cardOf(page, "Every design").locator("tbody tr").allTextContents();
+    assert.match(designs[0], /chosen/);
+    assert.equal(designs.filter((row) => /breaks time_below/.test(row)).length, 1);
   });
 });
 

@@ -32,7 +32,7 @@ class CauseFinder {
         step_{graph.replay(recorded_).mean_step()},
         even_{graph.replay(parts.clean).mean_step()},
         staged_{parts.clean},
-        allowance_(job_.ops.size(), 1) {
+        allowed_{parts.clean.own} {
     for (std::size_t op = 0; op < job_.ops.size(); ++op) staged_.own[op] *= parts.stage[op];
     staged_step_ = graph.replay(staged_).mean_step();
   }
@@ -108,7 +108,7 @@ class CauseFinder {
           continue;
         for (const std::uint32_t member : graph_.calls().members[graph_.calls().call_of[op]]) {
           is_held[member] = true;
-          allowance_[member] = std::max(allowance_[member], factor);
+          allowed_[member] = std::max(allowed_[member], parts_.clean.own[member] * factor);
         }
       }
       const Seconds cost = cost_of([&](std::uint32_t op, double& own, double& /*gap*/) {
@@ -152,27 +152,49 @@ class CauseFinder {
     return most - by_worker.begin();
   }
 
+  /// By operation. A pause that falls within a call holds all its members for as long.
+  std::vector<double> calls_held_by(std::uint32_t worker, double pause) {
+    constexpr double alike = 0.2;
+    std::vector<double> held(job_.ops.size());
+    const auto excess = [&](std::uint32_t op) { return recorded_.own[op] - parts_.clean.own[op]; };
+    for (std::uint32_t op = 0; op < job_.ops.size(); ++op) {
+      if (job_.ops[op].worker != worker || job_.computes(op) ||
+          std::abs(excess(op) / pause - 1) > alike)
+        continue;
+      for (const std::uint32_t member : graph_.calls().members[graph_.calls().call_of[op]]) {
+        held[member] = std::max(excess(member), 0.0);
+        allowed_[member] = recorded_.own[member];
+      }
+    }
+    return held;
+  }
+
   void pauses() {
     std::vector<double> by_worker(job_.workers.size());
+    std::vector<double> longest(job_.workers.size());
     double squares = 0;
-    Cause cause{.kind = Cause::Kind::pauses};
-    const auto pause = [&](std::uint32_t op, double& own, double& gap) {
-      own += parts_.pause[op];
-      gap += graph_.opens_step(op) ? 0 : extra_gap(op);
-    };
-    cause.cost = cost_of_idling(pause);
+    const auto idle = [&](std::uint32_t op) { return graph_.opens_step(op) ? 0 : extra_gap(op); };
     for (std::uint32_t op = 0; op < job_.ops.size(); ++op) {
-      double length = 0;
-      pause(op, length, length);
+      const double length = parts_.pause[op] + idle(op);
       if (length < step_.count() * least_cause_share / 20) continue;  // noise
-      by_worker[job_.ops[op].worker] += length;
+      const std::uint32_t worker = job_.ops[op].worker;
+      by_worker[worker] += length;
+      longest[worker] = std::max(longest[worker], length);
       squares += length * length;
     }
     const double total = std::reduce(by_worker.begin(), by_worker.end());
     if (total == 0) return;
-    cause.worker = chief_of(by_worker);
-    cause.length =
-        Seconds{squares / total};  // weighted, so that many tiny gaps do not hide the long ones
+    // Weighted, so that many tiny gaps do not hide the long ones.
+    Cause cause{.kind = Cause::Kind::pauses,
+                .worker = chief_of(by_worker),
+                .length = Seconds{squares / total}};
+    const std::vector<double> held = cause.worker
+                                         ? calls_held_by(*cause.worker, longest[*cause.worker])
+                                         : std::vector<double>(job_.ops.size());
+    cause.cost = cost_of_idling([&](std::uint32_t op, double& own, double& gap) {
+      own += parts_.pause[op] + held[op];
+      gap += idle(op);
+    });
     const double of_one = cause.worker ? by_worker[*cause.worker] : total / by_worker.size();
     cause.every = step_ * graph_.steps().size() * cause.length.count() / of_one;
     causes_.push_back(cause);
@@ -217,7 +239,7 @@ class CauseFinder {
         by_kind;  // by worker: as it is, and mended
     for (std::uint32_t op = 0; op < job_.ops.size(); ++op) {
       if (job_.computes(op) || graph_.is_unmatched(op)) continue;
-      mended.own[op] = std::min(recorded_.own[op], parts_.clean.own[op] * allowance_[op]);
+      mended.own[op] = std::min(recorded_.own[op], allowed_[op]);
       auto& [own, usual] = by_kind.try_emplace(job_.ops[op].kind, job_.workers.size())
                                .first->second[job_.ops[op].worker];
       own += recorded_.own[op];
@@ -251,7 +273,7 @@ class CauseFinder {
   Seconds step_;
   Seconds even_;
   OpTimes staged_;
-  std::vector<double> allowance_;  // by operation: how much longer a slow member may make it
+  std::vector<double> allowed_;  // by operation: the seconds that a slow or paused member explains
   Seconds staged_step_{};
   std::vector<Cause> causes_;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <map>
 #include <tuple>
 #include <unordered_map>
@@ -156,8 +157,24 @@ class Decomposer {
     return medians;
   }
 
+  /// By stage: its median worker's compute over that of the lightest stage.
+  [[nodiscard]] std::map<std::int64_t, double> stage_loads() const {
+    std::vector<double> by_worker(job_.workers.size());
+    for (std::uint32_t op = 0; op < job_.ops.size(); ++op)
+      by_worker[job_.ops[op].worker] += job_.computes(op) ? recorded_.own[op] : 0;
+    std::map<std::int64_t, std::vector<double>> by_stage;
+    for (std::size_t worker = 0; worker < by_worker.size(); ++worker)
+      by_stage[job_.workers[worker].stage].push_back(by_worker[worker]);
+    std::map<std::int64_t, double> loads;
+    double lightest = std::numeric_limits<double>::max();
+    for (auto& [stage, seconds] : by_stage)
+      lightest = std::min(lightest, loads[stage] = median_of(seconds));
+    for (auto& [stage, load] : loads) load = lightest > 0 ? load / lightest : 1;
+    return loads;
+  }
+
   // Stages hold different weights, so a collective is compared with its own stage's, unless that
-  // whole stage stands far out. Hops all carry the same.
+  // whole stage stands far out, even for its share of the work. Hops all carry the same.
   void level_transfers() {
     constexpr double far_out = 2;
     const Units units = units_of(graph_, recorded_.own, false, [&](std::uint32_t op) {
@@ -169,6 +186,7 @@ class Decomposer {
     std::vector<double> by_kind(job_.kinds.size());
     for (std::size_t at = 0; at < each.size(); ++at) by_kind[op_of(units.all[at]).kind] = each[at];
     const std::vector<double> in_turn = medians_by_turn(units);
+    const std::map<std::int64_t, double> loads = stage_loads();
     for (std::uint32_t op = 0; op < job_.ops.size(); ++op) {
       const std::uint32_t kind = job_.ops[op].kind;
       if (job_.computes(op)) continue;
@@ -178,8 +196,9 @@ class Decomposer {
       }
       const Unit& unit = units.all[units.of_op[op]];
       const double elsewhere = by_kind[kind] * unit.ops;
+      const double load = loads.at(job_.workers[job_.ops[op].worker].stage);
       parts_.clean.own[op] =
-          in_turn[op] * (unit.usual > far_out * elsewhere ? elsewhere / unit.usual : 1);
+          in_turn[op] * (unit.usual > far_out * load * elsewhere ? elsewhere / unit.usual : 1);
     }
   }
 

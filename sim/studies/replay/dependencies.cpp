@@ -25,8 +25,8 @@ bool DependencyFinder::takes_receive(const RecordedOp& op) const {
           op.chunk != (kind.direction == OpKind::Direction::forward ? 0 : last_chunk_));
 }
 
-Seconds DependencyFinder::end_those_before(const RecordedOp& op) {
-  Seconds latest_end = Seconds::min();
+DependencyFinder::Ends DependencyFinder::end_those_before(const RecordedOp& op) {
+  Ends ends;
   for (auto& [key, stream] : streams_) {
     for (; !stream.running.empty(); stream.running.pop_front()) {
       const RecordedOp& earlier = job_.ops[stream.running.front()];
@@ -35,23 +35,28 @@ Seconds DependencyFinder::end_those_before(const RecordedOp& op) {
       if (job_.kinds[earlier.kind].scope == OpKind::Scope::receive)
         stream.unused.push_back(*stream.ended);
     }
-    if (stream.ended) latest_end = std::max(latest_end, job_.ops[*stream.ended].end);
+    if (!stream.ended) continue;
+    const RecordedOp& last = job_.ops[*stream.ended];
+    ends.nearest = std::min(ends.nearest, abs(op.start - last.end));
+    if (!job_.kinds[last.kind].is_hop()) ends.busy_until = std::max(ends.busy_until, last.end);
   }
-  return latest_end;
+  return ends;
 }
 
 // Any collective that ended while the GPU was idle may have held compute back. Otherwise it takes
-// better evidence: to have ended last, and for a hop, after the GPU had stood idle for a while.
+// better evidence: to have ended nearest to the start, and for a hop, at the very start or after
+// the GPU had stood idle for a while.
 bool DependencyFinder::held_back(const RecordedOp& last, std::uint32_t number,
-                                 Seconds latest_end) const {
+                                 const Ends& ends) const {
   const Stream& compute = streams_.at(compute_stream);
-  const Seconds idle_from = compute.ended ? job_.ops[*compute.ended].end : Seconds::min();
-  if (is_computing() || last.end < idle_from) return false;
+  if (is_computing() || (compute.ended && last.end < job_.ops[*compute.ended].end)) return false;
   const RecordedOp& op = job_.ops[number];
   const OpKind& its = job_.kinds[last.kind];
-  const bool is_last = last.end + batched_within >= latest_end;
-  if (!its.is_hop()) return job_.computes(number) || is_last;
-  return is_last && idle_from + slack_between(last, op) < last.end &&
+  const Seconds distance = abs(op.start - last.end);
+  const bool is_nearest = distance - batched_within <= ends.nearest;
+  if (!its.is_hop()) return job_.computes(number) || is_nearest;
+  const Seconds least_idle = distance < batched_within ? batched_within : slack_between(last, op);
+  return is_nearest && ends.busy_until + least_idle < last.end &&
          (its.scope == OpKind::Scope::send || follows_at_once(last, op));
 }
 
@@ -59,7 +64,7 @@ std::vector<std::uint32_t> DependencyFinder::waits_of(std::uint32_t number) {
   const RecordedOp& op = job_.ops[number];
   const OpKind& kind = job_.kinds[op.kind];
   const bool computes = job_.computes(number);
-  const Seconds latest_end = end_those_before(op);
+  const Ends ends = end_those_before(op);
   Stream& compute = streams_[compute_stream];
   Stream& own = computes ? compute : streams_[{op.kind, op.group}];
   const auto follows = [&](const Stream& stream) {
@@ -82,7 +87,7 @@ std::vector<std::uint32_t> DependencyFinder::waits_of(std::uint32_t number) {
       waits.push_back(stream.unused.front());
       stream.unused.pop_front();
     } else if (&stream == &own || &stream == &compute || waits_for_all ||
-               held_back(last, number, latest_end)) {
+               held_back(last, number, ends)) {
       waits.push_back(*stream.ended);
     }
   }

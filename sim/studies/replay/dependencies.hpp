@@ -27,6 +27,12 @@ class DependencyFinder {
   [[nodiscard]] bool is_computing() const { return !streams_.at(compute_stream).running.empty(); }
 
  private:
+  /// Of all that has ended when an operation starts.
+  struct Ends {
+    Seconds nearest = Seconds::max();     // its distance from that start
+    Seconds busy_until = Seconds::min();  // with compute or collectives
+  };
+
   struct Stream {
     std::deque<std::uint32_t> running;
     std::optional<std::uint32_t> ended;
@@ -34,10 +40,9 @@ class DependencyFinder {
   };
 
   [[nodiscard]] bool takes_receive(const RecordedOp& op) const;
-  /// Gives the latest end so far.
-  Seconds end_those_before(const RecordedOp& op);
+  Ends end_those_before(const RecordedOp& op);
   [[nodiscard]] bool held_back(const RecordedOp& last, std::uint32_t number,
-                               Seconds latest_end) const;
+                               const Ends& ends) const;
 
   static constexpr std::pair<std::int64_t, std::int32_t> compute_stream{-1, -1};
 

@@ -130,6 +130,16 @@ class Recorder {
       }
     }
     Duration time = records[span.end - 1].end;
+    // A call that overlaps the pass's last kernel may outlast it.
+    for (const EventId event : own().op(span.end).after) {
+      const std::uint32_t awaited = op_of(event);
+      const Op& op = own().op(awaited);
+      if (op.communication == Op::computes ||
+          !name_in_table(op.membership, collective_of(op)->op).empty())
+        continue;
+      block(awaited, std::max(records[awaited].end - time, Duration{}));
+      time = std::max(time, records[awaited].end);
+    }
     for (const auto& [membership, blocked] : by_membership) time -= blocked.time;
     RecordedOp& row = add(span.pass.is_forward() ? "forward-compute" : "backward-compute",
                           records[span.begin].start, time, Op{});
