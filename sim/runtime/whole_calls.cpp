@@ -11,7 +11,7 @@ namespace {
 /// Max-min sharing among whole calls splits a link a little otherwise than among their messages.
 constexpr double sharing_error = 0.1;
 /// Of what a faster group would have gained, little lasts: the job soon waits for the slowest.
-constexpr double lock_step_error = 0.2;
+constexpr double lock_step_error = 0.15;
 /// A flow's end is rounded to the clock.
 constexpr Duration flow_rounding{4};
 /// A call that has waited through more changes than this is taken to have met one.
@@ -231,7 +231,8 @@ void WholeCalls::finish(std::uint32_t id) {
                             : solo.lasts;
   Seconds error = running.error + solo.error + sharing_error * running.shared + paused;
   if (const auto& lock_step = context_.folding.lock_step)
-    error += lock_step_error * lock_step->spread[call.group] * Seconds{solo.lasts};
+    error +=
+        lock_step_error * (lock_step->spread[call.group] * Seconds{solo.lasts} + running.shared);
   if (running.is_touched) error += running.burstiness * Seconds{took} + Duration{1};
   if (is_stretched) error += std::min(solo.paused, running.is_touched ? took : running.shared);
   if (call.record != nullptr) {

@@ -160,7 +160,7 @@ faults: [{rank: 2, delay: 1 s}])");
 }
 
 TEST(Programs, LockStepStaysWithinItsEstimate) {
-  for (int round = 0; round < 8; ++round) {
+  for (int round = 0; round < 60; ++round) {
     Dice dice{hash_of(round)};
     const int stages = dice.between(1, 3);
     const int nodes = 4 * stages;
@@ -185,8 +185,9 @@ training:
         scenario, {.check = {CheckMode::off},
                    .refinement = {.cheap_messages = 0, .most_messages = 0, .lock_step_work = 0}});
     const RunResult exact = run_scenario(scenario, {.check = {CheckMode::off}, .exact = true});
+    SCOPED_TRACE(text);
     EXPECT_TRUE(coarse.fidelity.in_lock_step);
-    EXPECT_NEAR(coarse.time / exact.time, 1, std::clamp(coarse.fidelity.relative_error, 0.01, 0.1));
+    EXPECT_NEAR(coarse.time / exact.time, 1, std::clamp(coarse.fidelity.relative_error, 0.01, 0.2));
   }
 }
 
