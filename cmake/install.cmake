@@ -20,7 +20,8 @@ install(DIRECTORY docs TYPE DOC)
 # What the manual links to, at the same relative paths.
 install(DIRECTORY configs/examples configs/presets DESTINATION ${CMAKE_INSTALL_DOCDIR}/configs)
 foreach(file configs/scenario.schema.json scripts/packages.sh tests/bench/bare_loops.cpp
-    tests/validation/runs.csv tests/validation/points.csv reports/pages/vendor/README.md reports/pages/vendor/LICENSES.txt)
+    tests/validation/runs.csv tests/validation/points.csv tests/validation/training.jsonl
+    reports/pages/vendor/README.md reports/pages/vendor/LICENSES.txt)
   cmake_path(GET file PARENT_PATH folder)
   install(FILES ${file} DESTINATION ${CMAKE_INSTALL_DOCDIR}/${folder})
 endforeach()
