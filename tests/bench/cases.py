@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import scenarios
 from measure import Measurement, Programs
-from scenarios import ALL_TO_ALL, RING, OneSwitch, Scenario
+from scenarios import ALL_TO_ALL, RING, Input, OneSwitch, RecordedJob, Scenario
 
 # SimGrid merges events that are under a nanosecond apart, and rates within 1e-5 of each other.
 AGREEMENT = 1e-5
@@ -31,7 +31,7 @@ Target = Callable[[Programs, Measurement], Verdict]
 
 @dataclass(frozen=True)
 class Case:
-    scenario: Scenario | str
+    scenario: Input
     targets: tuple[Target, ...]
     words: str = "run"
     checks_by_default: bool = True
@@ -89,7 +89,7 @@ def a_message_costs(most: float, smaller: Scenario) -> Target:
     )
 
 
-def grows_at_most(most: float, smaller: str) -> Target:
+def grows_at_most(most: float, smaller: RecordedJob) -> Target:
     def compare(programs: Programs, run: Measurement) -> Verdict:
         small = programs.collsim(smaller, "replay")
         time, memory = run.wall_s / small.wall_s, run.peak_bytes / small.peak_bytes
@@ -114,7 +114,7 @@ def check_cost(programs: Programs, case: Case, unchecked: Measurement) -> Verdic
 
 LATE_RING = scenarios.jittery_ring(1024, faults=[{"rank": 3, "delay": "2 ms"}])
 TRIALS = scenarios.jittery_ring(1024, trials=1000)
-RECORDED = scenarios.recorded_job(44)
+RECORDED = RecordedJob(44)
 ECMP_RING = scenarios.dgx_h100(128, "ring", routing="ecmp", oversubscription="2:1", jitter="50 ns")
 
 CASES = {
@@ -148,7 +148,7 @@ CASES = {
     "auto-deepseek": Case(scenarios.tuned_deepseek_v3(), (baselines(3),)),
     "replay": Case(RECORDED, (baselines(0.25),), "replay", checks_by_default=False),
     "replay-tenfold": Case(
-        scenarios.recorded_job(440), (grows_at_most(12, RECORDED),), "replay", checks_by_default=False
+        RecordedJob(440), (grows_at_most(12, RECORDED),), "replay", checks_by_default=False
     ),
     "plan-405b": Case(
         scenarios.planning_study(), (baselines(30), points_run(40)), "plan", checks_by_default=False, threads=2

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from scenarios import OneSwitch, Scenario
+from scenarios import Input, OneSwitch, RecordedJob
 
 # A program runs again until it has used this long or run this often.
 ENOUGH_S = 3.0
@@ -45,7 +45,7 @@ class Programs:
     def __init__(self, build: Path, scratch: Path) -> None:
         self.build = build
         self.scratch = scratch
-        self.files: dict[str, Path] = {}
+        self.files: dict[str | RecordedJob, Path] = {}
         self.known: dict[tuple[str, ...], Measurement] = {}
 
     def measure(self, program: str, *arguments: str) -> Measurement:
@@ -63,11 +63,14 @@ class Programs:
     def bare_loop_s(self, loop: str, size: int) -> float:
         return float(self.measure("tests/bench/bare_loops", loop, str(size)).answer["seconds_each"])
 
-    def collsim(
-        self, scenario: Scenario | str, words: str = "run", check: str = "off", threads: int = 1
-    ) -> Measurement:
-        text = scenario if isinstance(scenario, str) else json.dumps(scenario)  # JSON is YAML
-        file = self.files.setdefault(text, self.scratch / f"{len(self.files)}.yaml")
-        file.write_text(text)
+    def file_of(self, given: Input) -> str:
+        content = json.dumps(given) if isinstance(given, dict) else given  # JSON is YAML
+        path = self.files.setdefault(content, self.scratch / str(len(self.files)))
+        with path.open("w") as file:
+            # Line by line, or a large table would raise the peak of every later child.
+            file.writelines([content] if isinstance(content, str) else content.lines())
+        return str(path)
+
+    def collsim(self, given: Input, words: str = "run", check: str = "off", threads: int = 1) -> Measurement:
         flags = ["--json", "--threads", str(threads), *([] if words == "replay" else ["--check", check])]
-        return self.measure("collsim", *words.split(), str(file), *flags)
+        return self.measure("collsim", *words.split(), self.file_of(given), *flags)

@@ -1,6 +1,8 @@
 """What the benchmarks simulate."""
 
+import itertools
 import random
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -167,19 +169,25 @@ def planning_study() -> str:
     return (Path(__file__).parents[2] / "configs/examples/study-405b.yaml").read_text()
 
 
-def recorded_job(steps: int) -> str:
+@dataclass(frozen=True)
+class RecordedJob:
     """A table of 16 workers and 2,664 operations a step. One worker is slow."""
-    draws = random.Random(1)
-    rows = ["step,rank,dp_rank,stage,optype,start_ts,duration"]
-    for step in range(steps):
-        for rank in range(16):
+
+    steps: int
+
+    def lines(self) -> Iterator[str]:
+        draws = random.Random(1)
+        yield "step,rank,dp_rank,stage,optype,start_ts,duration\n"
+        for step, rank in itertools.product(range(self.steps), range(16)):
             slowdown = 2 if rank == 0 else 1
+            place = f"{step},{rank},{rank // 4},{rank % 4}"
             for turn in range(83 + rank % 2):
                 start = 90 * step + turn
                 kind = ["forward-compute", "backward-compute"][turn % 2]
                 busy = slowdown * draws.uniform(0.4, 0.41)
-                place = f"{step},{rank},{rank // 4},{rank % 4}"
-                rows.append(f"{place},{kind},{start},{busy:.6f}")
+                yield f"{place},{kind},{start},{busy:.6f}\n"
                 if turn < 83:
-                    rows.append(f"{place},grads-reduce-scatter,{start + busy:.6f},{1 - busy:.6f}")
-    return "\n".join(rows)
+                    yield f"{place},grads-reduce-scatter,{start + busy:.6f},{1 - busy:.6f}\n"
+
+
+Input = Scenario | str | RecordedJob
