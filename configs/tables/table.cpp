@@ -19,7 +19,9 @@ constexpr char no_separator = '\n';
 constexpr std::size_t most_title_lines = 1000;
 
 std::vector<std::string> table_cells(std::string_view line, char separator) {
-  std::vector<std::string> cells(1);
+  std::vector<std::string> cells;
+  cells.reserve(std::ranges::count(line, separator) + 1);
+  cells.emplace_back();
   bool quoted = false;
   for (std::size_t at = 0; at < line.size(); ++at) {
     if (quoted && line.substr(at).starts_with("\"\"")) {
