@@ -72,30 +72,40 @@ std::uint32_t combine_bf16_pair(std::uint32_t left, std::uint32_t right) {
 }
 
 template <class Out, class Right, Operator op>
+void combine_elements(void* out, const void* left, const void* right, std::size_t begin,
+                      std::size_t count) {
+#pragma omp simd
+  for (std::size_t i = 0; i < count; ++i) {
+    round_into<Out>(out, begin + i,
+                    combine<op>(value_at<Out>(left, begin + i), value_at<Right>(right, begin + i)));
+  }
+}
+
+/// Whole blocks have a fixed length, so that their loops need no remainder.
+template <class Out, class Right, Operator op>
 [[gnu::flatten]] void combine_loop(void* out, const void* left, const void* right,
                                    std::size_t count) {
   constexpr std::size_t block = block_bytes / sizeof(typename Right::Stored);
-  for (std::size_t begin = 0; begin < count; begin += block) {
-    const std::size_t end = std::min(begin + block, count);
-    if (end - begin == block) {
+  std::size_t begin = 0;
+  for (; begin + block <= count; begin += block) {
+    if constexpr (narrower_than_fp32<Right>) {
       prefetch_block(left, begin * sizeof(typename Out::Stored));
       prefetch_block(right, begin * sizeof(typename Right::Stored));
     }
-    std::size_t rest = begin;
     if constexpr (std::is_same_v<Out, Bf16>) {
       using Pair = Native<std::uint32_t>;
 #pragma omp simd
-      for (std::size_t i = begin / 2; i < end / 2; ++i) {
-        round_into<Pair>(out, i,
-                         combine_bf16_pair<op>(value_at<Pair>(left, i), value_at<Pair>(right, i)));
+      for (std::size_t i = 0; i < block / 2; ++i) {
+        const std::size_t pair = (begin / 2) + i;
+        round_into<Pair>(
+            out, pair,
+            combine_bf16_pair<op>(value_at<Pair>(left, pair), value_at<Pair>(right, pair)));
       }
-      rest = end / 2 * 2;
-    }
-#pragma omp simd
-    for (std::size_t i = rest; i < end; ++i) {
-      round_into<Out>(out, i, combine<op>(value_at<Out>(left, i), value_at<Right>(right, i)));
+    } else {
+      combine_elements<Out, Right, op>(out, left, right, begin, block);
     }
   }
+  combine_elements<Out, Right, op>(out, left, right, begin, count - begin);
 }
 
 template <class Out, class Right>
