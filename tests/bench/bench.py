@@ -7,8 +7,10 @@ import tempfile
 from pathlib import Path
 
 from cases import CASES, check_cost, baseline_s
+from growth import print_growth
 from measure import Programs
 
+GROWTH = "growth"
 REDUCTIONS = "reductions"
 
 
@@ -26,7 +28,7 @@ def run_case(programs: Programs, name: str) -> bool:
 
 
 def main() -> int:
-    known = [*CASES, REDUCTIONS]
+    known = [*CASES, GROWTH, REDUCTIONS]
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("--build", type=Path, required=True, help="the CMake build folder")
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"of: {', '.join(known)}")
@@ -41,6 +43,8 @@ def main() -> int:
         if chosen:
             print(f"The baseline, SimGrid's ring of 1,024 ranks: {baseline_s(programs):.2f} s")
         passed = [run_case(programs, name) for name in chosen]
+        if GROWTH in names:
+            print_growth(programs)
     if REDUCTIONS in names:
         print(flush=True)
         reductions = subprocess.run([arguments.build / "tests/bench/reduction_bench"], check=False)

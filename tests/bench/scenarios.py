@@ -114,10 +114,10 @@ def llama_405b(nodes: int = 2048) -> Scenario:
     return {"cluster": dgx_cluster(nodes), "training": training}
 
 
-def troubled_llama_405b() -> Scenario:
+def troubled_llama_405b(nodes: int = 2048) -> Scenario:
     flapping = {"down": True, "start": "1 s", "duration": "20 ms", "every": "500 ms"}
-    faults = [{"rank": 5000, "slowdown": 1.2}, dict(flapping, nic="node700.nic3")]
-    return {**llama_405b(), "faults": faults}
+    faults = [{"rank": 5 * nodes // 2, "slowdown": 1.2}, dict(flapping, nic=f"node{nodes // 3}.nic3")]
+    return {**llama_405b(nodes), "faults": faults}
 
 
 def all_to_all(cluster: Scenario, size: str = "1 GiB", **keys: object) -> Scenario:
@@ -129,26 +129,26 @@ def wide_all_to_all() -> Scenario:
     return all_to_all({"nodes": 540, "node": {"preset": "dgx-a100", "gpus": 4}, "network": network})
 
 
-def staggered_all_to_all() -> Scenario:
-    cluster = dgx_cluster(32, "ecmp", type="fat_tree", oversubscription="2:1")
+def staggered_all_to_all(nodes: int = 32) -> Scenario:
+    cluster = dgx_cluster(nodes, "ecmp", type="fat_tree", oversubscription="2:1")
     late = {"rank": "all", "delay": {"distribution": "uniform", "max": "5 ms"}}
     return all_to_all(cluster, faults=[late])
 
 
-def scattered_experts() -> Scenario:
-    """64 experts on 512 GPUs, whose nodes are taken in a random order."""
+def scattered_experts(nodes: int = 64) -> Scenario:
+    """64 experts, on nodes that are taken in a random order."""
     attention = {"layers": 16, "hidden": 4096, "heads": 32, "kv_heads": 8, "vocabulary": 32000}
     experts = {"ffn": 14336, "gated": True, "experts": 64, "experts_per_token": 2, "expert_ffn": 7168}
     training = {
         "model": attention | experts,
         "sequence_length": 4096,
-        "global_batch": 1024,
+        "global_batch": 16 * nodes,
         "parallelism": {"expert": 64},
         "flash_attention": True,
         "sharding": "zero1",
     }
-    job = {"name": "experts", "nodes": 64, "placement": "random", "training": training}
-    return {"cluster": dgx_cluster(64, "ecmp"), "jobs": [job]}
+    job = {"name": "experts", "nodes": nodes, "placement": "random", "training": training}
+    return {"cluster": dgx_cluster(nodes, "ecmp"), "jobs": [job]}
 
 
 def late_nccl_ring(nodes: int) -> Scenario:
