@@ -81,8 +81,10 @@ class DualPipe {
     repeat(inward, "IwF");
     repeat(each_way_ - stages_ + depth_ + 1, "fBFb");
     repeat(inward, "BFb");
-    for (int turn = 0; turn < 2 * (depth_ + 1); ++turn)
-      take((turn > depth_ ? "Ii" : "Bb")[turn % 2]);
+    for (int turn = 0; turn < 2 * (depth_ + 1); ++turn) {
+      const std::string_view letters = turn > depth_ ? "Ii" : "Bb";
+      take(letters[turn % 2]);
+    }
     repeat(inward, "wi");
     repeat(depth_ + 1, "w");
     return std::move(all_);
