@@ -129,11 +129,11 @@ std::string blame_table(const Cluster& cluster, const BlameList& list) {
     text += summary_line("", "... and more, which --json lists");
   }
   if (list.chaotic_spread > Duration{}) {
-    text +=
-        fmt::format("  {} by {}.\n",
-                    list.is_chaotic ? "The run is chaotic: an imperceptible change moves its time"
-                                    : "The fast paths leave these uncertain",
-                    to_text(list.chaotic_spread));
+    text += fmt::format("  {} {}.\n",
+                        list.is_chaotic
+                            ? "The run is chaotic: an imperceptible change moves its time by"
+                            : "The fast paths cannot resolve costs under",
+                        to_text(list.chaotic_spread));
   }
   return text;
 }

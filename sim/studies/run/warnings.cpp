@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "sim/workloads/one_call.hpp"
 #include "sim/workloads/replay_facts.hpp"
@@ -92,7 +91,7 @@ std::vector<std::string> warnings_of(const Scenario& scenario,
         "the time may be off by an estimated {:.0f}%: some collectives ran as steady flows, though "
         "they met each other, a late rank or a change in the network. They have too many messages "
         "to time one by one, but --exact does that",
-        std::ceil(100 * result.fidelity.relative_error)));
+        100 * result.fidelity.relative_error));
   }
   if (!result.check.fallback.empty())
     warnings.push_back("the data check ran on the CPU, because " + result.check.fallback);
