@@ -136,33 +136,29 @@ void JobGraph::find_own_times() {
   }
 }
 
-// Kahn's algorithm, with a stack so that a replay stays on few workers at a time, and in the cache.
-// Where a damaged trace makes a cycle, a call does not wait for all its members.
+// Kahn's algorithm. Where a damaged trace makes a cycle, a call does not wait for all its members.
 void JobGraph::order_events() {
   const auto ops = static_cast<std::uint32_t>(facts_.size());
   const auto followers = followers_of(waits_);
   std::vector<std::size_t> waiting(ops);
   std::vector<std::size_t> absent(calls_.members.rows());
   std::vector<bool> has_ended(ops);
-  std::vector<std::uint32_t> ready;
   for (std::size_t call = 0; call < absent.size(); ++call)
     absent[call] = calls_.members[call].size();
   for (std::uint32_t op = 0; op < ops; ++op) {
-    if (waiting[op] = waits_[op].size(); waiting[op] == 0) ready.push_back(2 * op);
+    if (waiting[op] = waits_[op].size(); waiting[op] == 0) events_.push_back(2 * op);
   }
   const auto end = [&](std::uint32_t op) {
-    if (!has_ended[op]) ready.push_back(2 * op + 1);
+    if (!has_ended[op]) events_.push_back(2 * op + 1);
     has_ended[op] = true;
   };
   std::uint32_t stuck = 0;
-  while (events_.size() < 2 * std::size_t{ops}) {
-    while (ready.empty()) end(stuck++);
-    events_.push_back(ready.back());
-    ready.pop_back();
-    const std::uint32_t op = events_.back() / 2;
-    if (events_.back() % 2 == 1) {
+  for (std::size_t next = 0; next < 2 * std::size_t{ops}; ++next) {
+    while (next == events_.size()) end(stuck++);
+    const std::uint32_t op = events_[next] / 2;
+    if (events_[next] % 2 == 1) {
       for (const std::uint32_t later : followers[op]) {
-        if (--waiting[later] == 0) ready.push_back(2 * later);
+        if (--waiting[later] == 0) events_.push_back(2 * later);
       }
       continue;
     }
