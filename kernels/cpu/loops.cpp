@@ -1,6 +1,5 @@
 #include "kernels/cpu/loops.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
