@@ -116,7 +116,8 @@ def llama_405b(nodes: int = 2048) -> Scenario:
 
 def troubled_llama_405b(nodes: int = 2048) -> Scenario:
     flapping = {"down": True, "start": "1 s", "duration": "20 ms", "every": "500 ms"}
-    faults = [{"rank": 5 * nodes // 2, "slowdown": 1.2}, dict(flapping, nic=f"node{nodes // 3}.nic3")]
+    rank, node = 5000 * nodes // 2048, 700 * nodes // 2048
+    faults = [{"rank": rank, "slowdown": 1.2}, dict(flapping, nic=f"node{node}.nic3")]
     return {**llama_405b(nodes), "faults": faults}
 
 
