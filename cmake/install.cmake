@@ -17,13 +17,22 @@ install(FILES scripts/completion.bash RENAME collsim
   DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(FILES README.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
+
 # What the manual links to, at the same relative paths.
-install(DIRECTORY configs/examples configs/presets DESTINATION ${CMAKE_INSTALL_DOCDIR}/configs)
-foreach(file configs/scenario.schema.json scripts/packages.sh tests/bench/bare_loops.cpp
-    tests/validation/runs.csv tests/validation/points.csv tests/validation/training.jsonl
-    reports/pages/vendor/README.md reports/pages/vendor/LICENSES.txt)
-  cmake_path(GET file PARENT_PATH folder)
-  install(FILES ${file} DESTINATION ${CMAKE_INSTALL_DOCDIR}/${folder})
+install(FILES reports/pages/vendor/LICENSES.txt DESTINATION ${CMAKE_INSTALL_DOCDIR}/reports/pages/vendor)
+file(GLOB pages docs/*.md)
+foreach(page ${pages})
+  file(READ ${page} text)
+  string(REGEX MATCHALL "\\(\\.\\./[^)#]+" links "${text}")
+  list(TRANSFORM links REPLACE "^\\(\\.\\./" "")
+  foreach(link ${links})
+    cmake_path(GET link PARENT_PATH folder)
+    if(IS_DIRECTORY ${PROJECT_SOURCE_DIR}/${link})
+      install(DIRECTORY ${link} DESTINATION ${CMAKE_INSTALL_DOCDIR}/${folder})
+    else()
+      install(FILES ${link} DESTINATION ${CMAKE_INSTALL_DOCDIR}/${folder})
+    endif()
+  endforeach()
 endforeach()
 
 set(CPACK_GENERATOR DEB)
