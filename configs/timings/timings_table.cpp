@@ -25,6 +25,11 @@ struct TimingColumns {
     iteration = titled({"iteration", "iter", "it", "step"});
     start = titled({"start", "starttime", "started", "begin", "begintime", "tstart", "ts"});
     end = titled({"end", "endtime", "ended", "finish", "finishtime", "finished", "stop", "tend"});
+    if (!start && titled({"optype"})) {
+      // A table of operations is in seconds.
+      start = titled({"startts"});
+      if (start) unstated_unit = "s";
+    }
     if (!start || !end)
       duration = titled({"duration", "dur", "elapsed", "elapsedtime", "time", "latency"});
   }
@@ -36,6 +41,7 @@ struct TimingColumns {
   Position start;
   Position end;
   Position duration;
+  std::string unstated_unit;
 };
 
 std::int64_t count_in(const Table& table, const Table::Row& row, std::size_t column) {
@@ -58,7 +64,10 @@ std::vector<TimingRow> rows_of_table(std::string_view text, const Location& file
   }
   const TimingColumns columns{table->header().cells};
   std::vector<std::string> units;
-  for (const auto& title : table->header().cells) units.push_back(ColumnTitle::of(title).time_unit);
+  for (const auto& title : table->header().cells) {
+    const std::string unit = ColumnTitle::of(title).time_unit;
+    units.push_back(unit.empty() ? columns.unstated_unit : unit);
+  }
 
   std::vector<TimingRow> rows;
   std::vector<Location> passed_over;

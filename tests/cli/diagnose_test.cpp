@@ -74,6 +74,13 @@ TEST_F(Diagnose, ReadsTheTableAsPeopleSaveIt) {
   }
 }
 
+TEST_F(Diagnose, ReadsATableOfOperations) {
+  call_program({"run", scenario, "--check=off", "--set", "faults=[{rank: 3, delay: 2 ms}]", "--ops",
+                folder.path("ops.csv")});
+  EXPECT_EQ(diagnose(folder.read("ops.csv")).status, 0);
+  EXPECT_THAT(folder.read("replay.yaml"), HasSubstr("{rank: 3, delay: 2 ms}"));
+}
+
 TEST_F(Diagnose, RefusesABadTableByLine) {
   for (const auto& [table, complaint] : std::vector<std::pair<std::string, std::string>>{
            {"who,when\n1,2\n", "no header"},
