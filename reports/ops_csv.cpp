@@ -2,13 +2,14 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <map>
+
+#include "sim/studies/replay/worker_grid.hpp"
 
 namespace collsim {
 
 std::string ops_csv(const RecordedJob& job) {
-  const std::int64_t stages = std::ranges::max(job.workers, {}, &RecordedWorker::stage).stage + 1;
+  const std::int64_t stages = grid_of(job).stages.count();
   std::string table =
       "dp_rank,stage,rank,step,optype,start_ts,duration,seq_id,mc,mb_id,gmc,group\n";
   std::map<std::uint32_t, std::int64_t> counted;

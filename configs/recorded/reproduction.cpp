@@ -16,7 +16,8 @@ std::string fault_line(const Cause& cause, const RecordedJob& job, const JobOutl
   std::string note;
   if (cause.worker) {
     const RecordedWorker& worker = job.workers[*cause.worker];
-    rank = std::to_string(worker.stage * outline.replicas + worker.dp_rank);
+    rank = std::to_string(outline.stages.place_of(worker.stage) * outline.replicas.count() +
+                          outline.replicas.place_of(worker.dp_rank));
     note = fmt::format("  # the trace's rank {}", worker.rank);
   }
   const auto line = [&](const std::string& keys) {
@@ -45,9 +46,11 @@ std::string fault_line(const Cause& cause, const RecordedJob& job, const JobOutl
 std::string reproducing_scenario(const RecordedJob& job, const JobOutline& outline,
                                  std::span<const Cause> causes, Seconds optimizer,
                                  double compute_factor) {
+  const std::int64_t stages = outline.stages.count();
+  const std::int64_t replicas = outline.replicas.count();
   // A layer has 12 hidden^2 weights of 2 bytes, which are gathered and reduced once each.
-  const double interleave = 1.0 * outline.chunks.size() / outline.stages;
-  const double others = std::max(1 - 1.0 / outline.replicas, 0.5);
+  const double interleave = 1.0 * outline.chunks.size() / stages;
+  const double others = std::max(1 - 1.0 / replicas, 0.5);
   const double weights = outline.exposed_data.count() * nic_bytes_per_s / 4 / others;
   const auto hidden =
       std::llround(std::clamp(std::sqrt(std::max(weights, 0.0) / 12), 1024.0, 262'144.0));
@@ -69,10 +72,10 @@ training:
   global_batch: {}
   parallelism: {{pipeline: {}}}
 )",
-      outline.stages * outline.replicas, outline.chunks.size(), hidden, tokens,
-      outline.micro_batches * outline.replicas, outline.stages);
+      stages * replicas, outline.chunks.size(), hidden, tokens, outline.micro_batches * replicas,
+      stages);
   if (interleave > 1) text += fmt::format("  interleave: {}\n", interleave);
-  if (outline.replicas > 1) text += "  sharding: zero1\n";
+  if (replicas > 1) text += "  sharding: zero1\n";
   text += "  stage_times:\n";
   for (const auto& [forward, backward] : outline.chunks)
     text +=

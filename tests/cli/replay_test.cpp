@@ -100,6 +100,48 @@ TEST(Replay, WritesAScenarioThatReproducesTheJob) {
   EXPECT_NEAR(step / replayed["observed_step_s"].get<double>(), 1, 0.05);
 }
 
+/// Three replicas of two stages, numbered from `first`, take four micro-batches of 1 s through
+/// hops of 0.25 s. The second stage of the last replica takes 2 s.
+std::string two_stages(int first, bool has_first_stage = true) {
+  std::string table = ops_header;
+  for (int replica = 0; replica < 3; ++replica) {
+    const auto add = [&](int stage, std::string_view kind, double start, double end) {
+      if (stage == 0 && !has_first_stage) return;
+      table += fmt::format("0,{},{},{},{},{},{}\n", 3 * stage + replica, first + replica,
+                           first + stage, kind, start, end - start);
+    };
+    double idle_from = 0;
+    for (int pass = 0; pass < 4; ++pass) {
+      const double arrived = pass + 1.25;
+      add(0, "forward-compute", pass, pass + 1);
+      add(0, "forward-send", pass + 1, arrived);
+      add(1, "forward-recv", pass + 1, arrived);
+      const double start = std::max(arrived, idle_from);
+      idle_from = start + (replica == 2 ? 2 : 1);
+      add(1, "forward-compute", start, idle_from);
+    }
+  }
+  return table;
+}
+
+TEST(Replay, TakesStagesAndReplicasThatCountFromOne) {
+  const ScratchFolder folder;
+  for (const int first : {0, 1}) {
+    const auto written = fmt::format("from-{}.yaml", first);
+    const auto result = json_of("replay", two_stages(first), {"-o", folder.path(written)});
+    EXPECT_THAT(result["findings"].dump(), testing::Not(HasSubstr("warning")));
+    EXPECT_NEAR(result["replayed_step_s"], 1.25 + 4 * 2, 1e-6);
+    EXPECT_GT(result["by_dp_rank"][std::to_string(first + 2)], 1);
+    EXPECT_THAT(folder.read(written), HasSubstr("nodes: 6\n"));
+    EXPECT_THAT(folder.read(written), HasSubstr("{rank: 5, slowdown: 2"));
+  }
+}
+
+TEST(Replay, TellsAMissingFirstStageFromCountingFromOne) {
+  EXPECT_THAT(json_of("replay", two_stages(0, false))["findings"].dump(),
+              HasSubstr("lacks 3 of the job's workers"));
+}
+
 TEST(Replay, NamesAGpuThatIsSlowInOnlySomeSteps) {
   std::string table = ops_header;
   for (int at = 0; at < 3 * 4 * 4; ++at) {

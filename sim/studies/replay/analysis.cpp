@@ -37,18 +37,18 @@ std::vector<std::string> doubts_about(const JobGraph& graph, const JobAnalysis& 
   std::vector<std::string> warnings;
   std::int64_t unmatched = 0;
   for (std::uint32_t op = 0; op < job.ops.size(); ++op) unmatched += graph.is_unmatched(op) ? 1 : 0;
+  const auto& [stages, replicas, chunks] = graph.grid();
   std::set<std::pair<std::int64_t, std::int64_t>> places;
-  for (const RecordedWorker& worker : job.workers) places.emplace(worker.dp_rank, worker.stage);
-  const std::int64_t missing =
-      (analysis.by_stage.rbegin()->first + 1) * (analysis.by_dp_rank.rbegin()->first + 1) -
-      std::ssize(places);
+  for (const RecordedWorker& worker : job.workers)
+    places.emplace(replicas.place_of(worker.dp_rank), stages.place_of(worker.stage));
+  const std::int64_t missing = stages.count() * replicas.count() - std::ssize(places);
   if (missing > 0) {
-    const std::int64_t stages = analysis.by_stage.rbegin()->first + 1;
     std::int64_t first = 0;
-    while (places.contains({first / stages, first % stages})) ++first;
+    while (places.contains({first / stages.count(), first % stages.count()})) ++first;
     warnings.push_back(fmt::format(
-        "the trace lacks {} of the job's workers, counting from 0, such as stage {} of replica {}",
-        missing, first % stages, first / stages));
+        "the trace lacks {} of the job's workers, counting from {}, such as stage {} of replica {}",
+        missing, replicas.first, stages.first + first % stages.count(),
+        replicas.first + first / stages.count()));
   }
   const Seconds step = analysis.replayed.mean_step();
   Seconds unexplained = step - analysis.ideal.mean_step();

@@ -22,7 +22,8 @@ bool DependencyFinder::takes_receive(const RecordedOp& op) const {
   const OpKind& kind = job_.kinds[op.kind];
   return kind.is_pass() &&
          (op.chunk < 0 ||
-          op.chunk != (kind.direction == OpKind::Direction::forward ? 0 : last_chunk_));
+          op.chunk !=
+              (kind.direction == OpKind::Direction::forward ? chunks_.first : chunks_.last));
 }
 
 DependencyFinder::Ends DependencyFinder::end_those_before(const RecordedOp& op) {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <span>
 
-#include "sim/studies/replay/recorded_job.hpp"
+#include "sim/studies/replay/worker_grid.hpp"
 
 namespace collsim {
 
@@ -19,8 +19,7 @@ inline constexpr Seconds batched_within{5e-6};
 /// seems to have held it back, a pass for its receive, and the optimizer for all.
 class DependencyFinder {
  public:
-  DependencyFinder(const RecordedJob& job, std::int32_t last_chunk)
-      : job_{job}, last_chunk_{last_chunk} {}
+  DependencyFinder(const RecordedJob& job, Numbering chunks) : job_{job}, chunks_{chunks} {}
 
   std::vector<std::uint32_t> waits_of(std::uint32_t number);
   /// When the last operation that it was given started.
@@ -47,7 +46,7 @@ class DependencyFinder {
   static constexpr std::pair<std::int64_t, std::int32_t> compute_stream{-1, -1};
 
   const RecordedJob& job_;
-  std::int32_t last_chunk_;
+  Numbering chunks_;
   std::vector<std::uint32_t> waits_of_compute_;                      // of the latest
   std::map<std::pair<std::int64_t, std::int32_t>, Stream> streams_;  // by kind and group
 };

@@ -20,11 +20,12 @@ Jagged<std::uint32_t> followers_of(const Jagged<std::uint32_t>& waits) {
 
 }  // namespace
 
-JobGraph::JobGraph(RecordedJob job) : job_{std::move(job)}, facts_(job_.ops.size()) {
+JobGraph::JobGraph(RecordedJob job)
+    : job_{std::move(job)}, grid_{grid_of(job_)}, facts_(job_.ops.size()) {
   std::ranges::stable_sort(job_.ops, {}, [](const RecordedOp& op) {
     return std::tie(op.worker, op.step, op.start, op.end);
   });
-  calls_ = match_calls(job_);
+  calls_ = match_calls(job_, grid_.stages);
   number_steps();
   align_clocks();
   find_dependencies();
@@ -72,7 +73,6 @@ void JobGraph::align_clocks() {
 }
 
 void JobGraph::find_dependencies() {
-  const std::int32_t last_chunk = std::ranges::max(job_.ops, {}, &RecordedOp::chunk).chunk;
   std::optional<DependencyFinder> finder;
   std::optional<std::uint32_t> last_before;  // to end, in the worker's step before
   std::optional<std::uint32_t> last_to_end;
@@ -83,7 +83,7 @@ void JobGraph::find_dependencies() {
     const std::uint32_t step = facts_[number].step;
     const bool same_worker = number > 0 && job_.ops[number - 1].worker == op.worker;
     if (!same_worker || facts_[number - 1].step != step) {
-      finder.emplace(job_, last_chunk);
+      finder.emplace(job_, grid_.chunks);
       const bool follows = same_worker && continues_[step] && facts_[number - 1].step + 1 == step;
       last_before = follows ? last_to_end : std::nullopt;
       last_to_end.reset();

@@ -23,6 +23,7 @@ class JobGraph {
 
   /// With the clocks aligned, and the operations in the order of their starts, worker by worker.
   [[nodiscard]] const RecordedJob& job() const { return job_; }
+  [[nodiscard]] const WorkerGrid& grid() const { return grid_; }
   [[nodiscard]] const OpTimes& recorded() const { return recorded_; }
   [[nodiscard]] const std::vector<std::int64_t>& steps() const { return steps_; }
   [[nodiscard]] std::uint32_t step_of(std::uint32_t op) const { return facts_[op].step; }
@@ -65,6 +66,7 @@ class JobGraph {
   void time_steps(Replay& replay) const;
 
   RecordedJob job_;
+  WorkerGrid grid_;
   MatchedCalls calls_;
   std::vector<std::int64_t> steps_;
   std::vector<bool> continues_;  // by step: whether it follows the one before on one clock

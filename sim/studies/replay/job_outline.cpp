@@ -19,12 +19,12 @@ void average_chunks(JobOutline& outline, std::span<const double> visits) {
   const PassTimes* seen = nullptr;
   for (std::size_t slot = 0; slot < outline.chunks.size(); ++slot) {
     PassTimes& chunk = outline.chunks[slot];
-    const double count = visits[slot % outline.stages] * outline.micro_batches;
+    const double count = visits[slot % visits.size()] * outline.micro_batches;
     if (count > 0) seen = &(chunk = {chunk.forward / count, chunk.backward / count});
   }
   // A stage of which no worker was traced is taken to be like another.
   for (std::size_t slot = 0; slot < outline.chunks.size(); ++slot) {
-    if (visits[slot % outline.stages] == 0) outline.chunks[slot] = *seen;
+    if (visits[slot % visits.size()] == 0) outline.chunks[slot] = *seen;
   }
 }
 
@@ -33,27 +33,29 @@ void average_chunks(JobOutline& outline, std::span<const double> visits) {
 JobOutline outline_of(const JobGraph& graph, const Decomposition& parts) {
   using enum OpKind::Scope;
   const RecordedJob& job = graph.job();
-  JobOutline outline{
-      .stages = std::ranges::max(job.workers, {}, &RecordedWorker::stage).stage + 1,
-      .replicas = std::ranges::max(job.workers, {}, &RecordedWorker::dp_rank).dp_rank + 1,
-      .exposed_data = exposed_data_time(graph, parts.clean)};
-  const std::int64_t listed = std::ranges::max(job.ops, {}, &RecordedOp::chunk).chunk + 1;
-  const bool has_chunks = listed > 0 && listed % outline.stages == 0;
+  const WorkerGrid& grid = graph.grid();
+  JobOutline outline{.stages = grid.stages,
+                     .replicas = grid.replicas,
+                     .exposed_data = exposed_data_time(graph, parts.clean)};
+  const std::int64_t stages = grid.stages.count();
+  const std::int64_t listed = grid.chunks.count();
+  const bool has_chunks = listed > 0 && listed % stages == 0;
   const bool has_passes = std::ranges::any_of(job.kinds, &OpKind::is_pass);
-  outline.chunks.resize(has_chunks ? listed : outline.stages);
-  std::vector<double> visits(outline.stages);  // a worker's steps, by stage
+  outline.chunks.resize(has_chunks ? listed : stages);
+  std::vector<double> visits(stages);  // a worker's steps, by stage
   double forwards = 0;
   double hops = 0;
   Seconds* pass = nullptr;
   for (std::uint32_t number = 0; number < job.ops.size(); ++number) {
     const RecordedOp& op = job.ops[number];
     const OpKind& kind = job.kinds[op.kind];
-    const std::int64_t stage = job.workers[op.worker].stage;
+    const std::int64_t stage = grid.stages.place_of(job.workers[op.worker].stage);
     if (number == 0 || op.worker != job.ops[number - 1].worker ||
         op.step != job.ops[number - 1].step)
       ++visits[stage];
     const Seconds time{parts.clean.own[number] * parts.stage[number] * parts.sequence[number]};
-    PassTimes& chunk = outline.chunks[has_chunks && op.chunk >= 0 ? op.chunk : stage];
+    PassTimes& chunk =
+        outline.chunks[has_chunks && op.chunk >= 0 ? grid.chunks.place_of(op.chunk) : stage];
     if (kind.is_pass()) {
       forwards += kind.direction == OpKind::Direction::forward ? 1 : 0;
       *(pass = kind.direction == OpKind::Direction::forward ? &chunk.forward : &chunk.backward) +=
@@ -71,9 +73,9 @@ JobOutline outline_of(const JobGraph& graph, const Decomposition& parts) {
     }
   }
   const double all_visits = std::reduce(visits.begin(), visits.end());
-  const double passes = has_passes ? forwards / all_visits * outline.stages / outline.chunks.size()
-                                   : hops / all_visits * outline.stages /
-                                         std::max<double>(2 * (outline.stages - 1), 1);
+  const double passes = has_passes
+                            ? forwards / all_visits * stages / outline.chunks.size()
+                            : hops / all_visits * stages / std::max<double>(2 * (stages - 1), 1);
   outline.micro_batches = std::max(std::llround(passes), 1LL);
   outline.optimizer /= all_visits;
   outline.hop /= std::max(hops, 1.0);

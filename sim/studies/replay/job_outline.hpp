@@ -7,8 +7,8 @@ namespace collsim {
 
 /// A recorded job without its stragglers, as far as a training scenario can say it.
 struct JobOutline {
-  std::int64_t stages = 1;
-  std::int64_t replicas = 1;
+  Numbering stages;
+  Numbering replicas;
   std::int64_t micro_batches = 1;
   std::vector<PassTimes> chunks;  // in the model's order, with what the passes waited for within
   Seconds optimizer{};

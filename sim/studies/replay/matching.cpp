@@ -34,17 +34,16 @@ std::vector<std::int64_t> lanes_of(const RecordedJob& job) {
 
 /// Equal for the operations of a step that form one series of calls.
 std::uint64_t series_of(const RecordedOp& op, const RecordedJob& job, std::int64_t lane,
-                        std::int64_t stages) {
+                        Numbering stages) {
   using enum OpKind::Scope;
   const OpKind& kind = job.kinds[op.kind];
   const auto& [rank, dp_rank, stage] = job.workers[op.worker];
   if (op.group >= 0) return hash_of(op.step, op.group, kind.is_hop() ? ~0U : op.kind);
-  const std::int64_t onward = kind.direction == OpKind::Direction::backward ? stages - 1 : 1;
+  const std::int64_t back = kind.direction == OpKind::Direction::backward ? 1 : stages.count() - 1;
+  const std::int64_t sender = stages.first + (stages.place_of(stage) + back) % stages.count();
   switch (kind.scope) {
     case send: return hash_of(op.step, kind.direction, dp_rank, lane, stage, send);
-    case receive:
-      return hash_of(op.step, kind.direction, dp_rank, lane, (stage + stages - onward) % stages,
-                     send);
+    case receive: return hash_of(op.step, kind.direction, dp_rank, lane, sender, send);
     case tensor: return hash_of(op.step, op.kind, dp_rank, stage, tensor);
     case replicas: return hash_of(op.step, op.kind, stage, lane, replicas);
     case ends: return hash_of(op.step, op.kind, dp_rank, lane, ends);
@@ -115,9 +114,8 @@ double scatter_of_starts(const std::vector<Seconds>& offsets, const RecordedJob&
 
 }  // namespace
 
-MatchedCalls match_calls(const RecordedJob& job) {
+MatchedCalls match_calls(const RecordedJob& job, Numbering stages) {
   const std::vector<std::int64_t> lanes = lanes_of(job);
-  const std::int64_t stages = std::ranges::max(job.workers, {}, &RecordedWorker::stage).stage + 1;
   MatchedCalls calls{.call_of = std::vector(job.ops.size(), MatchedCalls::none)};
   std::unordered_map<std::uint64_t, std::vector<std::uint32_t>> series;
   std::unordered_map<std::uint64_t, std::uint32_t> taken;  // by the worker at hand

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/studies/replay/recorded_job.hpp"
+#include "sim/studies/replay/worker_grid.hpp"
 #include "topologies/jagged.hpp"
 
 namespace collsim {
@@ -15,7 +15,7 @@ struct MatchedCalls {
 
 /// The k-th operation of a kind in a step meets the k-th of the others in its group. The job's
 /// operations must be in the order of their starts, worker by worker.
-MatchedCalls match_calls(const RecordedJob& job);
+MatchedCalls match_calls(const RecordedJob& job, Numbering stages);
 
 /// By worker: how far its clock is ahead. The members of a call end at about the same time.
 std::vector<Seconds> clock_offsets(const RecordedJob& job, const MatchedCalls& calls);
