@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "configs/tables/table.hpp"
 #include "configs/timings/timing_rows.hpp"
@@ -25,11 +26,8 @@ struct TimingColumns {
     iteration = titled({"iteration", "iter", "it", "step"});
     start = titled({"start", "starttime", "started", "begin", "begintime", "tstart", "ts"});
     end = titled({"end", "endtime", "ended", "finish", "finishtime", "finished", "stop", "tend"});
-    if (!start && titled({"optype"})) {
-      // A table of operations is in seconds.
-      start = titled({"startts"});
-      if (start) unstated_unit = "s";
-    }
+    kind = titled({"optype"});
+    if (kind && !start) start = titled({"startts"});
     if (!start || !end)
       duration = titled({"duration", "dur", "elapsed", "elapsedtime", "time", "latency"});
   }
@@ -41,8 +39,18 @@ struct TimingColumns {
   Position start;
   Position end;
   Position duration;
-  std::string unstated_unit;
+  Position kind;  // which makes it a table of operations
 };
+
+/// A table of operations is in seconds, unless a title says otherwise.
+std::vector<std::string> units_of(const Table::Row& header, const TimingColumns& columns) {
+  std::vector<std::string> units;
+  for (const auto& title : header.cells) {
+    const std::string unit = ColumnTitle::of(title).time_unit;
+    units.push_back(unit.empty() && columns.kind ? "s" : unit);
+  }
+  return units;
+}
 
 std::int64_t count_in(const Table& table, const Table::Row& row, std::size_t column) {
   const auto [number, unit] = table.number(row, column);
@@ -50,6 +58,13 @@ std::int64_t count_in(const Table& table, const Table::Row& row, std::size_t col
     table.refuse(row, column, "is not a whole number from 0", "fix the cell");
   }
   return static_cast<std::int64_t>(number);
+}
+
+void require_same_kind(const Table& table, const Table::Row& row, const Table::Row* before,
+                       TimingColumns::Position kind) {
+  if (!kind || before == nullptr || row.cells[*kind] == before->cells[*kind]) return;
+  table.refuse(row, *kind, "is a second kind of operation, and the scenario has one collective",
+               "keep only its rows, give the whole job's scenario, or use 'collsim replay'");
 }
 
 }  // namespace
@@ -63,14 +78,11 @@ std::vector<TimingRow> rows_of_table(std::string_view text, const Location& file
                    "write 'iteration,rank,start_s,end_s' or 'rank,duration_ms' above the rows"};
   }
   const TimingColumns columns{table->header().cells};
-  std::vector<std::string> units;
-  for (const auto& title : table->header().cells) {
-    const std::string unit = ColumnTitle::of(title).time_unit;
-    units.push_back(unit.empty() ? columns.unstated_unit : unit);
-  }
+  const std::vector<std::string> units = units_of(table->header(), columns);
 
   std::vector<TimingRow> rows;
   std::vector<Location> passed_over;
+  const Table::Row* before = nullptr;
   for (const auto& row : table->rows()) {
     const auto time = [&](TimingColumns::Position column) -> std::optional<WideNumber> {
       if (!column || Table::is_absent(row.cells[*column])) return std::nullopt;
@@ -85,6 +97,7 @@ std::vector<TimingRow> rows_of_table(std::string_view text, const Location& file
       passed_over.push_back(table->where(row));
       continue;
     }
+    require_same_kind(*table, row, std::exchange(before, &row), columns.kind);
     rows.push_back({.where = table->where(row),
                     .gpu = count_in(*table, row, *columns.rank),
                     .start = start,
