@@ -46,9 +46,8 @@ std::vector<std::string> doubts_about(const JobGraph& graph, const JobAnalysis& 
     std::int64_t first = 0;
     while (places.contains({first / stages.count(), first % stages.count()})) ++first;
     warnings.push_back(fmt::format(
-        "the trace lacks {} of the job's workers, counting from {}, such as stage {} of replica {}",
-        missing, replicas.first, stages.first + first % stages.count(),
-        replicas.first + first / stages.count()));
+        "the trace lacks {} of the job's workers, such as stage {} of replica {}", missing,
+        stages.first + first % stages.count(), replicas.first + first / stages.count()));
   }
   const Seconds step = analysis.replayed.mean_step();
   Seconds unexplained = step - analysis.ideal.mean_step();

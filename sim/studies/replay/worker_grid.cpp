@@ -5,20 +5,9 @@
 namespace collsim {
 namespace {
 
-/// The passes of the model's first chunk receive nothing. A trace that is cut short may lack a few
-/// receives of any stage.
-bool heads_pipeline(const RecordedJob& job, std::int64_t stage) {
-  constexpr double most_received = 0.95;
-  double passes = 0;
-  double receives = 0;
-  for (const RecordedOp& op : job.ops) {
-    const OpKind& kind = job.kinds[op.kind];
-    if (job.workers[op.worker].stage != stage || kind.direction == OpKind::Direction::backward)
-      continue;
-    if (kind.is_pass()) ++passes;
-    if (kind.scope == OpKind::Scope::receive) ++receives;
-  }
-  return receives < most_received * passes;
+/// Counting from 0, at least three ranks would come before stage 1 of replica 1.
+bool is_first_rank(const RecordedWorker& worker) {
+  return worker.rank == 0 || (worker.rank == 1 && worker.stage == 1 && worker.dp_rank == 1);
 }
 
 template <class Rows, class Column>
@@ -32,10 +21,10 @@ Numbering numbering_of(const Rows& rows, Column column, bool may_count_from_one)
 }  // namespace
 
 WorkerGrid grid_of(const RecordedJob& job) {
-  const Numbering stages =
-      numbering_of(job.workers, &RecordedWorker::stage, heads_pipeline(job, 1));
-  return {stages, numbering_of(job.workers, &RecordedWorker::dp_rank, stages.first == 1),
-          numbering_of(job.ops, &RecordedOp::chunk, stages.first == 1)};
+  const bool has_first_rank = std::ranges::any_of(job.workers, is_first_rank);
+  return {numbering_of(job.workers, &RecordedWorker::stage, has_first_rank),
+          numbering_of(job.workers, &RecordedWorker::dp_rank, has_first_rank),
+          numbering_of(job.ops, &RecordedOp::chunk, has_first_rank)};
 }
 
 }  // namespace collsim
