@@ -48,12 +48,13 @@ std::string reproducing_scenario(const RecordedJob& job, const JobOutline& outli
                                  double compute_factor) {
   const std::int64_t stages = outline.stages.count();
   const std::int64_t replicas = outline.replicas.count();
-  // A layer has 12 hidden^2 weights of 2 bytes, which are gathered and reduced once each.
+  // A stage has a layer for each chunk. A layer has 12 hidden^2 weights of 2 bytes, which are
+  // gathered and reduced once each.
   const double interleave = 1.0 * outline.chunks.size() / stages;
   const double others = std::max(1 - 1.0 / replicas, 0.5);
   const double weights = outline.exposed_data.count() * nic_bytes_per_s / 4 / others;
-  const auto hidden =
-      std::llround(std::clamp(std::sqrt(std::max(weights, 0.0) / 12), 1024.0, 262'144.0));
+  const auto hidden = std::llround(
+      std::clamp(std::sqrt(std::max(weights, 0.0) / 12 / interleave), 1024.0, 262'144.0));
   const auto tokens =
       std::llround(std::clamp(outline.hop.count() * nic_bytes_per_s / 2 / hidden, 1.0, 1e7));
   std::string text = fmt::format(
