@@ -100,15 +100,61 @@ TEST(Replay, WritesAScenarioThatReproducesTheJob) {
   EXPECT_NEAR(step / replayed["observed_step_s"].get<double>(), 1, 0.05);
 }
 
+/// Of the healthy job in four chunks a stage, whose hops share NICs with its replicas' calls.
+std::string interleaved_ops(const std::string& bandwidth) {
+  const ScratchFolder folder;
+  json_of("run", pipelined_job,
+          {"--set", "training.model.layers=8", "--set", "training.interleave=4", "--set",
+           "training.sharding=zero1", "--set", "cluster.network.bandwidth=" + bandwidth, "--check",
+           "off", "--ops", folder.path("ops.csv")});
+  return folder.read("ops.csv");
+}
+
+TEST(Replay, NearlyReproducesAnInterleavedJobWithoutFitting) {
+  const ScratchFolder folder;
+  const auto replayed =
+      json_of("replay", interleaved_ops("400 Gb/s"), {"-o", folder.path("job.yaml")});
+  EXPECT_THAT(folder.read("job.yaml"), HasSubstr("interleave: 4"));
+  const double step =
+      json_of("run", folder.read("job.yaml"),
+              {"--set", "training.compute_factor=1", "--check", "off"})["step_time_s"];
+  EXPECT_NEAR(step / replayed["observed_step_s"].get<double>(), 1, 0.1);
+}
+
+TEST(Replay, BlamesNoNetworkForTheJobsOwnTraffic) {
+  EXPECT_THAT(json_of("replay", interleaved_ops("100 Gb/s"))["suspects"], testing::IsEmpty());
+}
+
+TEST(Replay, BlamesNoNetworkWhenOnlyTheFirstStageWaitsForItsWeights) {
+  std::string table = ops_header;
+  for (int replica = 0; replica < 2; ++replica) {
+    table += fmt::format(R"(0,{0},{0},0,forward-compute,0,1
+0,{0},{0},0,data-sync,1,1
+0,{0},{0},0,forward-send,2,0.25
+0,{1},{0},1,forward-recv,0,2.25
+0,{1},{0},1,forward-compute,2.25,1
+0,{1},{0},1,data-sync,3.25,0.01
+)",
+                         replica, 2 + replica);
+  }
+  EXPECT_THAT(json_of("replay", table)["suspects"], testing::IsEmpty());
+}
+
+struct FirstNumbers {
+  int rank = 0;
+  int replica = 0;
+  int stage = 0;
+};
+
 /// Three replicas of two stages, numbered from `first`, take four micro-batches of 1 s through
 /// hops of 0.25 s. The second stage of the last replica takes 2 s.
-std::string two_stages(int first, bool has_first_stage = true) {
+std::string two_stages(FirstNumbers first, bool has_first_stage = true) {
   std::string table = ops_header;
   for (int replica = 0; replica < 3; ++replica) {
     const auto add = [&](int stage, std::string_view kind, double start, double end) {
       if (stage == 0 && !has_first_stage) return;
-      table += fmt::format("0,{},{},{},{},{},{}\n", 3 * stage + replica, first + replica,
-                           first + stage, kind, start, end - start);
+      table += fmt::format("0,{},{},{},{},{},{}\n", first.rank + 3 * stage + replica,
+                           first.replica + replica, first.stage + stage, kind, start, end - start);
     };
     double idle_from = 0;
     for (int pass = 0; pass < 4; ++pass) {
@@ -126,20 +172,24 @@ std::string two_stages(int first, bool has_first_stage = true) {
 
 TEST(Replay, TakesStagesAndReplicasThatCountFromOne) {
   const ScratchFolder folder;
-  for (const int first : {0, 1}) {
-    const auto written = fmt::format("from-{}.yaml", first);
+  for (const FirstNumbers first :
+       {FirstNumbers{0, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0, 1, 1}, {1, 1, 1}}) {
+    const auto written = fmt::format("from-{}{}{}.yaml", first.rank, first.replica, first.stage);
     const auto result = json_of("replay", two_stages(first), {"-o", folder.path(written)});
     EXPECT_THAT(result["findings"].dump(), testing::Not(HasSubstr("warning")));
     EXPECT_NEAR(result["replayed_step_s"], 1.25 + 4 * 2, 1e-6);
-    EXPECT_GT(result["by_dp_rank"][std::to_string(first + 2)], 1);
+    EXPECT_GT(result["by_dp_rank"][std::to_string(first.replica + 2)], 1);
     EXPECT_THAT(folder.read(written), HasSubstr("nodes: 6\n"));
     EXPECT_THAT(folder.read(written), HasSubstr("{rank: 5, slowdown: 2"));
   }
 }
 
 TEST(Replay, TellsAMissingFirstStageFromCountingFromOne) {
-  EXPECT_THAT(json_of("replay", two_stages(0, false))["findings"].dump(),
+  EXPECT_THAT(json_of("replay", two_stages({}, false))["findings"].dump(),
               HasSubstr("lacks 3 of the job's workers"));
+  const std::string no_hops = ops_header + "0,1,0,1,forward,0,1\n0,2,0,2,forward,1,1\n";
+  EXPECT_THAT(json_of("replay", no_hops)["findings"].dump(),
+              HasSubstr("lacks 1 of the job's workers"));
 }
 
 TEST(Replay, NamesAGpuThatIsSlowInOnlySomeSteps) {

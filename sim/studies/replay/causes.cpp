@@ -33,7 +33,10 @@ class CauseFinder {
         even_{graph.replay(parts.clean).mean_step()},
         staged_{parts.clean},
         allowed_{parts.clean.own} {
-    for (std::size_t op = 0; op < job_.ops.size(); ++op) staged_.own[op] *= parts.stage[op];
+    for (std::size_t op = 0; op < job_.ops.size(); ++op) {
+      staged_.own[op] *= parts.stage[op];
+      allowed_[op] += parts.contention[op];
+    }
     staged_step_ = graph.replay(staged_).mean_step();
   }
 
@@ -273,7 +276,7 @@ class CauseFinder {
   Seconds step_;
   Seconds even_;
   OpTimes staged_;
-  std::vector<double> allowed_;  // by operation: the seconds that a slow or paused member explains
+  std::vector<double> allowed_;  // by operation: the seconds that need no fault of the network
   Seconds staged_step_{};
   std::vector<Cause> causes_;
 };

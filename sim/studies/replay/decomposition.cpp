@@ -104,6 +104,7 @@ class Decomposer {
                std::vector(job_.ops.size(), 1.0),
                std::vector(job_.ops.size(), 1.0),
                std::vector(job_.ops.size(), 0.0),
+               std::vector(job_.ops.size(), 0.0),
                std::vector(job_.workers.size(), 1.0)} {}
 
   Decomposition decompose() && {
@@ -140,7 +141,7 @@ class Decomposer {
     std::unordered_map<std::uint64_t, std::vector<std::uint32_t>> alike;
     for (std::uint32_t op = 0; op < job_.ops.size(); ++op) {
       const std::uint32_t unit = units.of_op[op];
-      if (unit != Units::none && !job_.kinds[job_.ops[op].kind].is_hop())
+      if (unit != Units::none)
         alike[hash_of(units.all[unit].peers, bits_of(units.all[unit].ops), turns[unit]++)]
             .push_back(op);
     }
@@ -197,8 +198,30 @@ class Decomposer {
       const Unit& unit = units.all[units.of_op[op]];
       const double elsewhere = by_kind[kind] * unit.ops;
       const double load = loads.at(job_.workers[job_.ops[op].worker].stage);
-      parts_.clean.own[op] =
-          in_turn[op] * (unit.usual > far_out * load * elsewhere ? elsewhere / unit.usual : 1);
+      // Later stages gather their weights while the pipeline fills, and only the first waits.
+      const OpKind& its = job_.kinds[kind];
+      const bool may_differ = its.is_wait() && its.scope == OpKind::Scope::replicas;
+      const bool stands_out = !may_differ && unit.usual > far_out * load * elsewhere;
+      parts_.clean.own[op] = in_turn[op] * (stands_out ? elsewhere / unit.usual : 1);
+    }
+    find_contention(units, in_turn);
+  }
+
+  // The job's own traffic delays a hop in some turns, alike on every replica. A slow link delays
+  // it in all, the quickest too.
+  void find_contention(const Units& units, std::span<const double> in_turn) {
+    std::vector<std::uint32_t> hops;
+    std::vector<double> quickest(units.all.size(), std::numeric_limits<double>::max());
+    for (std::uint32_t op = 0; op < job_.ops.size(); ++op) {
+      if (units.of_op[op] == Units::none || !job_.kinds[job_.ops[op].kind].is_hop()) continue;
+      hops.push_back(op);
+      quickest[units.of_op[op]] = std::min(quickest[units.of_op[op]], in_turn[op]);
+    }
+    for (const std::uint32_t op : hops) {
+      const double usual = parts_.clean.own[op];
+      const double least = quickest[units.of_op[op]];
+      parts_.contention[op] =
+          std::max(in_turn[op] * (least > usual ? usual / least : 1) - usual, 0.0);
     }
   }
 

@@ -18,7 +18,8 @@ struct Decomposition {
   std::vector<double> stage;
   std::vector<double> sequence;
   std::vector<double> slowed;
-  std::vector<double> pause;  // seconds
+  std::vector<double> pause;       // seconds
+  std::vector<double> contention;  // seconds that the job's own traffic adds to a hop
 
   std::vector<double> slowness;  // by worker: the mean of `slowed`
 };

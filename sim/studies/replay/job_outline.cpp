@@ -68,7 +68,7 @@ JobOutline outline_of(const JobGraph& graph, const Decomposition& parts) {
       outline.hop += time;
       ++hops;
     } else if (pass != nullptr && (kind.scope == tensor || kind.scope == worker) &&
-               kind.name.ends_with("-sync")) {
+               kind.is_wait()) {
       *pass += time;
     }
   }

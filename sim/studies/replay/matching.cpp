@@ -80,8 +80,8 @@ std::vector<std::vector<ClockEdge>> clock_edges(const RecordedJob& job, const Ma
     const auto [from, to, kind] = key;
     const double ahead = median_of(differences);
     for (double& difference : differences) difference = std::abs(difference - ahead);
-    const bool is_loose = (job.kinds[kind].is_hop() && differences.size() < fewest_hops) ||
-                          job.kinds[kind].name.ends_with("-sync");
+    const bool is_loose =
+        (job.kinds[kind].is_hop() && differences.size() < fewest_hops) || job.kinds[kind].is_wait();
     const double doubt = median_of(differences) + (is_loose ? doubt_of_a_hop : 0);
     edges[from].push_back({doubt, to, ahead});
     edges[to].push_back({doubt, from, -ahead});

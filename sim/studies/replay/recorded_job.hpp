@@ -24,6 +24,8 @@ struct OpKind {
   [[nodiscard]] bool computes() const { return scope == Scope::compute; }
   [[nodiscard]] bool is_pass() const { return computes() && direction != Direction::none; }
   [[nodiscard]] bool is_hop() const { return scope == Scope::send || scope == Scope::receive; }
+  /// The time for which compute stood waiting for calls, and no call of its own.
+  [[nodiscard]] bool is_wait() const { return name.ends_with("-sync"); }
 };
 
 struct RecordedWorker {
