@@ -26,7 +26,7 @@ struct TimingColumns {
     iteration = titled({"iteration", "iter", "it", "step"});
     start = titled({"start", "starttime", "started", "begin", "begintime", "tstart", "ts"});
     end = titled({"end", "endtime", "ended", "finish", "finishtime", "finished", "stop", "tend"});
-    kind = titled({"optype"});
+    if (titled({"startts", "dprank"})) kind = titled({"optype"});
     if (kind && !start) start = titled({"startts"});
     if (!start || !end)
       duration = titled({"duration", "dur", "elapsed", "elapsedtime", "time", "latency"});
@@ -39,7 +39,7 @@ struct TimingColumns {
   Position start;
   Position end;
   Position duration;
-  Position kind;  // which makes it a table of operations
+  Position kind;  // only in a table of operations
 };
 
 /// A table of operations is in seconds, unless a title says otherwise.

@@ -84,7 +84,8 @@ TEST_F(Diagnose, ReadsATableOfOperations) {
 TEST_F(Diagnose, RefusesABadTableByLine) {
   for (const auto& [table, complaint] : std::vector<std::pair<std::string, std::string>>{
            {"who,when\n1,2\n", "no header"},
-           {"rank,optype,start,duration\n0,all-reduce,0,1\n0,compute,1,1\n", "a second kind"},
+           {"rank,optype,start_ts,duration\n0,all-reduce,0,1\n0,compute,1,1\n", "a second kind"},
+           {"rank,optype,time\n0,all-reduce,35\n", "has no unit"},
            {"rank,time\n0,35\n", "t.csv:2:1: error: '35' under 'time' has no unit"},
            {"rank,time_ms\n8,35\n", "rank 8 takes no part"},
            {"rank,time_ms\n0,35,5\n", "3 cells"},
