@@ -125,19 +125,35 @@ TEST(Replay, BlamesNoNetworkForTheJobsOwnTraffic) {
   EXPECT_THAT(json_of("replay", interleaved_ops("100 Gb/s"))["suspects"], testing::IsEmpty());
 }
 
-TEST(Replay, BlamesNoNetworkWhenOnlyTheFirstStageWaitsForItsWeights) {
+/// Both stages gather weights for 1 s, or the first for `first_s`. Only the first waits for them.
+std::string gathering_stages(double first_s) {
   std::string table = ops_header;
   for (int replica = 0; replica < 2; ++replica) {
-    table += fmt::format(R"(0,{0},{0},0,forward-compute,0,1
-0,{0},{0},0,data-sync,1,1
-0,{0},{0},0,forward-send,2,0.25
-0,{1},{0},1,forward-recv,0,2.25
-0,{1},{0},1,forward-compute,2.25,1
-0,{1},{0},1,data-sync,3.25,0.01
+    table +=
+        fmt::format(R"(0,{0},{0},0,forward-compute,0,1
+0,{0},{0},0,params-all-gather,1,{2}
+0,{0},{0},0,data-sync,1,{2}
+0,{0},{0},0,forward-send,{3},0.25
+0,{1},{0},1,params-all-gather,0,1
+0,{1},{0},1,forward-recv,0,{4}
+0,{1},{0},1,forward-compute,{4},1
+0,{1},{0},1,data-sync,{5},0.01
 )",
-                         replica, 2 + replica);
+                    replica, 2 + replica, first_s, first_s + 1, first_s + 1.25, first_s + 2.25);
   }
-  EXPECT_THAT(json_of("replay", table)["suspects"], testing::IsEmpty());
+  return table;
+}
+
+TEST(Replay, BlamesTheNetworkForAStagesWaitOnlyIfItsCallsAreSlow) {
+  EXPECT_THAT(json_of("replay", gathering_stages(1))["suspects"], testing::IsEmpty());
+  const auto suspect = json_of("replay", gathering_stages(5))["suspects"][0];
+  EXPECT_EQ(suspect["cause"], "network");
+  EXPECT_GE(suspect["cost_s"], 4 - 1e-6);
+}
+
+TEST(Replay, FindsAPassingFaultThatSlowsEveryReplica) {
+  const std::string ops = ops_of("{switch: leaf0, bandwidth: 5%, start: 50 ms, duration: 100 ms}");
+  EXPECT_EQ(json_of("replay", ops)["suspects"][0]["cause"], "network");
 }
 
 struct FirstNumbers {
@@ -173,7 +189,7 @@ std::string two_stages(FirstNumbers first, bool has_first_stage = true) {
 TEST(Replay, TakesStagesAndReplicasThatCountFromOne) {
   const ScratchFolder folder;
   for (const FirstNumbers first :
-       {FirstNumbers{0, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0, 1, 1}, {1, 1, 1}}) {
+       {FirstNumbers{0, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0, 1, 1}, {1, 1, 1}, {1, 0, 1}, {64, 1, 1}}) {
     const auto written = fmt::format("from-{}{}{}.yaml", first.rank, first.replica, first.stage);
     const auto result = json_of("replay", two_stages(first), {"-o", folder.path(written)});
     EXPECT_THAT(result["findings"].dump(), testing::Not(HasSubstr("warning")));

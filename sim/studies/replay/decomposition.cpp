@@ -188,28 +188,39 @@ class Decomposer {
     for (std::size_t at = 0; at < each.size(); ++at) by_kind[op_of(units.all[at]).kind] = each[at];
     const std::vector<double> in_turn = medians_by_turn(units);
     const std::map<std::int64_t, double> loads = stage_loads();
+    const auto stage_of = [&](const Unit& unit) { return job_.workers[op_of(unit).worker].stage; };
+    const auto elsewhere = [&](const Unit& unit) { return by_kind[op_of(unit).kind] * unit.ops; };
+    const auto stands_out = [&](const Unit& unit) {
+      return unit.usual > far_out * loads.at(stage_of(unit)) * elsewhere(unit);
+    };
+    // Only the first stage cannot gather its weights while the pipeline fills. So a long wait for
+    // the replicas is no fault where their calls take the usual time.
+    std::map<std::int64_t, bool> has_slow_calls;
+    for (const Unit& unit : units.all) {
+      const OpKind& kind = job_.kinds[op_of(unit).kind];
+      if (kind.scope == OpKind::Scope::replicas && !kind.is_wait())
+        has_slow_calls[stage_of(unit)] |= stands_out(unit);
+    }
     for (std::uint32_t op = 0; op < job_.ops.size(); ++op) {
-      const std::uint32_t kind = job_.ops[op].kind;
+      const OpKind& kind = job_.kinds[job_.ops[op].kind];
       if (job_.computes(op)) continue;
-      if (job_.kinds[kind].is_hop()) {
-        parts_.clean.own[op] = by_kind[kind];
+      if (kind.is_hop()) {
+        parts_.clean.own[op] = by_kind[job_.ops[op].kind];
         continue;
       }
       const Unit& unit = units.all[units.of_op[op]];
-      const double elsewhere = by_kind[kind] * unit.ops;
-      const double load = loads.at(job_.workers[job_.ops[op].worker].stage);
-      // Later stages gather their weights while the pipeline fills, and only the first waits.
-      const OpKind& its = job_.kinds[kind];
-      const bool may_differ = its.is_wait() && its.scope == OpKind::Scope::replicas;
-      const bool stands_out = !may_differ && unit.usual > far_out * load * elsewhere;
-      parts_.clean.own[op] = in_turn[op] * (stands_out ? elsewhere / unit.usual : 1);
+      const auto slow = has_slow_calls.find(stage_of(unit));
+      const bool is_usual = !stands_out(unit) || (kind.scope == OpKind::Scope::replicas &&
+                                                  slow != has_slow_calls.end() && !slow->second);
+      parts_.clean.own[op] = in_turn[op] * (is_usual ? 1 : elsewhere(unit) / unit.usual);
     }
-    find_contention(units, in_turn);
+    if (graph_.grid().replicas.count() > 1) find_contention(units, in_turn);
   }
 
   // The job's own traffic delays a hop in some turns, alike on every replica. A slow link delays
   // it in all, the quickest too.
   void find_contention(const Units& units, std::span<const double> in_turn) {
+    constexpr double most_rivals = 2;  // on a NIC: a collective, and a hop the other way
     std::vector<std::uint32_t> hops;
     std::vector<double> quickest(units.all.size(), std::numeric_limits<double>::max());
     for (std::uint32_t op = 0; op < job_.ops.size(); ++op) {
@@ -220,8 +231,8 @@ class Decomposer {
     for (const std::uint32_t op : hops) {
       const double usual = parts_.clean.own[op];
       const double least = quickest[units.of_op[op]];
-      parts_.contention[op] =
-          std::max(in_turn[op] * (least > usual ? usual / least : 1) - usual, 0.0);
+      parts_.contention[op] = std::clamp(in_turn[op] * (least > usual ? usual / least : 1) - usual,
+                                         0.0, most_rivals * usual);
     }
   }
 

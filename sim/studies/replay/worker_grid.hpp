@@ -23,8 +23,8 @@ struct WorkerGrid {
   Numbering chunks;  // none where no row names one
 };
 
-/// The job's first rank has the first stage, replica and chunk. Where the trace holds it, whatever
-/// has no 0 counts from 1; otherwise 0 is taken to be missing.
+/// Where the trace holds the job's first rank, or its stage 1 heads the pipeline, whatever has no 0
+/// counts from 1. Otherwise 0 is taken to be missing.
 WorkerGrid grid_of(const RecordedJob& job);
 
 }  // namespace collsim
