@@ -174,10 +174,36 @@ class Decomposer {
     return loads;
   }
 
-  // Stages hold different weights, so a collective is compared with its own stage's, unless that
-  // whole stage stands far out, even for its share of the work. Hops all carry the same.
-  void level_transfers() {
+  /// By unit: the part of its stage's usual time that is healthy. Stages hold different weights, so
+  /// that is all of it, unless the whole stage stands far out, even for its share of the work.
+  [[nodiscard]] std::vector<double> healthy_shares(std::span<const Unit> units,
+                                                   std::span<const double> by_kind) const {
     constexpr double far_out = 2;
+    const std::map<std::int64_t, double> loads = stage_loads();
+    const auto stage_of = [&](const Unit& unit) { return job_.workers[op_of(unit).worker].stage; };
+    std::vector<double> shares;
+    shares.reserve(units.size());
+    std::map<std::int64_t, bool> has_slow_calls;  // by stage, of those whose replicas make any
+    for (const Unit& unit : units) {
+      const double elsewhere = by_kind[op_of(unit).kind] * unit.ops;
+      const bool stands_out = unit.usual > far_out * loads.at(stage_of(unit)) * elsewhere;
+      shares.push_back(stands_out ? elsewhere / unit.usual : 1);
+      const OpKind& kind = job_.kinds[op_of(unit).kind];
+      if (kind.scope == OpKind::Scope::replicas && !kind.is_wait())
+        has_slow_calls[stage_of(unit)] |= stands_out;
+    }
+    // Only the first stage cannot gather its weights while the pipeline fills. So a long wait for
+    // the replicas is no fault where their calls take the usual time.
+    for (std::size_t at = 0; at < units.size(); ++at) {
+      if (job_.kinds[op_of(units[at]).kind].scope != OpKind::Scope::replicas) continue;
+      const auto slow = has_slow_calls.find(stage_of(units[at]));
+      if (slow != has_slow_calls.end() && !slow->second) shares[at] = 1;
+    }
+    return shares;
+  }
+
+  // A collective is compared with its own stage's. Hops all carry the same.
+  void level_transfers() {
     const Units units = units_of(graph_, recorded_.own, false, [&](std::uint32_t op) {
       return job_.computes(op) || graph_.is_unmatched(op) ? std::nullopt : std::optional{0};
     });
@@ -187,32 +213,12 @@ class Decomposer {
     std::vector<double> by_kind(job_.kinds.size());
     for (std::size_t at = 0; at < each.size(); ++at) by_kind[op_of(units.all[at]).kind] = each[at];
     const std::vector<double> in_turn = medians_by_turn(units);
-    const std::map<std::int64_t, double> loads = stage_loads();
-    const auto stage_of = [&](const Unit& unit) { return job_.workers[op_of(unit).worker].stage; };
-    const auto elsewhere = [&](const Unit& unit) { return by_kind[op_of(unit).kind] * unit.ops; };
-    const auto stands_out = [&](const Unit& unit) {
-      return unit.usual > far_out * loads.at(stage_of(unit)) * elsewhere(unit);
-    };
-    // Only the first stage cannot gather its weights while the pipeline fills. So a long wait for
-    // the replicas is no fault where their calls take the usual time.
-    std::map<std::int64_t, bool> has_slow_calls;
-    for (const Unit& unit : units.all) {
-      const OpKind& kind = job_.kinds[op_of(unit).kind];
-      if (kind.scope == OpKind::Scope::replicas && !kind.is_wait())
-        has_slow_calls[stage_of(unit)] |= stands_out(unit);
-    }
+    const std::vector<double> healthy = healthy_shares(units.all, by_kind);
     for (std::uint32_t op = 0; op < job_.ops.size(); ++op) {
-      const OpKind& kind = job_.kinds[job_.ops[op].kind];
       if (job_.computes(op)) continue;
-      if (kind.is_hop()) {
-        parts_.clean.own[op] = by_kind[job_.ops[op].kind];
-        continue;
-      }
-      const Unit& unit = units.all[units.of_op[op]];
-      const auto slow = has_slow_calls.find(stage_of(unit));
-      const bool is_usual = !stands_out(unit) || (kind.scope == OpKind::Scope::replicas &&
-                                                  slow != has_slow_calls.end() && !slow->second);
-      parts_.clean.own[op] = in_turn[op] * (is_usual ? 1 : elsewhere(unit) / unit.usual);
+      const std::uint32_t kind = job_.ops[op].kind;
+      parts_.clean.own[op] =
+          job_.kinds[kind].is_hop() ? by_kind[kind] : in_turn[op] * healthy[units.of_op[op]];
     }
     if (graph_.grid().replicas.count() > 1) find_contention(units, in_turn);
   }
