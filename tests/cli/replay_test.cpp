@@ -84,12 +84,15 @@ training:
   bucket_size: 1 GiB
 )";
 
-std::string ops_of(const std::string& fault) {
+std::string ops_with(const std::vector<std::string>& settings) {
   const ScratchFolder folder;
-  json_of("run", pipelined_job,
-          {"--set", "faults=[" + fault + "]", "--check", "off", "--ops", folder.path("ops.csv")});
+  std::vector<std::string> flags{"--check", "off", "--ops", folder.path("ops.csv")};
+  for (const std::string& setting : settings) flags.insert(flags.end(), {"--set", setting});
+  json_of("run", pipelined_job, flags);
   return folder.read("ops.csv");
 }
+
+std::string ops_of(const std::string& fault) { return ops_with({"faults=[" + fault + "]"}); }
 
 TEST(Replay, WritesAScenarioThatReproducesTheJob) {
   const ScratchFolder folder;
@@ -102,12 +105,8 @@ TEST(Replay, WritesAScenarioThatReproducesTheJob) {
 
 /// Of the healthy job in four chunks a stage, whose hops share NICs with its replicas' calls.
 std::string interleaved_ops(const std::string& bandwidth) {
-  const ScratchFolder folder;
-  json_of("run", pipelined_job,
-          {"--set", "training.model.layers=8", "--set", "training.interleave=4", "--set",
-           "training.sharding=zero1", "--set", "cluster.network.bandwidth=" + bandwidth, "--check",
-           "off", "--ops", folder.path("ops.csv")});
-  return folder.read("ops.csv");
+  return ops_with({"training.model.layers=8", "training.interleave=4", "training.sharding=zero1",
+                   "cluster.network.bandwidth=" + bandwidth});
 }
 
 TEST(Replay, NearlyReproducesAnInterleavedJobWithoutFitting) {
