@@ -8,6 +8,8 @@ namespace {
 
 constexpr Flag threads_flag{"--threads", "N",
                             "Threads to use; by default one for each usable core"};
+constexpr Flag fidelity_flag{"--fidelity", "MODEL",
+"Time by auto (as the size suggests), calls or messages"};
 constexpr Flag exact_flag{"--exact", "", "Simulate every message, without fast paths"};
 constexpr Flag max_messages_flag{"--max-messages", "N", "Lift the limit on a trial's work"};
 constexpr Flag max_gpus_flag{"--max-gpus", "N", "Lift the limit on GPUs"};
@@ -23,7 +25,8 @@ Bindings with_cluster_limits(Bindings own, Effort& effort) {
 
 Bindings with_effort(Bindings own, Effort& effort) {
   own.insert(own.end(), {{threads_flag, &effort.threads},
-                         {exact_flag, &effort.exact},
+                         {fidelity_flag, &effort.fidelity},
+{exact_flag, &effort.exact},
                          {max_messages_flag, &effort.max_messages},
                          {max_trials_flag, &effort.max_trials}});
   return with_cluster_limits(std::move(own), effort);
@@ -47,6 +50,12 @@ RunOptions read_engine_options(const Effort& effort, const Reply& reply) {
                      .threads = usable_cores(),
                      .memory = usable_memory(),
                      .meter = reply.meter()};
+  if (const auto field = field_of(fidelity_flag, effort.fidelity)) {
+    options.fidelity = read_choice<Fidelity>(*field, fidelity_names);
+    if (effort.exact && options.fidelity == Fidelity::calls)
+      field->refuse("--exact times every message, so it cannot time whole calls", "leave one out");
+  }
+  if (effort.exact) options.fidelity = Fidelity::messages;
   if (const auto field = field_of(threads_flag, effort.threads))
     options.threads = read_count(*field, most_threads);
   if (const auto field = field_of(max_messages_flag, effort.max_messages))

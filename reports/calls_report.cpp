@@ -45,32 +45,30 @@ Json::Object calls_json(const Workload& workload, const RunResult& result) {
                     {"busbw_bytes_per_s", one.busbw.bytes_per_second}});
     collectives.emplace_back(std::move(members));
   }
-  const Fidelity& fidelity = result.fidelity;
+  const HowTimed& timed = result.timed;
+  const bool is_whole = timed.fidelity == Fidelity::calls;
   return {{"collectives", std::move(collectives)},
-          {"calls",
-           Json::Object{{"whole", fidelity.whole_calls}, {"by_messages", fidelity.message_calls}}},
-          {"simulated_ranks", fidelity.simulated_ranks},
-          {"lock_step", fidelity.in_lock_step},
-          {"bundled", fidelity.is_bundled},
-          {"estimated_relative_error", fidelity.relative_error},
-          {"sharing", fidelity.relative_error > 0 ? "collectives" : "messages"}};
+          {"fidelity", name_of(timed.fidelity)},
+          {"calls", Json::Object{{"whole", is_whole ? timed.calls : 0},
+                                 {"by_messages", is_whole ? 0 : timed.calls}}},
+          {"simulated_ranks", timed.simulated_ranks},
+          {"bundled", timed.is_bundled},
+          {"estimated_relative_error", timed.relative_error},
+          {"sharing", is_whole ? "collectives" : "messages"}};
 }
 
-std::string fidelity_lines(const Workload& workload, const Fidelity& fidelity) {
-  if (workload.is_one_call() && fidelity.relative_error == 0 && !fidelity.is_bundled) return "";
-  std::string text =
-      fmt::format("{} whole, {} message by message", with_commas(fidelity.whole_calls),
-                  with_commas(fidelity.message_calls));
-  if (const auto gpus = std::ssize(workload.gpus()); fidelity.simulated_ranks < gpus) {
+std::string fidelity_lines(const Workload& workload, const HowTimed& timed) {
+  const bool is_whole = timed.fidelity == Fidelity::calls;
+  if (workload.is_one_call() && !is_whole) return "";
+  std::string text = fmt::format("{}, timed {}", with_commas(timed.calls),
+                                 is_whole ? "whole" : "message by message");
+  if (const auto gpus = std::ssize(workload.gpus()); timed.simulated_ranks < gpus) {
     text += fmt::format("; {} for all {}",
-                        counted(fidelity.simulated_ranks, "rank stands", "ranks stand"),
+                        counted(timed.simulated_ranks, "rank stands", "ranks stand"),
                         with_commas(gpus));
   }
   std::string lines = summary_line("calls", text);
-  if (fidelity.in_lock_step)
-    lines += summary_line(
-        "", "groups that make the same calls went in lock step, at the pace of the slowest");
-  if (fidelity.is_bundled) {
+  if (timed.is_bundled) {
     lines +=
         summary_line(
             "",
@@ -78,11 +76,11 @@ std::string fidelity_lines(const Workload& workload, const Fidelity& fidelity) {
         summary_line(
             "", fmt::format("its data check covers the first {} ranks", checked_bundled_ranks));
   }
-  if (fidelity.relative_error == 0) return lines;
+  if (!is_whole) return lines;
   return lines +
          summary_line(
-             "", fmt::format("estimated to be within {:.2g}% of --exact, which times every message",
-                             100 * fidelity.relative_error));
+             "", fmt::format("estimated to be within {:.2g}% of timing every message",
+                             std::max(100 * timed.relative_error, 0.01)));
 }
 
 std::string collectives_text(const RunResult& result, std::uint32_t job) {

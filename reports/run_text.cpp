@@ -183,7 +183,7 @@ std::string run_text(const Scenario& scenario, const RunResult& result,
                                                   to_text(result.busbw), over));
   }
   text += summary_line("messages", with_commas(result.messages));
-  text += fidelity_lines(scenario.workload, result.fidelity);
+  text += fidelity_lines(scenario.workload, result.timed);
   if (result.busiest_link) text += busiest_link_line(cluster, *result.busiest_link);
   if (flows != nullptr) text += flow_lines(cluster, *flows, result.timings.back());
   if (!result.collectives.empty())

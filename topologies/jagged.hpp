@@ -26,6 +26,12 @@ class Jagged {
     return all;
   }
 
+  static Jagged of_empty_rows(std::size_t rows) {
+    Jagged all;
+    all.starts_.assign(rows + 1, 0);
+    return all;
+  }
+
   /// Adds to the row that the next `end_row` ends.
   void push(const Item& item) { items_.push_back(item); }
   void end_row() { starts_.push_back(static_cast<std::uint32_t>(items_.size())); }

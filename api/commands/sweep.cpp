@@ -8,6 +8,7 @@
 #include "api/sweeps/backlog.hpp"
 #include "api/sweeps/model_version.hpp"
 #include "api/sweeps/rounds.hpp"
+#include "api/sweeps/study_fidelity.hpp"
 #include "configs/document/yaml_writer.hpp"
 #include "configs/sweeps/goal_reader.hpp"
 #include "configs/values/numbers.hpp"
@@ -207,6 +208,7 @@ SweepAnswer lead_sweep(const Experiment& experiment, SweepRequest request, bool 
                   most ? read_count(*most, 1 << 30) : default_most_points};
   const auto least_trials = goal ? std::optional{goal->trials()} : std::nullopt;
   runner.limits.trials = std::max(runner.limits.trials, least_trials.value_or(usual_trials));
+  runner.options.fidelity = study_fidelity(grid, runner);
   std::optional<SweepFiles> files;
   std::int64_t reused = 0;
   std::int64_t asked = 0;

@@ -38,7 +38,7 @@ void Backlog::work_off(PointRunner& runner, WorkerPool& pool) {
     return [&](std::int64_t thread) {
       try {
         if (thread < workers) return work_here(runner, threads / workers);
-        work_elsewhere(pool, runner.options.meter.part(1.0 / tasks_.size()));
+        work_elsewhere(pool, runner.options);
       } catch (...) {
         started_ = std::ssize(tasks_);
         throw;
@@ -72,16 +72,18 @@ void Backlog::finish(std::int64_t task, const Figures& figures) {
 
 void Backlog::work_here(PointRunner& runner, int threads) {
   while (const auto task = next_task()) {
-    finish(*task, runner.run(document_of(*task), threads, 1.0 / tasks_.size()));
+    finish(*task, runner.run(document_of(*task), runner.options.fidelity, threads, 1.0 / tasks_.size()));
   }
 }
 
-void Backlog::work_elsewhere(WorkerPool& pool, const Meter& meter) {
+// A task is the study's model, in one byte, and then the point's scenario.
+void Backlog::work_elsewhere(WorkerPool& pool, const RunOptions& options) {
+  const Meter meter = options.meter.part(1.0 / tasks_.size());
   pool.hand_out(
       [&]() -> std::optional<WorkerPool::Task> {
         const auto task = next_task();
         if (!task) return std::nullopt;
-        return WorkerPool::Task{*task, resolved_scenario(document_of(*task))};
+        return WorkerPool::Task{*task, static_cast<char>(options.fidelity) + resolved_scenario(document_of(*task))};
       },
       [&](std::int64_t task, const std::string& answer) {
         finish(task, from_record(answer).value());
@@ -90,8 +92,9 @@ void Backlog::work_elsewhere(WorkerPool& pool, const Meter& meter) {
 }
 
 void serve_points(PointRunner& runner, WorkerPool& pool) {
-  pool.serve(runner.options.threads, [&](const std::string& scenario) {
-    return to_record(runner.run(Document::parse(scenario, "a point"), 1, 0));
+  pool.serve(runner.options.threads, [&](const std::string& task) {
+    const auto model = static_cast<Fidelity>(task.front());
+    return to_record(runner.run(Document::parse(task.substr(1), "a point"), model, 1, 0));
   });
 }
 

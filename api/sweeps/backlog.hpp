@@ -31,7 +31,7 @@ class Backlog {
   void record(const Twins& points, const Figures& figures);
   void finish(std::int64_t task, const Figures& figures);
   void work_here(PointRunner& runner, int threads);
-  void work_elsewhere(WorkerPool& pool, const Meter& meter);
+  void work_elsewhere(WorkerPool& pool, const RunOptions& options);
 
   CheckedGrid& grid_;
   ResultStore* store_;

@@ -7,8 +7,9 @@
 
 namespace collsim {
 
-Figures PointRunner::run(const Document& document, int threads, double share) {
+Figures PointRunner::run(const Document& document, Fidelity model, int threads, double share) {
   RunOptions own = options;
+  own.fidelity = model;
   own.threads = threads;
   own.meter = options.meter.part(share);
   own.meter.advance(0);

@@ -12,7 +12,7 @@ struct PointRunner {
   ClusterCache cache;
 
   /// With `threads` for its trials, and counting as `share` of the work.
-  Figures run(const Document& document, int threads, double share);
+  Figures run(const Document& document, Fidelity model, int threads, double share);
 };
 
 inline Figures refusal_of(const Diagnostic& diagnostic) {

@@ -19,6 +19,7 @@ void visit_members(SomeFigures& figures, const Visit& visit) {
   visit("warnings", figures.warnings);
   visit("run", figures.of_run);
   visit("library", figures.library);
+  visit("fidelity", figures.fidelity);
   visit("algorithm", figures.algorithm);
   visit("protocol", figures.protocol);
   visit("algbw_bytes_per_s", figures.algbw.bytes_per_second);
@@ -63,6 +64,7 @@ std::optional<Figures> from_record(std::string_view record) {
     members.emplace("range_low", 1);
     members.emplace("range_high", 1);
     members.emplace("layout", "");
+    members.emplace("fidelity", "");
     const auto* status = std::ranges::find(status_names, members.at("status").get<std::string>());
     if (status == status_names.end()) return std::nullopt;
     Figures figures{static_cast<Figures::Status>(status - status_names.begin())};

@@ -61,6 +61,7 @@ Json::Object point_columns(const SweepReport& report, std::size_t point) {
                {"max_s", figures.times.max.count()},
                {"trial_count", figures.times.count},
                {"library", figures.library},
+               {"fidelity", figures.fidelity},
                {"algorithm", text_or_null(figures.algorithm)},
                {"protocol", text_or_null(figures.protocol)}});
   add_columns(members, figures.algbw > Bandwidth{},

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <numeric>
 
 #include "topologies/distribution.hpp"
 #include "topologies/hash.hpp"
@@ -55,12 +56,16 @@ class Sampler {
     for (std::uint64_t cell = 0; cell < last_cell; ++cell) {
       cells_[cell] = distribution.quantile((static_cast<double>(cell) + 0.5) / (last_cell + 1));
     }
+    // A normal's negative draws count as zero, which lifts its mean.
+    const Seconds of_table = std::accumulate(cells_.begin(), cells_.end(), Seconds{}) / last_cell;
+    mean_ = distribution.shape == Distribution::Shape::normal ? on_clock(of_table) : distribution.mean;
     cells_[last_cell] = in_the_tail;
   }
 
   static constexpr std::uint64_t cell_of(std::uint64_t draw) { return draw >> (64 - cell_bits); }
   /// `in_the_tail` for the last cell.
   [[nodiscard]] const Duration* cells() const { return cells_.data(); }
+  [[nodiscard]] Duration mean() const { return mean_; }
   [[nodiscard]] Duration longest_in_table() const { return cells_[last_cell - 1]; }
 
   Duration operator()(std::uint64_t draw) const {
@@ -70,6 +75,7 @@ class Sampler {
 
  private:
   Distribution distribution_;
+  Duration mean_{};
   std::array<Duration, last_cell + 1> cells_{};
 };
 

@@ -7,14 +7,6 @@
 
 namespace collsim {
 
-namespace {
-
-// The solver's work, in all and for each message, past which sharing may lag.
-constexpr std::int64_t much_work = 20'000'000;
-constexpr std::int64_t much_work_a_message = 300;
-
-}  // namespace
-
 Engine::Engine(Network& network, const Stragglers& stragglers, const Draws& draws,
                Callbacks callbacks, StepCounter messages)
     : network_{network},
@@ -23,7 +15,7 @@ Engine::Engine(Network& network, const Stragglers& stragglers, const Draws& draw
       callbacks_{std::move(callbacks)},
       messages_{messages},
       next_change_{network.next_change(now_)},
-      solver_{network.capacities()},
+      rates_{network.rates()},
       reducing_until_(network.cluster().gpus()),
       carried_(network.cluster().links()) {
   network.move_to(now_);
@@ -56,38 +48,23 @@ void Engine::join(TaskId task, Participant rank, Duration time) {
 // Its number is not used again, so its timers find it gone.
 void Engine::cancel(TaskId task) {
   for (FlowId id = 0; id < transfers_.size(); ++id) {
-    if (transfers_[id].open && transfers_[id].task == task) cancel_flow(id);
+    if (transfers_[id].open && transfers_[id].task == task) cancel_transfer(id);
   }
   tasks_[task].reset();
 }
 
-FlowId Engine::start_flow(std::uint32_t id, double bytes, Duration since) {
-  const FlowId flow = take_transfer();
-  Transfer& transfer = transfers_[flow];
-  transfer.task = aggregate;
-  transfer.connection = id;
-  transfer.open = transfer.sending = transfer.fresh = transfer.is_last = true;
-  transfer.bytes_left = transfer.size = bytes;
-  transfer.since = since;
-  route(transfer);
-  transfer.rate = transfer.path.top_rate;
-  ++sending_;
-  begun_.push_back(flow);
-  return flow;
-}
-
-void Engine::cancel_flow(FlowId flow) {
-  Transfer& transfer = transfers_[flow];
+void Engine::cancel_transfer(FlowId id) {
+  Transfer& transfer = transfers_[id];
   if (std::exchange(transfer.sending, false)) --sending_;
   if (transfer.flowing) catch_up(transfer);
   transfer.is_last = true;
-  departures_.set(flow, never);
-  std::erase(begun_, flow);
-  ended_.push_back(flow);
+  departures_.set(id, never);
+  std::erase(begun_, id);
+  ended_.push_back(id);
 }
 
-void Engine::set_alarm(std::uint32_t id, Duration time) {
-  timers_.push({.time = std::max(time, now_), .subject = id, .kind = Timer::Kind::alarm});
+void Engine::set_alarm(Duration time) {
+  timers_.push({.time = std::max(time, now_), .kind = Timer::Kind::alarm});
 }
 
 bool Engine::run(Duration deadline) {
@@ -97,6 +74,7 @@ bool Engine::run(Duration deadline) {
     if (next > deadline) return false;
     if (next > longest_run) throw lasts_too_long();
     now_ = next;
+    messages_.check();
     // A last byte that leaves as its link fails has left.
     while (departures_.next_time() == now_) depart(departures_.pop());
     if (next_change_ <= now_) change_network();
@@ -113,8 +91,7 @@ bool Engine::run(Duration deadline) {
 
 Duration Engine::next_time() {
   const Duration event =
-      std::min({departures_.next_time(), timers_.empty() ? never : timers_.top().time,
-                sending_ > 0 ? share_by_ : never});
+      std::min(departures_.next_time(), timers_.empty() ? never : timers_.top().time);
   if (sending_ == 0) return event;
   if (departures_.next_time() != never) return std::min(event, next_change_);
   // Every message under way is stuck, and only the end of an outage can free one.
@@ -129,7 +106,7 @@ void Engine::handle(const Timer& timer) {
     case Timer::Kind::waking: begin(timer.task, timer.subject); break;
     case Timer::Kind::landing: land(timer.task, timer.subject, timer.message); break;
     case Timer::Kind::arrival: arrive(timer.task, timer.subject); break;
-    case Timer::Kind::alarm: return callbacks_.on_alarm(timer.subject);
+    case Timer::Kind::alarm: return callbacks_.on_alarm();
   }
   follow_up(timer.task);
 }
@@ -143,7 +120,6 @@ void Engine::depart(FlowId id) {
   --sending_;
   idle_changes_ = 0;
   ended_.push_back(id);
-  if (task == aggregate) return callbacks_.on_flow_end(connection);
 
   Progress& progress = tasks_[task]->progress;
   const std::int32_t message = progress.counts(connection).left;
@@ -151,7 +127,6 @@ void Engine::depart(FlowId id) {
                                       draw_number(tasks_[task]->series, message));
   transfer.last_arrival = std::max(transfer.last_arrival, now_ + flight);
   messages_.count(1);
-  ++departed_;
   note(task, connection, message, &MessageTimes::left);
 
   progress.leave(connection);
@@ -210,12 +185,6 @@ void Engine::note(TaskId task, ConnectionId connection, std::int32_t message,
   if (MessageLog* log = tasks_[task]->log) (*log)[connection][message].*moment = now_;
 }
 
-void Engine::route(Transfer& transfer) {
-  if (transfer.task != aggregate)
-    return tasks_[transfer.task]->route(transfer.path, transfer.connection);
-  callbacks_.route_flow(transfer.connection, transfer.path, transfer.bytes_left);
-}
-
 FlowId Engine::take_transfer() {
   if (spare_transfers_.empty()) {
     transfers_.emplace_back();
@@ -229,7 +198,7 @@ FlowId Engine::take_transfer() {
 void Engine::route_traffic() {
   for (const FlowId id : std::exchange(traffic_, {})) spare_transfers_.push_back(id);
   for (const Path& path : network_.route_traffic(draws_)) {
-    solver_.start(traffic_.emplace_back(take_transfer()), path.load_span(), path.top_rate);
+    rates_->start(traffic_.emplace_back(take_transfer()), path.load_span(), path.top_rate);
   }
 }
 
@@ -256,14 +225,14 @@ void Engine::begin(TaskId task, ConnectionId connection) {
     opened.last_arrival = now_;
     opened.open = true;
     opened.bytes_on_wire = 0;
-    route(opened);
+    state.route(opened.path, connection);
   }
   Transfer& transfer = transfers_[id];
   const Progress::Counts& counts = state.progress.counts(connection);
   note(task, connection, counts.left, &MessageTimes::began);
   transfer.sending = transfer.fresh = true;
   transfer.is_last = counts.begun == counts.total;
-  transfer.bytes_left = transfer.size =
+  transfer.bytes_left =
       schedule.size(schedule.connections[connection], counts.begun - 1).count;
   transfer.bytes_on_wire += transfer.bytes_left;
   transfer.since = now_;
@@ -275,10 +244,7 @@ void Engine::stop_ended() {
   for (const FlowId id : ended_) {
     Transfer& transfer = transfers_[id];
     if (transfer.sending) continue;
-    if (std::exchange(transfer.flowing, false)) {
-      solver_.stop(id);
-      if (is_lagging_) share_by(id);
-    }
+    if (std::exchange(transfer.flowing, false)) rates_->stop(id);
     if (transfer.is_last && std::exchange(transfer.open, false)) {
       count_carried(transfer);
       spare_transfers_.push_back(id);
@@ -293,29 +259,16 @@ void Engine::share_links() {
     Transfer& transfer = transfers_[id];
     if (transfer.flowing || transfer.path.top_rate == Bandwidth{}) continue;
     transfer.flowing = true;
-    solver_.start(id, transfer.path.load_span(), transfer.path.top_rate);
-    if (is_lagging_) share_by(id);
+    rates_->start(id, transfer.path.load_span(), transfer.path.top_rate);
   }
-  if (!is_lagging_ || share_by_ <= now_) {
-    share_by_ = never;
-    for (const FlowId id : solver_.settle()) {
-      if (transfers_[id].flowing) retime(id);
-    }
-    if (may_lag_ && solver_.work() > std::max(much_work, much_work_a_message * departed_)) {
-      is_lagging_ = true;
-      solver_.tolerate(sharing_lag);
-    }
+  for (const FlowId id : rates_->settle()) {
+    if (transfers_[id].flowing) retime(id);
   }
   for (const FlowId id : begun_) {
     if (transfers_[id].fresh && transfers_[id].flowing) retime(id);
   }
   ended_.clear();
   begun_.clear();
-}
-
-void Engine::share_by(FlowId changed) {
-  const Seconds own{transfers_[changed].size / solver_.rate(changed).bytes_per_second};
-  share_by_ = std::min(share_by_, now_ + on_clock(own * sharing_lag));
 }
 
 void Engine::catch_up(Transfer& transfer) {
@@ -327,7 +280,7 @@ void Engine::catch_up(Transfer& transfer) {
 
 void Engine::retime(FlowId id) {
   Transfer& transfer = transfers_[id];
-  const Bandwidth rate = solver_.rate(id);
+  const Bandwidth rate = rates_->rate(id);
   if (!std::exchange(transfer.fresh, false) && rate == transfer.rate) return;
   catch_up(transfer);
   transfer.rate = rate;
@@ -335,7 +288,6 @@ void Engine::retime(FlowId id) {
 }
 
 void Engine::count_carried(Transfer& transfer) {
-  if (transfer.task == aggregate) return;
   const double sent = transfer.bytes_on_wire - transfer.bytes_left;
   for (const Load& load : transfer.path.loads) carried_[load.link] += sent * load.fraction;
   transfer.bytes_on_wire = transfer.bytes_left;
@@ -343,21 +295,20 @@ void Engine::count_carried(Transfer& transfer) {
 
 // Every connection takes a new route, and the bytes that it has sent stay sent.
 void Engine::change_network() {
-  for (const FlowId id : traffic_) solver_.stop(id);
+  for (const FlowId id : traffic_) rates_->stop(id);
   network_.move_to(now_);
   next_change_ = network_.next_change(now_);
   departures_ = {};
-  share_by_ = now_;
   begun_.clear();
   for (FlowId id = 0; id < transfers_.size(); ++id) {
     Transfer& transfer = transfers_[id];
     if (!transfer.open || (transfer.is_last && !transfer.sending)) continue;
     if (std::exchange(transfer.flowing, false)) {
       catch_up(transfer);
-      solver_.stop(id);
+      rates_->stop(id);
     }
     count_carried(transfer);
-    route(transfer);
+    tasks_[transfer.task]->route(transfer.path, transfer.connection);
     transfer.since = now_;
     transfer.fresh = transfer.sending;
     if (transfer.sending) begun_.push_back(id);
@@ -367,7 +318,7 @@ void Engine::change_network() {
 
 void Engine::report_cut_off() const {
   for (const Transfer& transfer : transfers_) {
-    if (!transfer.sending || transfer.task == aggregate) continue;
+    if (!transfer.sending) continue;
     throw cut_off(network_.cluster(), tasks_[transfer.task]->placed, transfer.connection,
                   network_.broken_link(transfer.path));
   }

@@ -3,13 +3,13 @@
 #include <cstdint>
 #include <deque>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <queue>
 #include <span>
 #include <vector>
 
 #include "sim/engine/event_queue.hpp"
-#include "sim/engine/max_min_solver.hpp"
 #include "sim/engine/message_log.hpp"
 #include "sim/engine/meter.hpp"
 #include "sim/engine/network.hpp"
@@ -22,17 +22,14 @@ namespace collsim {
 using TaskId = std::uint32_t;
 
 /// Times messages as discrete events. Any number of tasks share the network, and each rank joins
-/// and finishes a task on its own. Aggregate flows, which stand for many messages, share it too.
+/// and finishes a task on its own.
 class Engine {
  public:
-  /// Any of these may add tasks, joins, flows and alarms. Flows and alarms have the caller's ids.
+  /// Either may add tasks, joins and alarms.
   struct Callbacks {
     /// A rank has sent and received all of a task.
     std::function<void(TaskId task, Participant rank)> on_finish;
-    std::function<void(std::uint32_t id)> on_alarm;
-    std::function<void(std::uint32_t id)> on_flow_end;
-    /// Gives an aggregate flow its path, at its start and whenever the network has changed.
-    std::function<void(std::uint32_t id, Path& path, double bytes_left)> route_flow;
+    std::function<void()> on_alarm;
   };
 
   /// Gives a connection its path, as the network is now.
@@ -42,25 +39,13 @@ class Engine {
   Engine(Network& network, const Stragglers& stragglers, const Draws& draws, Callbacks callbacks,
          StepCounter messages = {});
 
-  /// Where thousands of messages on the same links end one by one, sharing the links out anew after
-  /// each takes far longer than all else. From then on, the others may learn that a message has
-  /// begun or ended this share of its own time late, together with all that happened meanwhile,
-  /// and a rate may be this share off.
-  static constexpr double sharing_lag = 0.002;
-  void allow_sharing_lag() { may_lag_ = true; }
-  [[nodiscard]] bool has_lagged() const { return is_lagging_; }
-
   [[nodiscard]] Duration now() const { return now_; }
 
   /// `series` tells this run's jitter from that of the schedule's other runs.
   TaskId add(PlacedSchedule placed, FindPath route, std::int64_t series, MessageLog* log = nullptr);
   void join(TaskId task, Participant rank, Duration time);
   void cancel(TaskId task);
-
-  /// It has run at its top rate from `since`, which may have passed.
-  FlowId start_flow(std::uint32_t id, double bytes, Duration since);
-  void cancel_flow(FlowId flow);
-  void set_alarm(std::uint32_t id, Duration time);
+  void set_alarm(Duration time);
 
   /// Runs until nothing more moves, or until `deadline`, when it returns false.
   bool run(Duration deadline = never);
@@ -69,12 +54,11 @@ class Engine {
   /// After a run: throws Unfinished if the messages of a task wait for each other.
   void report_deadlock() const;
 
-  /// Bytes by link, of messages alone.
+  /// Bytes by link.
   [[nodiscard]] const std::vector<double>& carried() const { return carried_; }
 
  private:
   static constexpr FlowId no_transfer = ~0U;
-  static constexpr TaskId aggregate = ~0U;  // the task of an aggregate flow
 
   struct Task {
     Progress progress;
@@ -86,16 +70,15 @@ class Engine {
     std::int64_t open = 0;          // ranks yet to finish and connections yet to arrive
   };
 
-  /// A connection from its first message to its last, or an aggregate flow.
+  /// A connection from its first message to its last.
   struct Transfer {
     TaskId task = 0;
-    ConnectionId connection = 0;  // or the flow's id
+    ConnectionId connection = 0;
     bool open = false;
     bool sending = false;
     bool is_last = false;  // its latest message
-    bool flowing = false;  // known to `solver_`, which keeps a flow across back-to-back messages
+    bool flowing = false;  // known to `rates_`, which keeps a flow across back-to-back messages
     bool fresh = false;    // its message has no departure time yet
-    double size = 0;       // of that message, in bytes
     double bytes_left = 0;
     double bytes_on_wire = 0;  // begun since `path` was found
     Bandwidth rate;
@@ -109,7 +92,7 @@ class Engine {
 
     Duration time{};
     TaskId task = 0;
-    std::uint32_t subject = 0;  // the rank that joins, the connection, or the alarm's id
+    std::uint32_t subject = 0;  // the rank that joins, or the connection
     std::int32_t message = 0;
     Kind kind = Kind::join;
 
@@ -125,12 +108,11 @@ class Engine {
   void begin(TaskId task, ConnectionId connection);
   void note(TaskId task, ConnectionId connection, std::int32_t message,
             Duration MessageTimes::* moment);
+  void cancel_transfer(FlowId id);
   FlowId take_transfer();
-  void route(Transfer& transfer);
   void route_traffic();
   void stop_ended();
   void share_links();
-  void share_by(FlowId changed);
   void retime(FlowId id);
   void catch_up(Transfer& transfer);
   void count_carried(Transfer& transfer);
@@ -157,11 +139,7 @@ class Engine {
   std::int64_t sending_ = 0;
   std::vector<FlowId> begun_;  // at this instant
   std::vector<FlowId> ended_;
-  MaxMinSolver solver_;
-  bool may_lag_ = false;
-  bool is_lagging_ = false;
-  std::int64_t departed_ = 0;
-  Duration share_by_ = never;
+  std::unique_ptr<Rates> rates_;
 
   std::vector<Duration> reducing_until_;  // by GPU
   std::vector<double> carried_;

@@ -82,7 +82,6 @@ std::span<const FlowId> MaxMinSolver::settle() {
 void MaxMinSolver::refill(LinkId id) {
   Link& link = links_[id];
   link.level = not_full;
-  work_ += std::ssize(link.users);
   demands_.resize(std::max(demands_.size(), link.users.size()));
   double wanted = 0;
   for (std::size_t position = 0; position < link.users.size(); ++position) {
@@ -100,7 +99,7 @@ void MaxMinSolver::refill(LinkId id) {
     Flow& flow = flows_[link.users[position].flow];
     const double rate = std::min(demands_[position], link.level);
     const double change = rate - flow.rate;
-    if (std::abs(change) <= rate * tolerance_) continue;
+    if (std::abs(change) <= rate * rounding) continue;
     flow.rate = rate;
     report(link.users[position].flow);
     for (const Crossing& crossing : flow.crossings) shift_load(crossing, change);

@@ -5,11 +5,9 @@
 #include <span>
 #include <vector>
 
-#include "topologies/routing/shortest_paths.hpp"
+#include "sim/engine/rates.hpp"
 
 namespace collsim {
-
-using FlowId = std::uint32_t;
 
 /// Weighted max-min fair rates, kept up to date as flows start and stop.
 ///
@@ -19,25 +17,15 @@ using FlowId = std::uint32_t;
 /// These are the bottleneck conditions of Bertsekas and Gallager, "Data Networks", section 6.5.
 /// A link whose conditions break is refilled alone, each flow demanding the least level of its
 /// other links. Only a changed rate can break another link's, so the work stays local.
-class MaxMinSolver {
+class MaxMinSolver final : public Rates {
  public:
-  /// `capacities` is by link, and may change only while no flow runs.
+  /// `capacities` is by link, and must outlive it.
   explicit MaxMinSolver(std::span<const Bandwidth> capacities);
 
-  /// The caller numbers the flows, densely. `top_rate` must fit each of the links.
-  void start(FlowId id, std::span<const Load> loads, Bandwidth top_rate);
-  void stop(FlowId id);
-
-  /// Makes the rates fair again, and returns the flows that started or whose rates changed.
-  std::span<const FlowId> settle();
-
-  /// From now on, leaves a rate as it is where it is within this share of the fair one.
-  void tolerate(double share) { tolerance_ = share; }
-
-  [[nodiscard]] Bandwidth rate(FlowId id) const { return {flows_[id].rate}; }
-
-  /// How many times it has looked at a flow on a link.
-  [[nodiscard]] std::int64_t work() const { return work_; }
+  void start(FlowId id, std::span<const Load> loads, Bandwidth top_rate) override;
+  void stop(FlowId id) override;
+  std::span<const FlowId> settle() override;
+  [[nodiscard]] Bandwidth rate(FlowId id) const override { return {flows_[id].rate}; }
 
  private:
   /// Rates this close differ by rounding alone.
@@ -82,8 +70,6 @@ class MaxMinSolver {
   std::vector<FlowId> changed_;
   std::vector<FlowId> settled_;
   std::vector<double> demands_;
-  std::int64_t work_ = 0;
-  double tolerance_ = rounding;
 };
 
 }  // namespace collsim

@@ -28,7 +28,11 @@ class Meter {
   void advance(double fraction) const {
     if (done_ == nullptr) return;
     done_->fetch_add(share_ * fraction, std::memory_order_relaxed);
-    if (*stop_) throw Interrupted{};
+    check();
+  }
+  /// Throws as `advance` does, and is cheap enough for an inner loop.
+  void check() const {
+    if (stop_ != nullptr && stop_->load(std::memory_order_relaxed)) throw Interrupted{};
   }
 
  private:
@@ -47,6 +51,7 @@ class StepCounter {
     untold_ += steps;
     if (untold_ > 100'000) tell();
   }
+  void check() const { meter_.check(); }
   void tell() { meter_.advance(static_cast<double>(std::exchange(untold_, 0))); }
 
  private:

@@ -4,6 +4,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "sim/engine/max_min_solver.hpp"
+
 namespace collsim {
 namespace {
 
@@ -24,6 +26,8 @@ Duration edge_of(const LinkFault& fault, Duration after) {
   return std::min(fault.window.edge_after(after), known_window(fault).edge_after(after));
 }
 
+bool passes(const LinkFault& fault) { return edge_of(fault, Duration{}) != never; }
+
 }  // namespace
 
 Network::Network(const ReducedTopology& topology, std::vector<LinkFault> faults,
@@ -38,7 +42,7 @@ Network::Network(const ReducedTopology& topology, std::vector<LinkFault> faults,
   }
   scratch_.resize(cluster().links());
   for (const LinkFault& fault : faults_) sampler_for(fault.jitter);
-  move_to(Duration{});
+  start_trial({}, {});
 }
 
 const Sampler* Network::sampler_for(const Distribution& jitter) {
@@ -60,41 +64,70 @@ void Network::unshare(std::span<const LinkId> links) {
 }
 
 void Network::start_trial(std::span<const RankFault> faults, std::span<const Traffic> traffic) {
-  slow_gpus_.clear();
+  passing_slowdowns_.clear();
+  lasting_slowdowns_.assign(cluster().vertices.size(), 1);
   for (const RankFault& fault : faults) {
-    if (fault.slowdown != 1) slow_gpus_.push_back(fault);
+    if (fault.slowdown == 1) continue;
+    if (fault.window.edge_after(Duration{}) != never) {
+      passing_slowdowns_.push_back(fault);
+    } else if (fault.window.holds_at(Duration{})) {
+      for (const VertexId gpu : fault.gpus) lasting_slowdowns_[gpu] *= fault.slowdown;
+    }
   }
+  slowdowns_now_ = lasting_slowdowns_;
   traffic_.assign(traffic.begin(), traffic.end());
   move_to(Duration{});
 }
 
-double Network::slowdown_now(VertexId vertex) const {
-  const auto found = slowdowns_now_.find(vertex);
-  return found == slowdowns_now_.end() ? 1 : found->second;
+std::unique_ptr<Rates> Network::rates() const {
+  return std::make_unique<MaxMinSolver>(capacities_);
+}
+
+Network::Unsteady Network::unsteady() const {
+  Unsteady all{std::vector<bool>(cluster().links()), std::vector<bool>(cluster().vertices.size())};
+  for (const LinkFault& fault : faults_) {
+    if (!passes(fault)) continue;
+    for (const LinkId link : fault.links) all.links[link] = true;
+    const bool delays = fault.latency > Duration{} || !fault.jitter.is_zero();
+    all.reroutes |= fault.share == 0 || (delays && cluster().routing == Routing::adaptive);
+  }
+  for (const RankFault& fault : passing_slowdowns_) {
+    for (const VertexId gpu : fault.gpus) all.vertices[gpu] = true;
+  }
+  return all;
 }
 
 void Network::move_to(Duration time) {
   now_ = time;
+  apply_faults(time);
+}
+
+void Network::move_to_calm() { apply_faults(std::nullopt); }
+
+void Network::apply_faults(std::optional<Duration> time) {
   state_ = 0;
-  for (const RankFault& fault : slow_gpus_) state_ = hash_of(state_, fault.window.holds_at(time));
-  for (const LinkFault& fault : faults_) {
-    state_ = hash_of(state_, fault.window.holds_at(time), known_window(fault).holds_at(time));
+  for (const RankFault& fault : passing_slowdowns_) {
+    for (const VertexId gpu : fault.gpus) slowdowns_now_[gpu] = lasting_slowdowns_[gpu];
   }
-  slowdowns_now_.clear();
-  for (const RankFault& fault : slow_gpus_) {
-    if (!fault.window.holds_at(time)) continue;
-    for (const VertexId gpu : fault.gpus) slowdowns_now_[gpu] = slowdown_now(gpu) * fault.slowdown;
+  for (const RankFault& fault : passing_slowdowns_) {
+    const bool holds = time && fault.window.holds_at(*time);
+    state_ = hash_of(state_, holds);
+    if (!holds) continue;
+    for (const VertexId gpu : fault.gpus) slowdowns_now_[gpu] *= fault.slowdown;
   }
   for (const auto& [link, fault] : faults_now_) capacities_[link] = healthy_capacity(link);
   faults_now_.clear();
   known_.clear();
   for (std::size_t index = 0; index < faults_.size(); ++index) {
     const LinkFault& fault = faults_[index];
-    if (!fault.window.holds_at(time)) continue;
+    const Duration moment = time.value_or(Duration{});
+    if (!fault.window.holds_at(moment) || (!time && passes(fault))) continue;
+    const bool is_known = known_window(fault).holds_at(moment);
+    state_ = hash_of(state_, index, is_known);
     for (const LinkId link : fault.links) {
       faults_now_.emplace(link, index);
       capacities_[link] = capacities_[link] * fault.share;
-      if (!known_window(fault).holds_at(time)) continue;
+      if (!is_known) continue;
       Damage& damage = known_[link];
       damage = {damage.share * fault.share,
                 extended(damage.delay, fault.latency + fault.jitter.mean)};
@@ -112,7 +145,7 @@ void Network::move_to(Duration time) {
 Duration Network::next_change(Duration after) const {
   Duration next = never;
   for (const LinkFault& fault : faults_) next = std::min(next, edge_of(fault, after));
-  for (const RankFault& fault : slow_gpus_) next = std::min(next, fault.window.edge_after(after));
+  for (const RankFault& fault : passing_slowdowns_) next = std::min(next, fault.window.edge_after(after));
   for (const Traffic& flows : traffic_) next = std::min(next, flows.window.edge_after(after));
   return next;
 }
@@ -188,7 +221,7 @@ void Network::route(Path& path, PlacedSchedule placed, ConnectionId id, const Dr
 
   path.top_rate = transport.ceiling;
   if (connection.reduced_on_arrival) {
-    path.top_rate = path.top_rate / std::max(slowdown_now(from), slowdown_now(to));
+    path.top_rate = path.top_rate / std::max(slowdowns_now_[from], slowdowns_now_[to]);
   }
 
   take_loads(path, transport.wire_bytes_per_byte * connection.copies, first_leg);

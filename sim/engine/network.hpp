@@ -1,11 +1,14 @@
 #pragma once
 
 #include <map>
+#include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "sim/engine/faults.hpp"
 #include "sim/engine/path.hpp"
+#include "sim/engine/rates.hpp"
 #include "sim/schedule/schedule.hpp"
 #include "topologies/routing/router.hpp"
 
@@ -24,6 +27,19 @@ class Network {
   /// From now on each message crosses these links as if it were alone.
   void unshare(std::span<const LinkId> links);
   void move_to(Duration time);
+  /// As if the faults that come or go during the trial were not there.
+  void move_to_calm();
+
+  /// What shares the links out, with no flows yet. It follows their capacities.
+  [[nodiscard]] std::unique_ptr<Rates> rates() const;
+
+  /// What the faults that come or go touch.
+  struct Unsteady {
+    std::vector<bool> links;
+    std::vector<bool> vertices;
+    bool reroutes = false;  // so that any link may get the load of another
+  };
+  [[nodiscard]] Unsteady unsteady() const;
 
   /// When a link or a route next changes, or `never`.
   [[nodiscard]] Duration next_change(Duration after) const;
@@ -40,6 +56,7 @@ class Network {
   std::span<std::uint32_t> scratch_by_link() { return scratch_; }
 
   void route(Path& path, PlacedSchedule placed, ConnectionId id, const Draws& draws);
+  [[nodiscard]] bool has_traffic() const { return !traffic_.empty(); }
   /// The paths of the background traffic that now flows, or of all that ever does.
   std::vector<Path> route_traffic(const Draws& draws, bool ever = false);
   /// A link of the path that is down.
@@ -51,11 +68,11 @@ class Network {
     const Sampler* jitter = nullptr;
   };
 
+  void apply_faults(std::optional<Duration> time);
   const Sampler* sampler_for(const Distribution& jitter);
   [[nodiscard]] Bandwidth healthy_capacity(LinkId link) const;
   bool add_leg(const RouteRequest& request);
   void take_loads(Path& path, double wire_bytes_per_byte, std::size_t first_leg) const;
-  [[nodiscard]] double slowdown_now(VertexId vertex) const;
 
   const ReducedTopology& topology_;
   std::vector<LinkFault> faults_;
@@ -66,8 +83,9 @@ class Network {
   std::vector<float> lanes_;                       // by link: one, unless it is unshared
   std::multimap<LinkId, std::size_t> faults_now_;  // that hold, by link
 
-  std::vector<RankFault> slow_gpus_;
-  std::map<VertexId, double> slowdowns_now_;
+  std::vector<RankFault> passing_slowdowns_;
+  std::vector<double> lasting_slowdowns_;  // by vertex
+  std::vector<double> slowdowns_now_;
   std::vector<Traffic> traffic_;
   Duration now_{};
   std::uint64_t state_ = 0;

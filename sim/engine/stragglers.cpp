@@ -20,6 +20,7 @@ std::int64_t periods_between(const RankFault& fault, Duration from, Duration to)
 Stragglers::Stragglers(std::span<const RankFault> faults, VertexId gpus, Draws draws)
     : draws_{draws}, faults_{drawn_for_trial(faults, draws)} {
   if (faults_.empty()) return;
+  outlooks_.resize(gpus);
   by_gpu_ = Jagged<std::uint32_t>::filed(gpus, [&](const auto& file) {
     for (std::uint32_t index = 0; index < faults_.size(); ++index) {
       for (const VertexId gpu : faults_[index].gpus) file(gpu, index);
@@ -56,7 +57,7 @@ Stragglers::Pause Stragglers::pause_in(const RankFault& fault, VertexId gpu,
   return {start, extended(start, std::min(length.quantile(luck(1)), every))};
 }
 
-Stragglers::Pause Stragglers::next_pause(VertexId gpu, Duration time) const {
+void Stragglers::find_pause(VertexId gpu, Duration time) const {
   Pause first;
   for (const std::uint32_t index : faults_of(gpu)) {
     const RankFault& fault = faults_[index];
@@ -67,24 +68,29 @@ Stragglers::Pause Stragglers::next_pause(VertexId gpu, Duration time) const {
       if (pause.end > time && pause.start < first.start) first = pause;
     }
   }
-  return first;
+  outlooks_[gpu].pause_from = time;
+  outlooks_[gpu].pause = first;
 }
 
-Duration Stragglers::awake(VertexId gpu, Duration time) const {
+Duration Stragglers::end_of_pauses(VertexId gpu, Duration time) const {
   for (int in_a_row = 0; in_a_row < most_pauses_in_a_row; ++in_a_row) {
-    const Pause pause = any_pause_ ? next_pause(gpu, time) : Pause{};
+    const Pause pause = next_pause(gpu, time);
     if (pause.start > time) return time;
     time = pause.end;
   }
   return too_long;
 }
 
-Duration Stragglers::slowed(VertexId gpu, Duration start, Duration work) const {
-  double slowdown = 1;
+void Stragglers::find_slowdown(VertexId gpu, Duration time) const {
+  Outlook& outlook = outlooks_[gpu];
+  outlook.slow_from = time;
+  outlook.slow_until = never;
+  outlook.slowdown = 1;
   for (const std::uint32_t index : faults_of(gpu)) {
-    if (faults_[index].window.holds_at(start)) slowdown *= faults_[index].slowdown;
+    const RankFault& fault = faults_[index];
+    if (fault.window.holds_at(time)) outlook.slowdown *= fault.slowdown;
+    outlook.slow_until = std::min(outlook.slow_until, fault.window.edge_after(time));
   }
-  return slowdown == 1 ? work : on_clock(Seconds{work} * slowdown);
 }
 
 const RankFault* Stragglers::rhythm_of(VertexId gpu) const {
@@ -109,9 +115,9 @@ double Stragglers::irregular_pauses(VertexId gpu, Seconds span) const {
   return pauses;
 }
 
-Duration Stragglers::finish(VertexId gpu, Duration start, Duration work) const {
+Duration Stragglers::finish_among_pauses(VertexId gpu, Duration start, Duration work) const {
   Duration time = awake(gpu, start);
-  while (any_pause_ && time < too_long) {
+  while (time < too_long) {
     const Duration stop = next_stop(gpu, time);
     if (stop - time >= work) break;
     work -= stop - time;
@@ -146,6 +152,16 @@ std::uint64_t Stragglers::signature(VertexId gpu) const {
   std::uint64_t hash = 0;
   for (const std::uint32_t index : faults_of(gpu)) {
     hash = hash_of(hash, index, faults_[index].draws_times() ? gpu : 0);
+  }
+  return hash;
+}
+
+std::uint64_t Stragglers::pause_signature(VertexId gpu) const {
+  std::uint64_t hash = 0;
+  for (const std::uint32_t index : faults_of(gpu)) {
+    const RankFault& fault = faults_[index];
+    if (!fault.pauses.length.is_zero())
+      hash = hash_of(hash, fault.number, fault.draws_times() ? gpu : 0);
   }
   return hash;
 }

@@ -33,9 +33,7 @@ bool is_mostly_quiet(const RoutedSchedule& routed) {
 
 std::optional<std::vector<ConnectionTimes>> FastPath::run(std::span<const ConnectionStart> starts,
                                                           const RunInputs& inputs) {
-  if (std::ranges::count(whole_.connections, Bandwidth{}, &RoutedConnection::top_rate) > 0) {
-    return std::nullopt;
-  }
+  if (whole_.is_cut_off()) return std::nullopt;
   if (recurrences_.empty() || (folded_ && !starts_fit(*folded_, starts))) prepare(starts);
   if (!folded_) return time_distinct(starts, inputs);
   const auto by_class = time_distinct(picked(starts, folded_->first_member), inputs);
@@ -59,7 +57,6 @@ FastPath::Times FastPath::time_distinct(std::span<const ConnectionStart> starts,
     RunInputs own = inputs;
     own.meter = inputs.meter.part(1.0 / recurrences_.size());
     if (recurrences_[at]) return recurrences_[at]->run(from, own);
-    event_messages_ += routed.messages();
     return run_as_events(routed, from, own);
   };
   if (components_.empty()) return time(0, distinct(), starts);

@@ -24,9 +24,6 @@ class FastPath {
   std::optional<std::vector<ConnectionTimes>> run(std::span<const ConnectionStart> starts,
                                                   const RunInputs& inputs);
 
-  /// How many messages it has had to time as events so far.
-  [[nodiscard]] double event_messages() const { return event_messages_; }
-
  private:
   using Times = std::optional<std::vector<ConnectionTimes>>;
 
@@ -41,7 +38,6 @@ class FastPath {
   std::optional<Folded> folded_;
   std::vector<Component> components_;  // of the distinct connections; none where they stay together
   std::vector<std::optional<Recurrence>> recurrences_;  // one for each, or one for all
-  double event_messages_ = 0;
 };
 
 }  // namespace collsim

@@ -9,6 +9,12 @@
 namespace collsim {
 namespace {
 
+// A stretch that is extrapolated first runs for this many rounds, or messages, to settle, and as
+// many again to show its pace. Whole sixteens hold whole cycles of a window.
+constexpr std::int64_t fewest_measured_rounds = 64;
+constexpr std::int64_t fewest_measured_messages = 250'000;
+constexpr std::int64_t rounds_a_cycle = 16;
+
 bool tail_shows_in_sums(const RoutedSchedule& routed, ConnectionId id) {
   Duration longest = routed.connections[id].latency;
   for (const Noise& noise : routed.noise[id]) {
@@ -34,7 +40,6 @@ Recurrence::Recurrence(const RoutedSchedule& routed, Bands bands)
       bands_{std::move(bands)},
       on_wire_(routed.size()),
       next_resize_(routed.size()),
-      began_(routed.size()),
       left_(routed.size()),
       arrived_(routed.size()) {
   latency_.reserve(routed.size());
@@ -67,7 +72,7 @@ std::vector<ConnectionTimes> Recurrence::run(std::span<const ConnectionStart> st
       end = std::min(end, active.band->lag + active.next_resize);
     }
     run_stretch(round, end);
-    if (overdue_) return {routed_->size(), ConnectionTimes{too_long, too_long, too_long}};
+    if (overdue_) return {routed_->size(), ConnectionTimes{too_long, too_long}};
     round = end;
     std::erase_if(active_, [&](const ActiveBand& active) {
       return active.band->lag + active.band->messages == round;
@@ -77,7 +82,7 @@ std::vector<ConnectionTimes> Recurrence::run(std::span<const ConnectionStart> st
   std::vector<ConnectionTimes> times_by_connection;
   times_by_connection.reserve(routed_->size());
   for (const std::uint32_t at : bands_.place_of) {
-    times_by_connection.push_back({began_[at], left_[at], arrived_[at]});
+    times_by_connection.push_back({left_[at], arrived_[at]});
   }
   return times_by_connection;
 }
@@ -100,9 +105,15 @@ void Recurrence::open(const Band& band, std::span<const ConnectionStart> starts)
 void Recurrence::resize(ActiveBand& active, std::int64_t message) {
   const Band& band = *active.band;
   auto soonest = static_cast<std::int32_t>(band.messages);
+  const bool evens_sizes = inputs_.extrapolates && band.messages > 2 * fewest_measured_rounds;
   for (std::uint32_t at = band.first; at < band.first + band.size; ++at) {
+    const RoutedConnection& connection = routed_->connections[bands_.connection_at[at]];
+    if (evens_sizes) {
+      const double mean = routed_->bytes(bands_.connection_at[at]) / band.messages;
+      on_wire_[at] = on_clock(Seconds{mean / connection.top_rate.bytes_per_second});
+      continue;
+    }
     if (next_resize_[at] == message) {
-      const RoutedConnection& connection = routed_->connections[bands_.connection_at[at]];
       const ChunkLayout& chunk_layout = routed_->chunk_layout(bands_.connection_at[at]);
       const Bytes size = routed_->schedule->element_size *
                          chunk_layout.wire_elements(connection.sequence, message);
@@ -116,24 +127,52 @@ void Recurrence::resize(ActiveBand& active, std::int64_t message) {
 }
 
 void Recurrence::run_stretch(std::int64_t round, std::int64_t end) {
-  const std::int64_t depth = bands_.history.depth();
-  if (routed_->noise.items().empty() && pausing_.empty() && end - round > 16 * depth) {
-    // Waits on connections that have just begun or ended read them for this long.
-    for (const std::int64_t settled = round + depth; round < settled; ++round) run_round(round);
-    PeriodFinder finder{bands_.history, active_places()};
-    while (round < end && !overdue_) {
-      run_round(round++);
-      const std::optional<std::int64_t> period = finder.observe();
-      if (!period || !skip(finder, (end - round) / *period)) continue;
-      messages_.count((end - round) / *period * *period * std::ssize(finder.connections()));
-      round = end - (end - round) % *period;
-      break;
-    }
-  }
+  std::int64_t connections = 1;
+  for (const ActiveBand& active : active_) connections += active.band->size;
+  const std::int64_t measured = std::max(
+      fewest_measured_rounds, fewest_measured_messages / connections / rounds_a_cycle * rounds_a_cycle);
+  const bool is_long = inputs_.extrapolates && end - round > 2 * measured;
+  const std::int64_t settled = is_long ? round + measured : end;
+  if (routed_->noise.items().empty() && pausing_.empty() &&
+      settled - round > 16 * bands_.history.depth())
+    round = skip_periods(round, settled, end);
+  for (; round < settled && !overdue_; ++round) run_round(round);
+  if (end - round > measured && !overdue_) return extrapolate(round, measured, end);
   for (; round < end && !overdue_; ++round) run_round(round);
 }
 
+/// Looks for a period until the round `watched`, and returns the round that it has reached.
+std::int64_t Recurrence::skip_periods(std::int64_t round, std::int64_t watched, std::int64_t end) {
+  // Waits on connections that have just begun or ended read them for this long.
+  for (const std::int64_t clear = round + bands_.history.depth(); round < clear; ++round)
+    run_round(round);
+  PeriodFinder finder{bands_.history, active_places()};
+  while (round < watched && !overdue_) {
+    run_round(round++);
+    const std::optional<std::int64_t> period = finder.observe();
+    if (!period || !skip(finder, (end - round) / *period)) continue;
+    messages_.count((end - round) / *period * *period * std::ssize(finder.connections()));
+    return end - (end - round) % *period;
+  }
+  return round;
+}
+
+// All connections wait for the slowest in the end, so all take the pace of the latest.
+void Recurrence::extrapolate(std::int64_t round, std::int64_t measured, std::int64_t end) {
+  const std::vector<std::uint32_t> places = active_places();
+  const auto latest = [&] {
+    Duration time{};
+    for (const std::uint32_t at : places) time = std::max(time, left_[at]);
+    return time;
+  };
+  const Duration before = latest();
+  for (std::int64_t done = 0; done < measured; ++done) run_round(round++);
+  const Duration rest = on_clock(Seconds{latest() - before} / measured * (end - round));
+  for (const std::uint32_t at : places) delay(at, rest);
+}
+
 void Recurrence::run_round(std::int64_t round) {
+  messages_.check();
   bands_.history.next_round();
   for (const ActiveBand& active : active_) {
     for (std::uint32_t column = 0; column < active.band->size; column += longest_row) {
@@ -165,7 +204,6 @@ void Recurrence::advance(const Band& band, std::uint32_t column, std::int64_t me
                 history.cells());
   }
   if (!pausing_.empty()) sit_out_pauses(first, connections);
-  if (message == 0) std::ranges::copy(ready, &began_[first]);
 
   std::array<Duration, longest_row> jittered;
   const auto noises = routed_->noise[bands_.connection_at[first]];
@@ -201,6 +239,12 @@ std::vector<std::uint32_t> Recurrence::active_places() const {
   return places;
 }
 
+void Recurrence::delay(std::uint32_t place, Duration by) {
+  bands_.history.delay(place, by);
+  left_[place] = extended(left_[place], by);
+  arrived_[place] = extended(arrived_[place], by);
+}
+
 // A period's outcome is convex in the number of periods gone by. If no connection gains less than
 // one that it waits for, two equal gains are the steepest slope there is, and so hold for ever.
 bool Recurrence::skip(const PeriodFinder& finder, std::int64_t periods) {
@@ -215,10 +259,7 @@ bool Recurrence::skip(const PeriodFinder& finder, std::int64_t periods) {
     }
   }
   for (const std::uint32_t at : finder.connections()) {
-    const Duration gain = gain_at[at] < too_long / periods ? gain_at[at] * periods : too_long;
-    bands_.history.delay(at, gain);
-    left_[at] = extended(left_[at], gain);
-    arrived_[at] = extended(arrived_[at], gain);
+    delay(at, gain_at[at] < too_long / periods ? gain_at[at] * periods : too_long);
   }
   return true;
 }

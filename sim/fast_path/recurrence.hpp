@@ -42,9 +42,12 @@ class Recurrence {
   void sit_out_pauses(std::uint32_t first, std::size_t count);
   void resize(ActiveBand& active, std::int64_t message);
   void run_stretch(std::int64_t round, std::int64_t end);
+  std::int64_t skip_periods(std::int64_t round, std::int64_t watched, std::int64_t end);
+  void extrapolate(std::int64_t round, std::int64_t measured, std::int64_t end);
   void run_round(std::int64_t round);
   void advance(const Band& band, std::uint32_t column, std::int64_t message);
   [[nodiscard]] std::vector<std::uint32_t> active_places() const;
+  void delay(std::uint32_t place, Duration by);
   bool skip(const PeriodFinder& finder, std::int64_t periods);
 
   const RoutedSchedule* routed_;
@@ -61,7 +64,6 @@ class Recurrence {
   std::vector<std::int32_t> next_resize_;
   std::vector<VertexId> pausing_;
   std::vector<Duration> next_stop_;
-  std::vector<Duration> began_;
   std::vector<Duration> left_;
   std::vector<Duration> arrived_;
 };

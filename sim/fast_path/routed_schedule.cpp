@@ -19,7 +19,7 @@ void pace_by_busiest_link(RoutedSchedule& routed) {
 
 }  // namespace
 
-RoutedSchedule route_schedule(Network& network, PlacedSchedule placed, const Draws& draws) {
+RoutedSchedule route_schedule(Network& network, PlacedSchedule placed, const Draws& draws, Meter meter) {
   const Schedule& schedule = *placed.schedule;
   RoutedSchedule routed{.schedule = &schedule, .waits = schedule.waits};
   routed.connections.reserve(schedule.connections.size());
@@ -27,6 +27,7 @@ RoutedSchedule route_schedule(Network& network, PlacedSchedule placed, const Dra
   Path path;
   for (ConnectionId id = 0; id < schedule.connection_count(); ++id) {
     const Connection& connection = schedule.connections[id];
+    meter.check();
     network.route(path, placed, id, draws);
     routed.connections.push_back({connection.sequence, path.top_rate, path.latency});
     routed.noise.add_row(path.noise_span());
@@ -37,9 +38,7 @@ RoutedSchedule route_schedule(Network& network, PlacedSchedule placed, const Dra
         position_of[link] = static_cast<std::uint32_t>(routed.links.size());
       }
       if (!schedule.is_bundled) routed.loads.push({position_of[link] - 1, weight});
-      UsedLink& used = routed.links[position_of[link] - 1];
-      used.bytes += bytes * weight;
-      used.peak = used.peak + path.top_rate * weight;
+      routed.links[position_of[link] - 1].bytes += bytes * weight;
     }
     routed.loads.end_row();
   }
@@ -49,18 +48,16 @@ RoutedSchedule route_schedule(Network& network, PlacedSchedule placed, const Dra
   return routed;
 }
 
-RoutedSchedule with_fixed_shares(RoutedSchedule routed) {
-  Jagged<Load> none;
-  for (ConnectionId id = 0; id < routed.size(); ++id) {
-    const Bytes size = routed.schedule->total_size(routed.schedule->connections[id]);
-    Bandwidth& rate = routed.connections[id].top_rate;
-    for (const Load& load : routed.loads[id]) {
-      const UsedLink& link = routed.links[load.link];
-      if (size > Bytes{}) rate = std::min(rate, link.capacity * (size.count / link.bytes));
-    }
-    none.end_row();
-  }
-  routed.loads = std::move(none);
+Duration RoutedSchedule::mean_flight(ConnectionId id) const {
+  Duration flight = connections[id].latency;
+  for (const Noise& source : noise[id]) flight = extended(flight, source.sampler->mean());
+  return flight;
+}
+
+RoutedSchedule with_mean_delays(RoutedSchedule routed) {
+  for (ConnectionId id = 0; id < routed.size(); ++id)
+    routed.connections[id].latency = routed.mean_flight(id);
+  routed.noise = Jagged<Noise>::of_empty_rows(routed.size());
   return routed;
 }
 

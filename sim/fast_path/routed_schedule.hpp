@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -23,7 +24,6 @@ struct UsedLink {
   LinkId id = 0;  // in the cluster
   Bandwidth capacity;
   double bytes = 0;  // in one run
-  Bandwidth peak;    // with all its connections at their top rates
 };
 
 /// All that decides a schedule's times on a network that does not change.
@@ -47,6 +47,14 @@ struct RoutedSchedule {
     for (ConnectionId id = 0; id < size(); ++id) total += messages(id);
     return total;
   }
+  [[nodiscard]] double bytes(ConnectionId id) const {
+    return 1.0 * schedule->element_size.count *
+           chunk_layout(id).total_wire_elements(connections[id].sequence);
+  }
+  [[nodiscard]] Duration mean_flight(ConnectionId id) const;
+  [[nodiscard]] bool is_cut_off() const {
+    return std::ranges::count(connections, Bandwidth{}, &RoutedConnection::top_rate) > 0;
+  }
   [[nodiscard]] bool shares_links() const { return !loads.items().empty(); }
 };
 
@@ -65,23 +73,24 @@ struct RunInputs {
   std::int64_t series = 0;    // tells its jitter from that of other runs
   Duration deadline = never;  // connections that outlast it may end at `too_long`
   const Stragglers* pauses = nullptr;
+  /// Long stretches keep the pace of their first rounds, and so are no longer exact.
+  bool extrapolates = false;
   Meter meter;
 };
 
 /// A connection's times in one run.
 struct ConnectionTimes {
-  Duration began{};  // or earlier
   Duration left{};   // of its last message
   Duration arrived{};
 };
 
 /// On the network as it is now.
-RoutedSchedule route_schedule(Network& network, PlacedSchedule placed, const Draws& draws);
+RoutedSchedule route_schedule(Network& network, PlacedSchedule placed, const Draws& draws, Meter meter);
 
 /// Forgets the loads on links that their connections cannot fill even all together.
 void drop_roomy_links(RoutedSchedule& routed);
 
-/// The same without sharing: each connection keeps to its share, by bytes, of its busiest link.
-RoutedSchedule with_fixed_shares(RoutedSchedule routed);
+/// The same without jitter: each flight takes its mean.
+RoutedSchedule with_mean_delays(RoutedSchedule routed);
 
 }  // namespace collsim

@@ -64,7 +64,7 @@ std::optional<std::vector<ConnectionTimes>> run_as_events(const RoutedSchedule& 
                 {inputs.meter, routed.messages()}};
   const TaskId task = engine.add(schedule, route, inputs.series);
   for (ConnectionId id = 0; id < routed.size(); ++id) {
-    times[id] = {starts[id].time, too_long, too_long};
+    times[id] = {too_long, too_long};
     engine.join(task, 2 * id, starts[id].time);
     engine.join(task, 2 * id + 1, starts[id].time);
   }

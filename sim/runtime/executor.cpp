@@ -11,13 +11,15 @@
 namespace collsim {
 
 ProgramExecutor::ProgramExecutor(const Cluster& cluster, const Plans& plans, const Folding& folding,
-                                 const Stragglers& stragglers, OnJoin on_join, OpLog* log)
+                                 const Stragglers& stragglers, Observers observers)
     : cluster_{cluster},
       plans_{plans},
       folding_{folding},
       stragglers_{stragglers},
-      on_join_{std::move(on_join)},
-      log_{log},
+      on_join_{std::move(observers.on_join)},
+      on_end_{std::move(observers.on_end)},
+      log_{observers.log},
+      meter_{observers.meter},
       filling_(folding.groups.count()),
       runs_(plans.initial().size()) {
   StreamId streams = 0;
@@ -40,19 +42,18 @@ ProgramExecutor::ProgramExecutor(const Cluster& cluster, const Plans& plans, con
 
 void ProgramExecutor::start() {
   for (std::uint32_t rank = 0; rank < ranks_.size(); ++rank)
-    start_iteration(rank, {ranks_[rank].start});
+    start_iteration(rank, ranks_[rank].start);
   drain();
 }
 
-void ProgramExecutor::leave(CollectiveCall& call, std::uint32_t slot, Duration end,
-                            Duration error) {
-  release(static_cast<OpenCall&>(call), slot, end, error);
+void ProgramExecutor::leave(CollectiveCall& call, std::uint32_t slot, Duration end) {
+  release(static_cast<OpenCall&>(call), slot, end);
   drain();
 }
 
-void ProgramExecutor::start_iteration(std::uint32_t rank, Ending ready) {
+void ProgramExecutor::start_iteration(std::uint32_t rank, Duration ready) {
   SimulatedRank& own = ranks_[rank];
-  const Duration start = stragglers_.join(own.gpu, ready.time, own.iteration);
+  const Duration start = stragglers_.join(own.gpu, ready, own.iteration);
   if (start == never)
     throw Unfinished{fmt::format("rank {} ({}) never joined", own.gpu, cluster_.name(own.gpu))};
   if (own.iteration == std::ssize(timings_)) timings_.emplace_back(ranks_.size());
@@ -65,7 +66,7 @@ void ProgramExecutor::start_iteration(std::uint32_t rank, Ending ready) {
     const std::vector<Op>& ops = own.program->streams[stream];
     number -= ops.size();
     streams_[own.first_stream + stream] = {
-        ops.data(), ops.data() + ops.size(), number, rank, {start, ready.error}};
+        ops.data(), ops.data() + ops.size(), number, rank, {start}};
     runnable_.push_back(own.first_stream + stream);
   }
 }
@@ -82,7 +83,7 @@ void ProgramExecutor::end_iteration(std::uint32_t rank) {
     logged.end = own.last.time;
     logged.last = own.last.op;
   }
-  if (++own.iteration < plans_.workload().iterations) return start_iteration(rank, own.last);
+  if (++own.iteration < plans_.workload().iterations) return start_iteration(rank, own.last.time);
   ++finished_;
 }
 
@@ -92,6 +93,7 @@ void ProgramExecutor::drain() {
   while (!runnable_.empty()) {
     const StreamId id = runnable_.back();
     runnable_.pop_back();
+    meter_.check();
     advance(id);
   }
   is_draining_ = false;
@@ -134,7 +136,7 @@ void ProgramExecutor::compute(StreamId id, const Ending& ready) {
     account(stream.rank, {{ready.time, end}, stream.next->label, Doing::computing});
   if (OpRecord* record = record_of(stream))
     *record = {stragglers_.awake(rank.gpu, ready.time), end, ready.op};
-  complete(stream, {end, ready.error, {}, no_op, stream.next->label});
+  complete(stream, {end, {}, no_op, stream.next->label});
 }
 
 void ProgramExecutor::complete(Stream& stream, Ending ending) {
@@ -187,7 +189,7 @@ ProgramExecutor::OpenCall& ProgramExecutor::open_call(std::uint32_t group,
   call.joins.assign(slots, never);
   call.streams.resize(slots);
   call.absent = call.unfinished = slots;
-  call.last_join = call.latest_join = call.last_end = {};
+  call.last_join = call.shared = call.last_end = {};
   call.next = nullptr;
   if (log_ != nullptr) {
     call.number = static_cast<std::uint32_t>(log_->calls.size());
@@ -214,7 +216,6 @@ void ProgramExecutor::join(StreamId id, const Ending& ready) {
   const Duration start = call.joins[slot] = stragglers_.awake(rank.gpu, ready.time);
   call.streams[slot] = id;
   call.last_join = std::max(call.last_join, start);
-  call.latest_join = std::max(call.latest_join, extended(start, ready.error));
   stream.last = ready;
   if (OpRecord* record = record_of(stream)) {
     *record = {start, never, ready.op, call.number};
@@ -224,22 +225,18 @@ void ProgramExecutor::join(StreamId id, const Ending& ready) {
   if (call.plan != no_plan) return on_join_(call, slot);
   if (call.absent > 0) return;
   for (std::uint32_t each = 0; each < call.joins.size(); ++each)
-    release(call, each, call.last_join, {});
+    release(call, each, call.last_join);
 }
 
-void ProgramExecutor::release(OpenCall& call, std::uint32_t slot, Duration end, Duration error) {
+void ProgramExecutor::release(OpenCall& call, std::uint32_t slot, Duration end) {
   const StreamId id = call.streams[slot];
   Stream& stream = streams_[id];
   const SimulatedRank& rank = ranks_[stream.rank];
-  const Duration inherited = std::max(call.latest_join - call.last_join,
-                                      end < call.last_join ? stream.last.error : Duration{});
-  Ending ending{end, extended(inherited, error), std::max(end - call.last_join, Duration{}), no_op,
-                stream.next->label};
+  Ending ending{end, std::max(end - call.last_join, Duration{}), no_op, stream.next->label};
   if (id == rank.first_stream) {
     account_wait(stream.rank, stream.last.time, ending);
   } else if (call.last_join - stream.last.time <= ending.communicating) {
     // A row of calls beside the first stream counts as one, unless it mostly waited for others.
-
     // It goes under the label of its longest part.
     if (stream.last.communicating > ending.communicating) ending.label = stream.last.label;
     ending.communicating += stream.last.communicating;
@@ -254,6 +251,11 @@ void ProgramExecutor::release(OpenCall& call, std::uint32_t slot, Duration end, 
   if (--call.unfinished > 0) return;
   times.calls += folding_.groups.sizes[call.group];
   times.total += Seconds{call.last_end - call.last_join} * folding_.groups.sizes[call.group];
+  if (log_ != nullptr) {
+    call.record->plan = call.plan;
+    call.record->shared = call.shared;
+  }
+  if (on_end_ && call.plan != no_plan) on_end_(call, call.last_end);
   spare_calls_.push_back(&call);
 }
 
@@ -288,7 +290,7 @@ std::vector<JobTimes> ProgramExecutor::job_times() const {
   for (std::size_t job = 0; job < ends.size(); ++job) {
     const auto workers = std::ssize(plans_.workload().jobs[job].gpus);
     JobTimes& times =
-        all.emplace_back(JobTimes{ends[job].time, {}, ends[job].time, ends[job].error});
+        all.emplace_back(JobTimes{ends[job].time, {}, ends[job].time});
     for (const auto& [computing, exposed, waiting] : label_times_[job]) {
       times.by_label.push_back({computing / workers, exposed / workers, waiting / workers});
       times.idle -= (computing + exposed + waiting) / workers;

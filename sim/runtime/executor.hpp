@@ -6,25 +6,33 @@
 #include <vector>
 
 #include "sim/engine/stragglers.hpp"
-#include "sim/runtime/collective_call.hpp"
+#include "sim/runtime/call_timer.hpp"
 
 namespace collsim {
+
+/// The last slot of a call that has a plan is leaving.
+using OnEnd = std::function<void(const CollectiveCall& call, Duration end)>;
 
 /// Takes every simulated rank through its program. An operation's start follows from the ends of
 /// those before it, so compute needs no events: each stream runs ahead until it must wait for a
 /// call, which someone else times.
-///
-/// Each time t carries an estimated error e, which goes forward as t + e does. So the error of a
-/// call that compute hides comes to nothing.
 class ProgramExecutor {
  public:
+  /// Only the first is needed.
+  struct Observers {
+    OnJoin on_join;
+    OnEnd on_end;
+    OpLog* log = nullptr;
+    Meter meter;
+  };
+
   /// All must outlive it.
   ProgramExecutor(const Cluster& cluster, const Plans& plans, const Folding& folding,
-                  const Stragglers& stragglers, OnJoin on_join, OpLog* log = nullptr);
+                  const Stragglers& stragglers, Observers observers);
 
   /// Both go on as far as the ranks can, and throw Unfinished.
   void start();
-  void leave(CollectiveCall& call, std::uint32_t slot, Duration end, Duration error);
+  void leave(CollectiveCall& call, std::uint32_t slot, Duration end);
 
   [[nodiscard]] bool is_finished() const { return finished_ == ranks_.size(); }
   /// Says who waits for whom.
@@ -45,15 +53,12 @@ class ProgramExecutor {
   /// How an operation ended.
   struct Ending {
     Duration time = never;
-    Duration error{};
     Duration communicating{};  // just before, with all members there
     std::uint32_t op = no_op;
     std::uint32_t label = 0;
 
     void keep_later(const Ending& other) {
-      const Duration latest = std::max(extended(time, error), extended(other.time, other.error));
       if (other.time > time) *this = other;
-      error = latest - time;
     }
   };
 
@@ -84,12 +89,11 @@ class ProgramExecutor {
     std::uint32_t number = 0;       // in the log
     std::vector<StreamId> streams;  // by slot
     std::uint32_t unfinished = 0;
-    Duration latest_join{};  // with its error
     Duration last_end{};
     OpenCall* next = nullptr;  // of its group's that are not yet full
   };
 
-  void start_iteration(std::uint32_t rank, Ending ready);
+  void start_iteration(std::uint32_t rank, Duration ready);
   void end_iteration(std::uint32_t rank);
   void drain();
   void advance(StreamId id);
@@ -101,14 +105,16 @@ class ProgramExecutor {
   void account_wait(std::uint32_t rank, Duration from, const Ending& until);
   OpenCall& open_call(std::uint32_t group, std::uint32_t communication);
   void join(StreamId id, const Ending& ready);
-  void release(OpenCall& call, std::uint32_t slot, Duration end, Duration error);
+  void release(OpenCall& call, std::uint32_t slot, Duration end);
 
   const Cluster& cluster_;
   const Plans& plans_;
   const Folding& folding_;
   const Stragglers& stragglers_;
   OnJoin on_join_;
+  OnEnd on_end_;
   OpLog* log_;
+  Meter meter_;
 
   std::vector<SimulatedRank> ranks_;
   std::vector<Stream> streams_;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <numeric>
 #include <utility>
-#include "topologies/hash.hpp"
 
 namespace collsim {
 
@@ -26,11 +25,6 @@ Classes Classes::of_part(const Partition& all, std::uint32_t begin, std::uint32_
       part.first_member.push_back(vertex - begin);
   }
   return Classes{std::move(part)};
-}
-
-std::uint64_t colour_of(const Roster::PlacedWorker& worker, const Stragglers& stragglers) {
-  return hash_of(worker.job, reinterpret_cast<std::uintptr_t>(worker.program), worker.start.count(),
-                 stragglers.signature(worker.gpu));
 }
 
 Folding::Folding(const Roster& roster)

@@ -3,8 +3,6 @@
 #include <cstdint>
 #include <vector>
 
-#include <optional>
-#include "sim/engine/stragglers.hpp"
 #include "sim/runtime/roster.hpp"
 #include "topologies/routing/refine.hpp"
 
@@ -20,6 +18,9 @@ struct Classes : Partition {
   static Classes of_part(const Partition& all, std::uint32_t begin, std::uint32_t end);
 
   [[nodiscard]] std::uint32_t count() const { return static_cast<std::uint32_t>(sizes.size()); }
+  [[nodiscard]] bool is_first(std::uint32_t thing) const {
+    return first_member[class_of[thing]] == thing;
+  }
 
   std::vector<std::uint32_t> sizes;
 };
@@ -37,22 +38,12 @@ struct Folding {
     std::uint32_t number = 0;
   };
 
-  /// Where the groups of a class differ, its first member is the slowest.
-  struct LockStep {
-    Jagged<std::uint32_t> groups;  // by class
-    std::vector<double> spread;    // by class: how much less time the fastest takes, as a share
-  };
-
   Classes workers;
   Classes groups;
   Classes links;                       // empty where none are merged
   Jagged<Slot> slots;                  // by rank, then by membership
   Jagged<std::uint32_t> slot_ranks;    // by class of groups, then by slot
   Jagged<std::uint32_t> member_slots;  // by class of groups, then by member
-  std::optional<LockStep> lock_step;
 };
-
-/// Workers that differ in this are never merged.
-std::uint64_t colour_of(const Roster::PlacedWorker& worker, const Stragglers& stragglers);
 
 }  // namespace collsim

@@ -39,7 +39,7 @@ struct JobTimes {
   Seconds time{};  // of all iterations
   std::vector<LabelTimes> by_label;
   Seconds idle{};   // before a late start, and after an early end
-  Seconds error{};  // estimated, of `time` against that of every message
+  Seconds error{};  // of `time` against that of every message, where it was measured
 };
 
 /// The calls of one communication, in all groups and iterations.

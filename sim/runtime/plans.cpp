@@ -1,6 +1,7 @@
 #include "sim/runtime/plans.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <map>
 #include <unordered_map>
 
@@ -10,6 +11,9 @@
 
 namespace collsim {
 namespace {
+
+/// About a second's worth.
+constexpr double most_events_by_default = 4e6;
 
 std::vector<LinkId> down_from_the_start(std::span<const LinkFault> faults) {
   std::vector<LinkId> down;
@@ -53,7 +57,7 @@ class Planner {
     // Only an all-reduce has two ways to go straight to the peers.
     if (collective.algorithm == Algorithm::direct && collective.op != Operation::all_reduce)
       collective.algorithm = Algorithm::naive;
-    collective.may_bundle = options_.may_bundle;
+    collective.may_bundle = options_.may_bundle && options_.fidelity != Fidelity::messages;
     collective.memory = options_.memory;
     auto& model = models_[hash_of(use.job, use.communication,
                                   library_.layout_key(collective.ranks, collective.algorithm))];
@@ -105,7 +109,7 @@ class Planner {
 }  // namespace
 
 Plans::Plans(const Scenario& scenario, const Library& library, const Options& options)
-    : workload_{scenario.workload}, roster_{workload_} {
+    : workload_{scenario.workload}, roster_{workload_}, fidelity_{options.fidelity} {
   Planner planner{scenario, library, options};
   for (const Roster::Use& use : roster_.uses) {
     options.meter.advance(0);
@@ -130,14 +134,37 @@ Plans::Plans(const Scenario& scenario, const Library& library, const Options& op
     if (plans_[id].vertices.size() > plans_[id].schedule().ranks)
       add_successors(id, scenario.faults.links, library);
   }
-  std::unordered_map<const Schedule*, double> counted;
   for (const Plan& plan : plans_) {
-    const auto [entry, is_new] = counted.try_emplace(&plan.schedule());
-    if (is_new) entry->second = plan.schedule().messages();
-    messages_.push_back(entry->second);
-    if (messages_.size() <= initial_)
-      total_messages_ += entry->second * plan.use.calls * workload_.iterations;
+    const auto [entry, is_new] = by_schedule_.try_emplace(&plan.schedule());
+    if (is_new) entry->second = size_of(plan.schedule());
+    sizes_.push_back(&entry->second);
+    if (sizes_.size() > initial_) continue;
+    const double calls = 1.0 * plan.use.calls * workload_.iterations;
+    calls_ += calls;
+    total_.messages += entry->second.messages * calls;
+    total_.events += entry->second.events * calls;
   }
+  if (fidelity_ == Fidelity::automatic)
+    fidelity_ = events() > most_events_by_default ? Fidelity::calls : Fidelity::messages;
+}
+
+// Where every rank sends to many peers at once, each message's end changes the rates of many
+// others, and those change more. A schedule that leaves messages out has none to time.
+Plans::Size Plans::size_of(const Schedule& schedule) {
+  constexpr double free_peers = 8;
+  Size size{1.0 * schedule.messages(), 0, std::vector<bool>(schedule.ranks)};
+  double unhindered = 0;  // pairs of ranks
+  for (ConnectionId id = 0; id < schedule.connection_count(); ++id) {
+    const Connection& connection = schedule.connections[id];
+    if (connection.is_local()) continue;
+    if (connection.to < schedule.ranks) size.receives[connection.to] = true;
+    unhindered += schedule.waits[id].empty() ? 1 : 0;
+  }
+  const double crowding = std::max(unhindered / schedule.ranks / free_peers, 1.0);
+  size.events = schedule.is_bundled || schedule.is_coalesced
+                    ? std::numeric_limits<double>::infinity()
+                    : size.messages * crowding * crowding;
+  return size;
 }
 
 // A new tree is built once routing has learnt of the loss. Where there is no other tree, the old

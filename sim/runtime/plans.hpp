@@ -4,9 +4,11 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <unordered_map>
 #include <vector>
 
 #include "sim/engine/meter.hpp"
+#include "sim/runtime/fidelity.hpp"
 #include "sim/runtime/roster.hpp"
 
 namespace collsim {
@@ -40,15 +42,21 @@ class Plans {
 
   struct Options {
     Settle settle;
-    bool may_bundle = false;
+    Fidelity fidelity = Fidelity::automatic;
+    bool may_bundle = false;  // under `calls`
     Meter meter;
     std::optional<Bytes> memory;
   };
 
   Plans(const Scenario& scenario, const Library& library, const Options& options);
+  Plans(const Plans&) = delete;
+  Plans& operator=(const Plans&) = delete;
 
   [[nodiscard]] const Workload& workload() const { return workload_; }
   [[nodiscard]] const Roster& roster() const { return roster_; }
+
+  /// The model that times them. Left to itself, it goes by their number of events alone.
+  [[nodiscard]] Fidelity fidelity() const { return fidelity_; }
 
   /// Those with which a trial starts.
   [[nodiscard]] std::span<const Plan> initial() const { return {plans_.data(), initial_}; }
@@ -60,6 +68,11 @@ class Plans {
   }
   /// `no_plan` for a barrier.
   [[nodiscard]] PlanId find(std::uint32_t group, std::uint32_t communication) const;
+  /// The plan that has taken over from `id` by then.
+  [[nodiscard]] PlanId in_force(PlanId id, Duration time) const {
+    while (plans_[id].until <= time) id = plans_[id].successor;
+    return id;
+  }
   /// With its ranks. None for flows.
   [[nodiscard]] std::optional<Collective> collective(const Plan& plan) const;
 
@@ -68,12 +81,25 @@ class Plans {
     return std::ranges::any_of(plans_, [](const Plan& plan) { return plan.schedule().is_bundled; });
   }
 
-  /// In one call.
-  [[nodiscard]] double messages(PlanId id) const { return messages_[id]; }
-  /// In a trial.
-  [[nodiscard]] double messages() const { return total_messages_; }
+  /// By member: whether anything is sent to it.
+  [[nodiscard]] const std::vector<bool>& receives(PlanId id) const { return sizes_[id]->receives; }
+
+  /// In one call, and in a trial. Events are what the messages cost to time one by one, where one
+  /// in a ring costs 1.
+  [[nodiscard]] double messages(PlanId id) const { return sizes_[id]->messages; }
+  [[nodiscard]] double events(PlanId id) const { return sizes_[id]->events; }
+  [[nodiscard]] double messages() const { return total_.messages; }
+  [[nodiscard]] double events() const { return total_.events; }
+  [[nodiscard]] double calls() const { return calls_; }
 
  private:
+  struct Size {
+    double messages = 0;
+    double events = 0;
+    std::vector<bool> receives;
+  };
+
+  static Size size_of(const Schedule& schedule);
   void add_successors(PlanId id, std::span<const LinkFault> faults, const Library& library);
 
   Workload workload_;
@@ -81,8 +107,11 @@ class Plans {
   std::vector<Plan> plans_;
   std::size_t initial_ = 0;
   Jagged<PlanId> by_group_;  // by rising communication
-  std::vector<double> messages_;
-  double total_messages_ = 0;
+  std::unordered_map<const Schedule*, Size> by_schedule_;
+  std::vector<const Size*> sizes_;  // by plan
+  Size total_;
+  double calls_ = 0;
+  Fidelity fidelity_;
 };
 
 }  // namespace collsim

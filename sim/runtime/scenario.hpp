@@ -49,6 +49,9 @@ struct Scenario {
   std::shared_ptr<const Campaign> campaign;
 };
 
+/// What the scenario has that only `messages` can time: its key, or nothing.
+std::optional<std::string> key_that_needs_messages(const Scenario& scenario);
+
 /// It refers to the scenario's cluster and settings.
 std::unique_ptr<Library> library_of(const Scenario& scenario);
 

@@ -1,14 +1,12 @@
 #pragma once
 
-#include "sim/runtime/folding.hpp"
-#include "sim/runtime/solo_runs.hpp"
+#include "sim/runtime/call_routes.hpp"
 
 namespace collsim {
 
-/// Merges the workers, groups and links that nothing tells apart: no fault, draw or route. The
-/// members of a group count as equal if they end its calls at nearly the same time, wherever they
-/// stand in its ring or tree. The network must be at the start of the trial.
-Folding fold_workers(const Plans& plans, Network& network, const Stragglers& stragglers,
-                     const Draws& draws, SoloRuns& solo_runs);
+/// Merges the workers, groups and links that nothing tells apart under the `calls` model: no fault,
+/// draw or route. That saves work and changes no time. `contested` is by link.
+Folding fold_workers(const TrialSetup& setup, const CallRoutes& routes,
+                     const std::vector<bool>& contested);
 
 }  // namespace collsim

@@ -1,193 +1,123 @@
 #include "sim/runtime/trial.hpp"
 
 #include <algorithm>
-#include <boost/pending/disjoint_sets.hpp>
 
-#include <unordered_set>
 #include "sim/engine/stall.hpp"
-#include "sim/runtime/attempt.hpp"
-#include "sim/runtime/lock_step.hpp"
+#include "sim/runtime/contested_links.hpp"
+#include "sim/runtime/error_sample.hpp"
+#include "sim/runtime/executor.hpp"
+#include "sim/runtime/flow_calls.hpp"
+#include "sim/runtime/lone_calls.hpp"
+#include "sim/runtime/message_calls.hpp"
 #include "sim/runtime/symmetry.hpp"
 
 namespace collsim {
 namespace {
 
-/// Setting a connection up for the fast path costs about as much as this many events.
-constexpr double fewest_messages_a_connection = 4;
-/// Finding equal workers costs about as much as this many operations of each.
-constexpr double fewest_ops_to_fold = 32;
+using MakeTimer = std::function<std::unique_ptr<CallTimer>(const OnLeave& on_leave, OpLog* log)>;
 
-/// Runs every call whole at first, and then again with messages where the error calls for them.
-class TrialRunner {
- public:
-  TrialRunner(const Scenario& scenario, const Plans& plans, Network& network,
-              const TrialOptions& options)
-      : scenario_{scenario},
-        plans_{plans},
-        network_{network},
-        options_{options},
-        draws_{scenario.seed, options.number},
-        stragglers_{scenario.faults.ranks, scenario.cluster->gpus(), draws_},
-        solo_runs_{network, plans, stragglers_, draws_, options.refinement.solo_event_messages},
-        by_messages_(plans.roster().members.rows(), is_exact() || needs_every_message()) {}
+/// Clears the log, and gives null where the trial is too long for one.
+OpLog* opened(OpLog* log, const Plans& plans, const std::shared_ptr<const Folding>& folding) {
+  if (log == nullptr) return nullptr;
+  *log = {log->keeps_messages, folding};
+  double ops = 0;
+  for (const std::uint32_t worker : folding->workers.first_member)
+    ops += plans.roster().workers[worker].program->ops();
+  return ops * plans.workload().iterations > most_logged_ops ? nullptr : log;
+}
 
-  std::optional<Trial> run() && {
-    // Work that may be done again counts as progress only once it has held.
-    const bool may_refine = is_any_whole() && !plans_.is_bundled() &&
-                            plans_.messages() <= options_.refinement.most_messages;
-    Attempt latest = attempt(options_.meter.part(may_refine ? 0 : 1));
-    for (Meter meter = options_.meter.part(may_refine ? 1 : 0);; meter = meter.part(0)) {
-      if (!refine(latest)) {
-        meter.advance(1);
-        break;
-      }
-      latest = attempt(meter);
-    }
-    if (latest.stall) std::rethrow_exception(latest.stall);
-    if (!latest.trial || latest.trial->time > options_.deadline) return std::nullopt;
-    if (latest.trial->time > longest_run) throw lasts_too_long();
-    return std::move(latest.trial);
+/// Joins the executor, which runs the programs, to a model, which times their calls.
+std::optional<Trial> execute(const TrialSetup& setup, const std::shared_ptr<const Folding>& folding,
+                             OpLog* log, const MakeTimer& make_timer, OnEnd on_end = {}) {
+  log = opened(log, setup.plans, folding);
+  std::unique_ptr<CallTimer> timer;
+  ProgramExecutor executor{
+      setup.network.cluster(),
+      setup.plans,
+      *folding,
+      setup.stragglers,
+      {[&](CollectiveCall& call, std::uint32_t slot) { timer->join(call, slot); },
+       std::move(on_end), log, setup.meter}};
+  timer = make_timer([&](CollectiveCall& call, std::uint32_t slot,
+                         Duration end) { executor.leave(call, slot, end); },
+                     log);
+  executor.start();
+  const bool is_in_time = timer->run();
+  if (!executor.is_finished()) {
+    if (!is_in_time) return std::nullopt;
+    timer->report_stall();
+    executor.report_deadlock();
   }
+  Trial trial{.timings = executor.take_timings(),
+              .carried = timer->carried(),
+              .jobs = executor.job_times(),
+              .calls = executor.call_times(),
+              .simulated_ranks = folding->workers.count()};
+  trial.time = std::ranges::max(trial.timings.back(), {}, &Interval::end).end;
+  if (trial.time > setup.deadline) return std::nullopt;
+  if (trial.time > longest_run) throw lasts_too_long();
+  return trial;
+}
 
- private:
-  [[nodiscard]] bool needs_every_message() const {
-    double connections = 0;
-    for (const Plan& plan : plans_.initial()) connections += plan.schedule().connection_count();
-    // Calls would also meet at a GPU's adder, which no flow stands for.
-    return !plans_.is_bundled() &&
-           (scenario_.cluster->reduce_bandwidth != unlimited ||
-            plans_.messages() <= fewest_messages_a_connection * connections);
+std::optional<Trial> run_by_messages(const TrialSetup& setup, const TrialOptions& options) {
+  const bool needs_events =
+      options.exact || (options.log != nullptr && options.log->keeps_messages);
+  return execute(setup, std::make_shared<const Folding>(setup.plans.roster()), options.log,
+                 [&](const OnLeave& on_leave, OpLog* log) {
+                   auto quick = needs_events ? nullptr : lone_calls(setup, on_leave);
+                   return quick ? std::move(quick) : message_calls(setup, on_leave, log);
+                 });
+}
+
+/// The job's time is off as much as its GPUs' busy time is, on which only exposed calls bear.
+Seconds error_of(const JobTimes& job, std::span<const double> errors_by_label) {
+  Seconds busy{};
+  Seconds error{};
+  for (std::size_t label = 0; label < job.by_label.size(); ++label) {
+    busy += job.by_label[label].computing + job.by_label[label].exposed;
+    error += job.by_label[label].exposed * errors_by_label[label];
   }
+  return std::max<Seconds>(busy > Seconds{} ? job.time * (error / busy) : error, Duration{1});
+}
 
-  [[nodiscard]] bool is_exact() const {
-    return options_.exact ||
-           (options_.log != nullptr && options_.log->keeps_messages && !needs_every_message());
-  }
+std::optional<Trial> run_by_calls(const TrialSetup& setup, const TrialOptions& options) {
+  CallRoutes routes{setup};
+  const std::vector<bool> contested = contested_links(setup, routes);
+  const auto folding = std::make_shared<const Folding>(
+      options.exact ? Folding{setup.plans.roster()} : fold_workers(setup, routes, contested));
+  const auto make_timer = [&](const OnLeave& on_leave, OpLog* /*log*/) {
+    return flow_calls(setup, on_leave, routes, contested, *folding);
+  };
+  if (!options.measures_error) return execute(setup, folding, options.log, make_timer);
 
-  [[nodiscard]] bool is_any_whole() const { return std::ranges::count(by_messages_, false) > 0; }
-
-  [[nodiscard]] bool suits_folding() const {
-    const Roster& roster = plans_.roster();
-    // A connection that is hashed anew after an outage may take any link.
-    const bool rehashes = scenario_.cluster->routing == Routing::ecmp &&
-                          network_.next_outage_change(Duration{}) != never;
-    return !rehashes && std::ranges::count(by_messages_, true) == 0 &&
-           plans_.messages() + roster.ops * scenario_.workload.iterations >
-               options_.refinement.cheap_messages &&
-           roster.ops >= fewest_ops_to_fold * roster.workers.size();
-  }
-
-  [[nodiscard]] double ops_under(const Folding& folding) const {
-    double ops = 0;
-    for (const std::uint32_t worker : folding.workers.first_member)
-      ops += plans_.roster().workers[worker].program->ops();
-    return ops * scenario_.workload.iterations;
-  }
-
-  /// To time each distinct call alone. None where jitter makes every call differ.
-  std::optional<double> solo_events() {
-    std::unordered_set<const CallShape*> shapes;
-    double events = 0;
-    for (PlanId id = 0; id < plans_.initial().size(); ++id) {
-      const CallShape* shape = solo_runs_.route(id).shape;
-      if (!shape->routed().noise.items().empty()) return std::nullopt;
-      if (shapes.insert(shape).second && shape->routed().shares_links())
-        events += shape->routed().messages();
-    }
-    return events;
-  }
-
-  Folding fold() {
-    if (!suits_folding()) return Folding{plans_.roster()};
-    const auto& most = options_.refinement.lock_step_work;
-    const auto events = most && scenario_.faults.empty() ? solo_events() : std::nullopt;
-    if (!events || *events < *most) {
-      Folding exact = fold_workers(plans_, network_, stragglers_, draws_, solo_runs_);
-      if (!events || ops_under(exact) < *most) return exact;
-    }
-    solo_runs_.fix_shares();
-    return fold_in_lock_step(plans_, network_, stragglers_, solo_runs_);
-  }
-
-  Attempt attempt(Meter meter) {
-    network_.start_trial(stragglers_.faults(), scenario_.faults.traffic);
-    const auto folding = std::make_shared<const Folding>(fold());
-    TrialOptions options = options_;
-    options.meter = meter;
-    options.exact = is_exact();
-    if (options.log != nullptr) {
-      *options.log = {options.log->keeps_messages, folding};
-      if (ops_under(*folding) > most_logged_ops) options.log = nullptr;
-    }
-    return run_attempt({network_, plans_, *folding, stragglers_, draws_}, solo_runs_, by_messages_,
-                       options);
-  }
-
-  /// Turns groups over to messages if the attempt calls for that, and says whether it did.
-  bool refine(const Attempt& attempt) {
-    if (std::ranges::count(attempt.inexact, true) == 0) return false;
-    const std::vector<bool> wanted = with_neighbours(attempt.inexact);
-    double messages = 0;
-    for (PlanId id = 0; id < plans_.initial().size(); ++id) {
-      const Roster::Use& use = plans_[id].use;
-      if (wanted[use.group] && plans_[id].schedule().is_bundled) return false;
-      if (wanted[use.group])
-        messages += plans_.messages(id) * use.calls * scenario_.workload.iterations;
-    }
-    const Refinement& rules = options_.refinement;
-    const bool is_near = attempt.trial && attempt.trial->relative_error() <= rules.tolerance;
-    if (messages > (is_near ? rules.cheap_messages : rules.most_messages) || wanted == by_messages_)
-      return false;
-    by_messages_ = wanted;
-    return true;
-  }
-
-  /// Adds the groups that send every message already, and all that share links with any of these,
-  /// so that no message ever meets a whole call.
-  std::vector<bool> with_neighbours(std::vector<bool> groups) {
-    const std::size_t first_link = groups.size();
-    boost::disjoint_sets_with_storage<> sets{first_link + scenario_.cluster->links()};
-    network_.move_to(Duration{});
-    for (PlanId id = 0; id < plans_.all().size(); ++id) {
-      for (const LinkId link : solo_runs_.route(id).links)
-        sets.union_set(std::size_t{plans_[id].use.group}, first_link + link);
-    }
-    for (const Path& path : network_.route_traffic(draws_, true)) {
-      for (const Load& load : path.loads)
-        sets.union_set(first_link + path.loads.front().link, first_link + load.link);
-    }
-    std::vector<bool> is_wanted(first_link + scenario_.cluster->links());
-    for (std::size_t group = 0; group < groups.size(); ++group) {
-      if (groups[group] || by_messages_[group]) is_wanted[sets.find_set(group)] = true;
-    }
-    for (std::size_t group = 0; group < groups.size(); ++group)
-      groups[group] = is_wanted[sets.find_set(group)];
-    return groups;
-  }
-
-  const Scenario& scenario_;
-  const Plans& plans_;
-  Network& network_;
-  const TrialOptions& options_;
-  Draws draws_;
-  Stragglers stragglers_;
-  SoloRuns solo_runs_;
-  std::vector<bool> by_messages_;  // by group
-};
+  ErrorSample sample{setup, routes, contested, *folding};
+  auto trial = execute(setup, folding, options.log, make_timer,
+                       [&](const CollectiveCall& call, Duration end) { sample.note(call, end); });
+  if (!trial) return trial;
+  const std::vector<std::vector<double>> errors = sample.measure();
+  for (std::size_t job = 0; job < errors.size(); ++job)
+    trial->jobs[job].error = error_of(trial->jobs[job], errors[job]);
+  return trial;
+}
 
 }  // namespace
 
 double Trial::relative_error() const {
   double largest = 0;
   for (const JobTimes& job : jobs) {
-    if (job.error > Seconds{}) largest = std::max(largest, job.error / job.time);
+    if (job.time > Seconds{}) largest = std::max(largest, job.error / job.time);
   }
   return largest;
 }
 
 std::optional<Trial> run_trial(const Scenario& scenario, const Plans& plans, Network& network,
                                const TrialOptions& options) {
-  return TrialRunner{scenario, plans, network, options}.run();
+  const Draws draws{scenario.seed, options.number};
+  const Stragglers stragglers{scenario.faults.ranks, scenario.cluster->gpus(), draws};
+  network.start_trial(stragglers.faults(), scenario.faults.traffic);
+  const TrialSetup setup{network, plans, stragglers, draws, options.deadline, options.meter};
+  return plans.fidelity() == Fidelity::calls ? run_by_calls(setup, options)
+                                             : run_by_messages(setup, options);
 }
 
 }  // namespace collsim

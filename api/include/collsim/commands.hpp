@@ -62,6 +62,7 @@ using Path = std::optional<std::filesystem::path>;
 
 struct Effort {
   option::Count threads;  // by default one for each usable core
+  option::Text fidelity;
   bool exact = false;
   option::Count max_gpus;
   option::Count max_links;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "sim/fast_path/fast_path.hpp"
+#include "sim/fast_path/fixed_shares.hpp"
 
 namespace collsim {
 namespace {
@@ -15,9 +16,11 @@ Seconds& part(std::span<Seconds> parts, Spent kind) {
 }
 
 /// Zero if it is cut off.
-Seconds time_together(RoutedSchedule routed, Meter meter) {
+Seconds time_together(RoutedSchedule routed, Fidelity model, Meter meter) {
+  const bool is_whole = model == Fidelity::calls;
+  if (is_whole && !routed.is_cut_off()) routed = with_fixed_shares(std::move(routed));
   const std::vector<ConnectionStart> starts(routed.size());
-  const auto times = FastPath{std::move(routed)}.run(starts, {.meter = meter});
+  const auto times = FastPath{std::move(routed)}.run(starts, {.extrapolates = is_whole, .meter = meter});
   return times && !times->empty() ? std::ranges::max(*times, {}, &ConnectionTimes::arrived).arrived
                                   : Duration{};
 }
@@ -40,10 +43,10 @@ const CallSummariser::Alone& CallSummariser::alone(PlanId id, Duration time) {
   if (!is_new) return entry->second;
   const Plan& plan = plans_[id];
   const Schedule& schedule = plan.schedule();
-  RoutedSchedule routed = route_schedule(*past_.as_it_was, plan.placed(), past_.draws);
+  RoutedSchedule routed = route_schedule(*past_.as_it_was, plan.placed(), past_.draws, meter_);
   entry->second.has_jitter = !routed.noise.items().empty();
-  routed.noise = Jagged<Noise>::filed(routed.size(), [](const auto& /*file*/) {});
-  const Seconds whole = time_together(routed, meter_);
+  routed.noise = Jagged<Noise>::of_empty_rows(routed.size());
+  const Seconds whole = time_together(routed, plans_.fidelity(), meter_);
   if (whole == Seconds{}) return entry->second;
 
   Seconds latency{};
@@ -53,14 +56,14 @@ const CallSummariser::Alone& CallSummariser::alone(PlanId id, Duration time) {
     software += schedule.transports[schedule.connections[at].transport].latency;
   }
   const Seconds sending =
-      latency == Seconds{} ? whole : std::min(whole, time_together(routed, meter_));
+      latency == Seconds{} ? whole : std::min(whole, time_together(routed, plans_.fidelity(), meter_));
   const Seconds own = longest_on_wire(routed);
   Seconds fullest = own;
   for (const UsedLink& link : routed.links)
     fullest = std::max(fullest, Seconds{link.bytes / link.capacity.bytes_per_second});
   past_.with_sound_gpus->move_to(time);
   const Seconds sound =
-      longest_on_wire(route_schedule(*past_.with_sound_gpus, plan.placed(), past_.draws));
+      longest_on_wire(route_schedule(*past_.with_sound_gpus, plan.placed(), past_.draws, meter_));
 
   Parts& parts = entry->second.parts;
   const double software_share = latency > Seconds{} ? software / latency : 0;

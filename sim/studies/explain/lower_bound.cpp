@@ -190,8 +190,7 @@ Seconds longest_chain(const Cluster& cluster, const Plans& plans, const Folding&
     if (!bound.needs_everyone) {
       return executor.leave(
           call, slot,
-          bound.end(call, std::ranges::find(call.member_slots, slot) - call.member_slots.begin()),
-          {});
+          bound.end(call, std::ranges::find(call.member_slots, slot) - call.member_slots.begin()));
     }
     if (call.absent > 0) return;
     ends.assign(call.joins.size(), never);
@@ -200,11 +199,11 @@ Seconds longest_chain(const Cluster& cluster, const Plans& plans, const Folding&
       end = std::min(end, bound.end(call, member));
     }
     for (std::uint32_t each = 0; each < ends.size(); ++each)
-      executor.leave(call, each, ends[each], {});
+      executor.leave(call, each, ends[each]);
   };
   ProgramExecutor executor{
       cluster, plans, folding, none,
-      [&](CollectiveCall& call, std::uint32_t slot) { end_at_bound(executor, call, slot); }};
+      {[&](CollectiveCall& call, std::uint32_t slot) { end_at_bound(executor, call, slot); }}};
   executor.start();
   return std::max(longest, std::ranges::max(executor.job_times(), {}, &JobTimes::time).time);
 }

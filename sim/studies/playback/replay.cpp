@@ -97,7 +97,7 @@ Playback play_back(const Scenario& scenario, const RunResult& result) {
     played.algorithm =
         lone_collective(scenario.workload)->algorithm;  // its tuner also chose the protocol
   pinned.workload = workload_of(played);
-  const auto simulation = prepare(pinned, {}).simulation;
+  const auto simulation = prepare(pinned, {.fidelity = Fidelity::messages}).simulation;
   // The result's end may come from a fast path, which rounds otherwise than the events do.
   const Duration end = std::ranges::max(result.timings.front(), {}, &Interval::end).end;
   OpLog log{.keeps_messages = true};

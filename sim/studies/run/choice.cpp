@@ -13,21 +13,55 @@
 namespace collsim {
 namespace {
 
-bool may_bundle(const RunOptions& options) {
-  return !options.exact && options.check.mode != CheckMode::full && !options.check.keep_outputs;
+Plans::Options plan_options(const Scenario& scenario, Plans::Settle settle,
+                            const RunOptions& options) {
+  Fidelity fidelity = options.fidelity;
+  const auto key = key_that_needs_messages(scenario);
+  if (key && fidelity == Fidelity::calls) {
+    throw InvalidConfig{*key, "only the 'messages' model can time this",
+                        "pass --fidelity messages"};
+  }
+  if (fidelity == Fidelity::automatic && (key || options.exact)) fidelity = Fidelity::messages;
+  const bool may_bundle = options.check.mode != CheckMode::full && !options.check.keep_outputs;
+  return {std::move(settle), fidelity, may_bundle, options.meter, options.memory};
+}
+
+Plans::Settle always(Algorithm algorithm) {
+  return [algorithm](auto&&... /*any*/) { return algorithm; };
+}
+
+std::vector<Algorithm> contenders(const Library& library, const Collective& collective) {
+  if (collective.algorithm != Algorithm::automatic) return {};
+  return library.untuned(collective);
+}
+
+/// One model times all who race.
+Fidelity fidelity_of_race(const Scenario& scenario, const Library& library,
+                          std::span<const Algorithm> algorithms, const RunOptions& options) {
+  if (options.fidelity != Fidelity::automatic) return options.fidelity;
+  const auto is_large = [&](Algorithm algorithm) {
+    try {
+      return Plans{scenario, library, plan_options(scenario, always(algorithm), options)}
+                 .fidelity() == Fidelity::calls;
+    } catch (const InvalidConfig&) {
+      return false;  // it is out of the race
+    }
+  };
+  return std::ranges::any_of(algorithms, is_large) ? Fidelity::calls : Fidelity::messages;
 }
 
 Prepared planned(const Scenario& scenario, const Library& library, const Plans::Settle& settle,
                  const RunOptions& options) {
   auto plans = std::make_shared<const Plans>(
       scenario, library,
-      Plans::Options{settle, may_bundle(options), options.meter, options.memory});
+      plan_options(scenario, settle, options));
   check_work(scenario, *plans, options);
   return {std::make_shared<const Simulation>(scenario, std::move(plans))};
 }
 
 Prepared race(const Scenario& scenario, const Library& library,
-              std::span<const Algorithm> algorithms, const RunOptions& options) {
+              std::span<const Algorithm> algorithms, RunOptions options) {
+  options.fidelity = fidelity_of_race(scenario, library, algorithms, options);
   Prepared best;
   std::vector<Candidate> candidates;
   std::exception_ptr first_failure;
@@ -35,7 +69,7 @@ Prepared race(const Scenario& scenario, const Library& library,
   for (const Algorithm algorithm : algorithms) {
     try {
       Prepared one =
-          planned(scenario, library, [&](auto&&... /*any*/) { return algorithm; }, options);
+          planned(scenario, library, always(algorithm), options);
       const Duration record = best.first_trial ? best.first_trial->time : never;
       TrialOptions first = trial_options(options, 0, meter);
       first.deadline = record;
@@ -57,29 +91,49 @@ Prepared race(const Scenario& scenario, const Library& library,
   return best;
 }
 
-}  // namespace
+/// Those of a workload that is one call.
+std::vector<Algorithm> contenders(const Library& library, const Workload& workload) {
+  const auto lone = lone_collective(workload);
+  return lone ? contenders(library, *lone) : std::vector<Algorithm>{};
+}
 
-Prepared prepare(const Scenario& scenario, const RunOptions& options) {
-  const std::unique_ptr<Library> library = library_of(scenario);
-  const auto contenders = [&](const Collective& collective) {
-    std::vector<Algorithm> all;
-    if (collective.algorithm == Algorithm::automatic) all = library->untuned(collective);
-    return all;
-  };
-  if (const auto lone = lone_collective(scenario.workload); lone && !contenders(*lone).empty()) {
-    return race(scenario, *library, contenders(*lone), options);
-  }
-  const auto settle = [&](const Roster::Use& /*use*/, const Collective& collective) {
-    if (contenders(collective).empty()) return collective.algorithm;
+/// Races each collective on its own. All three must outlive the result.
+Plans::Settle by_racing(const Scenario& scenario, const Library& library,
+                        const RunOptions& options) {
+  return [&](const Roster::Use& /*use*/, const Collective& collective) {
+    const std::vector<Algorithm> algorithms = contenders(library, collective);
+    if (algorithms.empty()) return collective.algorithm;
     RunOptions quiet = options;
     quiet.meter = options.meter.part(0);
     const Scenario alone{
         .cluster = scenario.cluster, .workload = workload_of(collective), .seed = scenario.seed};
-    return race(alone, *library, contenders(collective), quiet)
-        .simulation->plans()[0]
-        .shared->choice.algorithm;
+    return race(alone, library, algorithms, quiet).simulation->plans()[0].shared->choice.algorithm;
   };
-  return planned(scenario, *library, settle, options);
+}
+
+}  // namespace
+
+Prepared prepare(const Scenario& scenario, const RunOptions& options) {
+  const std::unique_ptr<Library> library = library_of(scenario);
+  const std::vector<Algorithm> algorithms = contenders(*library, scenario.workload);
+  if (!algorithms.empty()) return race(scenario, *library, algorithms, options);
+  return planned(scenario, *library, by_racing(scenario, *library, options), options);
+}
+
+Fidelity fidelity_of(const Scenario& scenario, const RunOptions& options) {
+  if (options.fidelity != Fidelity::automatic) return options.fidelity;
+  const std::unique_ptr<Library> library = library_of(scenario);
+  const std::vector<Algorithm> algorithms = contenders(*library, scenario.workload);
+  if (!algorithms.empty()) return fidelity_of_race(scenario, *library, algorithms, options);
+  try {
+    return Plans{scenario, *library,
+                 plan_options(scenario, by_racing(scenario, *library, options), options)}
+        .fidelity();
+  } catch (const InvalidConfig&) {
+    return Fidelity::messages;  // its run will say why
+  } catch (const Unfinished&) {
+    return Fidelity::messages;
+  }
 }
 
 std::shared_ptr<const Plans> replan(const Scenario& scenario, const Plans& model,
@@ -93,9 +147,11 @@ std::shared_ptr<const Plans> replan(const Scenario& scenario, const Plans& model
     });
     return differ ? collective.algorithm : first;
   };
+  RunOptions same = options;
+  same.fidelity = model.fidelity();
   return std::make_shared<const Plans>(
       scenario, *library_of(scenario),
-      Plans::Options{as_before, may_bundle(options), options.meter, options.memory});
+      plan_options(scenario, as_before, same));
 }
 
 }  // namespace collsim

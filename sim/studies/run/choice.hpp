@@ -21,6 +21,9 @@ struct Prepared {
 /// without faults. The scenario must outlive the result.
 Prepared prepare(const Scenario& scenario, const RunOptions& options);
 
+/// The model that `prepare` would choose, for a study to settle on one before it runs anything.
+Fidelity fidelity_of(const Scenario& scenario, const RunOptions& options);
+
 /// The same algorithms, planned anew for another scenario's outages.
 std::shared_ptr<const Plans> replan(const Scenario& scenario, const Plans& model,
                                     const RunOptions& options);

@@ -18,8 +18,6 @@ namespace {
 
 /// Enough for a ratio of means under the same draws, and little beside a long study.
 constexpr std::int64_t most_healthy_trials = 64;
-/// Some seconds of it.
-constexpr double usual_lock_step_work = 1e7;
 
 /// How a run's progress divides among its stages.
 struct Stages {
@@ -76,8 +74,7 @@ Explanation explain(const Simulation& simulation, const OpLog& log, const Stopwa
                     const Trial& trial, std::int64_t number, const RunOptions& options,
                     Meter meter) {
   const Scenario& scenario = simulation.scenario();
-  const double error = std::min(trial.relative_error(), options.refinement.tolerance);
-  ObservedTrial observed{number, trial.time, on_clock(Seconds{trial.time} * error)};
+  ObservedTrial observed{number, trial.time, on_clock(Seconds{trial.time} * trial.relative_error())};
   Explanation explanation{.bound =
                               lower_bound(*scenario.cluster, simulation.plans(), *log.folding)};
   if (!log.ranks.empty())
@@ -94,7 +91,7 @@ Explanation explain(const Simulation& simulation, const OpLog& log, const Stopwa
 std::shared_ptr<OpLog> log_for(const Plans& plans, const RunOptions& options) {
   const std::int64_t messages = options.explain ? most_logged_messages : options.logged_messages;
   if (messages <= 0) return nullptr;
-  return std::make_shared<OpLog>(OpLog{plans.messages() <= messages && !plans.is_bundled()});
+  return std::make_shared<OpLog>(OpLog{plans.fidelity() == Fidelity::messages && plans.messages() <= messages});
 }
 
 /// Each job's time in the same trial with the fabric to itself.
@@ -113,9 +110,6 @@ void time_jobs_alone(const Scenario& scenario, RunOptions options, RunResult& re
 }  // namespace
 
 RunResult run_scenario(const Scenario& scenario, RunOptions options) {
-  // Only here, so that a faulty run and its healthy what-ifs are always timed alike.
-  if (scenario.faults.empty() && !options.refinement.lock_step_work)
-    options.refinement.lock_step_work = usual_lock_step_work;
   const std::int64_t trials = options.only_trial ? 1 : scenario.trials;
   const bool compares = options.against_healthy && !scenario.faults.empty();
   const std::int64_t healthy_trials = compares ? std::min(trials, most_healthy_trials) : 0;
@@ -125,6 +119,7 @@ RunResult run_scenario(const Scenario& scenario, RunOptions options) {
   choosing.meter = stages.trials.part(options.only_trial ? 0 : 1);
   Prepared prepared = prepare(scenario, choosing);
   const Simulation& simulation = *prepared.simulation;
+  options.fidelity = simulation.plans().fidelity();
   RunResult result{.candidates = std::move(prepared.raced),
                    .check = check_collectives(scenario, simulation.plans(), options.check,
                                               options.meter.part(0))};
@@ -143,9 +138,10 @@ RunResult run_scenario(const Scenario& scenario, RunOptions options) {
   const auto run_logging = [&](OpLog* into, Meter meter) {
     TrialOptions own = trial_options(options, result.trial, meter);
     own.log = into;
+    own.measures_error = options.measures_error;
     return *simulation.runner()(own);
   };
-  const bool has_run = result.trial == 0 && prepared.first_trial;
+  const bool has_run = result.trial == 0 && prepared.first_trial && options.fidelity == Fidelity::messages;
   OpLog* const along = log && !log->keeps_messages && !has_run ? log.get() : nullptr;
   Trial trial = has_run ? std::move(*prepared.first_trial)
                         : run_logging(along, stages.trials.part(trials > 1 ? 0 : 1));

@@ -20,8 +20,9 @@ class Simulation;
 
 struct RunOptions {
   CheckOptions check;
-  bool exact = false;  // every message is an event: no fast paths
-  Refinement refinement;
+  Fidelity fidelity = Fidelity::automatic;
+  bool exact = false;  // no short cuts, and `messages` unless a model is named
+  bool measures_error = true;
   int threads = 1;
   /// In one trial. Past it the run is refused, with a hint that names `--max-messages`.
   std::int64_t max_messages = 100'000'000'000;
@@ -37,8 +38,7 @@ struct RunOptions {
 };
 
 inline TrialOptions trial_options(const RunOptions& options, std::int64_t number, Meter meter) {
-  return {
-      .number = number, .exact = options.exact, .refinement = options.refinement, .meter = meter};
+  return {.number = number, .exact = options.exact, .meter = meter};
 }
 
 /// The calls of one collective of a job, in all its groups.
@@ -52,13 +52,12 @@ struct CollectiveResult {
   Bandwidth busbw;
 };
 
-/// How a trial was simulated.
-struct Fidelity {
-  std::int64_t whole_calls = 0;
-  std::int64_t message_calls = 0;
+struct HowTimed {
+  Fidelity fidelity = Fidelity::messages;
+  std::int64_t calls = 0;
   std::int64_t simulated_ranks = 0;
-  bool in_lock_step = false;
-  double relative_error = 0;  // estimated, against an event for every message
+  double relative_error = 0;  // measured, against an event for every message
+  double events = 0;          // what that would cost
   bool is_bundled = false;
 };
 
@@ -109,7 +108,7 @@ struct RunResult {
   std::optional<Explanation> explanation;
   std::vector<JobResult> jobs;
   std::vector<CollectiveResult> collectives;
-  Fidelity fidelity;
+  HowTimed timed;
   CheckResult check;
   std::optional<RunDetails> details;
   std::vector<std::string> warnings;

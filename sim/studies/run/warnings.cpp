@@ -16,6 +16,19 @@ constexpr std::chrono::minutes watchdog_timeout{10};
 /// NCCL_IB_TIMEOUT and NCCL_IB_RETRY_CNT by default: 7 tries of 4.096 us x 2^20.
 constexpr std::chrono::seconds retry_timeout{30};
 
+constexpr double notable_error = 0.02;
+/// Some minutes' worth.
+constexpr double most_advisable_events = 1e9;
+
+std::string error_warning(const RunResult& result) {
+  const double error = result.timed.relative_error;
+  return fmt::format(
+      "the time may be off by {:.0f}%, or {}, so take a smaller difference between two runs for a "
+      "tie. Each call was timed as a whole, not message by message{}",
+      100 * error, to_text(result.time * error),
+      result.timed.events <= most_advisable_events ? ", which --exact does" : "");
+}
+
 std::optional<std::string> timeout_warning(const Scenario& scenario,
                                            const std::vector<std::vector<CallTimes>>& calls,
                                            const RunResult& result) {
@@ -86,13 +99,7 @@ std::vector<std::string> warnings_of(const Scenario& scenario,
     for (const auto& [what, count] : job.replay->not_modelled)
       warnings.push_back(fmt::format("the trace has {}: {}", what, count));
   }
-  if (result.fidelity.relative_error > Refinement{}.tolerance) {
-    warnings.push_back(fmt::format(
-        "the time may be off by an estimated {:.0f}%: some collectives ran as steady flows, though "
-        "they met each other, a late rank or a change in the network. They have too many messages "
-        "to time one by one, but --exact does that",
-        100 * result.fidelity.relative_error));
-  }
+  if (result.timed.relative_error > notable_error) warnings.push_back(error_warning(result));
   if (!result.check.fallback.empty())
     warnings.push_back("the data check ran on the CPU, because " + result.check.fallback);
   return warnings;

@@ -17,15 +17,19 @@ constexpr double messages_an_op = 20;
 constexpr double messages_a_pause = 1000;
 
 /// Of calls that run whole, only one of each plan is sure to be simulated.
-double fewest_messages(const Plans& plans, bool exact) {
-  double messages = exact ? plans.messages() : 0;
+double fewest_messages(const Plans& plans) {
+  double messages = plans.fidelity() == Fidelity::messages ? plans.messages() : 0;
   for (PlanId id = 0; id < plans.initial().size(); ++id)
     messages = std::max(messages, plans.messages(id) * plans.workload().iterations);
   return messages;
 }
 
-/// Ranks with one program and the same faults may be simulated once.
-double fewest_ops(const Roster& roster, const Stragglers& stragglers) {
+/// Without jitter, `calls` may simulate ranks with one program and the same faults once.
+double fewest_ops(const Cluster& cluster, const Plans& plans, const Stragglers& stragglers) {
+  const Roster& roster = plans.roster();
+  const auto has_jitter = [](const Cable& cable) { return !cable.spec.jitter.is_zero(); };
+  if (plans.fidelity() == Fidelity::messages || std::ranges::any_of(cluster.cables, has_jitter))
+    return roster.ops;
   std::set<std::pair<const RankProgram*, std::uint64_t>> seen;
   double ops = 0;
   for (const Roster::PlacedWorker& worker : roster.workers) {
@@ -63,9 +67,9 @@ void check_work(const Scenario& scenario, const Plans& plans, const RunOptions& 
         fmt::format("use {}, or pass --max-messages {:.0f}", remedy, count * messages_each)};
   };
   const Stragglers stragglers{scenario.faults.ranks, scenario.cluster->gpus(), {scenario.seed, 0}};
-  check("collective", fewest_messages(plans, options.exact), "messages", 1,
+  check("collective", fewest_messages(plans), "messages", 1,
         "larger chunks or fewer iterations");
-  check("iterations", fewest_ops(plans.roster(), stragglers) * scenario.workload.iterations,
+  check("iterations", fewest_ops(*scenario.cluster, plans, stragglers) * scenario.workload.iterations,
         "operations", messages_an_op, "fewer iterations or repeats");
   check("faults", fewest_pauses(scenario, plans.roster(), stragglers), "pauses", messages_a_pause,
         "a 'slowdown' in their place");

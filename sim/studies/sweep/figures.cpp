@@ -57,6 +57,7 @@ std::optional<CampaignFigures> campaign_figures(const Scenario& scenario, const 
 Figures condensed(const Scenario& scenario, const RunResult& result) {
   return {.times = trial_times(result),
           .library = std::string{library_name(scenario)},
+          .fidelity = std::string{name_of(result.timed.fidelity)},
           .algorithm = std::string{result.algorithm ? name_of(*result.algorithm) : ""},
           .protocol = std::string{result.protocol ? name_of(*result.protocol) : ""},
           .algbw = result.algbw,

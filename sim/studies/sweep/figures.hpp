@@ -54,6 +54,7 @@ struct Figures {
   std::string reason;  // unless done
   TrialTimes times;    // of a lone trial too
   std::string library;
+  std::string fidelity;
   std::string algorithm;  // of a collective, as is the protocol under `nccl`
   std::string protocol;
   Bandwidth algbw;

@@ -72,15 +72,15 @@ Job fastest_job(const Scenario& scenario, const Job& guess, const RunOptions& op
 }  // namespace
 
 Scenario tuned(Scenario scenario, const RunOptions& options) {
-  // Layouts are only ranked, so each runs once, and only a small one is refined.
-  RunOptions quick{.check = {CheckMode::off},
-                   .refinement = options.refinement,
+  // A search is large even where a step is small. Layouts are only ranked, so each runs once.
+  const bool needs_messages =
+      options.exact || options.fidelity == Fidelity::messages || key_that_needs_messages(scenario);
+  const RunOptions quick{.check = {CheckMode::off},
+                   .fidelity = needs_messages ? Fidelity::messages : Fidelity::calls,
+                   .measures_error = false,
                    .max_messages = options.max_messages,
                    .memory = options.memory,
                    .meter = options.meter.part(0)};
-  quick.refinement.tolerance = 1;
-  quick.refinement.lock_step_work = 0;
-  quick.refinement.cheap_messages /= 10;
   for (Job& job : scenario.workload.jobs) {
     if (job.training && job.training->search) job = fastest_job(scenario, job, quick);
   }

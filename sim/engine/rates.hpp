@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "topologies/routing/shortest_paths.hpp"
+
+namespace collsim {
+
+using FlowId = std::uint32_t;
+
+/// How a fabric shares its links among flows, be they messages or whole calls. A flow changes its
+/// route by stopping and starting again. A link's capacity may change only while none crosses it.
+class Rates {
+ public:
+  Rates() = default;
+  Rates(const Rates&) = delete;
+  Rates& operator=(const Rates&) = delete;
+  virtual ~Rates() = default;
+
+  /// The caller numbers the flows, densely. `top_rate` must fit each of the links.
+  virtual void start(FlowId id, std::span<const Load> loads, Bandwidth top_rate) = 0;
+  virtual void stop(FlowId id) = 0;
+
+  /// Shares the links out anew, and returns the flows that started or whose rates changed.
+  virtual std::span<const FlowId> settle() = 0;
+  [[nodiscard]] virtual Bandwidth rate(FlowId id) const = 0;
+};
+
+}  // namespace collsim

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "sim/engine/stragglers.hpp"
+#include "sim/schedule/schedule.hpp"
+
+namespace collsim {
+
+/// What its senders' pauses cost a whole call. A member can get only so far ahead of one that it
+/// waits for, so when member j begins a pause, it is behind by
+///
+///   delay(j) = max(its own delay so far, max over i of (delay(i) - lead(i, j)))
+///
+/// and the call ends later by the greatest delay. In a ring the lead grows with each hop from i to
+/// j. Where nobody waits for anybody, as in an all-to-all, only a member's own pauses add up.
+class CallPauses {
+ public:
+  CallPauses() = default;
+  /// `reach` is that of the schedule. The stragglers must outlive it.
+  CallPauses(const Stragglers& stragglers, PlacedSchedule placed, double reach);
+
+  /// The longest lead, as a share of a call's time: infinite where there are no waits.
+  static double reach_of(const Schedule& schedule);
+
+  /// Of a call that would have sent from `start` to `end`.
+  [[nodiscard]] Duration delay(Duration start, Duration end) const {
+    for (const VertexId gpu : pausers_) {
+      if (stragglers_->next_stop(gpu, start) < end) return follow_pauses(start, end);
+    }
+    return {};
+  }
+
+ private:
+  [[nodiscard]] Duration follow_pauses(Duration start, Duration end) const;
+
+  const Stragglers* stragglers_ = nullptr;
+  std::vector<VertexId> pausers_;  // one for all that pause alike, in the members' order
+  double reach_ = 0;
+};
+
+}  // namespace collsim

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "sim/fast_path/fast_path.hpp"
+
+namespace collsim {
+
+/// How much longer than with mean delays a call takes under jitter. The calls share a few runs of
+/// the recurrence, each made when it is first drawn.
+class JitterSpread {
+ public:
+  JitterSpread(RoutedSchedule unshared, Duration usual, Meter meter);
+
+  /// It may be negative.
+  Duration draw(std::uint64_t luck);
+
+ private:
+  Duration run(std::int64_t series);
+
+  FastPath fast_path_;
+  Duration usual_;
+  Meter meter_;
+  std::vector<std::optional<Duration>> extras_;
+};
+
+/// How a call goes when its members start together and it has the network to itself.
+struct CallProfile {
+  Duration sent = never;  // its last byte has left; `never` if it is cut off
+  Duration lasts = never;
+  Duration crowded{};  // how much of that its own connections hold each other up, at most
+  double bytes = 1;    // of its largest connection
+  std::vector<UsedLink> links;
+  JitterSpread* jitter = nullptr;
+
+  /// That of its largest connection, on average.
+  [[nodiscard]] Bandwidth rate() const {
+    return {sent == never ? 0 : bytes / Seconds{std::max(sent, Duration{1})}.count()};
+  }
+};
+
+/// Works profiles out by the recurrence, with fixed shares of the links and each delay at its mean.
+class CallProfiler {
+ public:
+  explicit CallProfiler(Meter meter) : meter_{meter.part(0)} {}
+
+  /// The profile must not outlive the profiler.
+  CallProfile profile(RoutedSchedule routed);
+
+ private:
+  Meter meter_;
+  /// One for all the routes of a schedule that have the same kinds of jitter.
+  std::unordered_map<std::uint64_t, std::unique_ptr<JitterSpread>> spreads_;
+};
+
+}  // namespace collsim

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "sim/runtime/call_routes.hpp"
+
+namespace collsim {
+
+/// The `calls` model. A call begins when its last member has joined, and is one flow that loads its
+/// links at the mean rates of its profile:
+///
+///   end = last join + startup + sending + pauses + (lasts - sent) + a draw of its jitter
+///
+/// Sending takes the profile's `sent`, or longer where other flows hold it back. When the network
+/// changes, the rest goes at the pace of its profile there. Members that receive nothing leave when
+/// all is sent, and the others at the end.
+///
+/// `contested` is by link. All must outlive the result.
+std::unique_ptr<CallTimer> flow_calls(const TrialSetup& setup, OnLeave on_leave, CallRoutes& routes,
+                                      const std::vector<bool>& contested, const Folding& folding);
+
+}  // namespace collsim

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "sim/runtime/call_timer.hpp"
+
+namespace collsim {
+
+/// The `messages` model on the fast path, which gives the times of the events. It is for a workload
+/// of one collective whose calls meet nothing, on a network that does not change: otherwise null.
+std::unique_ptr<CallTimer> lone_calls(const TrialSetup& setup, const OnLeave& on_leave);
+
+}  // namespace collsim
