@@ -23,9 +23,9 @@ struct Stall {
 }  // namespace
 
 CallPauses::CallPauses(const Stragglers& stragglers, PlacedSchedule placed, double reach)
-    : stragglers_{&stragglers}, reach_{reach} {
+    : calm_{never, never}, stragglers_{&stragglers}, reach_{reach} {
   std::unordered_set<std::uint64_t> seen;
-  for (Rank member = 0; member < placed.schedule->ranks; ++member) {
+  for (Participant member = 0; member < placed.schedule->ranks; ++member) {
     const VertexId gpu = placed.vertices[member];
     if (stragglers.next_stop(gpu, Duration{}) != never &&
         seen.insert(stragglers.pause_signature(gpu)).second)
@@ -51,6 +51,13 @@ double CallPauses::reach_of(const Schedule& schedule) {
       nearest.emplace(lead + std::max(-wait.offset, 0), wait.on);
   }
   return 1.0 * longest / schedule.messages(schedule.connections.front());
+}
+
+Duration CallPauses::look_for_pauses(Duration start, Duration end) {
+  calm_ = {start, never};
+  for (const VertexId gpu : pausers_)
+    calm_.end = std::min(calm_.end, stragglers_->next_stop(gpu, start));
+  return end <= calm_.end ? Duration{} : follow_pauses(start, end);
 }
 
 Duration CallPauses::follow_pauses(Duration start, Duration end) const {

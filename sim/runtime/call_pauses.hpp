@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "sim/engine/stragglers.hpp"
+#include "sim/runtime/job_times.hpp"
 #include "sim/schedule/schedule.hpp"
 
 namespace collsim {
@@ -25,16 +26,15 @@ class CallPauses {
   static double reach_of(const Schedule& schedule);
 
   /// Of a call that would have sent from `start` to `end`.
-  [[nodiscard]] Duration delay(Duration start, Duration end) const {
-    for (const VertexId gpu : pausers_) {
-      if (stragglers_->next_stop(gpu, start) < end) return follow_pauses(start, end);
-    }
-    return {};
+  Duration delay(Duration start, Duration end) {
+    return start >= calm_.start && end <= calm_.end ? Duration{} : look_for_pauses(start, end);
   }
 
  private:
+  Duration look_for_pauses(Duration start, Duration end);
   [[nodiscard]] Duration follow_pauses(Duration start, Duration end) const;
 
+  Interval calm_{Duration{}, never};  // in which no member pauses
   const Stragglers* stragglers_ = nullptr;
   std::vector<VertexId> pausers_;  // one for all that pause alike, in the members' order
   double reach_ = 0;

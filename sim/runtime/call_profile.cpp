@@ -11,8 +11,8 @@ namespace {
 
 // The runs that a jitter's spread is made of, in number and in messages.
 constexpr double fewest_jitter_runs = 2;
-constexpr double most_jitter_runs = 1024;
-constexpr double jitter_messages = 1e6;
+constexpr double most_jitter_runs = 256;
+constexpr double jitter_messages = 2e5;
 
 /// The last to leave and the last to arrive. Nothing if it cannot finish.
 std::optional<ConnectionTimes> last_times(FastPath& fast_path, std::int64_t series, Meter meter) {
@@ -64,14 +64,7 @@ JitterSpread::JitterSpread(RoutedSchedule unshared, Duration usual, Meter meter)
       meter_{meter},
       extras_(static_cast<std::size_t>(
           std::clamp(jitter_messages / std::max(1.0, 1.0 * fast_path_.routed().schedule->messages()),
-                     fewest_jitter_runs, most_jitter_runs))) {}
-
-Duration JitterSpread::draw(std::uint64_t luck) {
-  const std::uint32_t series = pick(luck, static_cast<std::uint32_t>(extras_.size()));
-  std::optional<Duration>& extra = extras_[series];
-  if (!extra) extra = run(series);
-  return *extra;
-}
+                     fewest_jitter_runs, most_jitter_runs)), never) {}
 
 Duration JitterSpread::run(std::int64_t series) {
   if (fast_path_.routed().schedule->is_bundled)

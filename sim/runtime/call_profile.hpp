@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <unordered_map>
 #include <vector>
 
@@ -16,7 +15,11 @@ class JitterSpread {
   JitterSpread(RoutedSchedule unshared, Duration usual, Meter meter);
 
   /// It may be negative.
-  Duration draw(std::uint64_t luck);
+  Duration draw(std::uint64_t luck) {
+    const std::uint32_t series = pick(luck, static_cast<std::uint32_t>(extras_.size()));
+    if (extras_[series] == never) extras_[series] = run(series);
+    return extras_[series];
+  }
 
  private:
   Duration run(std::int64_t series);
@@ -24,7 +27,7 @@ class JitterSpread {
   FastPath fast_path_;
   Duration usual_;
   Meter meter_;
-  std::vector<std::optional<Duration>> extras_;
+  std::vector<Duration> extras_;  // `never` until it is drawn
 };
 
 /// How a call goes when its members start together and it has the network to itself.

@@ -11,13 +11,15 @@
 
 namespace collsim {
 
+using Joins = boost::container::small_vector<Duration, 8>;
+
 /// One call of a group, from its first member's joining to its last's leaving.
 struct CollectiveCall {
   PlanId plan = no_plan;
   std::uint32_t group = 0;  // a class
   std::int64_t series = 0;  // tells its jitter from that of other calls
   std::span<const std::uint32_t> member_slots;
-  std::vector<Duration> joins;  // by slot; `never` until it comes
+  Joins joins;  // by slot; `never` until it comes
   std::uint32_t absent = 0;
   Duration last_join{};
   std::uint32_t task = 0;  // the engine's, where it runs message by message

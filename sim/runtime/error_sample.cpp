@@ -155,7 +155,7 @@ std::vector<Duration> ErrorSample::rerun(std::span<const Pick> picks, Fidelity m
     const std::uint32_t group = setup_.plans[id].use.group;
     const auto size = static_cast<std::uint32_t>(roster.members[group].size());
     Rerun& call = calls.emplace_back(Rerun{{id, group, seen.series, unfolded.member_slots[group],
-                                            std::vector(size, never), size, seen.span.start}});
+                                            Joins(size, never), size, seen.span.start}});
     for (Rank member = 0; member < size; ++member) {
       const auto [worker, membership] = roster.members[group][member];
       call.joins[member] =

@@ -28,7 +28,7 @@ class ErrorSample {
  private:
   struct SeenCall {
     std::int64_t series = 0;
-    std::vector<Duration> joins;  // by slot
+    Joins joins;  // by slot
     Interval span;                // from its last join
   };
 

@@ -19,34 +19,59 @@ ProgramExecutor::ProgramExecutor(const Cluster& cluster, const Plans& plans, con
       on_join_{std::move(observers.on_join)},
       on_end_{std::move(observers.on_end)},
       log_{observers.log},
-      meter_{observers.meter},
-      filling_(folding.groups.count()),
-      runs_(plans.initial().size()) {
-  StreamId streams = 0;
-  std::size_t events = 0;
-  ranks_.reserve(folding.workers.count());
-  for (const std::uint32_t worker : folding.workers.first_member) {
-    const SimulatedRank& rank =
-        ranks_.emplace_back(SimulatedRank{plans.roster().workers[worker], streams, 0, events});
-    streams += rank.program->streams.size();
-    events += rank.program->events;
-  }
-  streams_.resize(streams);
-  events_.resize(events);
+      meter_{observers.meter} {
   for (const Job& job : plans.workload().jobs) {
     label_times_.emplace_back(job.program->labels.size());
     call_times_.emplace_back(job.program->communications.size());
   }
+  seat_ranks();
+  seat_groups();
   if (log_ != nullptr) log_->ranks.resize(ranks_.size());
+}
+
+void ProgramExecutor::seat_ranks() {
+  const std::vector<Roster::PlacedWorker>& workers = plans_.roster().workers;
+  std::size_t cells = 0;
+  for (const std::uint32_t worker : folding_.workers.first_member) {
+    const RankProgram* program = workers[worker].program;
+    cells += event_cells_.try_emplace(program, *program).first->second.cells;
+  }
+  cells_.resize(cells);
+  EventCell* next_cell = cells_.data();
+  StreamId streams = 0;
+  for (std::uint32_t rank = 0; rank < folding_.workers.count(); ++rank) {
+    const Roster::PlacedWorker& worker = workers[folding_.workers.first_member[rank]];
+    const EventCells& own = event_cells_.at(worker.program);
+    ranks_.push_back({worker.gpu, streams, next_cell, own.places.data(), folding_.slots[rank].data(),
+                      label_times_[worker.job].data(), 1.0 * folding_.workers.sizes[rank], &worker});
+    streams += worker.program->streams.size();
+    next_cell += own.cells;
+  }
+  streams_.resize(streams);
+}
+
+void ProgramExecutor::seat_groups() {
+  for (const std::uint32_t group : folding_.groups.first_member) {
+    for (const PlanId id : plans_.of_group(group))
+      group_plans_.push({plans_[id].use.communication, id});
+    group_plans_.end_row();
+  }
+  for (std::uint32_t group = 0; group < folding_.groups.count(); ++group) {
+    const auto ranks = folding_.slot_ranks[group];
+    groups_.push_back(
+        {nullptr, folding_.member_slots[group], static_cast<std::uint32_t>(ranks.size()),
+         folding_.groups.sizes[group], group_plans_[group],
+         ranks.empty() ? nullptr : call_times_[ranks_[ranks.front()].worker->job].data()});
+  }
 }
 
 void ProgramExecutor::start() {
   for (std::uint32_t rank = 0; rank < ranks_.size(); ++rank)
-    start_iteration(rank, ranks_[rank].start);
+    start_iteration(rank, ranks_[rank].worker->start);
   drain();
 }
 
-void ProgramExecutor::leave(CollectiveCall& call, std::uint32_t slot, Duration end) {
+[[gnu::flatten]] void ProgramExecutor::leave(CollectiveCall& call, std::uint32_t slot, Duration end) {
   release(static_cast<OpenCall&>(call), slot, end);
   drain();
 }
@@ -58,32 +83,33 @@ void ProgramExecutor::start_iteration(std::uint32_t rank, Duration ready) {
     throw Unfinished{fmt::format("rank {} ({}) never joined", own.gpu, cluster_.name(own.gpu))};
   if (own.iteration == std::ssize(timings_)) timings_.emplace_back(ranks_.size());
   timings_[own.iteration][rank].start = start;
-  if (log_ != nullptr) log_->ranks[rank].iterations.emplace_back().ops.resize(own.program->ops());
-  std::fill_n(events_.begin() + own.first_event, own.program->events, Event{});
-  own.open_streams = static_cast<std::uint32_t>(own.program->streams.size());
-  std::uint32_t number = own.program->ops();
+  const RankProgram& program = *own.worker->program;
+  if (log_ != nullptr) log_->ranks[rank].iterations.emplace_back().ops.resize(program.ops());
+  std::fill_n(own.cells, event_cells_.at(&program).cells, EventCell{});
+  own.open_streams = static_cast<std::uint32_t>(program.streams.size());
+  std::uint32_t number = program.ops();
   for (StreamId stream = own.open_streams; stream-- > 0;) {
-    const std::vector<Op>& ops = own.program->streams[stream];
+    const std::vector<Op>& ops = program.streams[stream];
     number -= ops.size();
-    streams_[own.first_stream + stream] = {
-        ops.data(), ops.data() + ops.size(), number, rank, {start}};
+    streams_[own.first_stream + stream] = {ops.data(), ops.data() + ops.size(), {start}, number, rank};
     runnable_.push_back(own.first_stream + stream);
   }
 }
 
 void ProgramExecutor::end_iteration(std::uint32_t rank) {
   SimulatedRank& own = ranks_[rank];
-  const auto streams = std::span{streams_}.subspan(own.first_stream, own.program->streams.size());
-  own.last = streams.front().last;
-  for (const Stream& stream : streams) own.last.keep_later(stream.last);
-  account_wait(rank, streams.front().last.time, own.last);
-  timings_[own.iteration][rank].end = own.last.time;
+  const auto streams =
+      std::span{streams_}.subspan(own.first_stream, own.worker->program->streams.size());
+  const Ending last =
+      std::ranges::max_element(streams, {}, [](const Stream& one) { return one.last.time; })->last;
+  account_wait(rank, streams.front().last.time, last);
+  timings_[own.iteration][rank].end = last.time;
   if (log_ != nullptr) {
     IterationLog& logged = log_->ranks[rank].iterations.back();
-    logged.end = own.last.time;
-    logged.last = own.last.op;
+    logged.end = last.time;
+    logged.last = last.op;
   }
-  if (++own.iteration < plans_.workload().iterations) return start_iteration(rank, own.last.time);
+  if (++own.iteration < plans_.workload().iterations) return start_iteration(rank, last.time);
   ++finished_;
 }
 
@@ -102,28 +128,29 @@ void ProgramExecutor::drain() {
 void ProgramExecutor::advance(StreamId id) {
   const Stream& stream = streams_[id];
   while (stream.next != stream.end) {
-    const std::optional<Ending> ready = last_awaited(id, *stream.next);
-    if (!ready) return;
+    const Ending* ready = last_awaited(id, *stream.next);
+    if (ready == nullptr) return;
     if (stream.next->communication != Op::computes) return join(id, *ready);
     compute(id, *ready);
   }
   if (--ranks_[stream.rank].open_streams == 0) end_iteration(stream.rank);
 }
 
-/// Parks the stream, and gives nothing, while an event that it waits for has not happened.
-std::optional<ProgramExecutor::Ending> ProgramExecutor::last_awaited(StreamId id, const Op& op) {
+/// Parks the stream, and gives null, while an event that it waits for has not happened.
+const ProgramExecutor::Ending* ProgramExecutor::last_awaited(StreamId id, const Op& op) {
   Stream& stream = streams_[id];
   const SimulatedRank& rank = ranks_[stream.rank];
-  Ending latest = stream.last;
+  const Ending* latest = &stream.last;
   for (const EventId awaited : op.after) {
-    Event& event = events_[rank.first_event + awaited];
-    if (event.ending.time == never) {
-      stream.next_parked = std::exchange(event.parked, id);
-      return std::nullopt;
+    const EventCells::Place place = rank.places[awaited];
+    EventCell& cell = rank.cells[place.cell];
+    if (cell.ending.op != place.op) {
+      stream.next_parked = std::exchange(cell.parked, id);
+      return nullptr;
     }
-    latest.keep_later(event.ending);
+    if (cell.ending.time > latest->time) latest = &cell.ending;
   }
-  if (id == rank.first_stream) account_wait(stream.rank, stream.last.time, latest);
+  if (id == rank.first_stream) account_wait(stream.rank, stream.last.time, *latest);
   return latest;
 }
 
@@ -136,18 +163,20 @@ void ProgramExecutor::compute(StreamId id, const Ending& ready) {
     account(stream.rank, {{ready.time, end}, stream.next->label, Doing::computing});
   if (OpRecord* record = record_of(stream))
     *record = {stragglers_.awake(rank.gpu, ready.time), end, ready.op};
-  complete(stream, {end, {}, no_op, stream.next->label});
+  complete(stream, {end, {}, stream.number, stream.next->label});
 }
 
-void ProgramExecutor::complete(Stream& stream, Ending ending) {
+void ProgramExecutor::complete(Stream& stream, const Ending& ending) {
   const Op& op = *stream.next++;
-  ending.op = stream.number++;
-
+  ++stream.number;
   stream.last = ending;
   if (op.event == no_event) return;
-  Event& event = events_[ranks_[stream.rank].first_event + op.event];
-  event.ending = ending;
-  for (StreamId id = event.parked; id != no_stream; id = streams_[id].next_parked)
+  const SimulatedRank& rank = ranks_[stream.rank];
+  EventCell& cell = rank.cells[rank.places[op.event].cell];
+  cell.ending = ending;
+  __builtin_prefetch(&cell + 2);
+  for (StreamId id = std::exchange(cell.parked, no_stream); id != no_stream;
+       id = streams_[id].next_parked)
     runnable_.push_back(id);
 }
 
@@ -158,8 +187,7 @@ OpRecord* ProgramExecutor::record_of(const Stream& stream) {
 void ProgramExecutor::account(std::uint32_t rank, const Activity& activity) {
   const Seconds length = activity.span.end - activity.span.start;
   if (length <= Seconds{}) return;
-  label_times_[ranks_[rank].job][activity.label][activity.doing] +=
-      length * folding_.workers.sizes[rank];
+  ranks_[rank].label_times[activity.label][activity.doing] += length * ranks_[rank].workers;
   if (log_ != nullptr) log_->ranks[rank].activities.push_back(activity);
 }
 
@@ -175,19 +203,26 @@ ProgramExecutor::OpenCall& ProgramExecutor::open_call(std::uint32_t group,
   if (spare_calls_.empty()) spare_calls_.push_back(&calls_.emplace_back());
   OpenCall& call = *spare_calls_.back();
   spare_calls_.pop_back();
-  const auto slots = static_cast<std::uint32_t>(folding_.slot_ranks[group].size());
-  call.plan = plans_.find(folding_.groups.first_member[group], communication);
-  if (call.plan != no_plan) {
+  const Group& own = groups_[group];
+  const std::uint32_t slots = own.slots;
+  const auto found =
+      std::ranges::lower_bound(own.plans, communication, {}, &GroupPlan::communication);
+  call.plan = no_plan;
+  if (found != own.plans.end() && found->communication == communication) {
+    call.plan = found->plan;
     // No two calls may draw the same jitter.
-    const std::int64_t run = runs_[call.plan]++;
-    call.series =
-        runs_.size() == 1 ? run : static_cast<std::int64_t>(hash_of(call.plan, run) >> 33U);
+    const std::int64_t run = found->runs++;
+    call.series = plans_.initial().size() == 1
+                      ? run
+                      : static_cast<std::int64_t>(hash_of(call.plan, run) >> 33U);
   }
   call.group = group;
   call.communication = communication;
-  call.member_slots = folding_.member_slots[group];
+  call.member_slots = own.member_slots;
+  call.times = own.call_times + communication;
+  call.groups = own.size;
   call.joins.assign(slots, never);
-  call.streams.resize(slots);
+  call.streams.resize(slots, boost::container::default_init);
   call.absent = call.unfinished = slots;
   call.last_join = call.shared = call.last_end = {};
   call.next = nullptr;
@@ -203,15 +238,15 @@ void ProgramExecutor::join(StreamId id, const Ending& ready) {
   Stream& stream = streams_[id];
   const SimulatedRank& rank = ranks_[stream.rank];
   const Op& op = *stream.next;
-  const auto [group, slot] = folding_.slots[stream.rank][op.membership];
-  OpenCall** place = &filling_[group];
+  const auto [group, slot] = rank.slots[op.membership];
+  OpenCall** place = &groups_[group].filling;
   while (*place != nullptr && (*place)->joins[slot] != never) place = &(*place)->next;
   if (*place == nullptr) *place = &open_call(group, op.communication);
   OpenCall& call = **place;
   if (call.communication != op.communication) {
     throw Unfinished{
         fmt::format("rank {} starts {} while others of its group start another collective",
-                    rank.gpu, plans_.workload().jobs[rank.job].program->labels[op.label])};
+                    rank.gpu, plans_.workload().jobs[rank.worker->job].program->labels[op.label])};
   }
   const Duration start = call.joins[slot] = stragglers_.awake(rank.gpu, ready.time);
   call.streams[slot] = id;
@@ -232,7 +267,7 @@ void ProgramExecutor::release(OpenCall& call, std::uint32_t slot, Duration end) 
   const StreamId id = call.streams[slot];
   Stream& stream = streams_[id];
   const SimulatedRank& rank = ranks_[stream.rank];
-  Ending ending{end, std::max(end - call.last_join, Duration{}), no_op, stream.next->label};
+  Ending ending{end, std::max(end - call.last_join, Duration{}), stream.number, stream.next->label};
   if (id == rank.first_stream) {
     account_wait(stream.rank, stream.last.time, ending);
   } else if (call.last_join - stream.last.time <= ending.communicating) {
@@ -245,12 +280,12 @@ void ProgramExecutor::release(OpenCall& call, std::uint32_t slot, Duration end) 
   complete(stream, ending);
   runnable_.push_back(id);
 
-  CallTimes& times = call_times_[rank.job][call.communication];
+  CallTimes& times = *call.times;
   times.longest = std::max(times.longest, end - call.joins[slot]);
   call.last_end = std::max(call.last_end, end);
   if (--call.unfinished > 0) return;
-  times.calls += folding_.groups.sizes[call.group];
-  times.total += Seconds{call.last_end - call.last_join} * folding_.groups.sizes[call.group];
+  times.calls += call.groups;
+  times.total += Seconds{call.last_end - call.last_join} * call.groups;
   if (log_ != nullptr) {
     call.record->plan = call.plan;
     call.record->shared = call.shared;
@@ -260,7 +295,8 @@ void ProgramExecutor::release(OpenCall& call, std::uint32_t slot, Duration end) 
 }
 
 void ProgramExecutor::report_deadlock() const {
-  for (const OpenCall* stuck : filling_) {
+  for (const Group& group : groups_) {
+    const OpenCall* stuck = group.filling;
     if (stuck == nullptr) continue;
     const auto gpu_of = [&](auto join) {
       return ranks_[folding_.slot_ranks[stuck->group][join - stuck->joins.begin()]].gpu;
@@ -284,13 +320,16 @@ std::vector<std::vector<Interval>> ProgramExecutor::take_timings() {
 }
 
 std::vector<JobTimes> ProgramExecutor::job_times() const {
-  std::vector<Ending> ends(label_times_.size(), {Duration{}});
-  for (const SimulatedRank& rank : ranks_) ends[rank.job].keep_later(rank.last);
+  std::vector<Duration> ends(label_times_.size());
+  for (std::uint32_t rank = 0; rank < ranks_.size(); ++rank) {
+    Duration& end = ends[ranks_[rank].worker->job];
+    end = std::max(end, timings_.back()[rank].end);
+  }
   std::vector<JobTimes> all;
   for (std::size_t job = 0; job < ends.size(); ++job) {
     const auto workers = std::ssize(plans_.workload().jobs[job].gpus);
     JobTimes& times =
-        all.emplace_back(JobTimes{ends[job].time, {}, ends[job].time});
+        all.emplace_back(JobTimes{ends[job], {}, ends[job]});
     for (const auto& [computing, exposed, waiting] : label_times_[job]) {
       times.by_label.push_back({computing / workers, exposed / workers, waiting / workers});
       times.idle -= (computing + exposed + waiting) / workers;

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <deque>
-#include <optional>
+#include <unordered_map>
 #include <vector>
 
 #include "sim/engine/stragglers.hpp"
 #include "sim/runtime/call_timer.hpp"
+#include "sim/runtime/event_cells.hpp"
 
 namespace collsim {
 
@@ -38,7 +39,7 @@ class ProgramExecutor {
   /// Says who waits for whom.
   [[noreturn]] void report_deadlock() const;
 
-  /// By iteration, then by worker.
+  /// By iteration, then by worker. Nothing more may be asked after it.
   [[nodiscard]] std::vector<std::vector<Interval>> take_timings();
   [[nodiscard]] std::vector<JobTimes> job_times() const;
   /// By job, then by communication.
@@ -56,13 +57,9 @@ class ProgramExecutor {
     Duration communicating{};  // just before, with all members there
     std::uint32_t op = no_op;
     std::uint32_t label = 0;
-
-    void keep_later(const Ending& other) {
-      if (other.time > time) *this = other;
-    }
   };
 
-  struct Event {
+  struct EventCell {
     Ending ending;
     StreamId parked = no_stream;
   };
@@ -70,36 +67,62 @@ class ProgramExecutor {
   struct Stream {
     const Op* next = nullptr;
     const Op* end = nullptr;
+    Ending last;
     std::uint32_t number = 0;  // of `next`
     std::uint32_t rank = 0;
-    Ending last;
     StreamId next_parked = no_stream;
   };
 
-  struct SimulatedRank : Roster::PlacedWorker {
+  // What each operation needs lies together, as the time goes to cache misses.
+  struct alignas(64) SimulatedRank {
+    VertexId gpu = 0;
     StreamId first_stream = 0;
+    EventCell* cells = nullptr;
+    const EventCells::Place* places = nullptr;
+    const Folding::Slot* slots = nullptr;  // by membership
+    LabelTimes* label_times = nullptr;     // of its job
+    double workers = 1;                    // that it stands for
+    const Roster::PlacedWorker* worker = nullptr;
     std::uint32_t open_streams = 0;
-    std::size_t first_event = 0;
-    std::int64_t iteration = 0;
-    Ending last;  // of the latest iteration
+    std::uint32_t iteration = 0;
+  };
+
+  struct GroupPlan {
+    std::uint32_t communication = 0;
+    PlanId plan = no_plan;
+    std::int64_t runs = 0;  // so far
   };
 
   struct OpenCall : CollectiveCall {
     std::uint32_t communication = 0;
-    std::uint32_t number = 0;       // in the log
-    std::vector<StreamId> streams;  // by slot
+    std::uint32_t number = 0;  // in the log
     std::uint32_t unfinished = 0;
     Duration last_end{};
+    CallTimes* times = nullptr;
+    std::uint32_t groups = 1;         // that it stands for
     OpenCall* next = nullptr;  // of its group's that are not yet full
+    boost::container::small_vector<StreamId, 8> streams;  // by slot
   };
 
+  /// A class of them.
+  struct alignas(64) Group {
+    OpenCall* filling = nullptr;  // the oldest call that is not yet full
+    std::span<const std::uint32_t> member_slots;
+    std::uint32_t slots = 0;
+    std::uint32_t size = 0;
+    std::span<GroupPlan> plans;  // by rising communication
+    CallTimes* call_times = nullptr;  // of its job
+  };
+
+  void seat_ranks();
+  void seat_groups();
   void start_iteration(std::uint32_t rank, Duration ready);
   void end_iteration(std::uint32_t rank);
   void drain();
   void advance(StreamId id);
-  std::optional<Ending> last_awaited(StreamId id, const Op& op);
+  const Ending* last_awaited(StreamId id, const Op& op);
   void compute(StreamId id, const Ending& ready);
-  void complete(Stream& stream, Ending ending);
+  void complete(Stream& stream, const Ending& ending);
   OpRecord* record_of(const Stream& stream);
   void account(std::uint32_t rank, const Activity& activity);
   void account_wait(std::uint32_t rank, Duration from, const Ending& until);
@@ -118,15 +141,16 @@ class ProgramExecutor {
 
   std::vector<SimulatedRank> ranks_;
   std::vector<Stream> streams_;
-  std::vector<Event> events_;
+  std::unordered_map<const RankProgram*, EventCells> event_cells_;
+  std::vector<EventCell> cells_;
   std::vector<StreamId> runnable_;
   bool is_draining_ = false;
   std::size_t finished_ = 0;
 
   std::deque<OpenCall> calls_;
   std::vector<OpenCall*> spare_calls_;
-  std::vector<OpenCall*> filling_;  // by class of groups: the oldest that is not yet full
-  std::vector<std::int64_t> runs_;  // so far, by plan
+  std::vector<Group> groups_;
+  Jagged<GroupPlan> group_plans_;
 
   std::vector<std::vector<Interval>> timings_;  // by iteration, then by rank
   std::vector<std::vector<LabelTimes>> label_times_;

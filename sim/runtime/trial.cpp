@@ -48,11 +48,11 @@ std::optional<Trial> execute(const TrialSetup& setup, const std::shared_ptr<cons
     timer->report_stall();
     executor.report_deadlock();
   }
-  Trial trial{.timings = executor.take_timings(),
-              .carried = timer->carried(),
+  Trial trial{.carried = timer->carried(),
               .jobs = executor.job_times(),
               .calls = executor.call_times(),
               .simulated_ranks = folding->workers.count()};
+  trial.timings = executor.take_timings();
   trial.time = std::ranges::max(trial.timings.back(), {}, &Interval::end).end;
   if (trial.time > setup.deadline) return std::nullopt;
   if (trial.time > longest_run) throw lasts_too_long();

@@ -1,6 +1,7 @@
 #include "sim/studies/replay/decomposition.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <cmath>
 #include <limits>
 #include <map>

@@ -1,0 +1,79 @@
+#include "sim/runtime/call_legs.hpp"
+
+namespace collsim {
+
+CallLegs::CallLegs(const TrialSetup& setup, CallRoutes& routes, const std::vector<bool>& contested,
+                   const Folding& folding)
+    : setup_{setup},
+      routes_{routes},
+      contested_{contested},
+      folding_{folding},
+      calm_(setup.plans.all().size()) {}
+
+Leg& CallLegs::now(PlanId id) {
+  const PlanRoute& route = routes_.now(id);
+  Leg*& known = exposed_[&route];
+  if (known == nullptr) known = &add(id, route);
+  return *known;
+}
+
+Leg& CallLegs::add(PlanId id, const PlanRoute& route) {
+  const Plan& plan = setup_.plans[id];
+  const CallProfile& profile = *route.profile;
+  const std::uint32_t group = folding_.groups.class_of[plan.use.group];
+  Leg& leg = legs_.emplace_back(Leg{.launch = plan.schedule().launch,
+                                    .sent = profile.sent,
+                                    .flight = profile.lasts - profile.sent,
+                                    .bytes = profile.bytes,
+                                    .top_rate = profile.rate(),
+                                    .jitter = profile.jitter,
+                                    .groups = folding_.groups.sizes[group],
+                                    .is_exposed = routes_.is_exposed(id),
+                                    .route = &route});
+  leg.receives.resize(folding_.slot_ranks[group].size());
+  for (Rank member = 0; const std::uint32_t slot : folding_.member_slots[group])
+    leg.receives[slot] = setup_.plans.receives(id)[member++];
+  if (setup_.stragglers.any_pause()) {
+    const auto [reach, is_new] = reaches_.try_emplace(&plan.schedule());
+    if (is_new) reach->second = CallPauses::reach_of(plan.schedule());
+    leg.pauses = {setup_.stragglers, plan.placed(), reach->second};
+  }
+  add_loads(leg);
+  return leg;
+}
+
+// Each link of a class carries an equal part of what the class of groups puts on them all.
+void CallLegs::add_loads(Leg& leg) const {
+  const Classes& classes = folding_.links;
+  const std::span<std::uint32_t> position_of = setup_.network.scratch_by_link();  // from 1
+  leg.route->each_load([&](LinkId link, double bytes) {
+    if (!contested_[link]) return;
+    if (classes.count() > 0) {
+      bytes *= 1.0 * leg.groups / classes.sizes[classes.class_of[link]];
+      link = classes.first_member[classes.class_of[link]];
+    }
+    if (position_of[link] == 0) {
+      leg.loads.push_back({link, 0});
+      position_of[link] = static_cast<std::uint32_t>(leg.loads.size());
+    }
+    leg.loads[position_of[link] - 1].fraction += bytes / leg.bytes;
+  });
+  for (const Load& load : leg.loads) position_of[load.link] = 0;
+}
+
+// Where groups are folded, no plan is exposed, and each makes all the calls that it has.
+std::vector<double> CallLegs::carried() const {
+  std::vector<double> carried(contested_.size());
+  const auto add = [&](const PlanRoute& route, double calls) {
+    route.each_load([&](LinkId link, double bytes) { carried[link] += calls * bytes; });
+  };
+  for (const Leg& leg : legs_) add(*leg.route, leg.calls);
+  for (PlanId id = 0; id < setup_.plans.initial().size(); ++id) {
+    const Roster::Use& use = setup_.plans[id].use;
+    if (!folding_.groups.is_first(use.group))
+      add(routes_.calm(id), 1.0 * use.calls * setup_.plans.workload().iterations);
+  }
+  return carried;
+}
+
+}  // namespace collsim
