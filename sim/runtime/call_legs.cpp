@@ -1,12 +1,14 @@
 #include "sim/runtime/call_legs.hpp"
 
+#include <algorithm>
+
 namespace collsim {
 
-CallLegs::CallLegs(const TrialSetup& setup, CallRoutes& routes, const std::vector<bool>& contested,
+CallLegs::CallLegs(const TrialSetup& setup, CallRoutes& routes, const Rivalry& rivalry,
                    const Folding& folding)
     : setup_{setup},
       routes_{routes},
-      contested_{contested},
+      rivalry_{rivalry},
       folding_{folding},
       calm_(setup.plans.all().size()) {}
 
@@ -39,7 +41,21 @@ Leg& CallLegs::add(PlanId id, const PlanRoute& route) {
     leg.pauses = {setup_.stragglers, plan.placed(), reach->second};
   }
   add_loads(leg);
+  if (!leg.is_exposed && leg.sent != never) add_rivals(leg, id);
   return leg;
+}
+
+void CallLegs::add_rivals(Leg& leg, PlanId id) const {
+  // Asking after more costs as much as being a flow.
+  constexpr std::size_t most_rivals = 32;
+  if (leg.loads.empty()) leg.alone_until = never;
+  auto rivals = rivalry_.rivals_of(id, most_rivals);
+  if (!rivals) return;
+  for (std::uint32_t& group : *rivals) group = folding_.groups.class_of[group];
+  // A rival of its own class runs whenever it does.
+  const std::uint32_t own = folding_.groups.class_of[setup_.plans[id].use.group];
+  leg.has_known_rivals = std::ranges::count(*rivals, own) == 0;
+  leg.rivals = std::move(*rivals);
 }
 
 // Each link of a class carries an equal part of what the class of groups puts on them all.
@@ -47,7 +63,7 @@ void CallLegs::add_loads(Leg& leg) const {
   const Classes& classes = folding_.links;
   const std::span<std::uint32_t> position_of = setup_.network.scratch_by_link();  // from 1
   leg.route->each_load([&](LinkId link, double bytes) {
-    if (!contested_[link]) return;
+    if (!rivalry_.is_contested(link)) return;
     if (classes.count() > 0) {
       bytes *= 1.0 * leg.groups / classes.sizes[classes.class_of[link]];
       link = classes.first_member[classes.class_of[link]];
@@ -63,7 +79,7 @@ void CallLegs::add_loads(Leg& leg) const {
 
 // Where groups are folded, no plan is exposed, and each makes all the calls that it has.
 std::vector<double> CallLegs::carried() const {
-  std::vector<double> carried(contested_.size());
+  std::vector<double> carried(setup_.network.cluster().links());
   const auto add = [&](const PlanRoute& route, double calls) {
     route.each_load([&](LinkId link, double bytes) { carried[link] += calls * bytes; });
   };

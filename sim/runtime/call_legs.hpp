@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "sim/runtime/call_pauses.hpp"
-#include "sim/runtime/call_routes.hpp"
+#include "sim/runtime/rivalry.hpp"
 
 namespace collsim {
 
@@ -21,20 +21,20 @@ struct alignas(64) Leg {
   double calls = 0;          // so far, with parts of those that changed their route
   std::uint32_t groups = 1;  // that it stands for
   bool is_exposed = false;
+  bool has_known_rivals = false;
+  Duration alone_until = Duration::min();  // nothing holds up a call that has been sent by then
   boost::container::small_vector<bool, 16> receives;  // by slot
   boost::container::small_vector<Load, 4> loads;  // on contested links, for each of `bytes`
   CallPauses pauses;
+  std::vector<std::uint32_t> rivals;  // classes of groups
   const PlanRoute* route = nullptr;
-
-  /// Nothing can hold its calls up, so they need no events.
-  [[nodiscard]] bool is_private() const { return !is_exposed && loads.empty() && sent != never; }
 };
 
 /// The legs of one run of the `calls` model, each made when it is first needed.
 class CallLegs {
  public:
-  /// `contested` is by link. All must outlive it.
-  CallLegs(const TrialSetup& setup, CallRoutes& routes, const std::vector<bool>& contested,
+  /// All must outlive it.
+  CallLegs(const TrialSetup& setup, CallRoutes& routes, const Rivalry& rivalry,
            const Folding& folding);
 
   /// Both as in CallRoutes.
@@ -49,11 +49,12 @@ class CallLegs {
 
  private:
   Leg& add(PlanId id, const PlanRoute& route);
+  void add_rivals(Leg& leg, PlanId id) const;
   void add_loads(Leg& leg) const;
 
   TrialSetup setup_;
   CallRoutes& routes_;
-  const std::vector<bool>& contested_;
+  const Rivalry& rivalry_;
   const Folding& folding_;
   std::deque<Leg> legs_;
   std::vector<Leg*> calm_;  // by plan

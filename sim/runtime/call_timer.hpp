@@ -34,6 +34,9 @@ using OnJoin = std::function<void(CollectiveCall& call, std::uint32_t slot)>;
 /// The call is gone once its last slot has left.
 using OnLeave = std::function<void(CollectiveCall& call, std::uint32_t slot, Duration end)>;
 
+/// A time before which a class of groups will start no call beyond those that it has started.
+using Foresight = std::function<Duration(std::uint32_t group)>;
+
 /// What one trial works on.
 struct TrialSetup {
   Network& network;

@@ -34,10 +34,10 @@ struct Gap {
 }  // namespace
 
 ErrorSample::ErrorSample(const TrialSetup& setup, CallRoutes& routes,
-                         const std::vector<bool>& contested, const Folding& folding)
+                         const Rivalry& rivalry, const Folding& folding)
     : setup_{setup},
       routes_{routes},
-      contested_{contested},
+      rivalry_{rivalry},
       folding_{folding},
       watch_of_(setup.plans.all().size()) {
   setup_.meter = setup.meter.part(0);
@@ -50,10 +50,10 @@ ErrorSample::ErrorSample(const TrialSetup& setup, CallRoutes& routes,
     lots[{plans[id].use.job, plans[id].use.communication, routes.is_exposed(id)}].emplace_back(
         setup.draws.of(Drawn::sample, id), id);
   }
-  const auto users = Jagged<PlanId>::filed(contested.size(), [&](const auto& file) {
+  const auto users = Jagged<PlanId>::filed(setup.network.cluster().links(), [&](const auto& file) {
     for (PlanId id = 0; id < plans.size(); ++id) {
       for (const LinkId link : routes.calm(id).links) {
-        if (contested[link] && fits(id)) file(link, id);
+        if (rivalry.is_contested(link) && fits(id)) file(link, id);
       }
     }
   });
@@ -145,7 +145,7 @@ std::vector<Duration> ErrorSample::rerun(std::span<const Pick> picks, Fidelity m
   const Folding unfolded{roster};
   setup_.network.move_to(Duration{});
   auto timer = model == Fidelity::calls
-                   ? flow_calls(setup_, on_leave, routes_, contested_, unfolded)
+                   ? flow_calls(setup_, on_leave, routes_, rivalry_, unfolded)
                    : lone_calls(setup_, on_leave);
   if (!timer) timer = message_calls(setup_, on_leave, nullptr);
 

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "sim/runtime/call_routes.hpp"
+#include "sim/runtime/rivalry.hpp"
 
 namespace collsim {
 
@@ -13,7 +13,7 @@ namespace collsim {
 class ErrorSample {
  public:
   /// All must outlive it.
-  ErrorSample(const TrialSetup& setup, CallRoutes& routes, const std::vector<bool>& contested,
+  ErrorSample(const TrialSetup& setup, CallRoutes& routes, const Rivalry& rivalry,
               const Folding& folding);
 
   /// As a call's last slot leaves.
@@ -50,7 +50,7 @@ class ErrorSample {
 
   TrialSetup setup_;
   CallRoutes& routes_;
-  const std::vector<bool>& contested_;
+  const Rivalry& rivalry_;
   const Folding& folding_;
   std::map<PlanId, std::vector<PlanId>> neighbours_;  // by the plans that were drawn
   std::map<PlanId, Watch> watches_;

@@ -29,23 +29,35 @@ ProgramExecutor::ProgramExecutor(const Cluster& cluster, const Plans& plans, con
   if (log_ != nullptr) log_->ranks.resize(ranks_.size());
 }
 
+ProgramExecutor::ProgramFacts::ProgramFacts(const RankProgram& program)
+    : events{program}, work_before{Duration{}} {
+  for (const Op& op : program.streams.front())
+    work_before.push_back(extended(work_before.back(), op.work));
+  for (StreamId stream = 0; stream < program.streams.size(); ++stream) {
+    for (const Op& op : program.streams[stream]) {
+      streams.resize(std::max<std::size_t>(streams.size(), op.membership + 1));
+      if (op.communication != Op::computes) streams[op.membership] = stream;
+    }
+  }
+}
+
 void ProgramExecutor::seat_ranks() {
   const std::vector<Roster::PlacedWorker>& workers = plans_.roster().workers;
   std::size_t cells = 0;
   for (const std::uint32_t worker : folding_.workers.first_member) {
     const RankProgram* program = workers[worker].program;
-    cells += event_cells_.try_emplace(program, *program).first->second.cells;
+    cells += facts_.try_emplace(program, *program).first->second.events.cells;
   }
   cells_.resize(cells);
   EventCell* next_cell = cells_.data();
   StreamId streams = 0;
   for (std::uint32_t rank = 0; rank < folding_.workers.count(); ++rank) {
     const Roster::PlacedWorker& worker = workers[folding_.workers.first_member[rank]];
-    const EventCells& own = event_cells_.at(worker.program);
-    ranks_.push_back({worker.gpu, streams, next_cell, own.places.data(), folding_.slots[rank].data(),
-                      label_times_[worker.job].data(), 1.0 * folding_.workers.sizes[rank], &worker});
+    const ProgramFacts& own = facts_.at(worker.program);
+    ranks_.push_back({worker.gpu, streams, next_cell, own.events.places.data(), folding_.slots[rank].data(),
+                      label_times_[worker.job].data(), 1.0 * folding_.workers.sizes[rank], &worker, &own});
     streams += worker.program->streams.size();
-    next_cell += own.cells;
+    next_cell += own.events.cells;
   }
   streams_.resize(streams);
 }
@@ -85,7 +97,7 @@ void ProgramExecutor::start_iteration(std::uint32_t rank, Duration ready) {
   timings_[own.iteration][rank].start = start;
   const RankProgram& program = *own.worker->program;
   if (log_ != nullptr) log_->ranks[rank].iterations.emplace_back().ops.resize(program.ops());
-  std::fill_n(own.cells, event_cells_.at(&program).cells, EventCell{});
+  std::fill_n(own.cells, own.facts->events.cells, EventCell{});
   own.open_streams = static_cast<std::uint32_t>(program.streams.size());
   std::uint32_t number = program.ops();
   for (StreamId stream = own.open_streams; stream-- > 0;) {
@@ -292,6 +304,35 @@ void ProgramExecutor::release(OpenCall& call, std::uint32_t slot, Duration end) 
   }
   if (on_end_ && call.plan != no_plan) on_end_(call, call.last_end);
   spare_calls_.push_back(&call);
+}
+
+// Any member's time will do, and of a pair it is the sender's that tells.
+Duration ProgramExecutor::next_call_from(std::uint32_t group) const {
+  const auto members = plans_.roster().members[folding_.groups.first_member[group]];
+  Duration from{};
+  for (const auto [worker, membership] : {members.front(), members.back()}) {
+    const SimulatedRank& rank = ranks_[folding_.workers.class_of[worker]];
+    from = std::max(from, next_join_from(rank, rank.facts->streams[membership]));
+  }
+  return from;
+}
+
+Duration ProgramExecutor::next_join_from(const SimulatedRank& rank, StreamId own) const {
+  const Stream& first = streams_[rank.first_stream];
+  const Stream& stream = streams_[rank.first_stream + own];
+  const std::vector<Duration>& work_before = rank.facts->work_before;
+  std::size_t due = first.number;  // how many of the first stream's operations end before
+  if (stream.next == stream.end) {
+    if (rank.iteration + 1 >= plans_.workload().iterations) return never;
+    due = work_before.size() - 1;
+  } else {
+    for (const EventId awaited : stream.next->after) {
+      const std::size_t op = rank.places[awaited].op;
+      if (op + 1 < work_before.size()) due = std::max(due, op + 1);
+    }
+    if (due == first.number) return stream.last.time;
+  }
+  return extended(first.last.time, work_before[due] - work_before[first.number]);
 }
 
 void ProgramExecutor::report_deadlock() const {

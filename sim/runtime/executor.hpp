@@ -35,6 +35,9 @@ class ProgramExecutor {
   void start();
   void leave(CollectiveCall& call, std::uint32_t slot, Duration end);
 
+  /// As for Foresight. It goes by the compute that must come first.
+  [[nodiscard]] Duration next_call_from(std::uint32_t group) const;
+
   [[nodiscard]] bool is_finished() const { return finished_ == ranks_.size(); }
   /// Says who waits for whom.
   [[noreturn]] void report_deadlock() const;
@@ -73,8 +76,17 @@ class ProgramExecutor {
     StreamId next_parked = no_stream;
   };
 
+  /// What all ranks with one program share.
+  struct ProgramFacts {
+    explicit ProgramFacts(const RankProgram& program);
+
+    EventCells events;
+    std::vector<Duration> work_before;  // each operation of the first stream, and its end
+    std::vector<StreamId> streams;      // by membership
+  };
+
   // What each operation needs lies together, as the time goes to cache misses.
-  struct alignas(64) SimulatedRank {
+  struct SimulatedRank {
     VertexId gpu = 0;
     StreamId first_stream = 0;
     EventCell* cells = nullptr;
@@ -83,6 +95,7 @@ class ProgramExecutor {
     LabelTimes* label_times = nullptr;     // of its job
     double workers = 1;                    // that it stands for
     const Roster::PlacedWorker* worker = nullptr;
+    const ProgramFacts* facts = nullptr;
     std::uint32_t open_streams = 0;
     std::uint32_t iteration = 0;
   };
@@ -114,6 +127,7 @@ class ProgramExecutor {
     CallTimes* call_times = nullptr;  // of its job
   };
 
+  [[nodiscard]] Duration next_join_from(const SimulatedRank& rank, StreamId own) const;
   void seat_ranks();
   void seat_groups();
   void start_iteration(std::uint32_t rank, Duration ready);
@@ -141,7 +155,7 @@ class ProgramExecutor {
 
   std::vector<SimulatedRank> ranks_;
   std::vector<Stream> streams_;
-  std::unordered_map<const RankProgram*, EventCells> event_cells_;
+  std::unordered_map<const RankProgram*, ProgramFacts> facts_;
   std::vector<EventCell> cells_;
   std::vector<StreamId> runnable_;
   bool is_draining_ = false;

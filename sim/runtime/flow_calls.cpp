@@ -13,10 +13,12 @@ namespace {
 class FlowCalls final : public CallTimer {
  public:
   FlowCalls(const TrialSetup& setup, OnLeave on_leave, CallRoutes& routes,
-            const std::vector<bool>& contested, const Folding& folding)
+            const Rivalry& rivalry, const Folding& folding, Foresight foresight)
       : CallTimer{setup, std::move(on_leave)},
         network_{setup.network},
-        legs_{setup, routes, contested, folding},
+        legs_{setup, routes, rivalry, folding},
+        foresight_{std::move(foresight)},
+        groups_(folding.groups.count()),
         rates_{network_.rates()},
         progress_{setup.meter, setup.plans.calls()} {
     change_network();
@@ -26,10 +28,12 @@ class FlowCalls final : public CallTimer {
     if (call.absent > 0) return;
     Leg& leg = legs_.calm(call.plan);
     const Duration start = extended(call.last_join, leg.launch.startup);
-    if (leg.is_private()) {
+    const Duration sent = extended(start, leg.sent);
+    if (sent <= leg.alone_until || (leg.has_known_rivals && foresees_no_rival(leg, sent))) {
       ++leg.calls;
-      return finish(call, leg, start, extended(start, leg.sent));
+      return finish(call, leg, start, sent);
     }
+    ++groups_[call.group].flows;
     const FlowId id = take_flow();
     flows_[id] = {.call = &call, .began = start};
     events_.set(id, start);
@@ -82,6 +86,25 @@ class FlowCalls final : public CallTimer {
     Duration since{};
     Seconds lost{};  // to other flows
   };
+
+  struct GroupOutlook {
+    Duration silent_until{};
+    std::uint32_t flows = 0;  // that have begun or are about to
+  };
+
+  bool foresees_no_rival(Leg& leg, Duration until) {
+    if (!foresight_) return false;
+    Duration first = never;
+    for (const std::uint32_t rival : leg.rivals) {
+      GroupOutlook& group = groups_[rival];
+      if (group.flows > 0) return false;
+      if (group.silent_until < until) group.silent_until = foresight_(rival);
+      if (group.silent_until < until) return false;
+      first = std::min(first, group.silent_until);
+    }
+    leg.alone_until = first;
+    return true;
+  }
 
   FlowId take_flow() {
     if (spare_flows_.empty()) {
@@ -157,6 +180,7 @@ class FlowCalls final : public CallTimer {
     catch_up(flow);
     flow.bytes_left = 0;
     leave_leg(id);
+    --groups_[flow.call->group].flows;
     idle_changes_ = 0;
     spare_flows_.push_back(id);
     flow.call->shared = on_clock(flow.lost);
@@ -197,6 +221,8 @@ class FlowCalls final : public CallTimer {
 
   Network& network_;
   CallLegs legs_;
+  Foresight foresight_;
+  std::vector<GroupOutlook> groups_;  // by class
   std::unique_ptr<Rates> rates_;
   StepCounter progress_;
   std::uint64_t jitter_key_ = setup_.draws.of(Drawn::link_jitter);
@@ -216,8 +242,8 @@ class FlowCalls final : public CallTimer {
 }  // namespace
 
 std::unique_ptr<CallTimer> flow_calls(const TrialSetup& setup, OnLeave on_leave, CallRoutes& routes,
-                                      const std::vector<bool>& contested, const Folding& folding) {
-  return std::make_unique<FlowCalls>(setup, std::move(on_leave), routes, contested, folding);
+                                      const Rivalry& rivalry, const Folding& folding, Foresight foresight) {
+  return std::make_unique<FlowCalls>(setup, std::move(on_leave), routes, rivalry, folding, std::move(foresight));
 }
 
 }  // namespace collsim

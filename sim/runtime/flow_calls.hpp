@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "sim/runtime/call_routes.hpp"
+#include "sim/runtime/rivalry.hpp"
 
 namespace collsim {
 
@@ -16,8 +16,9 @@ namespace collsim {
 /// changes, the rest goes at the pace of its profile there. Members that receive nothing leave when
 /// all is sent, and the others at the end.
 ///
-/// `contested` is by link. All must outlive the result.
+/// With foresight, a call needs no events if no rival can start before it has ended. That changes
+/// no time. All must outlive the result.
 std::unique_ptr<CallTimer> flow_calls(const TrialSetup& setup, OnLeave on_leave, CallRoutes& routes,
-                                      const std::vector<bool>& contested, const Folding& folding);
+                                      const Rivalry& rivalry, const Folding& folding, Foresight foresight = {});
 
 }  // namespace collsim

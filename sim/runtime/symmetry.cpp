@@ -14,12 +14,12 @@ constexpr double fewest_ops_to_fold = 32;
 class SymmetryFinder {
  public:
   SymmetryFinder(const TrialSetup& setup, const CallRoutes& routes,
-                 const std::vector<bool>& contested)
+                 const Rivalry& rivalry)
       : setup_{setup},
         plans_{setup.plans},
         roster_{plans_.roster()},
         routes_{routes},
-        contested_{contested},
+        rivalry_{rivalry},
         first_group_{static_cast<std::uint32_t>(roster_.workers.size())},
         first_link_{static_cast<std::uint32_t>(first_group_ + roster_.members.rows())} {}
 
@@ -33,7 +33,7 @@ class SymmetryFinder {
  private:
   [[nodiscard]] std::vector<std::uint64_t> colours() const {
     std::vector<std::uint64_t> colours;
-    colours.reserve(first_link_ + contested_.size());
+    colours.reserve(first_link_ + setup_.network.cluster().links());
     for (const Roster::PlacedWorker& worker : roster_.workers) {
       colours.push_back(hash_of(worker.job, reinterpret_cast<std::uintptr_t>(worker.program),
                                 worker.start.count(), setup_.stragglers.signature(worker.gpu)));
@@ -54,7 +54,7 @@ class SymmetryFinder {
   }
 
   [[nodiscard]] Jagged<Observer> observers() const {
-    return Jagged<Observer>::filed(first_link_ + contested_.size(), [&](const auto& file) {
+    return Jagged<Observer>::filed(first_link_ + setup_.network.cluster().links(), [&](const auto& file) {
       const auto link_up = [&](std::uint32_t one, std::uint32_t other, std::uint64_t tie) {
         file(one, {other, static_cast<std::uint32_t>(mix(tie))});
         file(other, {one, static_cast<std::uint32_t>(mix(tie))});
@@ -73,7 +73,7 @@ class SymmetryFinder {
       for (PlanId id = 0; id < plans_.all().size(); ++id) {
         const Roster::Use& use = plans_[id].use;
         routes_.calm(id).each_load([&](LinkId link, double bytes) {
-          if (!contested_[link]) return;
+          if (!rivalry_.is_contested(link)) return;
           link_up(first_group_ + use.group, first_link_ + link,
                   bits_of(bytes) + use.communication * golden_step);
         });
@@ -85,7 +85,7 @@ class SymmetryFinder {
   const Plans& plans_;
   const Roster& roster_;
   const CallRoutes& routes_;
-  const std::vector<bool>& contested_;
+  const Rivalry& rivalry_;
   std::uint32_t first_group_;
   std::uint32_t first_link_;
 };
@@ -93,7 +93,7 @@ class SymmetryFinder {
 }  // namespace
 
 Folding fold_workers(const TrialSetup& setup, const CallRoutes& routes,
-                     const std::vector<bool>& contested) {
+                     const Rivalry& rivalry) {
   const Plans& plans = setup.plans;
   const Roster& roster = plans.roster();
   bool may_fold = roster.ops * plans.workload().iterations >=
@@ -101,7 +101,7 @@ Folding fold_workers(const TrialSetup& setup, const CallRoutes& routes,
                   !routes.may_reroute();
   for (PlanId id = 0; may_fold && id < plans.all().size(); ++id)
     may_fold = !routes.is_exposed(id) && routes.calm(id).profile->jitter == nullptr;
-  return may_fold ? SymmetryFinder{setup, routes, contested}.fold() : Folding{roster};
+  return may_fold ? SymmetryFinder{setup, routes, rivalry}.fold() : Folding{roster};
 }
 
 }  // namespace collsim

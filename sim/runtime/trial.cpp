@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "sim/engine/stall.hpp"
-#include "sim/runtime/contested_links.hpp"
 #include "sim/runtime/error_sample.hpp"
 #include "sim/runtime/executor.hpp"
 #include "sim/runtime/flow_calls.hpp"
@@ -14,7 +13,14 @@
 namespace collsim {
 namespace {
 
-using MakeTimer = std::function<std::unique_ptr<CallTimer>(const OnLeave& on_leave, OpLog* log)>;
+/// What the executor offers a model.
+struct Offer {
+  OnLeave on_leave;
+  Foresight foresight;
+  OpLog* log = nullptr;
+};
+
+using MakeTimer = std::function<std::unique_ptr<CallTimer>(const Offer& offer)>;
 
 /// Clears the log, and gives null where the trial is too long for one.
 OpLog* opened(OpLog* log, const Plans& plans, const std::shared_ptr<const Folding>& folding) {
@@ -38,9 +44,9 @@ std::optional<Trial> execute(const TrialSetup& setup, const std::shared_ptr<cons
       setup.stragglers,
       {[&](CollectiveCall& call, std::uint32_t slot) { timer->join(call, slot); },
        std::move(on_end), log, setup.meter}};
-  timer = make_timer([&](CollectiveCall& call, std::uint32_t slot,
+  timer = make_timer({[&](CollectiveCall& call, std::uint32_t slot,
                          Duration end) { executor.leave(call, slot, end); },
-                     log);
+ [&](std::uint32_t group) { return executor.next_call_from(group); }, log});
   executor.start();
   const bool is_in_time = timer->run();
   if (!executor.is_finished()) {
@@ -63,9 +69,9 @@ std::optional<Trial> run_by_messages(const TrialSetup& setup, const TrialOptions
   const bool needs_events =
       options.exact || (options.log != nullptr && options.log->keeps_messages);
   return execute(setup, std::make_shared<const Folding>(setup.plans.roster()), options.log,
-                 [&](const OnLeave& on_leave, OpLog* log) {
-                   auto quick = needs_events ? nullptr : lone_calls(setup, on_leave);
-                   return quick ? std::move(quick) : message_calls(setup, on_leave, log);
+                 [&](const Offer& offer) {
+                   auto quick = needs_events ? nullptr : lone_calls(setup, offer.on_leave);
+                   return quick ? std::move(quick) : message_calls(setup, offer.on_leave, offer.log);
                  });
 }
 
@@ -82,15 +88,15 @@ Seconds error_of(const JobTimes& job, std::span<const double> errors_by_label) {
 
 std::optional<Trial> run_by_calls(const TrialSetup& setup, const TrialOptions& options) {
   CallRoutes routes{setup};
-  const std::vector<bool> contested = contested_links(setup, routes);
+  const Rivalry rivalry{setup, routes};
   const auto folding = std::make_shared<const Folding>(
-      options.exact ? Folding{setup.plans.roster()} : fold_workers(setup, routes, contested));
-  const auto make_timer = [&](const OnLeave& on_leave, OpLog* /*log*/) {
-    return flow_calls(setup, on_leave, routes, contested, *folding);
+      options.exact ? Folding{setup.plans.roster()} : fold_workers(setup, routes, rivalry));
+  const auto make_timer = [&](const Offer& offer) {
+    return flow_calls(setup, offer.on_leave, routes, rivalry, *folding, options.exact ? Foresight{} : offer.foresight);
   };
   if (!options.measures_error) return execute(setup, folding, options.log, make_timer);
 
-  ErrorSample sample{setup, routes, contested, *folding};
+  ErrorSample sample{setup, routes, rivalry, *folding};
   auto trial = execute(setup, folding, options.log, make_timer,
                        [&](const CollectiveCall& call, Duration end) { sample.note(call, end); });
   if (!trial) return trial;

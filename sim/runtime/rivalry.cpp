@@ -1,0 +1,81 @@
+#include "sim/runtime/rivalry.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "sim/runtime/lanes.hpp"
+#include "topologies/hash.hpp"
+
+namespace collsim {
+
+Rivalry::Rivalry(const TrialSetup& setup, const CallRoutes& routes)
+    : plans_{setup.plans},
+      routes_{routes},
+      is_open_(setup.network.cluster().links(), routes.may_reroute()) {
+  constexpr double summing_error = 1e-6;
+  for (const Path& path : setup.network.route_traffic(setup.draws, true)) {
+    for (const Load& load : path.loads) is_open_[load.link] = true;
+  }
+  is_contested_ = is_open_;
+  file_demands(setup.network.cluster());
+  for (LinkId link = 0; link < demands_.rows(); ++link) {
+    const std::span<Demand> own = demands_[link];
+    std::ranges::sort(own, std::greater{},
+                      [](const Demand& one) { return std::pair{one.lane, one.bytes_per_second}; });
+    Bandwidth wanted;
+    int lanes = 0;
+    for (std::size_t at = 0; at < own.size(); ++at) {
+      if (at > 0 && own[at].lane == own[at - 1].lane) continue;
+      wanted.bytes_per_second += own[at].bytes_per_second;
+      ++lanes;
+    }
+    if (lanes > 1 && wanted > setup.network.capacities()[link] * (1 + summing_error))
+      is_contested_[link] = true;
+  }
+}
+
+void Rivalry::file_demands(const Cluster& cluster) {
+  const Roster& roster = plans_.roster();
+  std::unordered_map<const RankProgram*, std::vector<std::uint32_t>> lanes;
+  for (const Roster::PlacedWorker& worker : roster.workers) {
+    if (!lanes.contains(worker.program)) lanes[worker.program] = lanes_of(*worker.program);
+  }
+  std::vector<std::uint64_t> lane_at(cluster.vertices.size());  // for the members of one group
+  demands_ = Jagged<Demand>::filed(cluster.links(), [&](const auto& file) {
+    for (PlanId id = 0; id < plans_.all().size(); ++id) {
+      const std::uint32_t group = plans_[id].use.group;
+      for (const auto [worker, membership] : roster.members[group]) {
+        const Roster::PlacedWorker& placed = roster.workers[worker];
+        lane_at[placed.gpu] = hash_of(worker, lanes[placed.program][membership]);
+      }
+      const CallProfile& profile = *routes_.calm(id).profile;
+      const double calls_a_second = routes_.is_exposed(id)
+                                        ? std::numeric_limits<double>::infinity()
+                                        : profile.rate().bytes_per_second / profile.bytes;
+      routes_.calm(id).each_load([&](LinkId link, double bytes) {
+        const std::uint64_t own =
+            std::max(lane_at[cluster.source(link)], lane_at[cluster.target(link)]);
+        file(link, {own != 0 ? own : group, group, static_cast<float>(bytes * calls_a_second)});
+      });
+      for (const VertexId gpu : plans_[id].gpus()) lane_at[gpu] = 0;
+    }
+  });
+}
+
+std::optional<std::vector<std::uint32_t>> Rivalry::rivals_of(PlanId id, std::size_t most) const {
+  std::vector<std::uint32_t> rivals;
+  for (const LinkId link : routes_.calm(id).links) {
+    if (!is_contested_[link]) continue;
+    if (is_open_[link]) return std::nullopt;
+    const auto own = std::ranges::find(demands_[link], plans_[id].use.group, &Demand::group);
+    if (own == demands_[link].end()) continue;  // it sends no bytes there
+    for (const Demand& other : demands_[link]) {
+      if (other.lane == own->lane || std::ranges::count(rivals, other.group) > 0) continue;
+      if (rivals.size() == most) return std::nullopt;
+      rivals.push_back(other.group);
+    }
+  }
+  return rivals;
+}
+
+}  // namespace collsim
