@@ -50,11 +50,11 @@ class MaxMinSolver final : public Rates {
     double weight = 0;
   };
 
-  struct Link {
+  struct alignas(64) Link {
     double level = unlimited.bytes_per_second;
     double load = 0;
     bool queued = false;
-    boost::container::small_vector<User, 3> users;  // beside the rest, in the same cache lines
+    boost::container::small_vector<User, 1> users;  // a lone one lies in the same cache line
   };
 
   [[nodiscard]] bool may_be_unfair(LinkId id) const;

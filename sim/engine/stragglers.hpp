@@ -36,7 +36,7 @@ class Stragglers {
     if (gpu >= outlooks_.size()) return work;
     const Outlook& outlook = outlooks_[gpu];
     if (start < outlook.slow_from || start >= outlook.slow_until) find_slowdown(gpu, start);
-    return outlook.slowdown == 1 ? work : on_clock(Seconds{work} * outlook.slowdown);
+    return outlook.slowdown == 1 ? work : on_clock(work * outlook.slowdown);
   }
   /// When it ends `work`, during which pauses stop it.
   [[nodiscard]] Duration finish(VertexId gpu, Duration start, Duration work) const {

@@ -23,9 +23,9 @@ struct alignas(64) Leg {
   bool is_exposed = false;
   bool has_known_rivals = false;
   Duration alone_until = Duration::min();  // nothing holds up a call that has been sent by then
-  boost::container::small_vector<bool, 16> receives;  // by slot
-  boost::container::small_vector<Load, 4> loads;  // on contested links, for each of `bytes`
+  boost::container::small_vector<bool, 8> receives;  // by slot
   CallPauses pauses;
+  boost::container::small_vector<Load, 4> loads;  // on contested links, for each of `bytes`
   std::vector<std::uint32_t> rivals;  // classes of groups
   const PlanRoute* route = nullptr;
 };

@@ -13,7 +13,8 @@ struct EventCells {
 
   struct Place {
     std::uint32_t cell = 0;
-    std::uint32_t op = 0;  // the number of the operation that records it
+    std::uint32_t stream = 0;  // that records it
+    std::uint32_t op = 0;      // by its number
   };
 
   std::vector<Place> places;  // by event

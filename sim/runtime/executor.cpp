@@ -7,6 +7,7 @@
 
 #include "sim/engine/unfinished.hpp"
 #include "topologies/hash.hpp"
+#include "topologies/prefetch.hpp"
 
 namespace collsim {
 
@@ -17,11 +18,12 @@ ProgramExecutor::ProgramExecutor(const Cluster& cluster, const Plans& plans, con
       folding_{folding},
       stragglers_{stragglers},
       on_join_{std::move(observers.on_join)},
+      joins_together_{observers.joins_together},
       on_end_{std::move(observers.on_end)},
       log_{observers.log},
       meter_{observers.meter} {
   for (const Job& job : plans.workload().jobs) {
-    label_times_.emplace_back(job.program->labels.size());
+    time_spent_.emplace_back(job.program->labels.size());
     call_times_.emplace_back(job.program->communications.size());
   }
   seat_ranks();
@@ -49,17 +51,18 @@ void ProgramExecutor::seat_ranks() {
     cells += facts_.try_emplace(program, *program).first->second.events.cells;
   }
   cells_.resize(cells);
-  EventCell* next_cell = cells_.data();
+  Ending* next_cell = cells_.data();
   StreamId streams = 0;
   for (std::uint32_t rank = 0; rank < folding_.workers.count(); ++rank) {
     const Roster::PlacedWorker& worker = workers[folding_.workers.first_member[rank]];
     const ProgramFacts& own = facts_.at(worker.program);
     ranks_.push_back({worker.gpu, streams, next_cell, own.events.places.data(), folding_.slots[rank].data(),
-                      label_times_[worker.job].data(), 1.0 * folding_.workers.sizes[rank], &worker, &own});
+                      time_spent_[worker.job].data(), folding_.workers.sizes[rank], 0, &own});
     streams += worker.program->streams.size();
     next_cell += own.events.cells;
   }
   streams_.resize(streams);
+  open_streams_.resize(ranks_.size());
 }
 
 void ProgramExecutor::seat_groups() {
@@ -73,18 +76,22 @@ void ProgramExecutor::seat_groups() {
     groups_.push_back(
         {nullptr, folding_.member_slots[group], static_cast<std::uint32_t>(ranks.size()),
          folding_.groups.sizes[group], group_plans_[group],
-         ranks.empty() ? nullptr : call_times_[ranks_[ranks.front()].worker->job].data()});
+         ranks.empty() ? nullptr : call_times_[worker_of(ranks.front()).job].data()});
   }
 }
 
 void ProgramExecutor::start() {
   for (std::uint32_t rank = 0; rank < ranks_.size(); ++rank)
-    start_iteration(rank, ranks_[rank].worker->start);
+    start_iteration(rank, worker_of(rank).start);
   drain();
 }
 
 [[gnu::flatten]] void ProgramExecutor::leave(CollectiveCall& call, std::uint32_t slot, Duration end) {
-  release(static_cast<OpenCall&>(call), slot, end);
+  auto& open = static_cast<OpenCall&>(call);
+  if (open.unfinished == open.streams.size() && !is_draining_) {
+    for (const StreamId id : open.streams) prefetch(&streams_[id]);
+  }
+  release(open, slot, end);
   drain();
 }
 
@@ -95,15 +102,14 @@ void ProgramExecutor::start_iteration(std::uint32_t rank, Duration ready) {
     throw Unfinished{fmt::format("rank {} ({}) never joined", own.gpu, cluster_.name(own.gpu))};
   if (own.iteration == std::ssize(timings_)) timings_.emplace_back(ranks_.size());
   timings_[own.iteration][rank].start = start;
-  const RankProgram& program = *own.worker->program;
+  const RankProgram& program = *worker_of(rank).program;
   if (log_ != nullptr) log_->ranks[rank].iterations.emplace_back().ops.resize(program.ops());
-  std::fill_n(own.cells, own.facts->events.cells, EventCell{});
-  own.open_streams = static_cast<std::uint32_t>(program.streams.size());
+  open_streams_[rank] = static_cast<std::uint32_t>(program.streams.size());
   std::uint32_t number = program.ops();
-  for (StreamId stream = own.open_streams; stream-- > 0;) {
+  for (StreamId stream = open_streams_[rank]; stream-- > 0;) {
     const std::vector<Op>& ops = program.streams[stream];
-    number -= ops.size();
-    streams_[own.first_stream + stream] = {ops.data(), ops.data() + ops.size(), {start}, number, rank};
+    const std::uint32_t end = std::exchange(number, number - ops.size());
+    streams_[own.first_stream + stream] = {ops.data(), {start}, number, end, rank};
     runnable_.push_back(own.first_stream + stream);
   }
 }
@@ -111,7 +117,7 @@ void ProgramExecutor::start_iteration(std::uint32_t rank, Duration ready) {
 void ProgramExecutor::end_iteration(std::uint32_t rank) {
   SimulatedRank& own = ranks_[rank];
   const auto streams =
-      std::span{streams_}.subspan(own.first_stream, own.worker->program->streams.size());
+      std::span{streams_}.subspan(own.first_stream, worker_of(rank).program->streams.size());
   const Ending last =
       std::ranges::max_element(streams, {}, [](const Stream& one) { return one.last.time; })->last;
   account_wait(rank, streams.front().last.time, last);
@@ -139,13 +145,13 @@ void ProgramExecutor::drain() {
 
 void ProgramExecutor::advance(StreamId id) {
   const Stream& stream = streams_[id];
-  while (stream.next != stream.end) {
+  while (stream.number != stream.end) {
     const Ending* ready = last_awaited(id, *stream.next);
     if (ready == nullptr) return;
     if (stream.next->communication != Op::computes) return join(id, *ready);
     compute(id, *ready);
   }
-  if (--ranks_[stream.rank].open_streams == 0) end_iteration(stream.rank);
+  if (--open_streams_[stream.rank] == 0) end_iteration(stream.rank);
 }
 
 /// Parks the stream, and gives null, while an event that it waits for has not happened.
@@ -155,12 +161,13 @@ const ProgramExecutor::Ending* ProgramExecutor::last_awaited(StreamId id, const 
   const Ending* latest = &stream.last;
   for (const EventId awaited : op.after) {
     const EventCells::Place place = rank.places[awaited];
-    EventCell& cell = rank.cells[place.cell];
-    if (cell.ending.op != place.op) {
-      stream.next_parked = std::exchange(cell.parked, id);
+    Stream& writer = streams_[rank.first_stream + place.stream];
+    if (writer.number <= place.op) {
+      stream.next_parked = std::exchange(writer.parked, id);
+      writer.wakes_at = std::min(writer.wakes_at, place.op);
       return nullptr;
     }
-    if (cell.ending.time > latest->time) latest = &cell.ending;
+    if (rank.cells[place.cell].time > latest->time) latest = &rank.cells[place.cell];
   }
   if (id == rank.first_stream) account_wait(stream.rank, stream.last.time, *latest);
   return latest;
@@ -184,10 +191,10 @@ void ProgramExecutor::complete(Stream& stream, const Ending& ending) {
   stream.last = ending;
   if (op.event == no_event) return;
   const SimulatedRank& rank = ranks_[stream.rank];
-  EventCell& cell = rank.cells[rank.places[op.event].cell];
-  cell.ending = ending;
-  __builtin_prefetch(&cell + 2);
-  for (StreamId id = std::exchange(cell.parked, no_stream); id != no_stream;
+  rank.cells[rank.places[op.event].cell] = ending;
+  if (stream.number <= stream.wakes_at) return;
+  stream.wakes_at = no_op;
+  for (StreamId id = std::exchange(stream.parked, no_stream); id != no_stream;
        id = streams_[id].next_parked)
     runnable_.push_back(id);
 }
@@ -197,9 +204,9 @@ OpRecord* ProgramExecutor::record_of(const Stream& stream) {
 }
 
 void ProgramExecutor::account(std::uint32_t rank, const Activity& activity) {
-  const Seconds length = activity.span.end - activity.span.start;
-  if (length <= Seconds{}) return;
-  ranks_[rank].label_times[activity.label][activity.doing] += length * ranks_[rank].workers;
+  const Duration length = activity.span.end - activity.span.start;
+  if (length <= Duration{}) return;
+  ranks_[rank].time_spent[activity.label][std::size_t(activity.doing)] += length * (1.0 * ranks_[rank].workers);
   if (log_ != nullptr) log_->ranks[rank].activities.push_back(activity);
 }
 
@@ -258,7 +265,7 @@ void ProgramExecutor::join(StreamId id, const Ending& ready) {
   if (call.communication != op.communication) {
     throw Unfinished{
         fmt::format("rank {} starts {} while others of its group start another collective",
-                    rank.gpu, plans_.workload().jobs[rank.worker->job].program->labels[op.label])};
+                    rank.gpu, plans_.workload().jobs[worker_of(stream.rank).job].program->labels[op.label])};
   }
   const Duration start = call.joins[slot] = stragglers_.awake(rank.gpu, ready.time);
   call.streams[slot] = id;
@@ -269,8 +276,8 @@ void ProgramExecutor::join(StreamId id, const Ending& ready) {
     log_->call_ops[call.record->first_op + slot] = stream.number;
   }
   if (--call.absent == 0) *place = call.next;
+  if (call.absent > 0 && (joins_together_ || call.plan == no_plan)) return;
   if (call.plan != no_plan) return on_join_(call, slot);
-  if (call.absent > 0) return;
   for (std::uint32_t each = 0; each < call.joins.size(); ++each)
     release(call, each, call.last_join);
 }
@@ -279,6 +286,11 @@ void ProgramExecutor::release(OpenCall& call, std::uint32_t slot, Duration end) 
   const StreamId id = call.streams[slot];
   Stream& stream = streams_[id];
   const SimulatedRank& rank = ranks_[stream.rank];
+  if (!is_draining_) {
+  prefetch(&streams_[rank.first_stream]);
+  prefetch(rank.slots + stream.next->membership);
+  prefetch(&groups_[call.group]);
+}
   Ending ending{end, std::max(end - call.last_join, Duration{}), stream.number, stream.next->label};
   if (id == rank.first_stream) {
     account_wait(stream.rank, stream.last.time, ending);
@@ -322,13 +334,13 @@ Duration ProgramExecutor::next_join_from(const SimulatedRank& rank, StreamId own
   const Stream& stream = streams_[rank.first_stream + own];
   const std::vector<Duration>& work_before = rank.facts->work_before;
   std::size_t due = first.number;  // how many of the first stream's operations end before
-  if (stream.next == stream.end) {
+  if (stream.number == stream.end) {
     if (rank.iteration + 1 >= plans_.workload().iterations) return never;
     due = work_before.size() - 1;
   } else {
     for (const EventId awaited : stream.next->after) {
-      const std::size_t op = rank.places[awaited].op;
-      if (op + 1 < work_before.size()) due = std::max(due, op + 1);
+      const EventCells::Place place = rank.places[awaited];
+      if (place.stream == 0) due = std::max<std::size_t>(due, place.op + 1);
     }
     if (due == first.number) return stream.last.time;
   }
@@ -361,9 +373,9 @@ std::vector<std::vector<Interval>> ProgramExecutor::take_timings() {
 }
 
 std::vector<JobTimes> ProgramExecutor::job_times() const {
-  std::vector<Duration> ends(label_times_.size());
+  std::vector<Duration> ends(time_spent_.size());
   for (std::uint32_t rank = 0; rank < ranks_.size(); ++rank) {
-    Duration& end = ends[ranks_[rank].worker->job];
+    Duration& end = ends[worker_of(rank).job];
     end = std::max(end, timings_.back()[rank].end);
   }
   std::vector<JobTimes> all;
@@ -371,7 +383,7 @@ std::vector<JobTimes> ProgramExecutor::job_times() const {
     const auto workers = std::ssize(plans_.workload().jobs[job].gpus);
     JobTimes& times =
         all.emplace_back(JobTimes{ends[job], {}, ends[job]});
-    for (const auto& [computing, exposed, waiting] : label_times_[job]) {
+    for (const auto& [computing, exposed, waiting] : time_spent_[job]) {
       times.by_label.push_back({computing / workers, exposed / workers, waiting / workers});
       times.idle -= (computing + exposed + waiting) / workers;
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <unordered_map>
 #include <vector>
@@ -22,6 +23,7 @@ class ProgramExecutor {
   /// Only the first is needed.
   struct Observers {
     OnJoin on_join;
+    bool joins_together = false;  // so only a call's last join is told
     OnEnd on_end;
     OpLog* log = nullptr;
     Meter meter;
@@ -62,19 +64,19 @@ class ProgramExecutor {
     std::uint32_t label = 0;
   };
 
-  struct EventCell {
-    Ending ending;
-    StreamId parked = no_stream;
-  };
-
-  struct Stream {
+  struct alignas(64) Stream {
     const Op* next = nullptr;
-    const Op* end = nullptr;
     Ending last;
     std::uint32_t number = 0;  // of `next`
+    std::uint32_t end = 0;
     std::uint32_t rank = 0;
     StreamId next_parked = no_stream;
+    StreamId parked = no_stream;  // on its events
+    std::uint32_t wakes_at = no_op;  // the first operation for which one of those waits
   };
+
+  /// By `Doing`, in the clock's own unit, which spares each operation a division.
+  using TimeSpent = std::array<std::chrono::duration<double, std::pico>, 3>;
 
   /// What all ranks with one program share.
   struct ProgramFacts {
@@ -86,18 +88,16 @@ class ProgramExecutor {
   };
 
   // What each operation needs lies together, as the time goes to cache misses.
-  struct SimulatedRank {
+  struct alignas(64) SimulatedRank {
     VertexId gpu = 0;
     StreamId first_stream = 0;
-    EventCell* cells = nullptr;
+    Ending* cells = nullptr;
     const EventCells::Place* places = nullptr;
     const Folding::Slot* slots = nullptr;  // by membership
-    LabelTimes* label_times = nullptr;     // of its job
-    double workers = 1;                    // that it stands for
-    const Roster::PlacedWorker* worker = nullptr;
-    const ProgramFacts* facts = nullptr;
-    std::uint32_t open_streams = 0;
+    TimeSpent* time_spent = nullptr;     // of its job
+    std::uint32_t workers = 1;                    // that it stands for
     std::uint32_t iteration = 0;
+    const ProgramFacts* facts = nullptr;
   };
 
   struct GroupPlan {
@@ -128,6 +128,9 @@ class ProgramExecutor {
   };
 
   [[nodiscard]] Duration next_join_from(const SimulatedRank& rank, StreamId own) const;
+  [[nodiscard]] const Roster::PlacedWorker& worker_of(std::uint32_t rank) const {
+    return plans_.roster().workers[folding_.workers.first_member[rank]];
+  }
   void seat_ranks();
   void seat_groups();
   void start_iteration(std::uint32_t rank, Duration ready);
@@ -149,14 +152,16 @@ class ProgramExecutor {
   const Folding& folding_;
   const Stragglers& stragglers_;
   OnJoin on_join_;
+  bool joins_together_;
   OnEnd on_end_;
   OpLog* log_;
   Meter meter_;
 
   std::vector<SimulatedRank> ranks_;
+  std::vector<std::uint32_t> open_streams_;  // by rank
   std::vector<Stream> streams_;
   std::unordered_map<const RankProgram*, ProgramFacts> facts_;
-  std::vector<EventCell> cells_;
+  std::vector<Ending> cells_;
   std::vector<StreamId> runnable_;
   bool is_draining_ = false;
   std::size_t finished_ = 0;
@@ -167,7 +172,7 @@ class ProgramExecutor {
   Jagged<GroupPlan> group_plans_;
 
   std::vector<std::vector<Interval>> timings_;  // by iteration, then by rank
-  std::vector<std::vector<LabelTimes>> label_times_;
+  std::vector<std::vector<TimeSpent>> time_spent_;  // by job, then by label
   std::vector<std::vector<CallTimes>> call_times_;
 };
 

@@ -6,6 +6,7 @@
 #include "sim/engine/event_queue.hpp"
 #include "sim/engine/stall.hpp"
 #include "sim/runtime/call_legs.hpp"
+#include "topologies/prefetch.hpp"
 
 namespace collsim {
 namespace {
@@ -35,7 +36,7 @@ class FlowCalls final : public CallTimer {
     }
     ++groups_[call.group].flows;
     const FlowId id = take_flow();
-    flows_[id] = {.call = &call, .began = start};
+    flows_[id] = {.call = &call, .calm = &leg, .began = start};
     events_.set(id, start);
   }
 
@@ -48,6 +49,7 @@ class FlowCalls final : public CallTimer {
       if (next_change_ < now_) change_network();
       while (events_.next_time() <= now_) {
         const FlowId id = events_.pop();
+        prefetch_next();
         flows_[id].leg == nullptr ? begin(id) : end(id);
       }
       // A last byte that leaves as its link fails has left.
@@ -78,6 +80,7 @@ class FlowCalls final : public CallTimer {
  private:
   struct CallFlow {
     CollectiveCall* call = nullptr;  // none for background traffic
+    Leg* calm = nullptr;
     Duration began{};
     Leg* leg = nullptr;  // none until it has begun
     bool is_flowing = false;
@@ -116,6 +119,15 @@ class FlowCalls final : public CallTimer {
     return id;
   }
 
+  void prefetch_next() const {
+    if (events_.entries().empty()) return;
+    const CallFlow& next = flows_[events_.entries().front().id];
+    prefetch(next.call);
+    prefetch(next.calm);
+    for (const EventQueue::Entry& later : events_.entries().first(std::min<std::size_t>(events_.entries().size(), 5)))
+      prefetch(&flows_[later.id]);
+  }
+
   /// The network's changes are events only while a flow feels them.
   Duration next_time() {
     const Duration event = events_.next_time();
@@ -128,7 +140,7 @@ class FlowCalls final : public CallTimer {
 
   void begin(FlowId id) {
     CallFlow& flow = flows_[id];
-    flow.leg = &legs_.calm(flow.call->plan);
+    flow.leg = flow.calm;
     if (flow.leg->is_exposed) flow.call->plan = setup_.plans.in_force(flow.call->plan, now_);
     flow.bytes_left = legs_.calm(flow.call->plan).bytes;
     take_leg(id);

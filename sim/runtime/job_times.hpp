@@ -27,11 +27,6 @@ struct LabelTimes {
   Seconds computing{};
   Seconds exposed{};  // held up by a collective that all had joined
   Seconds waiting{};  // for others to join one
-
-  Seconds& operator[](Doing doing) {
-    if (doing == Doing::computing) return computing;
-    return doing == Doing::communicating ? exposed : waiting;
-  }
 };
 
 /// `by_label` and `idle` are means over the job's GPUs, and add up to `time`.

@@ -43,7 +43,7 @@ std::optional<Trial> execute(const TrialSetup& setup, const std::shared_ptr<cons
       *folding,
       setup.stragglers,
       {[&](CollectiveCall& call, std::uint32_t slot) { timer->join(call, slot); },
-       std::move(on_end), log, setup.meter}};
+setup.plans.fidelity() == Fidelity::calls, std::move(on_end), log, setup.meter}};
   timer = make_timer({[&](CollectiveCall& call, std::uint32_t slot,
                          Duration end) { executor.leave(call, slot, end); },
  [&](std::uint32_t group) { return executor.next_call_from(group); }, log});
