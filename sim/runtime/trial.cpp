@@ -13,14 +13,14 @@
 namespace collsim {
 namespace {
 
-/// What the executor offers a model.
-struct Offer {
+/// What a timing model may ask of the executor.
+struct ExecutorHooks {
   OnLeave on_leave;
   Foresight foresight;
   OpLog* log = nullptr;
 };
 
-using MakeTimer = std::function<std::unique_ptr<CallTimer>(const Offer& offer)>;
+using MakeTimer = std::function<std::unique_ptr<CallTimer>(const ExecutorHooks& hooks)>;
 
 /// Clears the log, and gives null where the trial is too long for one.
 OpLog* opened(OpLog* log, const Plans& plans, const std::shared_ptr<const Folding>& folding) {
@@ -69,9 +69,9 @@ std::optional<Trial> run_by_messages(const TrialSetup& setup, const TrialOptions
   const bool needs_events =
       options.exact || (options.log != nullptr && options.log->keeps_messages);
   return execute(setup, std::make_shared<const Folding>(setup.plans.roster()), options.log,
-                 [&](const Offer& offer) {
-                   auto quick = needs_events ? nullptr : lone_calls(setup, offer.on_leave);
-                   return quick ? std::move(quick) : message_calls(setup, offer.on_leave, offer.log);
+                 [&](const ExecutorHooks& hooks) {
+                   auto quick = needs_events ? nullptr : lone_calls(setup, hooks.on_leave);
+                   return quick ? std::move(quick) : message_calls(setup, hooks.on_leave, hooks.log);
                  });
 }
 
@@ -91,8 +91,8 @@ std::optional<Trial> run_by_calls(const TrialSetup& setup, const TrialOptions& o
   const Rivalry rivalry{setup, routes};
   const auto folding = std::make_shared<const Folding>(
       options.exact ? Folding{setup.plans.roster()} : fold_workers(setup, routes, rivalry));
-  const auto make_timer = [&](const Offer& offer) {
-    return flow_calls(setup, offer.on_leave, routes, rivalry, *folding, options.exact ? Foresight{} : offer.foresight);
+  const auto make_timer = [&](const ExecutorHooks& hooks) {
+    return flow_calls(setup, hooks.on_leave, routes, rivalry, *folding, options.exact ? Foresight{} : hooks.foresight);
   };
   if (!options.measures_error) return execute(setup, folding, options.log, make_timer);
 

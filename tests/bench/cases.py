@@ -135,7 +135,6 @@ CASES = {
     "nccl-ecmp": Case(ECMP_RING, (baselines(3),)),
     "nccl-131k": Case(scenarios.dgx_h100(16384, "tree", "64 MiB"), (baselines(2), gigabytes(4))),
     "llama-405b": Case(scenarios.llama_405b(), (baselines(0.25), gigabytes(4))),
-    "llama-explain": Case(scenarios.troubled_llama_405b(), (baselines(1),), "run --explain"),
     "llama-131k": Case(scenarios.llama_405b(16384), (baselines(2), gigabytes(4))),
     "all-to-all-2k": Case(scenarios.wide_all_to_all(), (baselines(2),), "bench -b 8 -e 1G -f 2"),
     "all-to-all-6k": Case(

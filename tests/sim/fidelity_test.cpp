@@ -1,4 +1,3 @@
-
 #include "sim/studies/explain/lower_bound.hpp"
 #include "sim/studies/run/choice.hpp"
 #include "tests/dice.hpp"
@@ -7,7 +6,7 @@
 namespace collsim {
 namespace {
 
-// Every kind of workload, under every kind of fault, is held to an event for each message.
+// Both timing models, on every kind of workload under every kind of fault.
 // --gtest_random_seed draws other cases.
 
 constexpr int gpus_a_node = 4;
@@ -118,62 +117,60 @@ std::string any_fault(Dice& dice, const char* kind, int nodes, Seconds healthy) 
          "]\n";
 }
 
-/// How many cases each fast path served.
-struct PathsTaken {
-  int whole = 0;
-  int approximate = 0;
-  int folded = 0;
-  int mixed = 0;
-};
-
-void expect_near_exact(const std::string& text, PathsTaken& taken) {
-  SCOPED_TRACE(text);
-  const Scenario scenario = scenario_of(text);
-  // As in a run that is too large to time exactly for nothing.
-  const RunResult quick = run_scenario(
-      scenario,
-      {.check = {CheckMode::off}, .refinement = {.cheap_messages = 0, .solo_event_messages = 0}});
-  const RunResult exact = run_scenario(scenario, {.check = {CheckMode::off}, .exact = true});
-  const Fidelity& fidelity = quick.fidelity;
-  for (std::size_t job = 0; job < exact.jobs.size(); ++job) {
-    EXPECT_NEAR(quick.jobs[job].times.time / exact.jobs[job].times.time, 1, 0.01)
-        << "estimated " << fidelity.relative_error;
-  }
-  const auto simulation = prepare(scenario, {}).simulation;
-  EXPECT_LE(
-      lower_bound(*scenario.cluster, simulation->plans(), Folding{simulation->plans().roster()})
-          .time,
-      exact.time * (1 + 1e-6));
-  EXPECT_EQ(exact.fidelity.whole_calls, 0);
-  EXPECT_EQ(fidelity.whole_calls + fidelity.message_calls, exact.fidelity.message_calls);
-  taken.whole += fidelity.whole_calls > 0 ? 1 : 0;
-  taken.approximate += fidelity.relative_error > 0 ? 1 : 0;
-  taken.folded += fidelity.simulated_ranks < exact.fidelity.simulated_ranks ? 1 : 0;
-  taken.mixed += fidelity.whole_calls > 0 && fidelity.message_calls > 0 ? 1 : 0;
+RunResult run_by(const Scenario& scenario, Fidelity model, bool exact) {
+  return run_scenario(scenario, {.check = {CheckMode::off}, .fidelity = model, .exact = exact});
 }
 
-TEST(Fidelity, EveryWorkloadUnderEveryFaultIsWithinOnePercentOfItsMessages) {
-  PathsTaken taken;
-  int round = 0;
+/// Each kind of workload under each kind of fault: plain, with jitter and with ECMP.
+std::vector<std::string> small_cases() {
+  std::vector<std::string> cases;
   for (int workload = 0; workload < kinds_of_workload; ++workload) {
     for (const char* fault : kinds_of_fault) {
       for (const auto& [has_jitter, is_hashed] :
            {std::pair{false, false}, {true, false}, {false, true}}) {
-        Dice dice{hash_of(GTEST_FLAG_GET(random_seed), round++)};
+        Dice dice{hash_of(GTEST_FLAG_GET(random_seed), cases.size())};
         const int nodes = dice.one_of(std::array{4, 4, 6});
         std::string text = any_cluster(dice, nodes, has_jitter, is_hashed);
         text += any_workload(dice, workload, nodes);
-        const Seconds healthy =
-            run_scenario(scenario_of(text), {.check = {CheckMode::off}, .refinement = {0, 0, 0}})
-                .time;
-        expect_near_exact(text + any_fault(dice, fault, nodes, healthy), taken);
+        const Seconds healthy = run_by(scenario_of(text), Fidelity::automatic, false).time;
+        cases.push_back(text + any_fault(dice, fault, nodes, healthy));
       }
     }
   }
-  EXPECT_GT(taken.whole, round / 5);
-  EXPECT_GT(taken.approximate, 0);
-  EXPECT_GT(taken.folded, 0);
-  EXPECT_GT(taken.mixed, 0);
+  return cases;
+}
+
+/// Allows for rounding each message or flow to a picosecond.
+void expect_same_times(const RunResult& quick, const RunResult& plain) {
+  EXPECT_THAT(finishes_of(quick), testing::Pointwise(testing::DoubleNear(1e-6 * plain.time.count()),
+                                                     finishes_of(plain)));
+}
+
+TEST(Fidelity, TheShortCutsOfMessagesChangeNoTime) {
+  for (const std::string& text : small_cases()) {
+    SCOPED_TRACE(text);
+    const Scenario scenario = scenario_of(text);
+    const RunResult plain = run_by(scenario, Fidelity::messages, true);
+    expect_same_times(run_by(scenario, Fidelity::messages, false), plain);
+    const auto simulation = prepare(scenario, {}).simulation;
+    const Plans& plans = simulation->plans();
+    EXPECT_LE(lower_bound(*scenario.cluster, plans, Folding{plans.roster()}).time,
+              plain.time * (1 + 1e-6));
+  }
+}
+
+TEST(Fidelity, TheShortCutsOfCallsChangeNoTime) {
+  int folded = 0;
+  for (const std::string& text : small_cases()) {
+    SCOPED_TRACE(text);
+    const Scenario scenario = scenario_of(text);
+    if (key_that_needs_messages(scenario)) continue;
+    const RunResult quick = run_by(scenario, Fidelity::calls, false);
+    const RunResult plain = run_by(scenario, Fidelity::calls, true);
+    expect_same_times(quick, plain);
+    folded += quick.timed.simulated_ranks < plain.timed.simulated_ranks ? 1 : 0;
+  }
+  EXPECT_GT(folded, 0);
 }
 
 }  // namespace

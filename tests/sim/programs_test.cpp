@@ -1,5 +1,3 @@
-
-#include "tests/dice.hpp"
 #include "tests/sim/support.hpp"
 
 namespace collsim {
@@ -9,8 +7,6 @@ namespace {
 
 using namespace std::chrono_literals;
 using testing::ElementsAre;
-using testing::HasSubstr;
-using testing::IsEmpty;
 
 /// On four GPUs of `on_one_switch` it takes 0.15 s.
 const std::string ring_step = "{collective: {op: all_reduce, algorithm: ring, size: 1 GB}}";
@@ -103,7 +99,7 @@ TEST(Programs, APauseCostsItsLengthHoweverManyTheMessages) {
 faults: [{rank: 3, pause: 500 ms, start: 50 ms}])",
                                      explaining);
   EXPECT_NEAR(result.time.count(), 0.01 + 0.196875 + 0.5, 1e-5);
-  EXPECT_EQ(result.fidelity.message_calls, 0);
+  EXPECT_EQ(result.timed.fidelity, Fidelity::calls);
   EXPECT_TRUE(result.explanation->path->is_summarised);
   expect_gapless_path(result);
   EXPECT_NEAR(part_of_path(result, Spent::late_rank), 0.5, 1e-5);
@@ -121,33 +117,12 @@ steps: [{compute: 10 ms}, {repeat: 2, collective: {op: all_reduce, algorithm: sh
 faults: [{switch: a, down: true, start: 40 ms}])";
   constexpr double one_call = 0.1001;  // the last chunk comes back down
   for (const RunOptions& options :
-       {RunOptions{.exact = true}, RunOptions{.refinement = {0, 0, 0}}}) {
+       {RunOptions{.exact = true}, RunOptions{.fidelity = Fidelity::calls}}) {
     EXPECT_THAT(run_ideal(text, options).time.count(), about(0.04 + 2 * one_call));
   }
   const RunResult result = run_ideal(text, explaining);
   expect_gapless_path(result);
   EXPECT_THAT(part_of_path(result, Spent::restart), about(0.03));
-}
-
-TEST(Programs, OnlyTheCallsThatMeetDropToMessages) {
-  const RunResult result = run_scenario(scenario_of(pod("dgx-h100", 2) + R"(steps:
-  - {groups: {size: 8}, collective: {op: all_gather, size: 256 MiB}}
-  - {after: [], groups: {size: 2, stride: 8}, collective: {op: all_gather, size: 256 MiB}}
-  - {after: [], groups: {size: 2, stride: 8}, collective: {op: reduce_scatter, size: 256 MiB}})"));
-  EXPECT_EQ(result.fidelity.whole_calls, 2);  // on NVLink
-  EXPECT_EQ(result.fidelity.message_calls, 16);
-  EXPECT_EQ(result.fidelity.relative_error, 0);
-  EXPECT_THAT(result.warnings, IsEmpty());
-}
-
-TEST(Programs, AnErrorThatIsTooDearToRemoveIsWarnedOf) {
-  const std::string call =
-      "collective: {op: all_reduce, algorithm: ring, size: 1 GB, chunk_size: 1 MB}";
-  const RunResult result =
-      run_ideal(on_one_switch(4) + "steps: [{" + call + "}, {after: [], " + call + "}]",
-                {.refinement = {0, 0.01, 1000}});
-  EXPECT_THAT(result.time.count(), about(0.3));
-  EXPECT_THAT(result.warnings, ElementsAre(HasSubstr("--exact")));
 }
 
 TEST(Programs, ARootGoesOnBeforeALateMemberJoins) {
@@ -157,50 +132,6 @@ TEST(Programs, ARootGoesOnBeforeALateMemberJoins) {
   - {after: spread, compute: 2 s}
 faults: [{rank: 2, delay: 1 s}])");
   EXPECT_THAT(finishes_of(result).front(), about(2.1));
-}
-
-TEST(Programs, LockStepStaysWithinItsEstimate) {
-  for (int round = 0; round < 60; ++round) {
-    Dice dice{hash_of(round)};
-    const int stages = dice.between(1, 3);
-    const int nodes = 4 * stages;
-    const std::string text =
-        fmt::format(R"(cluster:
-  nodes: {}
-  node: {{gpu: h100, gpus: 2}}
-  network: {{type: leaf_spine, nodes_per_leaf: 3, bandwidth: 100 Gb/s, oversubscription: {}}}
-  routing: {}
-training:
-  model: {{layers: 6, hidden: 1024, heads: 8, vocabulary: 256, experts: 4, experts_per_token: 2}}
-  sequence_length: 2048
-  global_batch: 256
-  parallelism: {{pipeline: {}, expert: {}}}
-  sharding: zero1
-  bucket_size: 1 GiB
-)",
-                    nodes, dice.between(1, 3), dice.one_in(2) ? "ecmp" : "adaptive", stages,
-                    dice.one_in(2) ? 1 : 4);
-    const Scenario scenario = scenario_of(text);
-    const RunResult coarse = run_scenario(
-        scenario, {.check = {CheckMode::off},
-                   .refinement = {.cheap_messages = 0, .most_messages = 0, .lock_step_work = 0}});
-    const RunResult exact = run_scenario(scenario, {.check = {CheckMode::off}, .exact = true});
-    SCOPED_TRACE(text);
-    EXPECT_TRUE(coarse.fidelity.in_lock_step);
-    EXPECT_NEAR(coarse.time / exact.time, 1, std::clamp(coarse.fidelity.relative_error, 0.01, 0.2));
-  }
-}
-
-TEST(Programs, EqualRanksAreSimulatedOnce) {
-  const auto ranks_under = [](const std::string& faults) {
-    const std::string text = pod("dgx-h100", 8) + "faults: [" + faults + R"(]
-steps: [{repeat: 20, steps: [{compute: 1 ms}, {groups: {size: 8}, collective: {op: all_gather, size: 64 MiB}}]}])";
-    return run_scenario(scenario_of(text),
-                        {.check = {CheckMode::off}, .refinement = {.cheap_messages = 0}})
-        .fidelity.simulated_ranks;
-  };
-  EXPECT_EQ(ranks_under(""), 1);
-  EXPECT_EQ(ranks_under("{rank: 9, slowdown: 2}"), 3);  // it, its node's others, and the rest
 }
 
 }  // namespace
