@@ -9,7 +9,7 @@ namespace {
 constexpr Flag threads_flag{"--threads", "N",
                             "Threads to use; by default one for each usable core"};
 constexpr Flag fidelity_flag{"--fidelity", "MODEL",
-"Time by auto (as the size suggests), calls or messages"};
+                             "Time by auto (as the size suggests), calls or messages"};
 constexpr Flag exact_flag{"--exact", "", "Simulate every message, without fast paths"};
 constexpr Flag max_messages_flag{"--max-messages", "N", "Lift the limit on a trial's work"};
 constexpr Flag max_gpus_flag{"--max-gpus", "N", "Lift the limit on GPUs"};
@@ -26,7 +26,7 @@ Bindings with_cluster_limits(Bindings own, Effort& effort) {
 Bindings with_effort(Bindings own, Effort& effort) {
   own.insert(own.end(), {{threads_flag, &effort.threads},
                          {fidelity_flag, &effort.fidelity},
-{exact_flag, &effort.exact},
+                         {exact_flag, &effort.exact},
                          {max_messages_flag, &effort.max_messages},
                          {max_trials_flag, &effort.max_trials}});
   return with_cluster_limits(std::move(own), effort);

@@ -63,9 +63,9 @@ std::string fidelity_lines(const Workload& workload, const HowTimed& timed) {
   std::string text = fmt::format("{}, timed {}", with_commas(timed.calls),
                                  is_whole ? "whole" : "message by message");
   if (const auto gpus = std::ssize(workload.gpus()); timed.simulated_ranks < gpus) {
-    text += fmt::format("; {} for all {}",
-                        counted(timed.simulated_ranks, "rank stands", "ranks stand"),
-                        with_commas(gpus));
+    text +=
+        fmt::format("; {} for all {}", counted(timed.simulated_ranks, "rank stands", "ranks stand"),
+                    with_commas(gpus));
   }
   std::string lines = summary_line("calls", text);
   if (timed.is_bundled) {
@@ -78,9 +78,8 @@ std::string fidelity_lines(const Workload& workload, const HowTimed& timed) {
   }
   if (!is_whole) return lines;
   return lines +
-         summary_line(
-             "", fmt::format("estimated to be within {:.2g}% of timing every message",
-                             std::max(100 * timed.relative_error, 0.01)));
+         summary_line("", fmt::format("estimated to be within {:.2g}% of timing every message",
+                                      std::max(100 * timed.relative_error, 0.01)));
 }
 
 std::string collectives_text(const RunResult& result, std::uint32_t job) {

@@ -72,7 +72,8 @@ void Backlog::finish(std::int64_t task, const Figures& figures) {
 
 void Backlog::work_here(PointRunner& runner, int threads) {
   while (const auto task = next_task()) {
-    finish(*task, runner.run(document_of(*task), runner.options.fidelity, threads, 1.0 / tasks_.size()));
+    finish(*task,
+           runner.run(document_of(*task), runner.options.fidelity, threads, 1.0 / tasks_.size()));
   }
 }
 
@@ -83,7 +84,8 @@ void Backlog::work_elsewhere(WorkerPool& pool, const RunOptions& options) {
       [&]() -> std::optional<WorkerPool::Task> {
         const auto task = next_task();
         if (!task) return std::nullopt;
-        return WorkerPool::Task{*task, static_cast<char>(options.fidelity) + resolved_scenario(document_of(*task))};
+        return WorkerPool::Task{
+            *task, static_cast<char>(options.fidelity) + resolved_scenario(document_of(*task))};
       },
       [&](std::int64_t task, const std::string& answer) {
         finish(task, from_record(answer).value());

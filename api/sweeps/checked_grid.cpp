@@ -89,8 +89,9 @@ class PointChecker {
       point.problem = error.diagnostic;
     }
     point.warnings = std::move(context.warnings);
-    point.key = digest_of(fmt::format("{}# {}, exact {}, check {}", resolved_scenario(document), name_of(runner_.options.fidelity),
-                                      runner_.options.exact, int(runner_.options.check.mode)));
+    point.key = digest_of(fmt::format("{}# {}, exact {}, check {}", resolved_scenario(document),
+                                      name_of(runner_.options.fidelity), runner_.options.exact,
+                                      int(runner_.options.check.mode)));
   }
 
  private:

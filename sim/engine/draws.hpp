@@ -58,7 +58,8 @@ class Sampler {
     }
     // A normal's negative draws count as zero, which lifts its mean.
     const Seconds of_table = std::accumulate(cells_.begin(), cells_.end(), Seconds{}) / last_cell;
-    mean_ = distribution.shape == Distribution::Shape::normal ? on_clock(of_table) : distribution.mean;
+    mean_ =
+        distribution.shape == Distribution::Shape::normal ? on_clock(of_table) : distribution.mean;
     cells_[last_cell] = in_the_tail;
   }
 

@@ -232,8 +232,7 @@ void Engine::begin(TaskId task, ConnectionId connection) {
   note(task, connection, counts.left, &MessageTimes::began);
   transfer.sending = transfer.fresh = true;
   transfer.is_last = counts.begun == counts.total;
-  transfer.bytes_left =
-      schedule.size(schedule.connections[connection], counts.begun - 1).count;
+  transfer.bytes_left = schedule.size(schedule.connections[connection], counts.begun - 1).count;
   transfer.bytes_on_wire += transfer.bytes_left;
   transfer.since = now_;
   ++sending_;

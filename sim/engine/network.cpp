@@ -145,7 +145,8 @@ void Network::apply_faults(std::optional<Duration> time) {
 Duration Network::next_change(Duration after) const {
   Duration next = never;
   for (const LinkFault& fault : faults_) next = std::min(next, edge_of(fault, after));
-  for (const RankFault& fault : passing_slowdowns_) next = std::min(next, fault.window.edge_after(after));
+  for (const RankFault& fault : passing_slowdowns_)
+    next = std::min(next, fault.window.edge_after(after));
   for (const Traffic& flows : traffic_) next = std::min(next, flows.window.edge_after(after));
   return next;
 }

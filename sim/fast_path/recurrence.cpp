@@ -129,8 +129,9 @@ void Recurrence::resize(ActiveBand& active, std::int64_t message) {
 void Recurrence::run_stretch(std::int64_t round, std::int64_t end) {
   std::int64_t connections = 1;
   for (const ActiveBand& active : active_) connections += active.band->size;
-  const std::int64_t measured = std::max(
-      fewest_measured_rounds, fewest_measured_messages / connections / rounds_a_cycle * rounds_a_cycle);
+  const std::int64_t measured =
+      std::max(fewest_measured_rounds,
+               fewest_measured_messages / connections / rounds_a_cycle * rounds_a_cycle);
   const bool is_long = inputs_.extrapolates && end - round > 2 * measured;
   const std::int64_t settled = is_long ? round + measured : end;
   if (routed_->noise.items().empty() && pausing_.empty() &&

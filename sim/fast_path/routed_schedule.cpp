@@ -19,7 +19,8 @@ void pace_by_busiest_link(RoutedSchedule& routed) {
 
 }  // namespace
 
-RoutedSchedule route_schedule(Network& network, PlacedSchedule placed, const Draws& draws, Meter meter) {
+RoutedSchedule route_schedule(Network& network, PlacedSchedule placed, const Draws& draws,
+                              Meter meter) {
   const Schedule& schedule = *placed.schedule;
   RoutedSchedule routed{.schedule = &schedule, .waits = schedule.waits};
   routed.connections.reserve(schedule.connections.size());

@@ -80,12 +80,13 @@ struct RunInputs {
 
 /// A connection's times in one run.
 struct ConnectionTimes {
-  Duration left{};   // of its last message
+  Duration left{};  // of its last message
   Duration arrived{};
 };
 
 /// On the network as it is now.
-RoutedSchedule route_schedule(Network& network, PlacedSchedule placed, const Draws& draws, Meter meter);
+RoutedSchedule route_schedule(Network& network, PlacedSchedule placed, const Draws& draws,
+                              Meter meter);
 
 /// Forgets the loads on links that their connections cannot fill even all together.
 void drop_roomy_links(RoutedSchedule& routed);

@@ -26,7 +26,7 @@ struct alignas(64) Leg {
   boost::container::small_vector<bool, 8> receives;  // by slot
   CallPauses pauses;
   boost::container::small_vector<Load, 4> loads;  // on contested links, for each of `bytes`
-  std::vector<std::uint32_t> rivals;  // classes of groups
+  std::vector<std::uint32_t> rivals;              // classes of groups
   const PlanRoute* route = nullptr;
 };
 

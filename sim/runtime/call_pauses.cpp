@@ -78,7 +78,8 @@ Duration CallPauses::follow_pauses(Duration start, Duration end) const {
     Seconds behind = std::max<Seconds>(delays[pauser], forgotten - longest_lead);
     for (const Stall& other : recent) {
       const Seconds lead = longest_lead * ((pauser + count - other.pauser - 1) % count + 1) / count;
-      behind = std::max<Seconds>(behind, other.delay - std::max(other.end - now, Duration{}) - lead);
+      behind =
+          std::max<Seconds>(behind, other.delay - std::max(other.end - now, Duration{}) - lead);
     }
     if (now >= end + behind) continue;  // it has sent all that it had
     const Duration awake = stragglers_->awake(pausers_[pauser], now);

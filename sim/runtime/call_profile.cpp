@@ -29,7 +29,8 @@ std::optional<ConnectionTimes> last_times(FastPath& fast_path, std::int64_t seri
 Seconds longest_sending(const RoutedSchedule& routed) {
   double longest = 0;
   for (ConnectionId id = 0; id < routed.size(); ++id)
-    longest = std::max(longest, routed.bytes(id) / routed.connections[id].top_rate.bytes_per_second);
+    longest =
+        std::max(longest, routed.bytes(id) / routed.connections[id].top_rate.bytes_per_second);
   return Seconds{longest};
 }
 
@@ -62,9 +63,10 @@ JitterSpread::JitterSpread(RoutedSchedule unshared, Duration usual, Meter meter)
     : fast_path_{std::move(unshared)},
       usual_{usual},
       meter_{meter},
-      extras_(static_cast<std::size_t>(
-          std::clamp(jitter_messages / std::max(1.0, 1.0 * fast_path_.routed().schedule->messages()),
-                     fewest_jitter_runs, most_jitter_runs)), never) {}
+      extras_(static_cast<std::size_t>(std::clamp(
+                  jitter_messages / std::max(1.0, 1.0 * fast_path_.routed().schedule->messages()),
+                  fewest_jitter_runs, most_jitter_runs)),
+              never) {}
 
 Duration JitterSpread::run(std::int64_t series) {
   if (fast_path_.routed().schedule->is_bundled)

@@ -23,7 +23,7 @@ struct CollectiveCall {
   std::uint32_t absent = 0;
   Duration last_join{};
   std::uint32_t task = 0;  // the engine's, where it runs message by message
-  Duration shared{};  // lost to other calls, where it runs whole
+  Duration shared{};       // lost to other calls, where it runs whole
   CallRecord* record = nullptr;
 
   [[nodiscard]] Duration join_of(Rank member) const { return joins[member_slots[member]]; }

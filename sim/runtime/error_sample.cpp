@@ -33,8 +33,8 @@ struct Gap {
 
 }  // namespace
 
-ErrorSample::ErrorSample(const TrialSetup& setup, CallRoutes& routes,
-                         const Rivalry& rivalry, const Folding& folding)
+ErrorSample::ErrorSample(const TrialSetup& setup, CallRoutes& routes, const Rivalry& rivalry,
+                         const Folding& folding)
     : setup_{setup},
       routes_{routes},
       rivalry_{rivalry},
@@ -144,9 +144,8 @@ std::vector<Duration> ErrorSample::rerun(std::span<const Pick> picks, Fidelity m
   const Roster& roster = setup_.plans.roster();
   const Folding unfolded{roster};
   setup_.network.move_to(Duration{});
-  auto timer = model == Fidelity::calls
-                   ? flow_calls(setup_, on_leave, routes_, rivalry_, unfolded)
-                   : lone_calls(setup_, on_leave);
+  auto timer = model == Fidelity::calls ? flow_calls(setup_, on_leave, routes_, rivalry_, unfolded)
+                                        : lone_calls(setup_, on_leave);
   if (!timer) timer = message_calls(setup_, on_leave, nullptr);
 
   std::deque<Rerun> calls;

@@ -28,8 +28,8 @@ class ErrorSample {
  private:
   struct SeenCall {
     std::int64_t series = 0;
-    Joins joins;  // by slot
-    Interval span;                // from its last join
+    Joins joins;    // by slot
+    Interval span;  // from its last join
   };
 
   struct Watch {

@@ -58,7 +58,8 @@ EventCells::EventCells(const RankProgram& program) : places(program.events) {
     }
     if (op.event == no_event) return;
     const auto spent = std::ranges::find_if(latest, is_spent);
-    places[op.event] = {spent == latest.end() ? cells++ : places[*spent].cell, stream, where.number};
+    places[op.event] = {spent == latest.end() ? cells++ : places[*spent].cell, stream,
+                        where.number};
     if (spent != latest.end()) latest.erase(spent);
     if (latest.size() == most_cells_tried) latest.pop_back();
     latest.push_front(op.event);

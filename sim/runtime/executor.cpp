@@ -56,8 +56,9 @@ void ProgramExecutor::seat_ranks() {
   for (std::uint32_t rank = 0; rank < folding_.workers.count(); ++rank) {
     const Roster::PlacedWorker& worker = workers[folding_.workers.first_member[rank]];
     const ProgramFacts& own = facts_.at(worker.program);
-    ranks_.push_back({worker.gpu, streams, next_cell, own.events.places.data(), folding_.slots[rank].data(),
-                      time_spent_[worker.job].data(), folding_.workers.sizes[rank], 0, &own});
+    ranks_.push_back({worker.gpu, streams, next_cell, own.events.places.data(),
+                      folding_.slots[rank].data(), time_spent_[worker.job].data(),
+                      folding_.workers.sizes[rank], 0, &own});
     streams += worker.program->streams.size();
     next_cell += own.events.cells;
   }
@@ -73,10 +74,10 @@ void ProgramExecutor::seat_groups() {
   }
   for (std::uint32_t group = 0; group < folding_.groups.count(); ++group) {
     const auto ranks = folding_.slot_ranks[group];
-    groups_.push_back(
-        {nullptr, folding_.member_slots[group], static_cast<std::uint32_t>(ranks.size()),
-         folding_.groups.sizes[group], group_plans_[group],
-         ranks.empty() ? nullptr : call_times_[worker_of(ranks.front()).job].data()});
+    groups_.push_back({nullptr, folding_.member_slots[group],
+                       static_cast<std::uint32_t>(ranks.size()), folding_.groups.sizes[group],
+                       group_plans_[group],
+                       ranks.empty() ? nullptr : call_times_[worker_of(ranks.front()).job].data()});
   }
 }
 
@@ -86,7 +87,8 @@ void ProgramExecutor::start() {
   drain();
 }
 
-[[gnu::flatten]] void ProgramExecutor::leave(CollectiveCall& call, std::uint32_t slot, Duration end) {
+[[gnu::flatten]] void ProgramExecutor::leave(CollectiveCall& call, std::uint32_t slot,
+                                             Duration end) {
   auto& open = static_cast<OpenCall&>(call);
   if (open.unfinished == open.streams.size() && !is_draining_) {
     for (const StreamId id : open.streams) prefetch(&streams_[id]);
@@ -206,7 +208,8 @@ OpRecord* ProgramExecutor::record_of(const Stream& stream) {
 void ProgramExecutor::account(std::uint32_t rank, const Activity& activity) {
   const Duration length = activity.span.end - activity.span.start;
   if (length <= Duration{}) return;
-  ranks_[rank].time_spent[activity.label][std::size_t(activity.doing)] += length * (1.0 * ranks_[rank].workers);
+  ranks_[rank].time_spent[activity.label][std::size_t(activity.doing)] +=
+      length * (1.0 * ranks_[rank].workers);
   if (log_ != nullptr) log_->ranks[rank].activities.push_back(activity);
 }
 
@@ -263,9 +266,9 @@ void ProgramExecutor::join(StreamId id, const Ending& ready) {
   if (*place == nullptr) *place = &open_call(group, op.communication);
   OpenCall& call = **place;
   if (call.communication != op.communication) {
-    throw Unfinished{
-        fmt::format("rank {} starts {} while others of its group start another collective",
-                    rank.gpu, plans_.workload().jobs[worker_of(stream.rank).job].program->labels[op.label])};
+    throw Unfinished{fmt::format(
+        "rank {} starts {} while others of its group start another collective", rank.gpu,
+        plans_.workload().jobs[worker_of(stream.rank).job].program->labels[op.label])};
   }
   const Duration start = call.joins[slot] = stragglers_.awake(rank.gpu, ready.time);
   call.streams[slot] = id;
@@ -287,10 +290,10 @@ void ProgramExecutor::release(OpenCall& call, std::uint32_t slot, Duration end) 
   Stream& stream = streams_[id];
   const SimulatedRank& rank = ranks_[stream.rank];
   if (!is_draining_) {
-  prefetch(&streams_[rank.first_stream]);
-  prefetch(rank.slots + stream.next->membership);
-  prefetch(&groups_[call.group]);
-}
+    prefetch(&streams_[rank.first_stream]);
+    prefetch(rank.slots + stream.next->membership);
+    prefetch(&groups_[call.group]);
+  }
   Ending ending{end, std::max(end - call.last_join, Duration{}), stream.number, stream.next->label};
   if (id == rank.first_stream) {
     account_wait(stream.rank, stream.last.time, ending);
@@ -381,8 +384,7 @@ std::vector<JobTimes> ProgramExecutor::job_times() const {
   std::vector<JobTimes> all;
   for (std::size_t job = 0; job < ends.size(); ++job) {
     const auto workers = std::ssize(plans_.workload().jobs[job].gpus);
-    JobTimes& times =
-        all.emplace_back(JobTimes{ends[job], {}, ends[job]});
+    JobTimes& times = all.emplace_back(JobTimes{ends[job], {}, ends[job]});
     for (const auto& [computing, exposed, waiting] : time_spent_[job]) {
       times.by_label.push_back({computing / workers, exposed / workers, waiting / workers});
       times.idle -= (computing + exposed + waiting) / workers;

@@ -71,7 +71,7 @@ class ProgramExecutor {
     std::uint32_t end = 0;
     std::uint32_t rank = 0;
     StreamId next_parked = no_stream;
-    StreamId parked = no_stream;  // on its events
+    StreamId parked = no_stream;     // on its events
     std::uint32_t wakes_at = no_op;  // the first operation for which one of those waits
   };
 
@@ -94,8 +94,8 @@ class ProgramExecutor {
     Ending* cells = nullptr;
     const EventCells::Place* places = nullptr;
     const Folding::Slot* slots = nullptr;  // by membership
-    TimeSpent* time_spent = nullptr;     // of its job
-    std::uint32_t workers = 1;                    // that it stands for
+    TimeSpent* time_spent = nullptr;       // of its job
+    std::uint32_t workers = 1;             // that it stands for
     std::uint32_t iteration = 0;
     const ProgramFacts* facts = nullptr;
   };
@@ -112,8 +112,8 @@ class ProgramExecutor {
     std::uint32_t unfinished = 0;
     Duration last_end{};
     CallTimes* times = nullptr;
-    std::uint32_t groups = 1;         // that it stands for
-    OpenCall* next = nullptr;  // of its group's that are not yet full
+    std::uint32_t groups = 1;                             // that it stands for
+    OpenCall* next = nullptr;                             // of its group's that are not yet full
     boost::container::small_vector<StreamId, 8> streams;  // by slot
   };
 
@@ -123,7 +123,7 @@ class ProgramExecutor {
     std::span<const std::uint32_t> member_slots;
     std::uint32_t slots = 0;
     std::uint32_t size = 0;
-    std::span<GroupPlan> plans;  // by rising communication
+    std::span<GroupPlan> plans;       // by rising communication
     CallTimes* call_times = nullptr;  // of its job
   };
 
@@ -171,7 +171,7 @@ class ProgramExecutor {
   std::vector<Group> groups_;
   Jagged<GroupPlan> group_plans_;
 
-  std::vector<std::vector<Interval>> timings_;  // by iteration, then by rank
+  std::vector<std::vector<Interval>> timings_;      // by iteration, then by rank
   std::vector<std::vector<TimeSpent>> time_spent_;  // by job, then by label
   std::vector<std::vector<CallTimes>> call_times_;
 };

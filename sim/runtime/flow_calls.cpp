@@ -13,8 +13,8 @@ namespace {
 
 class FlowCalls final : public CallTimer {
  public:
-  FlowCalls(const TrialSetup& setup, OnLeave on_leave, CallRoutes& routes,
-            const Rivalry& rivalry, const Folding& folding, Foresight foresight)
+  FlowCalls(const TrialSetup& setup, OnLeave on_leave, CallRoutes& routes, const Rivalry& rivalry,
+            const Folding& folding, Foresight foresight)
       : CallTimer{setup, std::move(on_leave)},
         network_{setup.network},
         legs_{setup, routes, rivalry, folding},
@@ -124,7 +124,8 @@ class FlowCalls final : public CallTimer {
     const CallFlow& next = flows_[events_.entries().front().id];
     prefetch(next.call);
     prefetch(next.calm);
-    for (const EventQueue::Entry& later : events_.entries().first(std::min<std::size_t>(events_.entries().size(), 5)))
+    for (const EventQueue::Entry& later :
+         events_.entries().first(std::min<std::size_t>(events_.entries().size(), 5)))
       prefetch(&flows_[later.id]);
   }
 
@@ -254,8 +255,10 @@ class FlowCalls final : public CallTimer {
 }  // namespace
 
 std::unique_ptr<CallTimer> flow_calls(const TrialSetup& setup, OnLeave on_leave, CallRoutes& routes,
-                                      const Rivalry& rivalry, const Folding& folding, Foresight foresight) {
-  return std::make_unique<FlowCalls>(setup, std::move(on_leave), routes, rivalry, folding, std::move(foresight));
+                                      const Rivalry& rivalry, const Folding& folding,
+                                      Foresight foresight) {
+  return std::make_unique<FlowCalls>(setup, std::move(on_leave), routes, rivalry, folding,
+                                     std::move(foresight));
 }
 
 }  // namespace collsim

@@ -19,6 +19,7 @@ namespace collsim {
 /// With foresight, a call needs no events if no rival can start before it has ended. That changes
 /// no time. All must outlive the result.
 std::unique_ptr<CallTimer> flow_calls(const TrialSetup& setup, OnLeave on_leave, CallRoutes& routes,
-                                      const Rivalry& rivalry, const Folding& folding, Foresight foresight = {});
+                                      const Rivalry& rivalry, const Folding& folding,
+                                      Foresight foresight = {});
 
 }  // namespace collsim

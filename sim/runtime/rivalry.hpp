@@ -34,8 +34,8 @@ class Rivalry {
 
   const Plans& plans_;
   const CallRoutes& routes_;
-  Jagged<Demand> demands_;          // by link
-  std::vector<bool> is_open_;       // to background traffic, or to calls that are rerouted
+  Jagged<Demand> demands_;     // by link
+  std::vector<bool> is_open_;  // to background traffic, or to calls that are rerouted
   std::vector<bool> is_contested_;
 };
 

@@ -13,8 +13,7 @@ constexpr double fewest_ops_to_fold = 32;
 /// Workers, groups and links as the vertices of one graph, in that order.
 class SymmetryFinder {
  public:
-  SymmetryFinder(const TrialSetup& setup, const CallRoutes& routes,
-                 const Rivalry& rivalry)
+  SymmetryFinder(const TrialSetup& setup, const CallRoutes& routes, const Rivalry& rivalry)
       : setup_{setup},
         plans_{setup.plans},
         roster_{plans_.roster()},
@@ -54,31 +53,32 @@ class SymmetryFinder {
   }
 
   [[nodiscard]] Jagged<Observer> observers() const {
-    return Jagged<Observer>::filed(first_link_ + setup_.network.cluster().links(), [&](const auto& file) {
-      const auto link_up = [&](std::uint32_t one, std::uint32_t other, std::uint64_t tie) {
-        file(one, {other, static_cast<std::uint32_t>(mix(tie))});
-        file(other, {one, static_cast<std::uint32_t>(mix(tie))});
-      };
-      for (std::uint32_t group = 0; group < roster_.members.rows(); ++group) {
-        const auto members = roster_.members[group];
-        for (Rank member = 0; member < members.size(); ++member) {
-          std::uint64_t role = members[member].membership;
-          for (const PlanId id : plans_.of_group(group))
-            role = mix(role + golden_step) + (plans_.receives(id)[member] ? 1 : 0);
-          // What pauses cost depends on the order of the members.
-          if (setup_.stragglers.any_pause()) role += member * golden_step;
-          link_up(first_group_ + group, members[member].worker, role);
-        }
-      }
-      for (PlanId id = 0; id < plans_.all().size(); ++id) {
-        const Roster::Use& use = plans_[id].use;
-        routes_.calm(id).each_load([&](LinkId link, double bytes) {
-          if (!rivalry_.is_contested(link)) return;
-          link_up(first_group_ + use.group, first_link_ + link,
-                  bits_of(bytes) + use.communication * golden_step);
+    return Jagged<Observer>::filed(
+        first_link_ + setup_.network.cluster().links(), [&](const auto& file) {
+          const auto link_up = [&](std::uint32_t one, std::uint32_t other, std::uint64_t tie) {
+            file(one, {other, static_cast<std::uint32_t>(mix(tie))});
+            file(other, {one, static_cast<std::uint32_t>(mix(tie))});
+          };
+          for (std::uint32_t group = 0; group < roster_.members.rows(); ++group) {
+            const auto members = roster_.members[group];
+            for (Rank member = 0; member < members.size(); ++member) {
+              std::uint64_t role = members[member].membership;
+              for (const PlanId id : plans_.of_group(group))
+                role = mix(role + golden_step) + (plans_.receives(id)[member] ? 1 : 0);
+              // What pauses cost depends on the order of the members.
+              if (setup_.stragglers.any_pause()) role += member * golden_step;
+              link_up(first_group_ + group, members[member].worker, role);
+            }
+          }
+          for (PlanId id = 0; id < plans_.all().size(); ++id) {
+            const Roster::Use& use = plans_[id].use;
+            routes_.calm(id).each_load([&](LinkId link, double bytes) {
+              if (!rivalry_.is_contested(link)) return;
+              link_up(first_group_ + use.group, first_link_ + link,
+                      bits_of(bytes) + use.communication * golden_step);
+            });
+          }
         });
-      }
-    });
   }
 
   const TrialSetup& setup_;
@@ -92,13 +92,12 @@ class SymmetryFinder {
 
 }  // namespace
 
-Folding fold_workers(const TrialSetup& setup, const CallRoutes& routes,
-                     const Rivalry& rivalry) {
+Folding fold_workers(const TrialSetup& setup, const CallRoutes& routes, const Rivalry& rivalry) {
   const Plans& plans = setup.plans;
   const Roster& roster = plans.roster();
-  bool may_fold = roster.ops * plans.workload().iterations >=
-                      fewest_ops_to_fold * roster.workers.size() &&
-                  !routes.may_reroute();
+  bool may_fold =
+      roster.ops * plans.workload().iterations >= fewest_ops_to_fold * roster.workers.size() &&
+      !routes.may_reroute();
   for (PlanId id = 0; may_fold && id < plans.all().size(); ++id)
     may_fold = !routes.is_exposed(id) && routes.calm(id).profile->jitter == nullptr;
   return may_fold ? SymmetryFinder{setup, routes, rivalry}.fold() : Folding{roster};

@@ -43,10 +43,11 @@ std::optional<Trial> execute(const TrialSetup& setup, const std::shared_ptr<cons
       *folding,
       setup.stragglers,
       {[&](CollectiveCall& call, std::uint32_t slot) { timer->join(call, slot); },
-setup.plans.fidelity() == Fidelity::calls, std::move(on_end), log, setup.meter}};
-  timer = make_timer({[&](CollectiveCall& call, std::uint32_t slot,
-                         Duration end) { executor.leave(call, slot, end); },
- [&](std::uint32_t group) { return executor.next_call_from(group); }, log});
+       setup.plans.fidelity() == Fidelity::calls, std::move(on_end), log, setup.meter}};
+  timer = make_timer({[&](CollectiveCall& call, std::uint32_t slot, Duration end) {
+                        executor.leave(call, slot, end);
+                      },
+                      [&](std::uint32_t group) { return executor.next_call_from(group); }, log});
   executor.start();
   const bool is_in_time = timer->run();
   if (!executor.is_finished()) {
@@ -71,7 +72,8 @@ std::optional<Trial> run_by_messages(const TrialSetup& setup, const TrialOptions
   return execute(setup, std::make_shared<const Folding>(setup.plans.roster()), options.log,
                  [&](const ExecutorHooks& hooks) {
                    auto quick = needs_events ? nullptr : lone_calls(setup, hooks.on_leave);
-                   return quick ? std::move(quick) : message_calls(setup, hooks.on_leave, hooks.log);
+                   return quick ? std::move(quick)
+                                : message_calls(setup, hooks.on_leave, hooks.log);
                  });
 }
 
@@ -92,7 +94,8 @@ std::optional<Trial> run_by_calls(const TrialSetup& setup, const TrialOptions& o
   const auto folding = std::make_shared<const Folding>(
       options.exact ? Folding{setup.plans.roster()} : fold_workers(setup, routes, rivalry));
   const auto make_timer = [&](const ExecutorHooks& hooks) {
-    return flow_calls(setup, hooks.on_leave, routes, rivalry, *folding, options.exact ? Foresight{} : hooks.foresight);
+    return flow_calls(setup, hooks.on_leave, routes, rivalry, *folding,
+                      options.exact ? Foresight{} : hooks.foresight);
   };
   if (!options.measures_error) return execute(setup, folding, options.log, make_timer);
 

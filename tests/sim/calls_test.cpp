@@ -12,7 +12,7 @@ const RunOptions by_calls{.check = {CheckMode::off}, .fidelity = Fidelity::calls
 const RunOptions exactly{.check = {CheckMode::off}, .exact = true};
 
 /// On four GPUs of `on_one_switch` it takes 0.15 s.
-const std::string ring = "collective: {op: all_reduce, algorithm: ring, size: 1 GB}";
+const std::string one_ring = "collective: {op: all_reduce, algorithm: ring, size: 1 GB}";
 
 double seconds_by_calls(const std::string& text) { return run_ideal(text, by_calls).time.count(); }
 
@@ -20,8 +20,9 @@ TEST(Calls, TheModelFollowsFromTheWorkloadsSizeAlone) {
   const auto model_of = [](int chunk_bytes, const std::string& more) {
     const std::string call = fmt::format(
         "op: all_reduce, algorithm: ring, size: 1 GB, dtype: uint8, chunk_size: {}", chunk_bytes);
-    return run_ideal(on_one_switch(4, more) + collective_line(call) + "faults: [{rank: 1, delay: 1 ms}]",
-                     {.check = {CheckMode::off}})
+    return run_ideal(
+               on_one_switch(4, more) + collective_line(call) + "faults: [{rank: 1, delay: 1 ms}]",
+               {.check = {CheckMode::off}})
         .timed.fidelity;
   };
   for (const char* more : {"", "latency: 1 us, jitter: 100 ns"}) {
@@ -31,21 +32,23 @@ TEST(Calls, TheModelFollowsFromTheWorkloadsSizeAlone) {
 }
 
 TEST(Calls, TwoThatMeetShareTheirLinks) {
-  EXPECT_THAT(seconds_by_calls(on_one_switch(4) + "steps: [{" + ring + "}, {after: [], " + ring + "}]"),
+  EXPECT_THAT(seconds_by_calls(on_one_switch(4) + "steps: [{" + one_ring + "}, {after: [], " +
+                               one_ring + "}]"),
               about(0.3));
 }
 
 TEST(Calls, TwoInARowDoNot) {
   const RunResult result =
-      run_ideal(on_one_switch(4) + "steps: [{" + ring + "}, {" + ring + "}]", by_calls);
+      run_ideal(on_one_switch(4) + "steps: [{" + one_ring + "}, {" + one_ring + "}]", by_calls);
   EXPECT_THAT(result.time.count(), about(0.3));
   EXPECT_THAT(result.warnings, IsEmpty());
 }
 
 TEST(Calls, ARivalThatStartsLaterSlowsOnlyTheRest) {
   // The first has 0.1 s of its work left when the second starts, and needs 0.2 s for it.
-  EXPECT_THAT(seconds_by_calls(on_one_switch(4) + "steps: [{name: first, " + ring + R"(},
-    {name: gap, after: [], compute: 50 ms}, {after: gap, )" + ring + R"(},
+  EXPECT_THAT(seconds_by_calls(on_one_switch(4) + "steps: [{name: first, " + one_ring + R"(},
+    {name: gap, after: [], compute: 50 ms}, {after: gap, )" +
+                               one_ring + R"(},
     {after: first, compute: 1 s}])"),
               about(0.05 + 0.2 + 1));
 }
@@ -59,7 +62,7 @@ TEST(Calls, ACallsOwnConnectionsShareALink) {
 
 TEST(Calls, TheRestGoesAtThePaceOfTheChangedNetwork) {
   // A third is done when the link halves.
-  EXPECT_THAT(seconds_by_calls(on_one_switch(4) + ring +
+  EXPECT_THAT(seconds_by_calls(on_one_switch(4) + one_ring +
                                "\nfaults: [{link: [g1, leaf], bandwidth: 50%, start: 50 ms}]"),
               about(0.05 + 2 * 0.1));
 }

@@ -16,11 +16,11 @@ struct Demand {
   Bandwidth top_rate = unlimited;
 };
 using Demands = std::map<FlowId, Demand>;
-using Rates = std::map<FlowId, double>;
+using RateByFlow = std::map<FlowId, double>;
 
 /// Progressive filling: all rates rise together, and each stops at its top or at a full link.
-Rates plain_max_min(const std::vector<Bandwidth>& capacities, const Demands& demands) {
-  Rates frozen;
+RateByFlow plain_max_min(const std::vector<Bandwidth>& capacities, const Demands& demands) {
+  RateByFlow frozen;
   while (frozen.size() < demands.size()) {
     std::vector<double> taken(capacities.size());
     std::vector<double> rising(capacities.size());
@@ -68,7 +68,7 @@ TEST(MaxMinSolver, MatchesAPlainSolverAsFlowsComeAndGo) {
     const int most_flows = dice.between(1, 30);
     MaxMinSolver solver{capacities};
     Demands running;
-    Rates told;  // as a caller knows them, who asks only for those that are reported
+    RateByFlow told;  // as a caller knows them, who asks only for those that are reported
 
     for (int instant = 0; instant < 25; ++instant) {
       const int changes = dice.between(1, std::min(most_flows, 6));

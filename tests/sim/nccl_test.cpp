@@ -288,7 +288,7 @@ TEST(Nccl, EveryAlgorithmPassesItsCheckAndHasTheTimeOfItsEvents) {
         const Scenario scenario = scenario_of(text);
         const RunResult result = run_scenario(scenario);
         EXPECT_EQ(result.check.status, CheckResult::Status::pass) << result.check.failure;
-        const RunResult plain = run_scenario(scenario, {{CheckMode::off}, true});
+        const RunResult plain = run_scenario(scenario, {.check = {CheckMode::off}, .exact = true});
         EXPECT_NEAR(result.time / plain.time, 1, 1e-9);
       }
     }

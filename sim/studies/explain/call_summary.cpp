@@ -20,7 +20,8 @@ Seconds time_together(RoutedSchedule routed, Fidelity model, Meter meter) {
   const bool is_whole = model == Fidelity::calls;
   if (is_whole && !routed.is_cut_off()) routed = with_fixed_shares(std::move(routed));
   const std::vector<ConnectionStart> starts(routed.size());
-  const auto times = FastPath{std::move(routed)}.run(starts, {.extrapolates = is_whole, .meter = meter});
+  const auto times =
+      FastPath{std::move(routed)}.run(starts, {.extrapolates = is_whole, .meter = meter});
   return times && !times->empty() ? std::ranges::max(*times, {}, &ConnectionTimes::arrived).arrived
                                   : Duration{};
 }
@@ -55,8 +56,9 @@ const CallSummariser::Alone& CallSummariser::alone(PlanId id, Duration time) {
     latency += std::exchange(routed.connections[at].latency, {});
     software += schedule.transports[schedule.connections[at].transport].latency;
   }
-  const Seconds sending =
-      latency == Seconds{} ? whole : std::min(whole, time_together(routed, plans_.fidelity(), meter_));
+  const Seconds sending = latency == Seconds{}
+                              ? whole
+                              : std::min(whole, time_together(routed, plans_.fidelity(), meter_));
   const Seconds own = longest_on_wire(routed);
   Seconds fullest = own;
   for (const UsedLink& link : routed.links)

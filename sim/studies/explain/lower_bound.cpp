@@ -198,12 +198,12 @@ Seconds longest_chain(const Cluster& cluster, const Plans& plans, const Folding&
       Duration& end = ends[call.member_slots[member]];
       end = std::min(end, bound.end(call, member));
     }
-    for (std::uint32_t each = 0; each < ends.size(); ++each)
-      executor.leave(call, each, ends[each]);
+    for (std::uint32_t each = 0; each < ends.size(); ++each) executor.leave(call, each, ends[each]);
   };
   ProgramExecutor executor{
-      cluster, plans, folding, none,
-      {[&](CollectiveCall& call, std::uint32_t slot) { end_at_bound(executor, call, slot); }}};
+      cluster, plans, folding, none, {[&](CollectiveCall& call, std::uint32_t slot) {
+        end_at_bound(executor, call, slot);
+      }}};
   executor.start();
   return std::max(longest, std::ranges::max(executor.job_times(), {}, &JobTimes::time).time);
 }

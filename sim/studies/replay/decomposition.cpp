@@ -1,10 +1,10 @@
 #include "sim/studies/replay/decomposition.hpp"
 
 #include <algorithm>
-#include <optional>
 #include <cmath>
 #include <limits>
 #include <map>
+#include <optional>
 #include <tuple>
 #include <unordered_map>
 

@@ -52,9 +52,8 @@ Fidelity fidelity_of_race(const Scenario& scenario, const Library& library,
 
 Prepared planned(const Scenario& scenario, const Library& library, const Plans::Settle& settle,
                  const RunOptions& options) {
-  auto plans = std::make_shared<const Plans>(
-      scenario, library,
-      plan_options(scenario, settle, options));
+  auto plans =
+      std::make_shared<const Plans>(scenario, library, plan_options(scenario, settle, options));
   check_work(scenario, *plans, options);
   return {std::make_shared<const Simulation>(scenario, std::move(plans))};
 }
@@ -68,8 +67,7 @@ Prepared race(const Scenario& scenario, const Library& library,
   const Meter meter = options.meter.part(scenario.trials > 1 ? 0 : 1.0 / algorithms.size());
   for (const Algorithm algorithm : algorithms) {
     try {
-      Prepared one =
-          planned(scenario, library, always(algorithm), options);
+      Prepared one = planned(scenario, library, always(algorithm), options);
       const Duration record = best.first_trial ? best.first_trial->time : never;
       TrialOptions first = trial_options(options, 0, meter);
       first.deadline = record;
@@ -149,9 +147,8 @@ std::shared_ptr<const Plans> replan(const Scenario& scenario, const Plans& model
   };
   RunOptions same = options;
   same.fidelity = model.fidelity();
-  return std::make_shared<const Plans>(
-      scenario, *library_of(scenario),
-      plan_options(scenario, as_before, same));
+  return std::make_shared<const Plans>(scenario, *library_of(scenario),
+                                       plan_options(scenario, as_before, same));
 }
 
 }  // namespace collsim

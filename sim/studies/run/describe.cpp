@@ -118,8 +118,9 @@ void describe_trial(const Simulation& simulation, Trial trial, RunResult& result
   const Plans& plans = simulation.plans();
   result.time = trial.time;
   result.messages = static_cast<std::int64_t>(std::min(plans.messages(), 9e18));
-  result.timed = {plans.fidelity(), std::llround(plans.calls()), trial.simulated_ranks,
-                     trial.relative_error(), plans.events(), plans.is_bundled()};
+  result.timed = {plans.fidelity(),      std::llround(plans.calls()),
+                  trial.simulated_ranks, trial.relative_error(),
+                  plans.events(),        plans.is_bundled()};
   result.busiest_link = busiest_link(*simulation.scenario().cluster, trial);
   result.collectives = collectives_in(plans, trial);
   if (trial.timings.size() > 1) result.iterations = summarise(iteration_times(trial.timings));

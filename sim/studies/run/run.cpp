@@ -74,7 +74,8 @@ Explanation explain(const Simulation& simulation, const OpLog& log, const Stopwa
                     const Trial& trial, std::int64_t number, const RunOptions& options,
                     Meter meter) {
   const Scenario& scenario = simulation.scenario();
-  ObservedTrial observed{number, trial.time, on_clock(Seconds{trial.time} * trial.relative_error())};
+  ObservedTrial observed{number, trial.time,
+                         on_clock(Seconds{trial.time} * trial.relative_error())};
   Explanation explanation{.bound =
                               lower_bound(*scenario.cluster, simulation.plans(), *log.folding)};
   if (!log.ranks.empty())
@@ -91,7 +92,8 @@ Explanation explain(const Simulation& simulation, const OpLog& log, const Stopwa
 std::shared_ptr<OpLog> log_for(const Plans& plans, const RunOptions& options) {
   const std::int64_t messages = options.explain ? most_logged_messages : options.logged_messages;
   if (messages <= 0) return nullptr;
-  return std::make_shared<OpLog>(OpLog{plans.fidelity() == Fidelity::messages && plans.messages() <= messages});
+  return std::make_shared<OpLog>(
+      OpLog{plans.fidelity() == Fidelity::messages && plans.messages() <= messages});
 }
 
 /// Each job's time in the same trial with the fabric to itself.
@@ -141,7 +143,8 @@ RunResult run_scenario(const Scenario& scenario, RunOptions options) {
     own.measures_error = options.measures_error;
     return *simulation.runner()(own);
   };
-  const bool has_run = result.trial == 0 && prepared.first_trial && options.fidelity == Fidelity::messages;
+  const bool has_run =
+      result.trial == 0 && prepared.first_trial && options.fidelity == Fidelity::messages;
   OpLog* const along = log && !log->keeps_messages && !has_run ? log.get() : nullptr;
   Trial trial = has_run ? std::move(*prepared.first_trial)
                         : run_logging(along, stages.trials.part(trials > 1 ? 0 : 1));

@@ -67,9 +67,9 @@ void check_work(const Scenario& scenario, const Plans& plans, const RunOptions& 
         fmt::format("use {}, or pass --max-messages {:.0f}", remedy, count * messages_each)};
   };
   const Stragglers stragglers{scenario.faults.ranks, scenario.cluster->gpus(), {scenario.seed, 0}};
-  check("collective", fewest_messages(plans), "messages", 1,
-        "larger chunks or fewer iterations");
-  check("iterations", fewest_ops(*scenario.cluster, plans, stragglers) * scenario.workload.iterations,
+  check("collective", fewest_messages(plans), "messages", 1, "larger chunks or fewer iterations");
+  check("iterations",
+        fewest_ops(*scenario.cluster, plans, stragglers) * scenario.workload.iterations,
         "operations", messages_an_op, "fewer iterations or repeats");
   check("faults", fewest_pauses(scenario, plans.roster(), stragglers), "pauses", messages_a_pause,
         "a 'slowdown' in their place");

@@ -76,11 +76,11 @@ Scenario tuned(Scenario scenario, const RunOptions& options) {
   const bool needs_messages =
       options.exact || options.fidelity == Fidelity::messages || key_that_needs_messages(scenario);
   const RunOptions quick{.check = {CheckMode::off},
-                   .fidelity = needs_messages ? Fidelity::messages : Fidelity::calls,
-                   .measures_error = false,
-                   .max_messages = options.max_messages,
-                   .memory = options.memory,
-                   .meter = options.meter.part(0)};
+                         .fidelity = needs_messages ? Fidelity::messages : Fidelity::calls,
+                         .measures_error = false,
+                         .max_messages = options.max_messages,
+                         .memory = options.memory,
+                         .meter = options.meter.part(0)};
   for (Job& job : scenario.workload.jobs) {
     if (job.training && job.training->search) job = fastest_job(scenario, job, quick);
   }
