@@ -61,7 +61,6 @@ Json::Object point_columns(const SweepReport& report, std::size_t point) {
                {"max_s", figures.times.max.count()},
                {"trial_count", figures.times.count},
                {"library", figures.library},
-               {"fidelity", figures.fidelity},
                {"algorithm", text_or_null(figures.algorithm)},
                {"protocol", text_or_null(figures.protocol)}});
   add_columns(members, figures.algbw > Bandwidth{},
@@ -105,6 +104,7 @@ Json::Object point_columns(const SweepReport& report, std::size_t point) {
     const auto found = std::ranges::find(figures.of_run, key, &NamedFigures::value_type::first);
     members.emplace_back(key, found == figures.of_run.end() ? Json{} : number_json(found->second));
   }
+  members.emplace_back("fidelity", text_or_null(figures.fidelity));
   return members;
 }
 

@@ -34,9 +34,15 @@ class CallPauses {
   Duration look_for_pauses(Duration start, Duration end);
   [[nodiscard]] Duration follow_pauses(Duration start, Duration end) const;
 
+  struct Pauser {
+    VertexId gpu = 0;
+    Participant member = 0;
+  };
+
   Interval calm_{Duration{}, never};  // in which no member pauses
   const Stragglers* stragglers_ = nullptr;
-  std::vector<VertexId> pausers_;  // one for all that pause alike, in the members' order
+  std::vector<Pauser> pausers_;  // one for all that pause alike
+  Participant members_ = 0;
   double reach_ = 0;
 };
 

@@ -64,7 +64,7 @@ TEST(Limits, RefuseEndlessWorkAtOnce) {
   const auto steps = call_on(
       "run", eight_gpus + "steps: [{compute: 1 us, repeat: 100000}]\niterations: 1000000\n");
   EXPECT_EQ(steps.status, 2);
-  EXPECT_THAT(steps.err, HasSubstr("100000000000 operations"));
+  EXPECT_THAT(steps.err, HasSubstr("800000000000 operations"));  // on eight ranks
   const auto pauses = call_on("run", eight_gpus + R"(steps: [{compute: 1 h}]
 faults: [{rank: 0, pause: {distribution: uniform, max: 1 us}, every: 2 us}])");
   EXPECT_EQ(pauses.status, 2);

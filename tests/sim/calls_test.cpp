@@ -68,15 +68,16 @@ TEST(Calls, TheRestGoesAtThePaceOfTheChangedNetwork) {
 }
 
 TEST(Calls, PausesAddUpInARingButNotWhereNobodyWaits) {
-  const std::string pauses = R"(faults: [{rank: 1, pause: 20 ms, start: 10 ms},
-    {rank: 2, pause: 20 ms, start: 45 ms}])";
+  const std::string pauses = R"(faults: [{rank: 1, pause: 60 ms, start: 10 ms},
+    {rank: 2, pause: 60 ms, start: 100 ms}])";
+  // Rank 2 has its own part to send, so it can lead rank 1 by one step of 25 ms.
   EXPECT_NEAR(seconds_by_calls(on_one_switch(4) + pauses + "\n" +
                                collective_line("op: all_reduce, algorithm: ring, size: 1 GB, "
                                                "chunk_size: 1 MB")),
-              0.15 + 0.04, 1e-3);
+              0.15 + 2 * 0.06 - 0.025, 1e-3);
   EXPECT_THAT(seconds_by_calls(on_one_switch(4) + pauses + "\n" +
                                collective_line("op: all_to_all, algorithm: naive, size: 1 GB")),
-              about(0.075 + 0.02));
+              about(0.075 + 0.06));
 }
 
 TEST(Calls, EqualRanksAreSimulatedOnce) {

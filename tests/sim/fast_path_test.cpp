@@ -12,7 +12,7 @@ namespace {
 void expect_same_as_events(const std::string& text) {
   SCOPED_TRACE(text);
   const Scenario scenario = scenario_of(text);
-  RunOptions options{.check = {.mode = CheckMode::off}};
+  RunOptions options{.check = {.mode = CheckMode::off}, .fidelity = Fidelity::messages};
   const RunResult quick = run_scenario(scenario, options);
   options.exact = true;
   const RunResult plain = run_scenario(scenario, options);
