@@ -18,7 +18,7 @@ Plans::Options plan_options(const Scenario& scenario, Plans::Settle settle,
   Fidelity fidelity = options.fidelity;
   const auto key = key_that_needs_messages(scenario);
   if (key && fidelity == Fidelity::calls) {
-    throw InvalidConfig{*key, "only the 'messages' model can time this",
+    throw InvalidConfig{*key, fmt::format("only the 'messages' model can time '{}'", *key),
                         "pass --fidelity messages"};
   }
   if (fidelity == Fidelity::automatic && (key || options.exact)) fidelity = Fidelity::messages;
