@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "api/experiment.hpp"
-#include "configs/document/yaml_writer.hpp"
 #include "sim/runtime/scenario.hpp"
 
 namespace collsim {
@@ -36,33 +35,34 @@ std::string command_again(const std::vector<std::string>& words, const Bindings&
 
 }  // namespace
 
-Outputs::Outputs(const Experiment& scenario, const Paths& more_inputs)
-    : inputs_{scenario.contents().document.files()} {
-  inputs_.insert(inputs_.end(), more_inputs.begin(), more_inputs.end());
+Outputs::Outputs(InputFiles inputs, const Experiment* scenario)
+    : inputs_{std::move(inputs)}, scenario_{scenario} {
+  if (scenario != nullptr) inputs_.add(scenario->contents().document.files());
 }
 
 std::optional<OutputFile> Outputs::open(const Flag& flag, const option::Path& path) {
   const auto field = field_of(flag, path);
   if (!field) return std::nullopt;
+  inputs_.add_output(*field);
   if (const auto file = file_replaced_by(*path)) {
     const auto [writer, is_first] = writers_.emplace(*file, flag.name);
     if (!is_first)
       field->refuse(fmt::format("{} writes the same file", writer->second), "choose another path");
   }
-  return refusing_bad_paths(field->where(), [&] { return OutputFile{*path, inputs_}; });
+  return refusing_bad_paths(field->where(), [&] { return OutputFile{*path}; });
 }
 
-std::optional<ReportFile> Outputs::open_report(const option::Path& path, const Experiment* scenario,
+std::optional<ReportFile> Outputs::open_report(const option::Path& path,
                                                const std::vector<std::string>& words,
                                                const Bindings& flags) {
   auto file = open(report_flag, path);
   if (!file) return std::nullopt;
   ReportFile report{std::move(*file),
                     {command_again(words, flags), {}, std::to_string(Scenario{}.seed)}};
-  if (scenario == nullptr) return report;
-  const YamlTree& root = scenario->contents().document.root();
-  report.provenance.scenario = to_yaml(root);
-  if (const auto seed = descendant(root, "seed")) report.provenance.seed = seed->text;
+  if (scenario_ == nullptr) return report;
+  const Document& document = scenario_->contents().document;
+  report.provenance.scenario = document.yaml_in(folder_of(path));
+  if (const auto seed = descendant(document.root(), "seed")) report.provenance.seed = seed->text;
   return report;
 }
 

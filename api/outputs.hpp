@@ -1,6 +1,7 @@
 #pragma once
 
 #include "api/binding.hpp"
+#include "configs/document/input_files.hpp"
 #include "reports/output_file.hpp"
 #include "reports/pages/page.hpp"
 
@@ -20,6 +21,11 @@ auto refusing_bad_paths(const Location& where, const Open& open) {
   }
 }
 
+/// Where the files that a written scenario names are relative to.
+inline std::filesystem::path folder_of(const option::Path& output) {
+  return output.value_or("").parent_path();
+}
+
 /// Where `--report` goes, and what reproduces it.
 struct ReportFile {
   OutputFile file;
@@ -30,18 +36,19 @@ struct ReportFile {
 /// input, and two that are the same.
 class Outputs {
  public:
-  explicit Outputs(Paths inputs) : inputs_{std::move(inputs)} {}
-  Outputs(const Experiment& scenario, const Paths& more_inputs);
+  /// `inputs` are those of the command, to which the scenario's are added.
+  explicit Outputs(InputFiles inputs, const Experiment* scenario = nullptr);
 
   std::optional<OutputFile> open(const Flag& flag, const option::Path& path);
 
   /// `words` are the command and its operands, and `flags` those of its request.
-  std::optional<ReportFile> open_report(const option::Path& path, const Experiment* scenario,
+  std::optional<ReportFile> open_report(const option::Path& path,
                                         const std::vector<std::string>& words,
                                         const Bindings& flags);
 
  private:
-  Paths inputs_;
+  InputFiles inputs_;
+  const Experiment* scenario_;
   std::map<std::filesystem::path, std::string_view> writers_;
 };
 

@@ -19,6 +19,9 @@ class Reply {
     return monitor_ == nullptr ? Meter{} : Meter{monitor_->done, monitor_->stop};
   }
 
+  /// All that the command reads is opened by these.
+  [[nodiscard]] const InputFiles& inputs() const { return inputs_; }
+
   void fail(const Diagnostic& diagnostic) { add(Finding::Severity::error, diagnostic); }
   void warn(const Diagnostic& diagnostic) { add(Finding::Severity::warning, diagnostic); }
   /// What the result means. The command's text has it too.
@@ -38,6 +41,7 @@ class Reply {
   [[nodiscard]] Json findings_json() const;
 
   Monitor* monitor_;
+  InputFiles inputs_;
   std::vector<Finding> findings_;  // worst first
 };
 

@@ -55,6 +55,10 @@ std::unique_ptr<Communicator> open_communicator(int processes) {
     refuse_call(fmt::format("MPI joined {} of {} processes", communicator->ranks(), processes),
                 "use Open MPI's own mpirun, or srun --mpi=pmix");
   }
+  if (!communicator->allows_threads()) {
+    refuse_call("this MPI lets only one thread call it, and a sweep calls it from several",
+                "use an MPI that gives MPI_THREAD_SERIALIZED, or start one process");
+  }
   return communicator;
 }
 

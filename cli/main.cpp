@@ -21,6 +21,7 @@ void ask_to_stop(int signal) {
 
 int main(int argc, char** argv) {
   if (std::signal(SIGINT, ask_to_stop) == SIG_IGN) std::signal(SIGINT, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);  // a write past `ulimit -f` then fails like any other
   collsim::Console console{&std::cout, &std::cerr, &monitor};
   std::optional<collsim::ProgressLine> progress;
   if (isatty(STDERR_FILENO) != 0) console.progress = &progress.emplace(monitor, std::cerr);

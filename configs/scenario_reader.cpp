@@ -90,9 +90,8 @@ Scenario read_scenario(const Document& document, std::shared_ptr<const Cluster> 
     scenario.faults = read_faults(*faults, scenario, names, context);
   }
   if (const auto campaign = top.find("campaign")) {
-    std::vector<std::filesystem::path> price_files;
     scenario.campaign = std::make_shared<const Campaign>(
-        read_campaign(*campaign, scenario, read_prices(document, price_files), context));
+        read_campaign(*campaign, scenario, read_prices(document), context));
   }
   return scenario;
 }

@@ -65,12 +65,9 @@ std::error_code replace_file(const std::filesystem::path& path, std::string_view
 
 }  // namespace
 
-OutputFile::OutputFile(std::filesystem::path path, const std::vector<std::filesystem::path>& inputs)
+OutputFile::OutputFile(std::filesystem::path path)
     : path_{std::move(path)} {
   std::error_code absent;
-  for (const auto& input : inputs) {
-    if (std::filesystem::equivalent(path_, input, absent)) fail_to_write(path_, "it is an input");
-  }
   if (!path_.has_filename() || std::filesystem::is_directory(path_, absent)) {
     fail_to_write(path_, "it is not the name of a file");
   }

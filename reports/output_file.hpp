@@ -4,7 +4,6 @@
 #include <optional>
 #include <stdexcept>
 #include <string_view>
-#include <vector>
 
 namespace collsim {
 
@@ -17,8 +16,8 @@ struct WriteFailure : std::runtime_error {
 /// refused at once.
 class OutputFile {
  public:
-  /// Throws for a path that cannot be written or that is one of `inputs`.
-  OutputFile(std::filesystem::path path, const std::vector<std::filesystem::path>& inputs);
+  /// Throws for a path that cannot be written.
+  explicit OutputFile(std::filesystem::path path);
 
   void write(std::string_view text) const;
 

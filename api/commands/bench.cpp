@@ -117,8 +117,8 @@ BenchAnswer bench_scenario(const Experiment& experiment, BenchRequest request, R
     options.check.mode = read_bench_check(*field);
   ParseContext context{read_limits(request.effort)};
   const auto page =
-      Outputs{experiment, request.against ? Paths{*request.against} : Paths{}}.open_report(
-          request.report, &experiment, {"bench", "scenario.yaml"}, bind_bench(request));
+      Outputs{reply.inputs(), &experiment}.open_report(
+          request.report, {"bench", "scenario.yaml"}, bind_bench(request));
   auto own = read_bench(experiment.contents().document, context);
   apply_launch_flags(own, request, context.limits, reply);
   reply.take_warnings(context);

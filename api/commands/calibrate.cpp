@@ -6,7 +6,6 @@
 #include "api/commands/logged_benches.hpp"
 #include "api/common_options.hpp"
 #include "configs/document/locating_errors.hpp"
-#include "configs/document/yaml_writer.hpp"
 #include "configs/library_knobs.hpp"
 #include "configs/scenario_reader.hpp"
 #include "reports/calibration_report.hpp"
@@ -62,19 +61,19 @@ CalibrateAnswer fit_to_logs(const Experiment& experiment, CalibrateRequest reque
     if (!request.logs.empty() || request.collective || request.table || request.report)
       step->refuse("--step-time goes with no log and no page",
                    "fit to the logs first, and then that file to the step");
-    return fit_to_step(document, *step, request.effort,
-                       Outputs{experiment, {}}.open(fitted_flag, request.output), std::move(reply));
+    const auto output = Outputs{reply.inputs(), &experiment}.open(fitted_flag, request.output);
+    return fit_to_step(document, *step, request, output, std::move(reply));
   }
   if (request.logs.empty())
     throw BadInput{{}, "no log is given", "give the output of nccl-tests, or --step-time"};
   const auto options = read_engine_options(request.effort, reply);
   ParseContext context{read_limits(request.effort)};
-  Outputs outputs{experiment, request.logs};
+  Outputs outputs{reply.inputs(), &experiment};
   const auto output = outputs.open(fitted_flag, request.output);
   std::vector<std::string> words{"calibrate", "scenario.yaml"};
   words.insert(words.end(), request.logs.begin(), request.logs.end());
   const auto page =
-      outputs.open_report(request.report, &experiment, words, bind_calibrate(request));
+      outputs.open_report(request.report, words, bind_calibrate(request));
   const auto own = read_bench(document, context);
   reply.take_warnings(context);
   const auto replays = replay_logs(request.logs, chosen_tables(request.collective, request.table),
@@ -105,7 +104,7 @@ CalibrateAnswer fit_to_logs(const Experiment& experiment, CalibrateRequest reque
   reply.conclude(calibration_verdict(calibration));
 
   std::string yaml = "# The figures under 'library' were fitted by collsim calibrate.\n" +
-                     to_yaml(library.applied(document, factors).root());
+                     library.applied(document, factors).yaml_in(folder_of(request.output));
   if (output) reply.write(*output, yaml);
   if (page) {
     auto fitted = benches;

@@ -6,7 +6,6 @@
 
 #include "api/common_options.hpp"
 #include "configs/document/locating_errors.hpp"
-#include "configs/document/yaml_writer.hpp"
 #include "configs/scenario_reader.hpp"
 #include "configs/values/numbers.hpp"
 #include "configs/values/quantities.hpp"
@@ -36,17 +35,17 @@ void require_one_layout(const Document& document, const Scenario& scenario,
 
 }  // namespace
 
-CalibrateAnswer fit_to_step(const Document& document, const Field& step_time, const Effort& effort,
+CalibrateAnswer fit_to_step(const Document& document, const Field& step_time, const CalibrateRequest& request,
                             const std::optional<OutputFile>& output, Reply reply) {
   // Logs give seconds as a bare number.
   const auto bare = leading_number(step_time.text());
   const Seconds measured =
       bare && bare->unit.empty() ? Seconds{bare->number} : Seconds{read_time(step_time)};
   if (measured <= Seconds{}) step_time.must_be("above zero", "for example '12.4 s'");
-  RunOptions options = read_engine_options(effort, reply);
+  RunOptions options = read_engine_options(request.effort, reply);
   options.check.mode = CheckMode::off;
   options.meter = options.meter.part(0.25);
-  ParseContext context{read_limits(effort)};
+  ParseContext context{read_limits(request.effort)};
   const Scenario asked = read_scenario(document, context);
   require_one_layout(document, asked, step_time);
   reply.take_warnings(context);
@@ -71,7 +70,7 @@ CalibrateAnswer fit_to_step(const Document& document, const Field& step_time, co
          "not scale as compute does"});
   }
   std::string yaml = "# 'compute_factor' was fitted by collsim calibrate.\n" +
-                     to_yaml(with_factor(document, fit.factor).root());
+                     with_factor(document, fit.factor).yaml_in(folder_of(request.output));
   if (output) reply.write(*output, yaml);
   const std::string text =
       "A fit to one training step\n\n" + summary_line("measured", to_text(measured)) +

@@ -1,6 +1,5 @@
 #include "api/common_options.hpp"
 #include "configs/document/locating_errors.hpp"
-#include "configs/document/yaml_writer.hpp"
 #include "configs/recorded/recorded_job_reader.hpp"
 #include "configs/scenario_reader.hpp"
 #include "configs/timings/diagnosed_scenario.hpp"
@@ -45,8 +44,8 @@ DiagnoseAnswer diagnose_timings(const Experiment& experiment, const DiagnoseRequ
   const Document& document = experiment.contents().document;
   const auto options = read_engine_options(request.effort, reply);
   const double tolerance = read_tolerance(request);
-  ParseContext context{read_limits(request.effort)};
-  const auto output = Outputs{experiment, request.timings}.open(replay_flag, request.output);
+  ParseContext context{read_limits(request.effort), reply.inputs()};
+  const auto output = Outputs{reply.inputs(), &experiment}.open(replay_flag, request.output);
   const auto scenario =
       locating_errors(document, [&] { return tuned(read_scenario(document, context), options); });
   const auto diagnosis = locating_errors(document, [&] {
@@ -62,7 +61,7 @@ DiagnoseAnswer diagnose_timings(const Experiment& experiment, const DiagnoseRequ
   });
   reply.take_warnings(context);
   std::string yaml = "# Written by collsim diagnose, to replay what was observed.\n" +
-                     to_yaml(diagnosed_scenario(document, scenario, diagnosis).root());
+                     diagnosed_scenario(document, scenario, diagnosis).yaml_in(folder_of(request.output));
   if (output) reply.write(*output, yaml);
   const Cluster& cluster = *scenario.cluster;
   DiagnoseAnswer answer{

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "api/common_options.hpp"
-#include "configs/document/text_file.hpp"
+#include "configs/document/input_files.hpp"
 #include "configs/examples.hpp"
 
 namespace collsim {
@@ -34,11 +34,11 @@ Example find_example(const std::string& word) {
 OutputFile open_copy(const std::filesystem::path& path, std::string_view text, const Field& flag) {
   std::error_code absent;
   if (std::filesystem::is_regular_file(path, absent) &&
-      read_text_file(path, flag.where()) != text) {
+      InputFiles{}.text(path, flag.where()) != text) {
     flag.refuse(fmt::format("{} is there already", in_quotes(path.string())),
                 "remove it, or choose another path");
   }
-  return refusing_bad_paths(flag.where(), [&] { return OutputFile{path, {}}; });
+  return refusing_bad_paths(flag.where(), [&] { return OutputFile{path}; });
 }
 
 void write_example(const Example& example, const Field& flag) {

@@ -2,7 +2,7 @@
 
 #include "api/commands/import_summary.hpp"
 #include "api/common_options.hpp"
-#include "configs/document/text_file.hpp"
+#include "configs/document/input_files.hpp"
 #include "configs/importers/clusters/cluster_import.hpp"
 #include "configs/values/quantities.hpp"
 
@@ -26,10 +26,10 @@ constexpr Flag kept_hosts_flag{"--hosts", "NAMES", "The hosts with GPUs: a range
 
 constexpr FileLimit topology_file_limit{std::size_t{256} << 20, "import a part of the fabric"};
 
-ImportOptions read_import_options(const ImportRequest& request) {
+ImportOptions read_import_options(const ImportRequest& request, const InputFiles& files) {
   ImportOptions options{.hosts = field_of(kept_hosts_flag, request.hosts),
                         .limits = read_limits(request.effort).cluster};
-  if (const auto field = field_of(host_node_flag, request.node)) read_import_node(*field, options);
+  if (const auto field = field_of(host_node_flag, request.node)) read_import_node(*field, files, options);
   if (const auto field = field_of(cable_bandwidth_flag, request.bandwidth))
     options.bandwidth = read_bandwidth(*field);
   if (const auto field = field_of(cable_latency_flag, request.latency))
@@ -50,12 +50,12 @@ Bindings bind_import(ImportRequest& request) {
 }
 
 ImportAnswer import_file(const std::filesystem::path& path, const ImportRequest& request) {
-  const auto options = read_import_options(request);
-  const auto output = Outputs{{path}}.open(imported_flag, request.output);
-  const auto imported =
-      import_cluster(read_text_file(path, {}, topology_file_limit), Location::whole(path), options);
-
   Reply reply{nullptr};
+  const auto options = read_import_options(request, reply.inputs());
+  const auto output = Outputs{reply.inputs()}.open(imported_flag, request.output);
+  const auto imported =
+      import_cluster(reply.inputs().text(path, {}, topology_file_limit), Location::whole(path), options);
+
   if (output) reply.write(*output, imported.yaml);
   Json::Object members = import_json(imported);
   if (!output) members.emplace_back("cluster", imported.yaml);

@@ -24,7 +24,7 @@ LogSelection chosen_tables(const option::Text& collective, const option::Count& 
 std::vector<BenchSource> replay_logs(const Paths& logs, const LogSelection& selection,
                                      const BenchSource& own, const InputLimits& limits,
                                      Reply& reply) {
-  ParseContext context{limits};
+  ParseContext context{limits, reply.inputs()};
   std::vector<BenchSource> replays;
   try {
     for (const auto& log : logs) {

@@ -83,12 +83,12 @@ std::string reproduction_of(const JobGraph& graph, const Decomposition& parts,
 
 ReplayAnswer replay_traces(ReplayRequest request, Reply reply) {
   const RunOptions options = read_engine_options(request.effort, reply);
-  Outputs outputs{request.traces};
+  Outputs outputs{reply.inputs()};
   const auto output = outputs.open(reproduction_flag, request.output);
   std::vector<std::string> words{"replay"};
   words.insert(words.end(), request.traces.begin(), request.traces.end());
-  const auto page = outputs.open_report(request.report, nullptr, words, bind_replay(request));
-  ParseContext context;
+  const auto page = outputs.open_report(request.report, words, bind_replay(request));
+  ParseContext context{.files = reply.inputs()};
   RecordedJob job = read_recorded_job(request.traces, context);
   options.meter.advance(0);
   const JobGraph graph{std::move(job)};

@@ -119,13 +119,13 @@ RunAnswer simulate_scenario(const Experiment& experiment, RunRequest request, Re
   const Document& document = experiment.contents().document;
   const auto options = read_run_options(request, reply);
   ParseContext context{read_limits(request.effort)};
-  Outputs outputs{experiment, {}};
+  Outputs outputs{reply.inputs(), &experiment};
   const auto timings = outputs.open(timings_flag, request.timings);
   const auto trace = outputs.open(trace_flag, request.trace);
   const auto links = outputs.open(links_flag, request.links);
   const auto ops = outputs.open(ops_flag, request.ops);
   const auto report =
-      outputs.open_report(request.report, &experiment, {"run", "scenario.yaml"}, bind_run(request));
+      outputs.open_report(request.report, {"run", "scenario.yaml"}, bind_run(request));
   const auto scenario =
       locating_errors(document, [&] { return tuned(read_scenario(document, context), options); });
   check_flags_suit(request, scenario.workload);

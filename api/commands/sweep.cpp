@@ -77,12 +77,6 @@ void report_check(const CheckedGrid& grid, const std::optional<Goal>& goal,
   }
 }
 
-Paths files_read(const Grid& grid, const CheckedGrid& checked) {
-  std::set<std::filesystem::path> files{grid.files().begin(), grid.files().end()};
-  for (const auto& point : checked.points) files.insert(point.files.begin(), point.files.end());
-  return {files.begin(), files.end()};
-}
-
 /// The page's scenario has its keys set already, but only `--set` holds a swept one at a value.
 std::vector<std::string> sweep_words(bool plans, const std::vector<Override>& changes) {
   std::vector<std::string> words{plans ? "plan" : "sweep", "scenario.yaml"};
@@ -178,13 +172,13 @@ struct SweepFiles {
   std::optional<ResultStore> store;
 };
 
-SweepFiles open_files(const Experiment& experiment, const Paths& inputs, SweepRequest& request,
+SweepFiles open_files(const Experiment& experiment, const Reply& reply, SweepRequest& request,
                       bool plans) {
-  Outputs outputs{experiment, inputs};
+  Outputs outputs{reply.inputs(), &experiment};
   const bool stores = outputs.open(results_flag, request.output).has_value();
   SweepFiles files{
       outputs.open(csv_flag, request.csv), outputs.open(chart_flag, request.chart),
-      outputs.open_report(request.report, &experiment,
+      outputs.open_report(request.report,
                           sweep_words(plans, experiment.contents().changes), bind_sweep(request))};
   if (stores) {
     files.store = refusing_bad_paths(field_of(results_flag, request.output)->where(), [&] {
@@ -215,7 +209,7 @@ SweepAnswer lead_sweep(const Experiment& experiment, SweepRequest request, bool 
   SweepReport report = run_in_rounds(grid, goal, [&](std::span<const std::int64_t> numbers) {
     auto checked = check_grid(grid, numbers, document, least_trials, runner);
     report_check(checked, goal, document, std::ssize(numbers) == grid.size(), reply);
-    if (!files) files = open_files(experiment, files_read(grid, checked), request, plans);
+    if (!files) files = open_files(experiment, reply, request, plans);
     Backlog backlog{checked, files->store ? &*files->store : nullptr};
     reused += backlog.reused();
     asked += std::ssize(numbers);

@@ -21,11 +21,10 @@ TopologyAnswer describe_cluster(const Experiment& experiment, TopologyRequest re
                                 Reply reply) {
   const Document& document = experiment.contents().document;
   ParseContext context{read_limits(request.effort)};
-  Paths price_files;
-  const auto prices = read_prices(document, price_files);
-  Outputs outputs{experiment, price_files};
+  const auto prices = read_prices(document);
+  Outputs outputs{reply.inputs(), &experiment};
   const auto drawing = outputs.open(dot_flag, request.dot);
-  const auto report = outputs.open_report(request.report, &experiment,
+  const auto report = outputs.open_report(request.report,
                                           {"topology", "scenario.yaml"}, bind_topology(request));
   const auto cluster = read_cluster(document, context);
   reply.take_warnings(context);

@@ -106,7 +106,7 @@ Bindings bind_visualize(OutputRequest& request) { return {{tour_flag, &request.o
 
 Answer write_tour(const std::filesystem::path& path, Reply reply) {
   const ReportFile report{
-      *Outputs{Paths{}}.open(tour_flag, path),
+      *Outputs{reply.inputs()}.open(tour_flag, path),
       {.command = "collsim visualize -o tour.html", .seed = std::to_string(Scenario{}.seed)}};
   reply.write(report,
               {.script = "player/tour.js",

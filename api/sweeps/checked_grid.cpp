@@ -67,17 +67,15 @@ class PointChecker {
       : least_trials_{least_trials},
         runner_{runner},
         prices_as_written_{descendant(base.root(), "prices")},
-        prices_{read_prices(base, price_files_)} {}
+        prices_{read_prices(base)} {}
 
   void check(CheckedPoint& point, Design& design) const {
     ParseContext context{runner_.limits};
     Document& document = *point.document;
-    point.files = document.files();
-    point.files.insert(point.files.end(), price_files_.begin(), price_files_.end());
     try {
       const auto cluster = runner_.cache.cluster_of(document, context);
       const bool swept = descendant(document.root(), "prices") != prices_as_written_;
-      design.bill = bill_of(*cluster, swept ? read_prices(document, point.files) : prices_,
+      design.bill = bill_of(*cluster, swept ? read_prices(document) : prices_,
                             spares_in(document, *cluster));
       const auto scenario = read_scenario(document, cluster, context);
       point.trains = has_training(scenario);
@@ -98,7 +96,6 @@ class PointChecker {
   std::optional<std::int64_t> least_trials_;
   PointRunner& runner_;
   YamlTree prices_as_written_;
-  std::vector<std::filesystem::path> price_files_;
   Prices prices_;
 };
 

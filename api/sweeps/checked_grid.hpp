@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,7 +15,6 @@ struct CheckedPoint {
   std::string key;                   // of all that decides its result
   std::optional<Diagnostic> problem;
   std::vector<Diagnostic> warnings;
-  std::vector<std::filesystem::path> files;  // read for it
   bool trains = false;
 };
 

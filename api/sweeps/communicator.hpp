@@ -5,7 +5,7 @@
 
 namespace collsim {
 
-/// Carries text between the processes that a launcher started. Any thread may use it.
+/// Carries text between the processes that a launcher started.
 class Communicator {
  public:
   /// A thread of a process.
@@ -26,6 +26,7 @@ class Communicator {
 
   [[nodiscard]] virtual int rank() const = 0;
   [[nodiscard]] virtual int ranks() const = 0;
+  [[nodiscard]] virtual bool allows_threads() const = 0;
   virtual void send(Address to, std::string_view text) = 0;
   /// Waits for one, without keeping a core busy.
   virtual Message receive(Address from) = 0;

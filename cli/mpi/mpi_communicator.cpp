@@ -14,8 +14,7 @@ namespace {
 class MpiCommunicator : public Communicator {
  public:
   MpiCommunicator() {
-    int provided = 0;
-    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &thread_level_);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks_);
   }
@@ -23,6 +22,7 @@ class MpiCommunicator : public Communicator {
 
   [[nodiscard]] int rank() const override { return rank_; }
   [[nodiscard]] int ranks() const override { return ranks_; }
+  [[nodiscard]] bool allows_threads() const override { return thread_level_ >= MPI_THREAD_SERIALIZED; }
 
   void send(Address to, std::string_view text) override {
     MPI_Request request{};
@@ -69,6 +69,7 @@ class MpiCommunicator : public Communicator {
   }
 
   std::mutex guard_;
+  int thread_level_ = MPI_THREAD_SINGLE;
   int rank_ = 0;
   int ranks_ = 1;
 };

@@ -4,14 +4,15 @@
 
 #include <algorithm>
 #include <charconv>
+#include <functional>
 #include <optional>
 #include <span>
 #include <utility>
 
 #include "configs/document/spelling.hpp"
-#include "configs/document/text_file.hpp"
 #include "configs/document/workload_files.hpp"
 #include "configs/document/yaml_parser.hpp"
+#include "configs/document/yaml_writer.hpp"
 #include "configs/tables/sample_files.hpp"
 
 namespace collsim {
@@ -81,6 +82,34 @@ YamlTree changed(const YamlTree& tree, std::string_view key, KeyPath path, const
   return as_tree(std::move(node));
 }
 
+using Rename = std::function<std::filesystem::path(const std::filesystem::path&)>;
+
+/// A value is a file's name if there is such a file, and either its key takes one or it has a dot.
+YamlTree with_files_renamed(const YamlTree& tree, std::string_view key, const Rename& rename) {
+  if (tree->kind == YamlNode::Kind::scalar) {
+    static const Words take_files{"cluster", "prices", "file", "samples", "chakra"};
+    const auto file = named_file({{}, tree, tree->where});
+    const bool may_be_file = file.has_extension() ||
+                             std::ranges::count(take_files, plain_key(split_at(key, '.').back())) > 0;
+    return may_be_file && is_file_or_trace(file) ? scalar_tree(rename(file), tree->where) : tree;
+  }
+  YamlNode node = *tree;
+  for (YamlTree& item : node.items) item = with_files_renamed(item, key, rename);
+  for (YamlEntry& entry : node.entries)
+    entry.value = with_files_renamed(entry.value, entry.key, rename);
+  return as_tree(std::move(node));
+}
+
+/// Renames the files that are read only when they are needed: prices, and a sweep's values.
+YamlTree with_later_files(const YamlTree& root, const Rename& rename) {
+  YamlNode node = *root;
+  for (YamlEntry& entry : node.entries) {
+    if (const auto key = plain_key(entry.key); key == "prices" || key == "sweep")
+      entry.value = with_files_renamed(entry.value, key, rename);
+  }
+  return as_tree(std::move(node));
+}
+
 }  // namespace
 
 Override Override::parse(std::string_view assignment) {
@@ -95,14 +124,16 @@ Override Override::parse(std::string_view assignment) {
 }
 
 Document Document::load(const std::filesystem::path& file) {
-  return parse(read_text_file(file, {}), file);
+  const InputFiles files;
+  Document document = parse(files.text(file), file);
+  document.files_.add(files);
+  return document;
 }
 
 Document Document::parse(std::string_view text, const std::filesystem::path& file) {
   Document document;
   document.root_ = document.read_in(text, file);
-  document.root_ = with_workload_files_read_in(document.root_, document.files_);
-  document.include_cluster(file.parent_path());
+  document.include_files(file.parent_path());
   return document;
 }
 
@@ -116,9 +147,15 @@ Document Document::with(const Override& change) const {
   Document document = *this;
   document.root_ =
       with_samples_read_in(changed(root_, {}, path, change.value), {}, document.files_);
-  document.root_ = with_workload_files_read_in(document.root_, document.files_);
-  document.include_cluster({});
+  document.include_files({});
   return document;
+}
+
+std::string Document::yaml_in(const std::filesystem::path& folder) const {
+  return to_yaml(with_later_files(root_, [&](const std::filesystem::path& file) {
+    const auto from = std::filesystem::current_path();
+    return file.is_absolute() ? file : std::filesystem::relative(from / file, from / folder);
+  }));
 }
 
 Location Document::locate(std::string_view key) const {
@@ -142,8 +179,16 @@ BadInput Document::located(const InvalidConfig& invalid) const {
   return {locate(invalid.key), invalid.what(), invalid.hint};
 }
 
-YamlTree Document::read_in(std::string_view text, const std::filesystem::path& file) {
-  files_.push_back(file);
+void Document::include_files(const std::filesystem::path& directory) {
+  root_ = with_workload_files_read_in(root_, files_);
+  include_cluster(directory);
+  with_later_files(root_, [&](const std::filesystem::path& file) {
+    files_.add(file);
+    return file;
+  });
+}
+
+YamlTree Document::read_in(std::string_view text, const std::filesystem::path& file) const {
   auto tree = parse_yaml(text, {Location::whole(file.string()).origin, 1, 1});
   if (tree->kind != YamlNode::Kind::mapping) {
     throw BadInput{tree->where,
@@ -161,7 +206,7 @@ void Document::include_cluster(std::filesystem::path directory) {
        entry = root_->find("cluster")) {
     const auto& where = entry->value->where;
     const auto file = directory / entry->value->text;
-    const auto included = read_in(read_text_file(file, where), file);
+    const auto included = read_in(files_.text(file, where), file);
     const auto is_file = [&](const auto& other) {
       return std::filesystem::equivalent(other, file);
     };

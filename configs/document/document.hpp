@@ -3,9 +3,8 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
-#include <vector>
 
-#include "configs/document/yaml_node.hpp"
+#include "configs/document/input_files.hpp"
 #include "topologies/invalid_config.hpp"
 
 namespace collsim {
@@ -19,7 +18,7 @@ struct Override {
   static Override parse(std::string_view assignment);
 };
 
-/// A scenario as written, with every file that it names read in. Copies are cheap.
+/// A scenario as written, with the files of its cluster and its workload read in. Copies are cheap.
 class Document {
  public:
   static Document load(const std::filesystem::path& file);
@@ -30,8 +29,10 @@ class Document {
   [[nodiscard]] Document with(const Override& change) const;
 
   [[nodiscard]] const YamlTree& root() const { return root_; }
-  /// Every file read, which no output may replace.
-  [[nodiscard]] const std::vector<std::filesystem::path>& files() const { return files_; }
+  /// Shared with every document that `with` made of it.
+  [[nodiscard]] const InputFiles& files() const { return files_; }
+  /// As YAML for a file in `folder`, from where the files that it still names are found.
+  [[nodiscard]] std::string yaml_in(const std::filesystem::path& folder) const;
 
   /// Where `key` is written, or else its nearest parent that is.
   [[nodiscard]] Location locate(std::string_view key) const;
@@ -40,11 +41,12 @@ class Document {
  private:
   Document() = default;
 
-  YamlTree read_in(std::string_view text, const std::filesystem::path& file);
+  void include_files(const std::filesystem::path& directory);
+  [[nodiscard]] YamlTree read_in(std::string_view text, const std::filesystem::path& file) const;
   void include_cluster(std::filesystem::path directory);
 
   YamlTree root_;
-  std::vector<std::filesystem::path> files_;
+  InputFiles files_;
 };
 
 }  // namespace collsim

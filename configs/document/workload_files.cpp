@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 #include <yaml-cpp/binary.h>
 
+#include <algorithm>
 #include <charconv>
 #include <map>
 
-#include "configs/document/named_file.hpp"
-#include "configs/document/text_file.hpp"
+#include "configs/document/input_files.hpp"
 #include "configs/importers/hugging_face.hpp"
 
 namespace collsim {
@@ -71,7 +71,7 @@ bool is_algorithm_file(const YamlNode& value) {
 
 class WorkloadIncluder {
  public:
-  explicit WorkloadIncluder(std::vector<std::filesystem::path>& files) : files_{files} {}
+  explicit WorkloadIncluder(const InputFiles& files) : files_{files} {}
 
   YamlTree read_in(const YamlTree& tree) {
     if (tree->items.empty() && tree->entries.empty()) return tree;
@@ -103,19 +103,19 @@ class WorkloadIncluder {
 
   YamlTree algorithm(const Field& field) {
     const std::filesystem::path file = named_file(field);
-    return embedded(file, read_text_file(file, field.where(), algorithm_limit), field);
+    return embedded(file, files_.text(file, field.where(), algorithm_limit), field);
   }
 
   YamlTree model(const Field& field) {
-    const std::filesystem::path& file = files_.emplace_back(named_file(field));
-    return model_from_hugging_face(read_text_file(file, field.where()), file, field.where());
+    const std::filesystem::path file = named_file(field);
+    return model_from_hugging_face(files_.text(file, field.where()), file, field.where());
   }
 
   YamlTree trace(const Field& field) {
     YamlNode list{.kind = YamlNode::Kind::list, .where = field.where()};
     for (const auto& file : trace_files(field)) {
       list.items.push_back(
-          embedded(file, read_binary_file(file, field.where(), chakra_limit), field));
+          embedded(file, files_.bytes(file, field.where(), chakra_limit), field));
     }
     return as_tree(std::move(list));
   }
@@ -128,7 +128,6 @@ class WorkloadIncluder {
                                largest_workload_files >> 20),
                    "trace fewer steps, or replay one rank's file on all ranks");
     }
-    files_.push_back(file);
     const Location& where = field.where();
     std::string text =
         YAML::EncodeBase64(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
@@ -138,14 +137,14 @@ class WorkloadIncluder {
                                 {"base64", where, scalar_tree(std::move(text), where)}}});
   }
 
-  std::vector<std::filesystem::path>& files_;
+  const InputFiles& files_;
   std::size_t total_ = 0;
 };
 
 }  // namespace
 
 YamlTree with_workload_files_read_in(const YamlTree& root,
-                                     std::vector<std::filesystem::path>& files) {
+                                     const InputFiles& files) {
   return WorkloadIncluder{files}.read_in(root);
 }
 
@@ -155,6 +154,13 @@ EmbeddedFile read_embedded_file(const Field& field) {
   const auto bytes = YAML::DecodeBase64(section.tree()->find("base64")->value->text);
   return {Location::whole(std::string{section.need("file", "ring.xml").text()}),
           {bytes.begin(), bytes.end()}};
+}
+
+bool is_file_or_trace(const std::filesystem::path& path) {
+  return std::ranges::any_of(std::array{"", ".0.et", ".0.et.gz"}, [&](const char* ending) {
+    std::error_code absent;
+    return std::filesystem::is_regular_file(path.string() + ending, absent);
+  });
 }
 
 std::optional<std::uint32_t> rank_in_trace_name(std::string_view name) {

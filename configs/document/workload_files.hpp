@@ -1,18 +1,16 @@
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <string>
-#include <vector>
 
-#include "configs/values/field.hpp"
+#include "configs/document/input_files.hpp"
 
 namespace collsim {
 
 /// `root`, with the algorithms and traces that its workload names read in, so that it stands alone:
-/// each name becomes `{file, base64}`, or a list of those. The files are added to `files`.
+/// each name becomes `{file, base64}`, or a list of those.
 YamlTree with_workload_files_read_in(const YamlTree& root,
-                                     std::vector<std::filesystem::path>& files);
+                                     const InputFiles& files);
 
 struct EmbeddedFile {
   Location where;
@@ -20,6 +18,9 @@ struct EmbeddedFile {
 };
 
 EmbeddedFile read_embedded_file(const Field& field);
+
+/// Whether a file has this name, or a trace has it before its .0.et.
+bool is_file_or_trace(const std::filesystem::path& path);
 
 /// The RANK of a file called PREFIX.RANK.et, with or without .gz.
 std::optional<std::uint32_t> rank_in_trace_name(std::string_view name);

@@ -8,7 +8,7 @@
 #include <set>
 #include <tuple>
 
-#include "configs/document/text_file.hpp"
+#include "configs/document/input_files.hpp"
 #include "configs/logs/log_tables.hpp"
 
 namespace collsim {
@@ -166,7 +166,7 @@ LoggedRun understood(const LogTable& table, Operation op, ParseContext& context)
 std::vector<LoggedRun> read_nccl_log(const std::filesystem::path& file,
                                      const LogSelection& selection, ParseContext& context) {
   const auto whole = Location::whole(file.string());
-  auto tables = find_tables(read_text_file(file, {}, log_limit), whole, context);
+  auto tables = find_tables(context.files.text(file, {}, log_limit), whole, context);
   if (tables.empty()) {
     throw BadInput{whole, "no rows of nccl-tests are found here",
                    "give its output, or a CSV with the columns 'size' (bytes) and 'time' (us)"};

@@ -5,8 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "configs/document/diagnostic.hpp"
-#include "configs/values/field.hpp"
+#include "configs/document/input_files.hpp"
 #include "topologies/blueprint.hpp"
 
 namespace collsim {
@@ -20,6 +19,7 @@ struct InputLimits {
 /// What the readers of one scenario share.
 struct ParseContext {
   InputLimits limits;
+  InputFiles files;
   std::vector<Diagnostic> warnings;
 
   void warn(const Location& where, std::string problem, std::string hint) {

@@ -1,6 +1,6 @@
 #include "configs/recorded/recorded_job_reader.hpp"
 
-#include "configs/document/text_file.hpp"
+#include "configs/document/input_files.hpp"
 #include "configs/recorded/ops_table.hpp"
 #include "configs/recorded/profiled_job.hpp"
 
@@ -18,7 +18,7 @@ RecordedJob read_recorded_job(std::span<const std::filesystem::path> files, Pars
   ProfiledJob traces;
   std::optional<bool> are_traces;
   for (const std::filesystem::path& path : files) {
-    const std::string text = read_text_file(path, {}, recorded_limit);
+    const std::string text = context.files.text(path, {}, recorded_limit);
     const Location file = Location::whole(path.string());
     const bool is_trace = trimmed(text).starts_with('{');
     if (are_traces.value_or(is_trace) != is_trace)

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "configs/document/named_file.hpp"
+#include "configs/document/input_files.hpp"
 #include "configs/document/yaml_writer.hpp"
 #include "configs/keys/keys.hpp"
 #include "configs/sweeps/ranges.hpp"
@@ -141,7 +141,6 @@ class Grid::Reader {
     }
     const auto included =
         grid_.base_.with({"cluster", scalar_tree(named_file(value), value.where())});
-    grid_.files_.insert(grid_.files_.end(), included.files().begin(), included.files().end());
     return {{value.name(), included.root()->find("cluster")->value}, shown};
   }
 

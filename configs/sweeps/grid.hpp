@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -33,16 +32,12 @@ class Grid {
   /// Runs of points that differ only in a range that asks to be bisected. Empty without one.
   [[nodiscard]] std::vector<std::vector<std::int64_t>> bisected_runs() const;
 
-  /// The cluster files that the sweep names.
-  [[nodiscard]] const std::vector<std::filesystem::path>& files() const { return files_; }
-
  private:
   using Column = std::vector<Setting>;  // one key's values
   using Axis = std::vector<Column>;     // keys that move together
 
   Document base_;
   std::vector<Axis> axes_;
-  std::vector<std::filesystem::path> files_;
 
   class Reader;
 };

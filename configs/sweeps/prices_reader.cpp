@@ -1,7 +1,6 @@
 #include "configs/sweeps/prices_reader.hpp"
 
-#include "configs/document/named_file.hpp"
-#include "configs/document/text_file.hpp"
+#include "configs/document/input_files.hpp"
 #include "configs/document/yaml_parser.hpp"
 #include "configs/keys/keys.hpp"
 #include "configs/readers/presets.hpp"
@@ -69,16 +68,17 @@ void amend_prices(const Section& list, bool shipped, Prices& prices) {
 }
 
 /// Its keys stand at the top, or under a `prices:` of its own.
-Section price_file(const std::filesystem::path& file, const Location& named_at) {
+Section price_file(const Field& name, const InputFiles& files) {
+  const auto file = named_file(name);
   const Location start{Location::whole(file.string()).origin, 1, 1};
-  auto tree = parse_yaml(read_text_file(file, named_at), start);
+  auto tree = parse_yaml(files.text(file, name.where()), start);
   if (const auto* inner = tree->find("prices")) tree = YamlTree{inner->value};
   return {{"the price file", tree, start}, keys_of_a_price_file()};
 }
 
 }  // namespace
 
-Prices read_prices(const Document& document, std::vector<std::filesystem::path>& files) {
+Prices read_prices(const Document& document) {
   Prices prices;
   amend_prices({{"prices", prices_preset(), {}}, keys_of_a_price_file()}, true, prices);
   const auto* entry = document.root()->find("prices");
@@ -86,7 +86,7 @@ Prices read_prices(const Document& document, std::vector<std::filesystem::path>&
 
   const Section own{{"prices", entry->value, entry->value_location()}, keys::price_list};
   if (const auto file = own.find("file")) {
-    amend_prices(price_file(files.emplace_back(named_file(*file)), file->where()), false, prices);
+    amend_prices(price_file(*file, document.files()), false, prices);
   }
   amend_prices(own, false, prices);
   return prices;

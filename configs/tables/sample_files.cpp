@@ -7,7 +7,6 @@
 #include <map>
 #include <utility>
 
-#include "configs/document/text_file.hpp"
 #include "configs/tables/table.hpp"
 #include "configs/values/quantities.hpp"
 
@@ -70,10 +69,10 @@ bool is_summary_row(const Table::Row& row) {
   });
 }
 
-YamlTree samples_in(const std::filesystem::path& file, const YamlNode& mapping) {
+YamlTree samples_in(const std::filesystem::path& file, const YamlNode& mapping, const InputFiles& files) {
   const auto& named_at = mapping.find("samples")->value->where;
   const auto whole = Location::whole(file.string());
-  const auto [table, column] = sample_column(read_text_file(file, named_at, samples_limit), whole,
+  const auto [table, column] = sample_column(files.text(file, named_at, samples_limit), whole,
                                              text_under(mapping, "column"));
   const auto titled = ColumnTitle::of(table.header().cells[column]).time_unit;
   const auto unit = mapping.find("unit") != nullptr ? text_under(mapping, "unit") : titled;
@@ -103,7 +102,7 @@ YamlTree samples_in(const std::filesystem::path& file, const YamlNode& mapping) 
 
 class SampleIncluder {
  public:
-  SampleIncluder(const std::filesystem::path& directory, std::vector<std::filesystem::path>& files)
+  SampleIncluder(const std::filesystem::path& directory, const InputFiles& files)
       : directory_{directory}, files_{files} {}
 
   /// Null where nothing changes.
@@ -119,8 +118,7 @@ class SampleIncluder {
       if (auto value = changed(*node.entries[at].value)) own().entries[at].value = std::move(value);
     }
     if (const auto* entry = node.find("samples"); entry != nullptr && names_file(*entry->value)) {
-      files_.push_back(directory_ / entry->value->text);
-      own().put({entry->key, entry->where, samples_in(files_.back(), node)});
+      own().put({entry->key, entry->where, samples_in(directory_ / entry->value->text, node, files_)});
       std::erase_if(own().entries, [](const YamlEntry& other) {
         return plain_key(other.key) == "unit" || plain_key(other.key) == "column";
       });
@@ -130,14 +128,14 @@ class SampleIncluder {
 
  private:
   const std::filesystem::path& directory_;
-  std::vector<std::filesystem::path>& files_;
+  const InputFiles& files_;
   std::map<const YamlNode*, YamlTree> done_;  // an alias reads its file once
 };
 
 }  // namespace
 
 YamlTree with_samples_read_in(const YamlTree& tree, const std::filesystem::path& directory,
-                              std::vector<std::filesystem::path>& files) {
+                              const InputFiles& files) {
   const auto changed = SampleIncluder{directory, files}.changed(*tree);
   return changed ? changed : tree;
 }

@@ -1,15 +1,12 @@
 #pragma once
 
-#include <filesystem>
-#include <vector>
-
-#include "configs/document/yaml_node.hpp"
+#include "configs/document/input_files.hpp"
 
 namespace collsim {
 
 /// `tree`, with each `{samples: file.csv}` turned into the list of times in that file, so that it
-/// stands alone. Files are relative to `directory`, and are added to `files`.
+/// stands alone. Files are relative to `directory`.
 YamlTree with_samples_read_in(const YamlTree& tree, const std::filesystem::path& directory,
-                              std::vector<std::filesystem::path>& files);
+                              const InputFiles& files);
 
 }  // namespace collsim

@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "configs/document/text_file.hpp"
+#include "configs/document/input_files.hpp"
 #include "configs/timings/timing_rows.hpp"
 
 namespace collsim {
@@ -16,7 +16,7 @@ constexpr FileLimit timings_limit{std::size_t{512} << 20, "record fewer steps"};
 
 std::vector<TimingRow> rows_of_file(const std::string& path, const Collective& collective,
                                     ParseContext& context) {
-  const auto text = read_text_file(path, {}, timings_limit);
+  const auto text = context.files.text(path, {}, timings_limit);
   const auto file = Location::whole(path);
   const auto first = text.find_first_not_of(" \t\n");
   const bool is_json = first != std::string::npos && text[first] == '{';

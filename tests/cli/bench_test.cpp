@@ -1,6 +1,6 @@
 #include <nlohmann/json.hpp>
 
-#include "configs/document/text_file.hpp"
+#include "configs/document/input_files.hpp"
 #include "tests/cli/support.hpp"
 #include "tests/configs/log_support.hpp"
 

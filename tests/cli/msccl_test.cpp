@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
-#include "configs/document/text_file.hpp"
+#include "configs/document/input_files.hpp"
 #include "configs/importers/msccl/msccl_xml.hpp"
 #include "configs/sweeps/grid.hpp"
 #include "tests/cli/sweep_support.hpp"
@@ -60,7 +60,7 @@ std::string swapping_xml(const std::vector<XmlStep>& steps, int chunks = 1) {
   return msccl_xml("allreduce", chunks, true, {{{1, 1, steps}}, {{0, 0, steps}}});
 }
 
-std::string example_ring() { return read_text_file("configs/examples/own-algorithm.xml", {}); }
+std::string example_ring() { return InputFiles{}.text("configs/examples/own-algorithm.xml", {}); }
 
 std::string altered(std::string text, const std::string& from, const std::string& to) {
   return text.replace(text.find(from), from.size(), to);

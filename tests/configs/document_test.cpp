@@ -1,4 +1,4 @@
-#include "configs/document/text_file.hpp"
+#include "configs/document/input_files.hpp"
 #include "tests/configs/support.hpp"
 
 namespace collsim {
@@ -119,7 +119,8 @@ TEST(Document, IncludesAreRelativeToTheFileThatNamesThem) {
   folder.write("sub/base.yaml", "\ncluster: {nodes: 4}\n");
   const auto document = Document::load(folder.write("s.yaml", "cluster: sub/pod.yaml\n"));
   EXPECT_EQ(flattened(*document.root()), "cluster(nodes(4))");
-  EXPECT_EQ(document.files().size(), 3);
+  for (const char* input : {"s.yaml", "sub/pod.yaml", "sub/base.yaml"})
+    EXPECT_THROW(document.files().add_output({"-o", scalar_tree(folder.path(input), {}), {}}), BadInput);
   EXPECT_EQ(to_text(document.locate("cluster.nodes")), folder.path("sub/base.yaml:2:18"));
   EXPECT_EQ(flattened(*document.with(Override::parse("cluster.nodes=8")).root()),
             "cluster(nodes(8))");
@@ -175,7 +176,7 @@ TEST(Document, AQuotedValueMayGoOverSeveralLines) {
 TEST(Document, NulsNeverJoinOrShortenAValue) {
   using namespace std::string_literals;
   const ScratchFolder folder;
-  EXPECT_EQ(read_text_file(folder.write("a", "\0ab\0\n\0\0c: 1\0\0 MB\n"s), {}),
+  EXPECT_EQ(InputFiles{}.text(folder.write("a", "\0ab\0\n\0\0c: 1\0\0 MB\n"s), {}),
             "ab\nc: 1\uFFFD MB\n");
 }
 

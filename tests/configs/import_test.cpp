@@ -20,7 +20,7 @@ using FoundCounts = std::vector<std::pair<std::string, std::int64_t>>;
 
 ImportedCluster imported(const std::string& text, const std::string& node = {},
                          ImportOptions options = {}) {
-  if (!node.empty()) read_import_node({"--node", scalar_tree(node, {}), {}}, options);
+  if (!node.empty()) read_import_node({"--node", scalar_tree(node, {}), {}}, {}, options);
   return import_cluster(text, Location::whole("f"), options);
 }
 

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "configs/document/text_file.hpp"
+#include "configs/document/input_files.hpp"
 #include "tests/fuzz/targets.hpp"
 
 namespace collsim {
@@ -14,7 +14,7 @@ TEST(FuzzInputs, AreAcceptedOrRefusedAsTheirNamesSay) {
     const auto folder = std::filesystem::path{"tests/fuzz/inputs"} / target.name;
     for (const auto& file : std::filesystem::directory_iterator{folder}) {
       const bool is_bad = file.path().filename().string().starts_with("bad-");
-      EXPECT_EQ(target.accepts(read_binary_file(file, {}, scenario_limit)), !is_bad) << file.path();
+      EXPECT_EQ(target.accepts(InputFiles{}.bytes(file, {}, scenario_limit)), !is_bad) << file.path();
     }
   }
 }

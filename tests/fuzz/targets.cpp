@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "configs/document/text_file.hpp"
+#include "configs/document/input_files.hpp"
 #include "configs/document/yaml_parser.hpp"
 #include "configs/document/yaml_writer.hpp"
 #include "configs/importers/chakra/replay.hpp"
@@ -26,7 +26,7 @@ ParseContext small_reading() { return {{.cluster = {.gpus = 256, .cables = 4096}
 
 /// What is written must read back as the same.
 void fuzz_yaml(const std::string& file) {
-  const auto written = to_yaml(parse_yaml(read_text_file(file, {}), Location::whole(file)));
+  const auto written = to_yaml(parse_yaml(InputFiles{}.text(file, {}), Location::whole(file)));
   std::string again;
   const auto complaint = complaint_of([&] { again = to_yaml(parse_yaml(written, {})); });
   if (again != written) throw std::logic_error{complaint + " after writing:\n" + written};
@@ -40,8 +40,7 @@ void fuzz_scenario(const std::string& file) {
 void fuzz_study(const std::string& file) {
   const auto document = Document::load(file);
   const Grid grid{document, {}, 1000};
-  std::vector<std::filesystem::path> files;
-  read_prices(grid.document(grid.size() - 1), files);
+  read_prices(grid.document(grid.size() - 1));
   read_goal(document);
 }
 
@@ -70,7 +69,7 @@ void fuzz_recorded_job(const std::string& file) {
 
 void fuzz_model_config(const std::string& file) {
   const ScratchFolder folder;
-  const std::string config = folder.write("config.json", read_text_file(file, {}));
+  const std::string config = folder.write("config.json", InputFiles{}.text(file, {}));
   auto context = small_reading();
   read_scenario(
       document_of(eight_gpus + "training: {gpu: h100, sequence_length: 8, global_batch: 8}",
@@ -80,20 +79,20 @@ void fuzz_model_config(const std::string& file) {
 
 /// With plain GPUs, and with a machine that has NVLink and several NICs.
 void fuzz_cluster_import(const std::string& file) {
-  const auto text = read_text_file(file, {});
+  const auto text = InputFiles{}.text(file, {});
   ImportOptions options{.bandwidth = Bandwidth{1e9}, .limits = small_reading().limits.cluster};
   import_cluster(text, Location::whole(file), options);
-  read_import_node({"--node", scalar_tree("{gpu: h100, gpus: 2}", {}), {}}, options);
+  read_import_node({"--node", scalar_tree("{gpu: h100, gpus: 2}", {}), {}}, {}, options);
   complaint_of([&] { import_cluster(text, Location::whole(file), options); });
 }
 
 void fuzz_msccl(const std::string& file) {
-  parse_msccl(read_text_file(file, {}), Location::whole(file));
+  parse_msccl(InputFiles{}.text(file, {}), Location::whole(file));
 }
 
 void fuzz_chakra(const std::string& file) {
   const auto trace =
-      parse_chakra(read_binary_file(file, {}, scenario_limit), Location::whole(file));
+      parse_chakra(InputFiles{}.bytes(file, {}, scenario_limit), Location::whole(file));
   replay_on_ranks(std::array{trace}, 2);
 }
 

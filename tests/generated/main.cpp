@@ -2,7 +2,7 @@
 #include <fstream>
 #include <iostream>
 
-#include "configs/document/text_file.hpp"
+#include "configs/document/input_files.hpp"
 #include "tests/generated/generators.hpp"
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): it fails the test
@@ -10,7 +10,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): it fail
   const std::filesystem::path root = argv[1];
   int stale = 0;
   const auto update = [&](const std::filesystem::path& file, const std::string& text) {
-    if (read_text_file(file, {}) == text) return;
+    if (InputFiles{}.text(file, {}) == text) return;
     if (argc > 2) {
       std::ofstream{file} << text;
     } else {
@@ -21,7 +21,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): it fail
   update(root / "configs/scenario.schema.json", scenario_schema());
   update(root / "python/collsim/__init__.pyi", python_stubs());
   for (const std::filesystem::path& page : std::filesystem::directory_iterator{root / "docs"}) {
-    if (page.extension() == ".md") update(page, with_key_tables(read_text_file(page, {})));
+    if (page.extension() == ".md") update(page, with_key_tables(InputFiles{}.text(page, {})));
   }
   return stale > 0 ? 1 : 0;
 }

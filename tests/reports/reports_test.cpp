@@ -86,7 +86,7 @@ TEST(RunReports, ShowAFailedCheck) {
 TEST(OutputFile, ReplacesAFileThroughItsLinkAndLeavesNoDraft) {
   const ScratchFolder folder;
   std::filesystem::create_symlink(folder.write("real", "old"), folder.path("link"));
-  OutputFile{folder.path("link"), {}}.write("new");
+  OutputFile{folder.path("link")}.write("new");
   EXPECT_EQ(folder.read("real"), "new");
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator{folder.path("")}, {}), 2);
 }
@@ -95,7 +95,7 @@ TEST(OutputFile, KeepsPermissionsAndALinkToANewFile) {
   namespace fs = std::filesystem;
   const ScratchFolder folder;
   fs::create_symlink("real", folder.path("link"));
-  const OutputFile file{folder.path("link"), {}};
+  const OutputFile file{folder.path("link")};
   file.write("first");
   EXPECT_EQ(folder.read("real"), "first");
   fs::permissions(folder.path("real"), fs::perms::owner_all);
@@ -106,23 +106,20 @@ TEST(OutputFile, KeepsPermissionsAndALinkToANewFile) {
 TEST(OutputFile, AddsToTheFileThatHoldsStandardOutput) {
   testing::internal::CaptureStdout();
   std::cout << "summary, " << std::flush;
-  OutputFile{"/dev/stdout", {}}.write("table");
+  OutputFile{"/dev/stdout"}.write("table");
   EXPECT_EQ(testing::internal::GetCapturedStdout(), "summary, table");
 }
 
-TEST(OutputFile, RefusesInputsAndFoldersAtOnce) {
+TEST(OutputFile, RefusesFoldersAtOnce) {
   const ScratchFolder folder;
-  const auto input = folder.write("in", "data");
-  std::filesystem::create_hard_link(input, folder.path("alias"));
-  EXPECT_THROW((OutputFile{folder.path("alias"), {input}}), WriteFailure);
-  EXPECT_THROW((OutputFile{folder.path("."), {}}), WriteFailure);
-  EXPECT_THROW((OutputFile{folder.path("absent/out"), {}}), WriteFailure);
+  EXPECT_THROW((OutputFile{folder.path(".")}), WriteFailure);
+  EXPECT_THROW((OutputFile{folder.path("absent/out")}), WriteFailure);
 }
 
 TEST(OutputFile, ReportsAWriteThatFails) {
   const ScratchFolder folder;
   folder.write("sub/out", "old");
-  const OutputFile file{folder.path("sub/out"), {}};
+  const OutputFile file{folder.path("sub/out")};
   std::filesystem::remove_all(folder.path("sub"));
   EXPECT_THROW(file.write("new"), WriteFailure);
 }

@@ -6,7 +6,6 @@
 #include <boost/pending/disjoint_sets.hpp>
 #include <utility>
 
-#include "configs/document/text_file.hpp"
 #include "configs/document/yaml_parser.hpp"
 #include "configs/document/yaml_writer.hpp"
 #include "configs/importers/clusters/formats.hpp"
@@ -203,11 +202,11 @@ ImportedCluster import_host(std::string_view format, HostTopology host, const Lo
 }
 
 /// `--node` may name a file that shows a host.
-YamlTree node_named_by(const Field& field, ImportOptions& options) {
+YamlTree node_named_by(const Field& field, const InputFiles& files, ImportOptions& options) {
   std::error_code ignored;
   if (!std::filesystem::is_regular_file(field.text(), ignored))
     return parse_yaml(field.text(), field.where());
-  const auto host = read_host(read_text_file(field.text(), field.where()),
+  const auto host = read_host(files.text(field.text(), field.where()),
                               Location::whole(std::string{field.text()}));
   if (!host)
     field.refuse("this file shows no host",
@@ -235,8 +234,8 @@ std::string note_text(const ImportNote& note, std::size_t room) {
   return text;
 }
 
-void read_import_node(const Field& field, ImportOptions& options) {
-  options.node = node_named_by(field, options);
+void read_import_node(const Field& field, const InputFiles& files, ImportOptions& options) {
+  options.node = node_named_by(field, files, options);
   YamlNode cluster{.kind = YamlNode::Kind::mapping};
   cluster.put({"node", field.where(), options.node});
   options.machine =

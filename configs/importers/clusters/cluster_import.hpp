@@ -1,5 +1,6 @@
 #pragma once
 
+#include "configs/document/input_files.hpp"
 #include "configs/importers/clusters/wiring.hpp"
 
 namespace collsim {
@@ -17,7 +18,7 @@ ImportedCluster import_cluster(std::string_view text, const Location& file,
                                const ImportOptions& options);
 
 /// Sets `options.node` and `options.machine`, from a preset's name or a mapping in YAML.
-void read_import_node(const Field& field, ImportOptions& options);
+void read_import_node(const Field& field, const InputFiles& files, ImportOptions& options);
 
 /// The note's text, and as many of its names as fit in `room` characters.
 std::string note_text(const ImportNote& note, std::size_t room);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "configs/document/text_file.hpp"
+#include "configs/document/input_files.hpp"
 #include "configs/importers/clusters/host_topology.hpp"
 #include "configs/importers/clusters/text_lines.hpp"
 
