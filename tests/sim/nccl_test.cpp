@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "sim/libraries/nccl/offer.hpp"
+#include "sim/libraries/nccl/algorithms.hpp"
 #include "tests/dice.hpp"
 #include "tests/sim/support.hpp"
 #include "topologies/invalid_config.hpp"

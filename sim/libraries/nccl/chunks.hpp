@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/libraries/nccl/offer.hpp"
+#include "sim/libraries/nccl/layout.hpp"
 #include "sim/schedule/chunk_layout.hpp"
 
 namespace collsim {
@@ -14,8 +14,8 @@ struct Chunking {
   Bytes chunk;  // what a channel sends to one peer in one step
 };
 
-/// For any algorithm but send and receive. The collective's `chunk_size` overrides the chunk.
-Chunking chunking_of(Algorithm algorithm, Protocol protocol, const Call& call);
+using ChunkingRule = Chunking(Protocol protocol, const Call& call);
+ChunkingRule ring_chunks, tree_chunks, nvls_chunks, nvls_tree_chunks, sharp_chunks, pat_chunks;
 
 /// Cuts a part into equal chunks no larger than `chunk`, and each into `slices` messages.
 Slicing in_chunks(Range part, Bytes chunk, std::int64_t slices, const Collective& collective);

@@ -16,12 +16,13 @@ constexpr std::int64_t most_peer_channels = 32;
 constexpr Bandwidth nic_rate_a_channel = 14_GBps;
 constexpr std::int64_t peers_a_batch = 8;
 
-CostModel protocol_cost_model(Protocol protocol, const Call& call) {
+CostModel protocol_cost_model(Protocol protocol, std::uint32_t channels, const Call& call) {
   const NcclSettings& settings = call.settings;
   const Duration in_mesh = call.layout.switched ? Duration{} : settings.gpu.mesh_hop_latency;
   const ProtocolCosts& gpu = settings.gpu.protocols[protocol];
   const ProtocolCosts& network = settings.network.protocols[protocol];
   return {.protocol = protocol,
+          .channels = channels,
           .startup = gpu.startup,
           .nvlink = {.latency = extended(gpu.hop_latency, in_mesh),
                      .ceiling = gpu.channel_bandwidth,
@@ -45,45 +46,26 @@ Seconds time_copying_blocks(const Call& call) {
   return collective.size() / collective.rank_count() * copies / call.settings.gpu.copy_bandwidth;
 }
 
-CostModel rail_cost_model(Algorithm algorithm, Chunking chunking, const Call& call) {
+/// Each of `shards` goes through the NVSwitch, and on along its head's rail.
+CostModel through_nvswitch_costs(double shards, std::uint32_t channels, const Call& call) {
   const GpuCosts& gpu = call.settings.gpu;
-  const double heads = call.layout.heads();
-  CostModel cost_model = protocol_cost_model(Protocol::simple, call);
-  if (algorithm == Algorithm::sharp) {
-    cost_model.nvlink.ceiling = unlimited;
-  } else {
-    const double shards = algorithm == Algorithm::nvls_tree ? 2 * heads : heads;
-    cost_model.startup =
-        on_clock(gpu.nvls.startup + Seconds{gpu.nvls.startup_per_gpu} * call.layout.gpus_per_node);
-    cost_model.nvlink = {
-        .ceiling = gpu.nvls.bandwidth / shards,
-        .per_message = gpu.nvls.chunk_overhead / slices_on_a_rail,
-        .wire_bytes_per_byte = std::max(1.0, gpu.nvlink_efficiency / gpu.nvls.efficiency),
-        .drift = gpu.nvls.drift};
-    // Each rail has trees of its own, and the ceiling on many nodes is that of eight rails.
-    const Bandwidth deep = gpu.nvls.tree.on(call.layout.nodes()) * std::max(1.0, heads / 8);
-    cost_model.network.ceiling = std::min(gpu.nvls.tree.two_nodes, deep) / shards;
-  }
-  if (algorithm != Algorithm::nvls_tree) {
-    const Bandwidth reducing = gpu.sharp_channel_bandwidth * call.layout.channels / heads;
-    cost_model.network = {.latency = call.settings.network.sharp_latency / 2,  // up, and again down
-                          .ceiling = reduces(call.collective.op) ? reducing : unlimited,
-                          .per_message = gpu.sharp_chunk_overhead / slices_on_a_rail};
-  }
-  cost_model.channels = chunking.channels;
+  CostModel cost_model = protocol_cost_model(Protocol::simple, channels, call);
+  cost_model.startup =
+      on_clock(gpu.nvls.startup + Seconds{gpu.nvls.startup_per_gpu} * call.layout.gpus_per_node);
+  cost_model.nvlink = {
+      .ceiling = gpu.nvls.bandwidth / shards,
+      .per_message = gpu.nvls.chunk_overhead / slices_on_a_rail,
+      .wire_bytes_per_byte = std::max(1.0, gpu.nvlink_efficiency / gpu.nvls.efficiency),
+      .drift = gpu.nvls.drift};
   return cost_model;
 }
 
-/// No published run times PAT, so its rate and its start are what the tuner believes.
-CostModel pat_cost_model(Chunking chunking, const Call& call) {
-  constexpr std::chrono::nanoseconds for_each_rank{2800};
-  CostModel cost_model = protocol_cost_model(Protocol::simple, call);
-  cost_model.channels = chunking.channels;
-  cost_model.startup = for_each_rank * call.collective.rank_count();
-  cost_model.network.ceiling = call.layout.rail * 0.75;
-  cost_model.network.latency = call.settings.network.protocols.ll128.hop_latency;
-  cost_model.plans_shares = false;
-  return cost_model;
+HopCost hop_to_a_reducing_switch(const Call& call) {
+  const GpuCosts& gpu = call.settings.gpu;
+  const Bandwidth reducing = gpu.sharp_channel_bandwidth * call.layout.channels / call.layout.heads();
+  return {.latency = call.settings.network.sharp_latency / 2,  // up, and again down
+          .ceiling = reduces(call.collective.op) ? reducing : unlimited,
+          .per_message = gpu.sharp_chunk_overhead / slices_on_a_rail};
 }
 
 /// Enough to keep parts small, from what each peer has when all are served at once, up to `most`.
@@ -96,39 +78,69 @@ std::int64_t peer_channels(Bytes size, std::int64_t when_all_are_served, std::in
 
 }  // namespace
 
-CostModel collective_cost_model(Algorithm algorithm, Protocol protocol, Chunking chunking,
-                                const Call& call) {
-  if (algorithm == Algorithm::pat) return pat_cost_model(chunking, call);
-  if (algorithm != Algorithm::ring && algorithm != Algorithm::tree) {
-    return rail_cost_model(algorithm, chunking, call);
-  }
-  CostModel cost_model = protocol_cost_model(protocol, call);
-  cost_model.channels = chunking.channels;
-  cost_model.proxy_queueing = proxy_queueing_of(chunking.channels, call);
-  if (algorithm == Algorithm::ring) {
-    cost_model.nvlink.copying = time_copying_blocks(call);
-  } else {
-    cost_model.network.ceiling =
-        std::min(cost_model.network.ceiling, call.settings.gpu.tree.on(call.layout.nodes()));
-  }
+CostModel ring_costs(Protocol protocol, std::uint32_t channels, const Call& call) {
+  CostModel cost_model = protocol_cost_model(protocol, channels, call);
+  cost_model.proxy_queueing = proxy_queueing_of(channels, call);
+  cost_model.nvlink.copying = time_copying_blocks(call);
   return cost_model;
 }
 
-CostModel msccl_cost_model(Protocol protocol, std::uint32_t channels, const Call& call) {
-  CostModel cost_model = protocol_cost_model(protocol, call);
-  cost_model.channels = channels;
+CostModel tree_costs(Protocol protocol, std::uint32_t channels, const Call& call) {
+  CostModel cost_model = protocol_cost_model(protocol, channels, call);
+  cost_model.proxy_queueing = proxy_queueing_of(channels, call);
+  cost_model.network.ceiling =
+      std::min(cost_model.network.ceiling, call.settings.gpu.tree.on(call.layout.nodes()));
+  return cost_model;
+}
+
+CostModel nvls_costs(Protocol /*protocol*/, std::uint32_t channels, const Call& call) {
+  CostModel cost_model = through_nvswitch_costs(call.layout.heads(), channels, call);
+  cost_model.network = hop_to_a_reducing_switch(call);
+  return cost_model;
+}
+
+CostModel nvls_tree_costs(Protocol /*protocol*/, std::uint32_t channels, const Call& call) {
+  const double heads = call.layout.heads();
+  const ByNodeCount& ceilings = call.settings.gpu.nvls.tree;
+  CostModel cost_model = through_nvswitch_costs(2 * heads, channels, call);
+  // Each rail has trees of its own, and the ceiling on many nodes is that of eight rails.
+  const Bandwidth deep = ceilings.on(call.layout.nodes()) * std::max(1.0, heads / 8);
+  cost_model.network.ceiling = std::min(ceilings.two_nodes, deep) / (2 * heads);
+  return cost_model;
+}
+
+CostModel sharp_costs(Protocol protocol, std::uint32_t channels, const Call& call) {
+  CostModel cost_model = protocol_cost_model(protocol, channels, call);
+  cost_model.nvlink.ceiling = unlimited;
+  cost_model.network = hop_to_a_reducing_switch(call);
+  return cost_model;
+}
+
+// No published run times PAT, so its rate and its start are what the tuner believes.
+CostModel pat_costs(Protocol protocol, std::uint32_t channels, const Call& call) {
+  constexpr std::chrono::nanoseconds for_each_rank{2800};
+  CostModel cost_model = protocol_cost_model(protocol, channels, call);
+  cost_model.startup = for_each_rank * call.collective.rank_count();
+  cost_model.network.ceiling = call.layout.rail * 0.75;
+  cost_model.network.latency = call.settings.network.protocols.ll128.hop_latency;
+  cost_model.plans_shares = false;
+  return cost_model;
+}
+
+CostModel msccl_costs(Protocol protocol, std::uint32_t channels, const Call& call) {
+  CostModel cost_model = protocol_cost_model(protocol, channels, call);
   cost_model.proxy_queueing = proxy_queueing_of(channels, call);
   cost_model.nvlink.drift = {};  // fitted to whole channels, and not to single messages
   cost_model.plans_shares = false;
   return cost_model;
 }
 
-CostModel send_recv_cost_model(const Call& call) {
-  const auto& [cluster, settings, layout, collective] = call;
+CostModel send_recv_costs(const Call& call) {
+  const auto& [cluster, settings, layout, collective, down] = call;
   const std::int64_t ranks = collective.rank_count();
   const Bytes size = collective.size() / (collective.op == Operation::send_recv ? 1 : ranks);
   CostModel cost_model =
-      protocol_cost_model(size > largest_ll_message ? Protocol::simple : Protocol::ll, call);
+      protocol_cost_model(size > largest_ll_message ? Protocol::simple : Protocol::ll, 1, call);
 
   const std::int64_t all =
       std::min<std::int64_t>(std::bit_ceil(layout.channels), most_peer_channels);

@@ -25,14 +25,14 @@ struct CostModel {
   bool plans_shares = true;
 };
 
-CostModel collective_cost_model(Algorithm algorithm, Protocol protocol, Chunking chunking,
-                                const Call& call);
+using CostRule = CostModel(Protocol protocol, std::uint32_t channels, const Call& call);
+CostRule ring_costs, tree_costs, nvls_costs, nvls_tree_costs, sharp_costs, pat_costs;
 
 /// A protocol's costs for connections of one message, which come and go, and share links as they
 /// meet.
-CostModel msccl_cost_model(Protocol protocol, std::uint32_t channels, const Call& call);
+CostRule msccl_costs;
 
 /// Send and receive choose their own protocol and channels, by the bytes for one peer.
-CostModel send_recv_cost_model(const Call& call);
+CostModel send_recv_costs(const Call& call);
 
 }  // namespace collsim

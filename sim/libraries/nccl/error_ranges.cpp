@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "sim/libraries/nccl/offer.hpp"
+#include "sim/libraries/nccl/algorithms.hpp"
 
 namespace collsim {
 

@@ -51,4 +51,13 @@ class Layout {
   void search(const TunerTable& tuner);
 };
 
+/// One collective on one communicator: what every part of the model looks at.
+struct Call {
+  const Cluster& cluster;
+  const NcclSettings& settings;
+  const Layout& layout;
+  const Collective& collective;
+  std::span<const LinkId> down;  // links that a switch's tree must avoid
+};
+
 }  // namespace collsim

@@ -11,37 +11,36 @@
 #include "sim/libraries/algorithms/sharp.hpp"
 #include "sim/libraries/algorithms/tree.hpp"
 #include "sim/libraries/msccl/lowering.hpp"
-#include "sim/libraries/nccl/channels.hpp"
+#include "sim/libraries/nccl/algorithms.hpp"
 #include "sim/libraries/nccl/pacing.hpp"
-#include "sim/libraries/nccl/rails.hpp"
-#include "sim/libraries/nccl/tuner.hpp"
 #include "topologies/hash.hpp"
 #include "topologies/invalid_config.hpp"
 
 namespace collsim {
 namespace {
 
-constexpr std::size_t most_gpus_a_node_for_sharp = 8;
+Obstacle obstacle_to(Algorithm name, const Call& call) {
+  if (name == Algorithm::naive) return std::nullopt;
+  const NcclAlgorithm& algorithm = nccl_algorithm(name);
+  if (auto obstacle = algorithm.obstacle(call)) return obstacle;
+  if (algorithm.has_flag_protocols || !algorithm.protocols(call).empty()) return std::nullopt;
+  return "it has only the simple protocol";
+}
 
-bool tuner_considers(Algorithm algorithm, const Call& call) {
-  const Layout& layout = call.layout;
-  const bool suits_sharp = layout.gpus_per_node == 1 ||
-                           (layout.switched && layout.gpus_per_node <= most_gpus_a_node_for_sharp);
-  if (algorithm == Algorithm::sharp && !suits_sharp) return false;
-  if (algorithm == Algorithm::pat && !call.settings.gpu.tuner.pat) return false;
-  if (needs_sharp(algorithm, call) && !call.settings.sharp.value_or(call.cluster.sharp.by_default))
-    return false;
-  return call.settings.algorithms.allows(call.collective.op, algorithm) &&
-         !call.collective.ruled_out[std::size_t(algorithm)] && !obstacle_to(algorithm, call);
+bool tuner_considers(Algorithm name, const Call& call) {
+  return nccl_algorithm(name).is_weighed(call) &&
+         call.settings.algorithms.allows(call.collective.op, name) &&
+         !call.collective.ruled_out[std::size_t(name)] && !obstacle_to(name, call);
 }
 
 /// Fastest first, and never none.
 std::vector<Candidate> weigh_options(const Call& call) {
   const Algorithm wanted = call.collective.algorithm;
   std::vector<Candidate> options;
-  const auto weigh = [&](Algorithm algorithm) {
-    for (const Protocol protocol : protocols_for(algorithm, call))
-      options.push_back({algorithm, tuner_estimate(algorithm, protocol, call), protocol});
+  const auto weigh = [&](Algorithm name) {
+    const NcclAlgorithm& algorithm = nccl_algorithm(name);
+    for (const Protocol protocol : algorithm.protocols(call))
+      options.push_back({name, algorithm.estimate(protocol, call), protocol});
   };
   for (const Algorithm algorithm : nccl_algorithms(call.collective.op)) {
     if (wanted == Algorithm::automatic ? tuner_considers(algorithm, call) : algorithm == wanted)
@@ -119,7 +118,7 @@ LibraryPlan by_send_and_receive(const Call& call) {
   } else {
     run_on_tree(channel, {from_root(collective), star(collective.rank_count())}, collective, {});
   }
-  return priced(std::move(builder), Algorithm::naive, send_recv_cost_model(call), call);
+  return priced(std::move(builder), Algorithm::naive, send_recv_costs(call), call);
 }
 
 LibraryPlan by_msccl(const Call& call) {
@@ -128,9 +127,9 @@ LibraryPlan by_msccl(const Call& call) {
   lower_msccl(builder, call.collective);
   const Protocol protocol = call.settings.protocols.allows(call.collective.op, program.protocol)
                                 ? program.protocol
-                                : protocols_for(Algorithm::ring, call).back();
+                                : nccl_algorithm(Algorithm::ring).protocols(call).back();
   return priced(std::move(builder), Algorithm::msccl,
-                msccl_cost_model(protocol, program.channels, call), call);
+                msccl_costs(protocol, program.channels, call), call);
 }
 
 /// NCCL returns from a collective of no elements before it launches anything.
@@ -141,23 +140,14 @@ LibraryPlan by_returning_at_once(const Candidate& option, const Call& call) {
   return {std::move(schedule), {option.algorithm, option.protocol}};
 }
 
-LibraryPlan by_option(const Candidate& option, const Call& call, std::span<const LinkId> down) {
-  const Algorithm algorithm = option.algorithm;
+LibraryPlan by_option(const Candidate& option, const Call& call) {
+  const NcclAlgorithm& algorithm = nccl_algorithm(option.algorithm);
   const Protocol protocol = *option.protocol;
-  const Chunking chunking = chunking_of(algorithm, protocol, call);
+  Chunking chunking = algorithm.chunks(protocol, call);
+  chunking.chunk = call.collective.chunk_size.value_or(chunking.chunk);
   ScheduleBuilder builder = builder_for(call.collective);
-  if (algorithm == Algorithm::ring) {
-    ring_channels(builder, protocol, chunking, call);
-  } else if (algorithm == Algorithm::tree) {
-    tree_channels(builder, protocol, chunking, call);
-  } else if (algorithm == Algorithm::pat) {
-    Channel channel{builder, {}};
-    parallel_aggregated_trees(channel, call.collective);
-  } else {
-    on_rails(builder, algorithm, chunking, call, down);
-  }
-  return priced(std::move(builder), algorithm,
-                collective_cost_model(algorithm, protocol, chunking, call), call);
+  algorithm.build(builder, protocol, chunking, call);
+  return priced(std::move(builder), algorithm.name, algorithm.costs(protocol, chunking.channels, call), call);
 }
 
 class NcclLibrary : public Library {
@@ -205,7 +195,7 @@ std::uint64_t NcclLibrary::layout_key(std::span<const VertexId> gpus,
 
 LibraryPlan NcclLibrary::plan(const Collective& collective, std::span<const LinkId> down) const {
   const Layout layout{cluster_, ports_, collective.ranks, settings_};
-  const Call call{cluster_, settings_, layout, collective};
+  const Call call{cluster_, settings_, layout, collective, down};
   if (collective.algorithm == Algorithm::msccl) return by_msccl(call);
   require_forced_algorithm(call);
   if (is_made_of_sends(collective.op)) {
@@ -218,7 +208,7 @@ LibraryPlan NcclLibrary::plan(const Collective& collective, std::span<const Link
   // Whether SHARP's trees fit shows only when they are laid.
   for (std::vector<Candidate> options = weigh_options(call);; options.erase(options.begin())) {
     try {
-      LibraryPlan run = by_option(options.front(), call, down);
+      LibraryPlan run = by_option(options.front(), call);
       if (options.size() > 1) run.choice.candidates = std::move(options);
       return run;
     } catch (const InvalidConfig&) {

@@ -50,9 +50,8 @@ void run_rail(Channel& channel, const Collective& collective, Range shard, Tree 
 
 }  // namespace
 
-void on_rails(ScheduleBuilder& builder, Algorithm algorithm, Chunking chunking, const Call& call,
-              std::span<const LinkId> down) {
-  const auto& [cluster, settings, layout, collective] = call;
+void on_rails(ScheduleBuilder& builder, Algorithm algorithm, Chunking chunking, const Call& call) {
+  const auto& [cluster, settings, layout, collective, down] = call;
   const std::uint32_t trees = algorithm == Algorithm::nvls_tree ? 2 : 1;
   const std::uint32_t shards = trees * layout.heads();
   builder.expect_connections(2 * (collective.rank_count() + 2 * std::ssize(layout.islands)) *

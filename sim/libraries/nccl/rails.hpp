@@ -1,7 +1,5 @@
 #pragma once
 
-#include <span>
-
 #include "sim/libraries/nccl/chunks.hpp"
 #include "sim/schedule/builder.hpp"
 
@@ -18,7 +16,6 @@ inline constexpr std::int64_t slices_on_a_rail = 2;
 ///   sharp        straight to the head   through SHARP switches (NCCL's CollNetDirect)
 ///
 /// All channels take the same ways at once, so one connection stands for them all.
-void on_rails(ScheduleBuilder& builder, Algorithm algorithm, Chunking chunking, const Call& call,
-              std::span<const LinkId> down);
+void on_rails(ScheduleBuilder& builder, Algorithm algorithm, Chunking chunking, const Call& call);
 
 }  // namespace collsim

@@ -165,16 +165,11 @@ class Tuner {
 
 }  // namespace
 
-Seconds tuner_estimate(Algorithm algorithm, Protocol protocol, const Call& call) {
-  const Tuner tuner{protocol, call};
-  switch (algorithm) {
-    case Algorithm::tree: return tuner.tree();
-    case Algorithm::nvls: return tuner.nvls();
-    case Algorithm::nvls_tree: return tuner.nvls_tree();
-    case Algorithm::sharp: return tuner.sharp();
-    case Algorithm::pat: return tuner.pat();
-    default: return tuner.ring();
-  }
-}
+Seconds ring_estimate(Protocol protocol, const Call& call) { return Tuner{protocol, call}.ring(); }
+Seconds tree_estimate(Protocol protocol, const Call& call) { return Tuner{protocol, call}.tree(); }
+Seconds nvls_estimate(Protocol protocol, const Call& call) { return Tuner{protocol, call}.nvls(); }
+Seconds nvls_tree_estimate(Protocol protocol, const Call& call) { return Tuner{protocol, call}.nvls_tree(); }
+Seconds sharp_estimate(Protocol protocol, const Call& call) { return Tuner{protocol, call}.sharp(); }
+Seconds pat_estimate(Protocol protocol, const Call& call) { return Tuner{protocol, call}.pat(); }
 
 }  // namespace collsim

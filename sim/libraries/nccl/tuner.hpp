@@ -1,10 +1,12 @@
 #pragma once
 
-#include "sim/libraries/nccl/offer.hpp"
+#include "sim/libraries/nccl/layout.hpp"
 
 namespace collsim {
 
-/// How long NCCL's tuner believes that a collective will take. The least belief wins.
-Seconds tuner_estimate(Algorithm algorithm, Protocol protocol, const Call& call);
+/// The time that NCCL's tuner expects of an algorithm. It chooses one, and never times one.
+using Estimate = Seconds(Protocol protocol, const Call& call);
+Estimate ring_estimate, tree_estimate, nvls_estimate, nvls_tree_estimate, sharp_estimate,
+    pat_estimate;
 
 }  // namespace collsim
