@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "configs/logs/logged_settings.hpp"
-#include "configs/readers/nccl_costs.hpp"
+#include "configs/readers/presets.hpp"
 #include "configs/scenario_reader.hpp"
 #include "configs/values/numbers.hpp"
 

@@ -16,9 +16,9 @@ Seconds mean_time(const CollectiveResult& one) { return one.times.total / one.ti
 }  // namespace
 
 Json::Object collective_json(const Collective& collective) {
-  Json::Object members{{"op", name_of(collective.op)},
+  Json::Object members{{"op", collective.name()},
                        {"dtype", name_of(collective.type)},
-                       {"size_bytes", collective.size().count}};
+                       {"size_bytes", collective.listed_size().count}};
   if (collective.msccl) members.emplace_back("msccl", msccl_json(*collective.msccl));
   return members;
 }
@@ -99,7 +99,7 @@ std::string collectives_text(const RunResult& result, std::uint32_t job) {
       "\n" + line("collectives", "op", "size", "ranks", "algorithm", "a call", "busbw");
   for (const CollectiveResult* one : std::span{own}.first(std::min(own.size(), most_shown))) {
     const auto& [algorithm, protocol, channels, candidates] = one->choice;
-    lines += line(one->name, name_of(one->collective.op), to_text(one->collective.size()),
+    lines += line(one->name, one->collective.name(), to_text(one->collective.listed_size()),
                   one->collective.rank_count(),
                   fmt::format("{} {}", name_of(algorithm), protocol ? name_of(*protocol) : ""),
                   to_text(mean_time(*one)), to_text(one->busbw));

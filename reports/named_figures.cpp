@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "reports/summary.hpp"
 #include "topologies/bill.hpp"
 
 namespace collsim {
@@ -28,6 +29,35 @@ void add_figures(const std::string& key, const Json& value, NamedFigures& figure
 }
 
 }  // namespace
+
+Json::Object figures_json(std::span<const Figure> figures) {
+  Json::Object members;
+  for (const Figure& figure : figures) members.emplace_back(figure.key, figure.value);
+  return members;
+}
+
+std::string figure_lines(std::span<const Figure> figures) {
+  using enum Figure::Shown;
+  std::string lines;
+  for (const auto& [key, label, value, shown] : figures) {
+    if (shown != everywhere && shown != in_text) continue;
+    const auto* count = std::get_if<std::int64_t>(&value.content());
+    for (const auto& [name, number] : figures_in({{std::string{key}, value}})) {
+      const bool is_count = count != nullptr && !key.ends_with("bytes");
+      lines += summary_line(label, is_count ? with_commas(*count) : figure_text(name, number));
+    }
+  }
+  return lines;
+}
+
+Json::Array figure_tiles(std::span<const Figure> figures) {
+  Json::Array tiles;
+  for (const auto& [key, label, value, shown] : figures) {
+    if (shown <= Figure::Shown::on_page)
+      tiles.emplace_back(Json::Object{{"key", key}, {"label", label}});
+  }
+  return tiles;
+}
 
 NamedFigures figures_in(const Json::Object& members) {
   NamedFigures figures;

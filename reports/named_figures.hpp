@@ -5,6 +5,21 @@
 
 namespace collsim {
 
+/// A number of a run. Its key reaches JSON, and so a sweep's CSV and Python, and ends in its unit.
+struct Figure {
+  enum class Shown : std::uint8_t { everywhere, on_page, in_text, in_json };
+
+  std::string_view key;
+  std::string_view label;
+  Json value;
+  Shown shown = Shown::everywhere;  // JSON always has it; a sentence may tell it instead of a line
+};
+
+Json::Object figures_json(std::span<const Figure> figures);
+std::string figure_lines(std::span<const Figure> figures);
+/// The `key` and `label` of each that the page shows.
+Json::Array figure_tiles(std::span<const Figure> figures);
+
 /// Each number of a result, under a key such as "busiest_link.utilization". So a figure that is
 /// added to the JSON can at once be swept. Of the lists, only that of several `jobs` is looked
 /// into.

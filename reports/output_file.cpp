@@ -65,8 +65,7 @@ std::error_code replace_file(const std::filesystem::path& path, std::string_view
 
 }  // namespace
 
-OutputFile::OutputFile(std::filesystem::path path)
-    : path_{std::move(path)} {
+OutputFile::OutputFile(std::filesystem::path path) : path_{std::move(path)} {
   std::error_code absent;
   if (!path_.has_filename() || std::filesystem::is_directory(path_, absent)) {
     fail_to_write(path_, "it is not the name of a file");

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "reports/json.hpp"
+#include "reports/named_figures.hpp"
 #include "sim/studies/run/run.hpp"
 
 namespace collsim {
@@ -19,5 +19,8 @@ std::string run_text(const Scenario& scenario, const RunResult& result,
 Json::Object run_json(const Scenario& scenario, const RunResult& result);
 /// `iteration,rank,start_s,end_s`, where a rank is the GPU's number in the cluster.
 std::string timings_csv(const Workload& workload, const RunResult& result);
+
+/// The plain numbers of any run. A training step has `training_figures` too.
+std::vector<Figure> run_figures(const Scenario& scenario, const RunResult& result);
 
 }  // namespace collsim

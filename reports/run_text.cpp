@@ -182,7 +182,7 @@ std::string run_text(const Scenario& scenario, const RunResult& result,
     text += summary_line("bandwidth", fmt::format("algbw {}, busbw {}{}", to_text(result.algbw),
                                                   to_text(result.busbw), over));
   }
-  text += summary_line("messages", with_commas(result.messages));
+  text += figure_lines(run_figures(scenario, result));
   text += fidelity_lines(scenario.workload, result.timed);
   if (result.busiest_link) text += busiest_link_line(cluster, *result.busiest_link);
   if (flows != nullptr) text += flow_lines(cluster, *flows, result.timings.back());

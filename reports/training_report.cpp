@@ -115,6 +115,25 @@ std::string layout_text(const TrainingLayout& layout) {
   return text;
 }
 
+std::vector<Figure> training_figures(const Job& job, const JobTimes& times,
+                                     std::int64_t iterations) {
+  using enum Figure::Shown;
+  const TrainingFacts& facts = *job.training;
+  const Seconds step = times.time / iterations;
+  const Seconds bubble = bubble_of(job, times);
+  const double flops = facts.model_flops_per_gpu_per_s(step);
+  return {{"parameters", "parameters", facts.parameters, in_json},
+          {"step_time_s", "step", step.count(), in_json},
+          {"tokens_per_step", "batch", facts.tokens_per_step, in_json},
+          {"tokens_per_s", "tokens a second", facts.tokens_per_s(step), on_page},
+          {"model_flops_per_gpu_per_s", "FLOP/s a GPU", flops, in_json},
+          {"model_flops_utilization", "of peak FLOP/s", flops / facts.peak_flops_per_s, on_page},
+          {"bubble_s", "bubble", bubble.count() / iterations, in_json},
+          {"bubble_fraction", "pipeline bubble", bubble / times.time,
+           bubble > Seconds{} ? on_page : in_json},
+          {"memory_per_gpu_bytes", "memory", facts.memory_per_gpu.count, in_json}};
+}
+
 std::string training_text(const Job& job, const JobTimes& times, std::int64_t iterations) {
   const TrainingFacts& facts = *job.training;
   const Seconds step = times.time / iterations;
@@ -138,14 +157,12 @@ std::string training_text(const Job& job, const JobTimes& times, std::int64_t it
         summary_line("bubble", fmt::format("{}, {:.1f}% of the step", to_text(bubble / iterations),
                                            100 * (bubble / times.time)));
   }
-  return text + memory_lines(facts) + layout_lines(facts);
+  return text + figure_lines(training_figures(job, times, iterations)) + memory_lines(facts) +
+         layout_lines(facts);
 }
 
 Json::Object training_json(const Job& job, const JobTimes& times, std::int64_t iterations) {
   const TrainingFacts& facts = *job.training;
-  const Seconds step = times.time / iterations;
-  const Seconds bubble = bubble_of(job, times);
-  const double flops = facts.model_flops_per_gpu_per_s(step);
   Json::Object parallelism;
   Json::Object exposed;
   for (const auto& [name, ways] : kinds_of_parallelism) {
@@ -153,24 +170,16 @@ Json::Object training_json(const Job& job, const JobTimes& times, std::int64_t i
     exposed.emplace_back(name, times_under(name, job, times).exposed.count() / iterations);
   }
   parallelism.emplace_back("expert_tensor", facts.parallelism.expert_tensor);
-  Json::Object members{
-      {"parameters", facts.parameters},
-      {"parallelism", std::move(parallelism)},
-      {"step_time_s", step.count()},
-      {"tokens_per_step", facts.tokens_per_step},
-      {"tokens_per_s", facts.tokens_per_s(step)},
-      {"model_flops_per_gpu_per_s", flops},
-      {"model_flops_utilization", flops / facts.peak_flops_per_s},
-      {"exposed_communication_s", std::move(exposed)},
-      {"bubble_s", bubble.count() / iterations},
-      {"bubble_fraction", bubble / times.time},
-      {"memory_per_gpu_bytes", facts.memory_per_gpu.count},
-      {"memory", Json::Object{{"weights_bytes", facts.memory.weights.count},
-                              {"gradients_bytes", facts.memory.gradients.count},
-                              {"optimizer_bytes", facts.memory.optimizer.count},
-                              {"activations_bytes", facts.memory.activations.count},
-                              {"capacity_bytes", facts.gpu_memory.count}}},
-      {"fits_in_memory", facts.fits()}};
+  Json::Object members = figures_json(training_figures(job, times, iterations));
+  members.insert(members.end(),
+                 {{"parallelism", std::move(parallelism)},
+                  {"exposed_communication_s", std::move(exposed)},
+                  {"memory", Json::Object{{"weights_bytes", facts.memory.weights.count},
+                                          {"gradients_bytes", facts.memory.gradients.count},
+                                          {"optimizer_bytes", facts.memory.optimizer.count},
+                                          {"activations_bytes", facts.memory.activations.count},
+                                          {"capacity_bytes", facts.gpu_memory.count}}},
+                  {"fits_in_memory", facts.fits()}});
   if (!facts.tried.empty()) members.emplace_back("layouts", layouts_json(job));
   return members;
 }

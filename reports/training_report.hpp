@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "reports/json.hpp"
+#include "reports/named_figures.hpp"
 #include "sim/runtime/job_times.hpp"
 #include "sim/runtime/scenario.hpp"
 #include "sim/workloads/training/facts.hpp"
@@ -19,5 +19,8 @@ std::string model_name(const TrainingFacts& facts);
 std::string parallelism_text(const Parallelism& parallelism);
 /// The same, with the rest that `auto` chooses.
 std::string layout_text(const TrainingLayout& layout);
+
+std::vector<Figure> training_figures(const Job& job, const JobTimes& times,
+                                     std::int64_t iterations);
 
 }  // namespace collsim

@@ -27,28 +27,28 @@ CheckMode read_bench_check(const Field& field) {
 }
 
 /// The rest of nccl-tests' flags, so that its command lines can be pasted.
-Bindings bind_idle_flags(BenchRequest& request) {
+std::vector<Flag> idle_flags() {
   constexpr std::string_view help = "Taken from nccl-tests, and has no effect";
-  return {{{"--parallel_init", "N", help, "-p"}, &request.parallel_init},
-          {{"--average", "N", help, "-a"}, &request.average},
-          {{"--report_cputime", "N", help, "-C"}, &request.report_cputime},
-          {{"--local_register", "N", help, "-R"}, &request.local_register},
-          {{"--null_stream", "N", help, "-y"}, &request.null_stream},
-          {{"--timeout", "N", help, "-T"}, &request.timeout},
-          {{"--run_cycles", "N", help, "-N"}, &request.run_cycles},
-          {{"--report_timestamps", "N", help, "-S"}, &request.report_timestamps},
-          {{"--cta_policy", "N", help, "-x"}, &request.cta_policy},
-          {{"--device_implementation", "N", help, "-D"}, &request.device_implementation},
-          {{"--device_cta_count", "N", help, "-V"}, &request.device_cta_count},
-          {{"--memory", "N", help, "-M"}, &request.memory},
-          {{"--unalign", "N", help, "-u"}, &request.unalign},
-          {{"--output_file", "FILE", "The same; --json prints JSON", "-J"}, &request.output_file}};
+  constexpr auto count = Flag::Kind::count;
+  return {{"--parallel_init", "N", help, "-p", count},
+          {"--average", "N", help, "-a", count},
+          {"--report_cputime", "N", help, "-C", count},
+          {"--local_register", "N", help, "-R", count},
+          {"--null_stream", "N", help, "-y", count},
+          {"--timeout", "N", help, "-T", count},
+          {"--run_cycles", "N", help, "-N", count},
+          {"--report_timestamps", "N", help, "-S", count},
+          {"--cta_policy", "N", help, "-x", count},
+          {"--device_implementation", "N", help, "-D", count},
+          {"--device_cta_count", "N", help, "-V", count},
+          {"--memory", "N", help, "-M", count},
+          {"--unalign", "N", help, "-u", count},
+          {"--output_file", "FILE", "The same; --json prints JSON", "-J", Flag::Kind::text}};
 }
 
 Bindings bind_bench(BenchRequest& request) {
   Bindings own = bind_rows(request);
   own.insert(own.begin(), {collective_flag, &request.collective});
-  for (const Binding& idle : bind_idle_flags(request)) own.push_back(idle);
   own.insert(own.end(), {{gpus_per_thread_flag, &request.ngpus},
                          {graph_flag, &request.cudagraph},
                          {check_rows_flag, &request.check},
@@ -95,8 +95,7 @@ void report_findings(const BenchResult& result, Reply& reply) {
   }
 }
 
-void apply_launch_flags(BenchSource& own, BenchRequest& request, const InputLimits& limits,
-                        Reply& reply) {
+void apply_launch_flags(BenchSource& own, const BenchRequest& request, const InputLimits& limits) {
   if (const auto field = field_of(gpus_per_thread_flag, request.ngpus)) {
     read_count(*field, std::numeric_limits<int>::max());
     set_library_key(own, "gpus_per_thread", field->tree(), limits);
@@ -105,10 +104,6 @@ void apply_launch_flags(BenchSource& own, BenchRequest& request, const InputLimi
     set_library_key(own, "graphs",
                     scalar_tree(read_float(*field) > 0 ? "true" : "false", field->where()), limits);
   }
-  for (const Binding& idle : bind_idle_flags(request)) {
-    if (idle.written())
-      reply.note({{}, fmt::format("{} has no effect on the prediction", idle.flag.short_name)});
-  }
 }
 
 BenchAnswer bench_scenario(const Experiment& experiment, BenchRequest request, Reply reply) {
@@ -116,11 +111,10 @@ BenchAnswer bench_scenario(const Experiment& experiment, BenchRequest request, R
   if (const auto field = field_of(check_rows_flag, request.check))
     options.check.mode = read_bench_check(*field);
   ParseContext context{read_limits(request.effort)};
-  const auto page =
-      Outputs{reply.inputs(), &experiment}.open_report(
-          request.report, {"bench", "scenario.yaml"}, bind_bench(request));
+  const auto page = Outputs{reply.inputs(), &experiment}.open_report(
+      request.report, {"bench", "scenario.yaml"}, bind_bench(request));
   auto own = read_bench(experiment.contents().document, context);
-  apply_launch_flags(own, request, context.limits, reply);
+  apply_launch_flags(own, request, context.limits);
   reply.take_warnings(context);
 
   std::vector<Bench> benches =
@@ -161,13 +155,20 @@ BenchAnswer bench(const Experiment& scenario, const BenchRequest& request, Monit
 }
 
 Command bench_command() {
-  return bound({.name = "bench",
-                .summary = "Print the table that nccl-tests would on this cluster",
-                .example = "collsim bench pod.yaml -b 8 -e 8G -f 2"},
-               bind_bench,
-               [](const Arguments& arguments, const BenchRequest& request, Monitor* monitor) {
-                 return bench(scenario_in(arguments), request, monitor);
-               });
+  Command command = bound(
+      {.name = "bench",
+       .summary = "Print the table that nccl-tests would on this cluster",
+       .example = "collsim bench pod.yaml -b 8 -e 8G -f 2"},
+      bind_bench, [](const Arguments& arguments, const BenchRequest& request, Monitor* monitor) {
+        Reply reply{monitor};
+        for (const Flag& idle : idle_flags()) {
+          if (arguments.flags.contains(idle.name))
+            reply.note({{}, fmt::format("{} has no effect on the prediction", idle.short_name)});
+        }
+        return bench_scenario(scenario_in(arguments), request, std::move(reply));
+      });
+  for (const Flag& idle : idle_flags()) command.flags.push_back(idle);
+  return command;
 }
 
 }  // namespace collsim

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "configs/readers/collective_names.hpp"
+#include "configs/values/names.hpp"
 #include "configs/values/numbers.hpp"
 #include "configs/values/quantities.hpp"
 

@@ -72,8 +72,7 @@ CalibrateAnswer fit_to_logs(const Experiment& experiment, CalibrateRequest reque
   const auto output = outputs.open(fitted_flag, request.output);
   std::vector<std::string> words{"calibrate", "scenario.yaml"};
   words.insert(words.end(), request.logs.begin(), request.logs.end());
-  const auto page =
-      outputs.open_report(request.report, words, bind_calibrate(request));
+  const auto page = outputs.open_report(request.report, words, bind_calibrate(request));
   const auto own = read_bench(document, context);
   reply.take_warnings(context);
   const auto replays = replay_logs(request.logs, chosen_tables(request.collective, request.table),

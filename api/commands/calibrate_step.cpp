@@ -35,7 +35,8 @@ void require_one_layout(const Document& document, const Scenario& scenario,
 
 }  // namespace
 
-CalibrateAnswer fit_to_step(const Document& document, const Field& step_time, const CalibrateRequest& request,
+CalibrateAnswer fit_to_step(const Document& document, const Field& step_time,
+                            const CalibrateRequest& request,
                             const std::optional<OutputFile>& output, Reply reply) {
   // Logs give seconds as a bare number.
   const auto bare = leading_number(step_time.text());

@@ -8,7 +8,8 @@
 namespace collsim {
 
 /// Fits a training scenario's compute to one measured step, and writes it to `output`.
-CalibrateAnswer fit_to_step(const Document& document, const Field& step_time, const CalibrateRequest& request,
+CalibrateAnswer fit_to_step(const Document& document, const Field& step_time,
+                            const CalibrateRequest& request,
                             const std::optional<OutputFile>& output, Reply reply);
 
 }  // namespace collsim

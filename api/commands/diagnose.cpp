@@ -60,8 +60,9 @@ DiagnoseAnswer diagnose_timings(const Experiment& experiment, const DiagnoseRequ
     return diagnose(scenario, observation, tolerance, options);
   });
   reply.take_warnings(context);
-  std::string yaml = "# Written by collsim diagnose, to replay what was observed.\n" +
-                     diagnosed_scenario(document, scenario, diagnosis).yaml_in(folder_of(request.output));
+  std::string yaml =
+      "# Written by collsim diagnose, to replay what was observed.\n" +
+      diagnosed_scenario(document, scenario, diagnosis).yaml_in(folder_of(request.output));
   if (output) reply.write(*output, yaml);
   const Cluster& cluster = *scenario.cluster;
   DiagnoseAnswer answer{

@@ -29,7 +29,8 @@ constexpr FileLimit topology_file_limit{std::size_t{256} << 20, "import a part o
 ImportOptions read_import_options(const ImportRequest& request, const InputFiles& files) {
   ImportOptions options{.hosts = field_of(kept_hosts_flag, request.hosts),
                         .limits = read_limits(request.effort).cluster};
-  if (const auto field = field_of(host_node_flag, request.node)) read_import_node(*field, files, options);
+  if (const auto field = field_of(host_node_flag, request.node))
+    read_import_node(*field, files, options);
   if (const auto field = field_of(cable_bandwidth_flag, request.bandwidth))
     options.bandwidth = read_bandwidth(*field);
   if (const auto field = field_of(cable_latency_flag, request.latency))
@@ -53,8 +54,8 @@ ImportAnswer import_file(const std::filesystem::path& path, const ImportRequest&
   Reply reply{nullptr};
   const auto options = read_import_options(request, reply.inputs());
   const auto output = Outputs{reply.inputs()}.open(imported_flag, request.output);
-  const auto imported =
-      import_cluster(reply.inputs().text(path, {}, topology_file_limit), Location::whole(path), options);
+  const auto imported = import_cluster(reply.inputs().text(path, {}, topology_file_limit),
+                                       Location::whole(path), options);
 
   if (output) reply.write(*output, imported.yaml);
   Json::Object members = import_json(imported);

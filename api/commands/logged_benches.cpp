@@ -1,7 +1,7 @@
 #include "api/commands/logged_benches.hpp"
 
 #include "api/common_options.hpp"
-#include "configs/readers/collective_names.hpp"
+#include "configs/values/names.hpp"
 #include "configs/values/numbers.hpp"
 
 namespace collsim {

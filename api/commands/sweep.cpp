@@ -178,8 +178,8 @@ SweepFiles open_files(const Experiment& experiment, const Reply& reply, SweepReq
   const bool stores = outputs.open(results_flag, request.output).has_value();
   SweepFiles files{
       outputs.open(csv_flag, request.csv), outputs.open(chart_flag, request.chart),
-      outputs.open_report(request.report,
-                          sweep_words(plans, experiment.contents().changes), bind_sweep(request))};
+      outputs.open_report(request.report, sweep_words(plans, experiment.contents().changes),
+                          bind_sweep(request))};
   if (stores) {
     files.store = refusing_bad_paths(field_of(results_flag, request.output)->where(), [&] {
       return ResultStore{*request.output, std::string{model_version()}};

@@ -24,8 +24,8 @@ TopologyAnswer describe_cluster(const Experiment& experiment, TopologyRequest re
   const auto prices = read_prices(document);
   Outputs outputs{reply.inputs(), &experiment};
   const auto drawing = outputs.open(dot_flag, request.dot);
-  const auto report = outputs.open_report(request.report,
-                                          {"topology", "scenario.yaml"}, bind_topology(request));
+  const auto report =
+      outputs.open_report(request.report, {"topology", "scenario.yaml"}, bind_topology(request));
   const auto cluster = read_cluster(document, context);
   reply.take_warnings(context);
 

@@ -75,8 +75,8 @@ class PointChecker {
     try {
       const auto cluster = runner_.cache.cluster_of(document, context);
       const bool swept = descendant(document.root(), "prices") != prices_as_written_;
-      design.bill = bill_of(*cluster, swept ? read_prices(document) : prices_,
-                            spares_in(document, *cluster));
+      design.bill =
+          bill_of(*cluster, swept ? read_prices(document) : prices_, spares_in(document, *cluster));
       const auto scenario = read_scenario(document, cluster, context);
       point.trains = has_training(scenario);
       const std::int64_t trials =

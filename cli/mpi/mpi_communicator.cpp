@@ -22,7 +22,9 @@ class MpiCommunicator : public Communicator {
 
   [[nodiscard]] int rank() const override { return rank_; }
   [[nodiscard]] int ranks() const override { return ranks_; }
-  [[nodiscard]] bool allows_threads() const override { return thread_level_ >= MPI_THREAD_SERIALIZED; }
+  [[nodiscard]] bool allows_threads() const override {
+    return thread_level_ >= MPI_THREAD_SERIALIZED;
+  }
 
   void send(Address to, std::string_view text) override {
     MPI_Request request{};

@@ -89,8 +89,9 @@ YamlTree with_files_renamed(const YamlTree& tree, std::string_view key, const Re
   if (tree->kind == YamlNode::Kind::scalar) {
     static const Words take_files{"cluster", "prices", "file", "samples", "chakra"};
     const auto file = named_file({{}, tree, tree->where});
-    const bool may_be_file = file.has_extension() ||
-                             std::ranges::count(take_files, plain_key(split_at(key, '.').back())) > 0;
+    const bool may_be_file =
+        file.has_extension() ||
+        std::ranges::count(take_files, plain_key(split_at(key, '.').back())) > 0;
     return may_be_file && is_file_or_trace(file) ? scalar_tree(rename(file), tree->where) : tree;
   }
   YamlNode node = *tree;

@@ -94,7 +94,7 @@ void InputFiles::add_output(const Field& flag) const {
 }
 
 std::string InputFiles::bytes(const std::filesystem::path& path, const Location& named_at,
-                             const FileLimit& limit) const {
+                              const FileLimit& limit) const {
   add(path);
   const auto name = in_quotes(path.string());
   const auto unreadable = [&] {
@@ -126,7 +126,7 @@ std::string InputFiles::bytes(const std::filesystem::path& path, const Location&
 }
 
 std::string InputFiles::text(const std::filesystem::path& path, const Location& named_at,
-                           const FileLimit& limit) const {
+                             const FileLimit& limit) const {
   auto text = as_utf8(bytes(path, named_at, limit));
   const auto is_binary = [](unsigned char byte) { return byte != 0 && byte < '\a'; };
   const bool has_nul = text.find('\0') != std::string::npos;

@@ -114,8 +114,7 @@ class WorkloadIncluder {
   YamlTree trace(const Field& field) {
     YamlNode list{.kind = YamlNode::Kind::list, .where = field.where()};
     for (const auto& file : trace_files(field)) {
-      list.items.push_back(
-          embedded(file, files_.bytes(file, field.where(), chakra_limit), field));
+      list.items.push_back(embedded(file, files_.bytes(file, field.where(), chakra_limit), field));
     }
     return as_tree(std::move(list));
   }
@@ -143,8 +142,7 @@ class WorkloadIncluder {
 
 }  // namespace
 
-YamlTree with_workload_files_read_in(const YamlTree& root,
-                                     const InputFiles& files) {
+YamlTree with_workload_files_read_in(const YamlTree& root, const InputFiles& files) {
   return WorkloadIncluder{files}.read_in(root);
 }
 

@@ -9,8 +9,7 @@ namespace collsim {
 
 /// `root`, with the algorithms and traces that its workload names read in, so that it stands alone:
 /// each name becomes `{file, base64}`, or a list of those.
-YamlTree with_workload_files_read_in(const YamlTree& root,
-                                     const InputFiles& files);
+YamlTree with_workload_files_read_in(const YamlTree& root, const InputFiles& files);
 
 struct EmbeddedFile {
   Location where;

@@ -1,10 +1,43 @@
 #include "configs/keys/keys.hpp"
+#include "configs/values/names.hpp"
 #include "sim/schedule/collective.hpp"
+#include "topologies/blueprint.hpp"
 #include "topologies/cluster.hpp"
 
 namespace collsim::keys {
 
 using namespace value_types;
+
+extern const KeysOf<UplinkSpec> uplink;
+
+namespace {
+
+const std::vector<Synonym> interconnect_synonyms{
+    {"nvswitch", "switch"}, {"switched", "switch"}, {"full_mesh", "mesh"}};
+
+std::vector<int> read_dimensions(const Field& field) {
+  std::vector<int> sizes;
+  for (const auto& item : field.items()) sizes.push_back(read_count(item, most_parts));
+  return sizes;
+}
+
+template <auto Reader>
+std::vector<std::string> read_names(const Field& field) {
+  std::vector<std::string> names;
+  for (const Field& item : field.items()) names.emplace_back(name_of(Reader(item)));
+  if (names.empty()) field.must_be("one or more names", "leave it out for the library's own list");
+  return names;
+}
+
+std::optional<SharpSpec> read_sharp(const Field& field) {
+  SharpSpec spec;
+  if (field.tree()->kind != YamlNode::Kind::mapping)
+    return read_boolean(field) ? std::optional{spec} : std::nullopt;
+  sharp.fill({field, sharp}, spec);
+  return spec;
+}
+
+}  // namespace
 
 // clang-format off
 const KeyTable distribution{"distribution", {
@@ -61,16 +94,16 @@ const KeyTable link{"link", {
     {"cables", quantity(), "1", "How many run in parallel"},
 }};
 
-const KeyTable node{"node", {
+const KeysOf<NodeSpec> node{"node", {
     {"preset", preset("nodes/"), "none", "A machine to start from"},
     {"gpu", preset("gpus/"), "plain", "A GPU model, which supplies `nvlink`"},
-    {"gpus", quantity(), "1", "GPUs in the node"},
-    {"nics", quantity(), "one a GPU", "Network adapters"},
-    {"interconnect", one_of(interconnect_names), "`switch`; `mesh` for `gh200` and `mi300x`",
+    {"gpus", {&NodeSpec::gpus, 1, most_parts}, "1", "GPUs in the node"},
+    {"nics", {&NodeSpec::nics, 1, most_parts}, "one a GPU", "Network adapters"},
+    {"interconnect", {&NodeSpec::interconnect, interconnect_names, interconnect_synonyms}, "`switch`; `mesh` for `gh200` and `mi300x`",
      "How the GPUs are joined"},
     {"nvlink", mapping(nvlink), "the model's", "See below"},
     {"pcie", mapping(pcie), "fast enough for the NICs", "[The way from GPU to NIC](clusters.md#pcie)"},
-    {"reduce_bandwidth", quantity(), "unlimited", "How fast a GPU adds what it receives"},
+    {"reduce_bandwidth", &NodeSpec::reduce_bandwidth, "unlimited", "How fast a GPU adds what it receives"},
 }};
 
 const KeyTable nvlink{"nvlink", {
@@ -82,29 +115,29 @@ const KeyTable nvlink{"nvlink", {
      "The most that one pair in a mesh gets"},
 }};
 
-const KeyTable pcie{"pcie", {
-    {"generation", quantity(), "the model's, or 5", "1 to 6"},
-    {"lanes", quantity(), "16", "Of each GPU and NIC"},
-    {"path", one_of(pcie_path_names), "`switch`; `root` under `interconnect: pcie`",
+const KeysOf<PcieSpec> pcie{"pcie", {
+    {"generation", {&PcieSpec::generation, 1, 6}, "the model's, or 5", "1 to 6"},
+    {"lanes", {&PcieSpec::lanes, 1, 32}, "16", "Of each GPU and NIC"},
+    {"path", {&PcieSpec::path, pcie_path_names, {{"cpu", "root"}}}, "`switch`; `root` under `interconnect: pcie`",
      "Whether a PCIe switch or the CPU's root complex lies between two devices"},
 }};
 
-const KeyTable network{"network", {
+const KeysOf<NetworkSpec> network{"network", {
     {"type", one_of(network_type_names), Key::required, "[How it is wired](clusters.md)"},
     {"bandwidth", quantity(), Key::required, "Nominal, for each NIC"},
     {"latency", quantity(), "0", "Of every cable"},
     {"jitter", quantity() | mapping(distribution), "0", "Added to each message on each cable"},
-    {"transport", one_of(transport_names), "`infiniband`", "`library: ideal` treats them alike"},
-    {"planes", quantity(), "1", "[Separate fabrics](clusters.md#planes-and-sites), over which each NIC is split evenly"},
-    {"switch_ports", quantity(), "64", "`fat_tree` and `rail_optimized` add tiers as this demands"},
+    {"transport", {&NetworkSpec::transport, one_of(transport_names), read_transport}, "`infiniband`", "`library: ideal` treats them alike"},
+    {"planes", {&NetworkSpec::planes, 1, 64}, "1", "[Separate fabrics](clusters.md#planes-and-sites), over which each NIC is split evenly"},
+    {"switch_ports", {&NetworkSpec::switch_ports, 1, most_parts}, "64", "`fat_tree` and `rail_optimized` add tiers as this demands"},
     {"oversubscription", quantity(), "1", "At the leaves: `2` or `\"2:1\"`"},
-    {"uplinks", mapping(tier), "",
+    {"uplinks", {std::identity(), tier}, "",
      "Under `leaf`, `spine` and `core`, what differs above that tier: see below"},
-    {"sharp", truth() | mapping(sharp), "`false`",
+    {"sharp", {&NetworkSpec::sharp, truth() | mapping(sharp), read_sharp}, "`false`",
      "Whether the switches can reduce: `true`, or their [settings](#sharp)"},
-    {"nodes_per_leaf", quantity(), "from the ports", "For `leaf_spine` and `dragonfly`"},
-    {"leaves_per_group", quantity(), "from the ports", "For `dragonfly`"},
-    {"dimensions", parts(), "near a cube", "For `torus`: a list whose product is `nodes`"},
+    {"nodes_per_leaf", {&NetworkSpec::nodes_per_leaf, 1, most_parts}, "from the ports", "For `leaf_spine` and `dragonfly`"},
+    {"leaves_per_group", {&NetworkSpec::leaves_per_group, 1, most_parts}, "from the ports", "For `dragonfly`"},
+    {"dimensions", {&NetworkSpec::dimensions, parts(), read_dimensions}, "near a cube", "For `torus`: a list whose product is `nodes`"},
 }};
 
 const KeyTable sites{"sites", {
@@ -114,29 +147,29 @@ const KeyTable sites{"sites", {
     {"jitter", quantity() | mapping(distribution), "0", "Added to each message"},
 }};
 
-const KeyTable tier{"tier", {
-    {"leaf", mapping(uplink), "", "The cables above the leaves"},
-    {"spine", mapping(uplink), "", "The cables above the spines"},
-    {"core", mapping(uplink), "", "The cables above each higher tier"},
+const KeysOf<NetworkSpec> tier{"tier", {
+    {"leaf", {&NetworkSpec::above_leaves, uplink}, "", "The cables above the leaves"},
+    {"spine", {&NetworkSpec::above_spines, uplink}, "", "The cables above the spines"},
+    {"core", {&NetworkSpec::above_cores, uplink}, "", "The cables above each higher tier"},
 }};
 
-const KeyTable uplink{"uplink", {
-    {"oversubscription", quantity(), "1", "Of that tier"},
-    {"bandwidth", quantity(), "as on the tier below", "Of one cable"},
-    {"latency", quantity(), "as on the tier below", "Of one cable"},
-    {"jitter", quantity() | mapping(distribution), "as on the tier below",
+const KeysOf<UplinkSpec> uplink{"uplink", {
+    {"oversubscription", {&UplinkSpec::oversubscription, quantity(), read_ratio}, "1", "Of that tier"},
+    {"bandwidth", &UplinkSpec::bandwidth, "as on the tier below", "Of one cable"},
+    {"latency", &UplinkSpec::latency, "as on the tier below", "Of one cable"},
+    {"jitter", &UplinkSpec::jitter, "as on the tier below",
      "Added to each message"},
 }};
 
-const KeyTable sharp{"sharp", {
-    {"bandwidth", quantity(), "unlimited", "The rate at which a switch reduces each child's data"},
-    {"latency", quantity(), "0", "Added at each switch that reduces"},
-    {"trees", quantity(), "unlimited",
+const KeysOf<SharpSpec> sharp{"sharp", {
+    {"bandwidth", &SharpSpec::bandwidth, "unlimited", "The rate at which a switch reduces each child's data"},
+    {"latency", &SharpSpec::latency, "0", "Added at each switch that reduces"},
+    {"trees", {&SharpSpec::trees, 1, std::numeric_limits<int>::max()}, "unlimited",
      "How many aggregation trees of one collective a switch holds. A full one only passes data through"},
-    {"types", several(one_of(data_type_names)), "the library's; `ideal` allows all",
+    {"types", {&SharpSpec::types, several(one_of(data_type_names)), read_names<read_data_type>}, "the library's; `ideal` allows all",
      "What it can reduce"},
-    {"reductions", several(one_of(reduction_names)), "the library's", "How it can reduce"},
-    {"by_default", truth(), "`true`",
+    {"reductions", {&SharpSpec::reductions, several(one_of(reduction_names)), read_names<read_reduction>}, "the library's", "How it can reduce"},
+    {"by_default", &SharpSpec::by_default, "`true`",
      "Whether `auto` uses SHARP without `library.sharp: true`. `import` writes `false`"},
 }};
 // clang-format on

@@ -12,9 +12,18 @@ ValueType operator|(ValueType one, const ValueType& other) {
   return one;
 }
 
-KeyTable::KeyTable(std::string_view name, std::vector<Key> keys)
-    : name_{name}, keys_{std::move(keys)} {
-  for (const Key& key : keys_) names_.push_back(key.name);
+KeyTable::KeyTable(std::string_view name, const std::vector<Key>& keys,
+                   const std::vector<const KeyTable*>& parts)
+    : name_{name} {
+  for (const Key& key : keys) add(key);
+  for (const KeyTable* part : parts) {
+    for (const Key& key : part->keys()) add(key);
+  }
+}
+
+void KeyTable::add(const Key& key) {
+  keys_.push_back(key);
+  names_.push_back(key.name);
 }
 
 }  // namespace collsim

@@ -50,13 +50,18 @@ struct Key {
 /// The keys of one kind of mapping.
 class KeyTable {
  public:
-  KeyTable(std::string_view name, std::vector<Key> keys);
+  /// The keys of `parts` follow its own.
+  KeyTable(std::string_view name, const std::vector<Key>& keys,
+           const std::vector<const KeyTable*>& parts = {});
 
   [[nodiscard]] std::string_view name() const { return name_; }
   [[nodiscard]] const std::vector<Key>& keys() const { return keys_; }
 
   /// So that a `Section` can be made from it.
   operator const Words&() const { return names_; }
+
+ protected:
+  void add(const Key& key);
 
  private:
   std::string_view name_;

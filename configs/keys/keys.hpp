@@ -3,7 +3,11 @@
 
 #include <array>
 
-#include "configs/keys/key.hpp"
+#include "configs/keys/bound_keys.hpp"
+#include "sim/engine/faults.hpp"
+#include "sim/libraries/nccl/settings.hpp"
+#include "sim/workloads/training/training.hpp"
+#include "topologies/blueprint.hpp"
 
 namespace collsim::keys {
 
@@ -28,26 +32,38 @@ inline constexpr auto dispatch_names = std::to_array<std::string_view>({"all_to_
 inline constexpr auto axis_names =
     std::to_array<std::string_view>({"tensor", "context", "data", "pipeline"});
 inline constexpr auto auto_name = std::to_array<std::string_view>({"auto"});
-inline constexpr auto training_type_names =
-    std::to_array<std::string_view>({"bf16", "fp16", "fp8", "fp32"});
 inline constexpr auto protocol_choices =
     std::to_array<std::string_view>({"auto", "ll", "ll128", "simple"});
 
+inline constexpr int most_parts = 1 << 24;  // within a node, a switch or a domain
+inline constexpr int widest_matrix = 1 << 22;
+inline constexpr int most_ways = 1 << 20;  // of any parallelism
+
 // cluster_keys.cpp
-extern const KeyTable distribution, cluster, network_switch, link, node, nvlink, pcie, network,
-    sites, tier, uplink, sharp;
+extern const KeyTable cluster, network_switch, link, nvlink, sites;
+extern const KeysOf<NodeSpec> node;
+extern const KeysOf<PcieSpec> pcie;
+extern const KeysOf<NetworkSpec> network, tier;
+extern const KeysOf<SharpSpec> sharp;
 
 // library_keys.cpp
-extern const KeyTable library, nccl_gpu, gpu_protocol, tree_ceiling, ceiling, nvls, sharp_cost,
-    tuner, nccl_network, network_protocol, network_send, size_step;
+extern const KeysOf<NcclSettings> library;
+extern const KeysOf<GpuCosts> nccl_gpu;
+extern const KeysOf<NetworkCosts> nccl_network;
 
 // workload_keys.cpp
-extern const KeyTable scenario, collective, algorithm_file, flow, step, group, trace, job, fault,
-    drawn_subject, traffic, factor;
+extern const KeyTable scenario, algorithm_file, flow, step, group, trace, job, fault, drawn_subject,
+    traffic, factor;
+extern const KeysOf<Collective> collective;
+extern const KeysOf<RankFault> rank_fault;
+extern const KeysOf<LinkFault> link_fault;
+extern const KeysOf<Window> fault_window;
 
 // training_keys.cpp
-extern const KeyTable training, parallelism, layer_time, model, latent, compute, tflops, framework,
-    overlap;
+extern const KeyTable parallelism, layer_time, latent, compute, tflops;
+extern const KeysOf<Training> training, overlap;
+extern const KeysOf<Transformer> model;
+extern const KeysOf<Framework> framework;
 
 // study_keys.cpp
 extern const KeyTable range, named_value, plan, price_list, price, campaign, mtbf, checkpoint;

@@ -1,150 +1,162 @@
 #include "configs/keys/keys.hpp"
+#include "configs/values/selections.hpp"
 #include "topologies/cluster.hpp"
 
 namespace collsim::keys {
 
 using namespace value_types;
 
+extern const KeysOf<ProtocolCosts> gpu_protocol, network_protocol, network_send;
+extern const KeysOf<ByNodeCount> tree_ceiling, ceiling;
+extern const KeysOf<GpuCosts> sharp_cost;
+extern const KeysOf<NvlsCosts> nvls;
+extern const KeysOf<TunerTable> tuner;
+extern const KeysOf<SizeStep> size_step;
+
+using Protocols = ByProtocol<ProtocolCosts>;
+template <auto Member>
+constexpr auto of_protocol = [](auto& costs) -> ProtocolCosts& { return costs.protocols.*Member; };
+
 // clang-format off
-const KeyTable library{"library", {
+const KeysOf<NcclSettings> library{"library", {
     {"name", one_of(library_names), "`nccl`", ""},
     {"version", quantity(), "`\"2.30\"`", "Whose [tuner and defaults](nccl.md#versions), back to 2.18. A log's own wins"},
-    {"algorithm", text() | list(), "`auto`",
+    {"algorithm", {&NcclSettings::algorithms, text() | list(), read_algorithms}, "`auto`",
      "What the tuner may choose in every collective, as `NCCL_ALGO`: `Ring,Tree`, `^NVLS` or `Tree;allgather:Ring`"},
-    {"protocol", text() | list() | one_of(protocol_choices), "`auto`",
+    {"protocol", {&NcclSettings::protocols, text() | list() | one_of(protocol_choices), read_protocols}, "`auto`",
      "As `NCCL_PROTO`, in the same forms. Send and receive choose their own"},
     {"channels", quantity(), "`auto`",
      "1 to 64: both of the next two. Small sizes still use fewer, and NVLS keeps its own"},
-    {"min_channels", quantity(), "1", "As `NCCL_MIN_NCHANNELS`"},
-    {"max_channels", quantity(), "64", "As `NCCL_MAX_NCHANNELS`"},
-    {"sharp", truth(), "the switches' `by_default`",
+    {"min_channels", {&NcclSettings::fewest_channels, 1, most_nccl_channels}, "1", "As `NCCL_MIN_NCHANNELS`"},
+    {"max_channels", {&NcclSettings::most_channels, 1, most_nccl_channels}, "64", "As `NCCL_MAX_NCHANNELS`"},
+    {"sharp", &NcclSettings::sharp, "the switches' `by_default`",
      "Whether the network's switches may reduce, as `NCCL_COLLNET_ENABLE`"},
-    {"graphs", truth(), "`false`", "Whether kernels are launched from CUDA graphs, which spares the host"},
-    {"nvls", truth(), "`true`", "Whether NVSwitches may reduce, as `NCCL_NVLS_ENABLE`"},
-    {"pxn", truth(), "`true`; `false` for RCCL",
+    {"graphs", &NcclSettings::graphs, "`false`", "Whether kernels are launched from CUDA graphs, which spares the host"},
+    {"nvls", &NcclSettings::nvls, "`true`", "Whether NVSwitches may reduce, as `NCCL_NVLS_ENABLE`"},
+    {"pxn", &NcclSettings::pxn, "`true`; `false` for RCCL",
      "Whether a GPU sends through the GPU of its host that is on the receiver's rail"},
-    {"queue_pairs", quantity(), "1",
+    {"queue_pairs", {&NcclSettings::queue_pairs, 1, 128}, "1",
      "Up to 128 routes that a connection is striped over under ECMP, as `NCCL_IB_QPS_PER_CONNECTION`"},
-    {"gpus_per_thread", quantity(), "1",
+    {"gpus_per_thread", {&NcclSettings::gpus_per_thread, 1, 1024}, "1",
      "How many GPUs one host thread launches, as `-g` of nccl-tests"},
     {"gpu", mapping(nccl_gpu), "the cluster's preset",
      "[Constants](nccl.md#constants) to change"},
     {"network", mapping(nccl_network), "the cluster's preset", "The same, for the transport"},
 }};
 
-const KeyTable nccl_gpu{"nccl_gpu", {
+const KeysOf<GpuCosts> nccl_gpu{"nccl_gpu", {
     {"like", preset("nccl/gpus/"), "",
      "The preset to start from. It is needed where the GPUs have no model"},
-    {"kernel_latency", quantity(), "", "From joining to the first message"},
-    {"launch_per_gpu", quantity(), "",
+    {"kernel_latency", &GpuCosts::kernel_latency, "", "From joining to the first message"},
+    {"launch_per_gpu", &GpuCosts::launch_per_gpu, "",
      "A thread's time for each GPU that it drives. It is a floor under the time, and not added to it"},
-    {"launch_per_peer", quantity(), "", "The same, in an all-to-all, for each peer of each"},
-    {"nvlink_efficiency", quantity(), "",
+    {"launch_per_peer", &GpuCosts::launch_per_peer, "", "The same, in an all-to-all, for each peer of each"},
+    {"nvlink_efficiency", {&GpuCosts::nvlink_efficiency, 0.001, 1}, "",
      "The share of the nominal rate that is reached through a switch"},
-    {"mesh_efficiency", quantity(), "", "The same in a mesh"},
-    {"mesh_hop_latency", quantity(), "",
+    {"mesh_efficiency", {&GpuCosts::mesh_efficiency, 0.001, 1}, "", "The same in a mesh"},
+    {"mesh_hop_latency", &GpuCosts::mesh_hop_latency, "",
      "Added to each hop in a mesh, except to a send of more than 16 KiB"},
-    {"copy_bandwidth", quantity(), "",
+    {"copy_bandwidth", &GpuCosts::copy_bandwidth, "",
      "Of the local copies at the ends of a ring or an all-to-all"},
-    {"ll", mapping(gpu_protocol), "",
+    {"ll", {of_protocol<&Protocols::ll>, gpu_protocol}, "",
      "The protocol's `startup`, `hop_latency`, `drift` and `channel_bandwidth`"},
-    {"ll128", mapping(gpu_protocol), "", "The same"},
-    {"simple", mapping(gpu_protocol), "", "The same"},
-    {"send_recv", mapping(gpu_protocol), "", "The same"},
-    {"tree", mapping(tree_ceiling), "",
+    {"ll128", {of_protocol<&Protocols::ll128>, gpu_protocol}, "", "The same"},
+    {"simple", {of_protocol<&Protocols::simple>, gpu_protocol}, "", "The same"},
+    {"send_recv", {&GpuCosts::send_recv, gpu_protocol}, "", "The same"},
+    {"tree", {&GpuCosts::tree, tree_ceiling}, "",
      "The ceiling of a tree's channel, on `two_nodes` and on `more_nodes`"},
-    {"nvls", mapping(nvls), "", "The costs of reducing in an NVSwitch"},
-    {"sharp", mapping(sharp_cost), "", "`channel_bandwidth` and `chunk_overhead`"},
-    {"tuner", mapping(tuner), "", "The figures of NCCL's graph/tuning.cc"},
+    {"nvls", {&GpuCosts::nvls, nvls}, "", "The costs of reducing in an NVSwitch"},
+    {"sharp", {std::identity(), sharp_cost}, "", "`channel_bandwidth` and `chunk_overhead`"},
+    {"tuner", {&GpuCosts::tuner, tuner}, "", "The figures of NCCL's graph/tuning.cc"},
 }};
 
-const KeyTable gpu_protocol{"gpu_protocol", {
-    {"hop_latency", quantity(), "", "Added to each message"},
-    {"channel_bandwidth", quantity(), "", "The ceiling of one channel"},
-    {"startup", quantity(), "", "Before the first message"},
-    {"drift", quantity(), "", "How far channels drift apart"},
+const KeysOf<ProtocolCosts> gpu_protocol{"gpu_protocol", {
+    {"hop_latency", &ProtocolCosts::hop_latency, "", "Added to each message"},
+    {"channel_bandwidth", &ProtocolCosts::channel_bandwidth, "", "The ceiling of one channel"},
+    {"startup", &ProtocolCosts::startup, "", "Before the first message"},
+    {"drift", &ProtocolCosts::drift, "", "How far channels drift apart"},
 }};
 
-const KeyTable tree_ceiling{"tree_ceiling", {
-    {"two_nodes", quantity(), "", "The ceiling on two nodes"},
-    {"more_nodes", quantity(), "", "The ceiling on more"},
+const KeysOf<ByNodeCount> tree_ceiling{"tree_ceiling", {
+    {"two_nodes", &ByNodeCount::two_nodes, "", "The ceiling on two nodes"},
+    {"more_nodes", &ByNodeCount::more_nodes, "", "The ceiling on more"},
 }};
 
-const KeyTable ceiling{"ceiling", {
-    {"one_node", quantity(), "", "The ceiling within a node"},
-    {"two_nodes", quantity(), "", "The ceiling on two nodes"},
-    {"more_nodes", quantity(), "", "The ceiling on more"},
+const KeysOf<ByNodeCount> ceiling{"ceiling", {
+    {"one_node", &ByNodeCount::one_node, "", "The ceiling within a node"},
+    {"two_nodes", &ByNodeCount::two_nodes, "", "The ceiling on two nodes"},
+    {"more_nodes", &ByNodeCount::more_nodes, "", "The ceiling on more"},
 }};
 
-const KeyTable nvls{"nvls", {
-    {"channels", quantity(), "", "How many it uses"},
-    {"channels_on_two_nodes", quantity(), "", "Where that differs"},
-    {"efficiency", quantity(), "", "The share of the nominal rate that is reached"},
-    {"bandwidth", quantity(), "", "The ceiling on size over time"},
-    {"two_nodes", quantity(), "", "The same for `nvls_tree` on two nodes"},
-    {"more_nodes", quantity(), "", "The same on more, for each eight heads"},
-    {"chunk_overhead", quantity(), "", "For each chunk"},
-    {"startup", quantity(), "", "Before the first message"},
-    {"startup_per_gpu", quantity(), "", "The same, for each GPU of a node"},
-    {"drift", quantity(), "", "How far channels drift apart"},
+const KeysOf<NvlsCosts> nvls{"nvls", {
+    {"channels", {&NvlsCosts::channels, 1, most_nccl_channels}, "", "How many it uses"},
+    {"channels_on_two_nodes", {&NvlsCosts::channels_on_two_nodes, 1, most_nccl_channels}, "", "Where that differs"},
+    {"efficiency", {&NvlsCosts::efficiency, 0.001, 1}, "", "The share of the nominal rate that is reached"},
+    {"bandwidth", &NvlsCosts::bandwidth, "", "The ceiling on size over time"},
+    {"two_nodes", &NvlsCosts::two_nodes, "", "The same for `nvls_tree` on two nodes"},
+    {"more_nodes", &NvlsCosts::more_nodes, "", "The same on more, for each eight heads"},
+    {"chunk_overhead", &NvlsCosts::chunk_overhead, "", "For each chunk"},
+    {"startup", &NvlsCosts::startup, "", "Before the first message"},
+    {"startup_per_gpu", &NvlsCosts::startup_per_gpu, "", "The same, for each GPU of a node"},
+    {"drift", &NvlsCosts::drift, "", "How far channels drift apart"},
 }};
 
-const KeyTable sharp_cost{"sharp_cost", {
-    {"channel_bandwidth", quantity(), "", "The ceiling of one channel"},
-    {"chunk_overhead", quantity(), "", "For each chunk"},
+const KeysOf<GpuCosts> sharp_cost{"sharp_cost", {
+    {"channel_bandwidth", &GpuCosts::sharp_channel_bandwidth, "", "The ceiling of one channel"},
+    {"chunk_overhead", &GpuCosts::sharp_chunk_overhead, "", "For each chunk"},
 }};
 
-const KeyTable tuner{"tuner", {
-    {"path_bandwidth", quantity(), "", "That the graph search gives a channel"},
-    {"nvls_path_bandwidth", quantity(), "", "The same for NVLS"},
-    {"least_hop", quantity(), "", "The least latency of a hop within a node"},
-    {"ll", mapping(ceiling), "", "Ceilings of LL"},
-    {"ring_ll128", quantity(), "", "The ceiling of a ring's channel under LL128"},
-    {"tree", mapping(ceiling), "", "Ceilings of a tree's channel"},
-    {"tree_ll128", mapping(ceiling), "", "The same under LL128"},
-    {"nvls_tree", mapping(ceiling), "", "The same for `nvls_tree`"},
-    {"older_nvls_tree", quantity(), "", "The same on more than two nodes, in 2.28 and 2.29"},
-    {"nvls_efficiency", quantity(), "", "The share of its bandwidth that NVLS is credited with"},
-    {"hopper_or_later", truth(), "", "Whether the rules for Hopper apply"},
-    {"corrects_nvls_tree", truth(), "",
+const KeysOf<TunerTable> tuner{"tuner", {
+    {"path_bandwidth", &TunerTable::path_bandwidth, "", "That the graph search gives a channel"},
+    {"nvls_path_bandwidth", &TunerTable::nvls_path_bandwidth, "", "The same for NVLS"},
+    {"least_hop", &TunerTable::least_hop, "", "The least latency of a hop within a node"},
+    {"ll", {&TunerTable::ll, ceiling}, "", "Ceilings of LL"},
+    {"ring_ll128", &TunerTable::ring_ll128, "", "The ceiling of a ring's channel under LL128"},
+    {"tree", {&TunerTable::tree, ceiling}, "", "Ceilings of a tree's channel"},
+    {"tree_ll128", {&TunerTable::tree_ll128, ceiling}, "", "The same under LL128"},
+    {"nvls_tree", {&TunerTable::nvls_tree, ceiling}, "", "The same for `nvls_tree`"},
+    {"older_nvls_tree", &TunerTable::older_nvls_tree, "", "The same on more than two nodes, in 2.28 and 2.29"},
+    {"nvls_efficiency", {&TunerTable::nvls_efficiency, 0.001, 1}, "", "The share of its bandwidth that NVLS is credited with"},
+    {"hopper_or_later", &TunerTable::hopper_or_later, "", "Whether the rules for Hopper apply"},
+    {"corrects_nvls_tree", &TunerTable::corrects_nvls_tree, "",
      "Whether the correction for medium sizes applies to `nvls_tree`"},
-    {"ll128_in_node", truth(), "", "Whether LL128 is allowed within a node"},
-    {"ll128_across_nodes", truth(), "", "Whether it is allowed between nodes"},
-    {"pxn", truth(), "", "The default of `library.pxn`"},
-    {"pat", truth(), "", "Whether the tuner weighs PAT"},
+    {"ll128_in_node", &TunerTable::ll128_in_node, "", "Whether LL128 is allowed within a node"},
+    {"ll128_across_nodes", &TunerTable::ll128_across_nodes, "", "Whether it is allowed between nodes"},
+    {"pxn", &TunerTable::pxn, "", "The default of `library.pxn`"},
+    {"pat", &TunerTable::pat, "", "Whether the tuner weighs PAT"},
 }};
 
-const KeyTable nccl_network{"nccl_network", {
+const KeysOf<NetworkCosts> nccl_network{"nccl_network", {
     {"like", preset("nccl/transports/"), "", "The preset to start from"},
-    {"efficiency", quantity(), "", "The share of the nominal rate that is reached"},
-    {"ll", mapping(network_protocol), "",
+    {"efficiency", {&NetworkCosts::efficiency, 0.001, 1}, "", "The share of the nominal rate that is reached"},
+    {"ll", {of_protocol<&Protocols::ll>, network_protocol}, "",
      "`hop_latency` and `channel_bandwidth`. The latency includes the proxy thread and two cables of up to 0.5 us, which are not counted again"},
-    {"ll128", mapping(network_protocol), "", "The same"},
-    {"simple", mapping(network_protocol), "", "The same"},
-    {"proxy_per_channel", quantity(), "",
+    {"ll128", {of_protocol<&Protocols::ll128>, network_protocol}, "", "The same"},
+    {"simple", {of_protocol<&Protocols::simple>, network_protocol}, "", "The same"},
+    {"proxy_per_channel", &NetworkCosts::proxy_per_channel, "",
      "Added to a hop of a ring or tree for each further channel, as one thread serves them in turn"},
-    {"proxy_per_peer", quantity(), "", "Added to a send for each peer that the same thread serves over the network"},
-    {"fetch", mapping(size_step), "",
+    {"proxy_per_peer", &NetworkCosts::proxy_per_peer, "", "Added to a send for each peer that the same thread serves over the network"},
+    {"fetch", {&NetworkCosts::fetch, size_step}, "",
      "A message of `from` bytes or more on the wire waits `latency`, for the NIC to fetch what is too long to send inline"},
-    {"rendezvous", mapping(size_step), "",
+    {"rendezvous", {&NetworkCosts::rendezvous, size_step}, "",
      "The same, for a handshake. Under LL, these and the proxy's turns also hold up the connection"},
-    {"send_recv", mapping(network_send), "",
+    {"send_recv", {&NetworkCosts::send_recv, network_send}, "",
      "`channel_bandwidth`, the ceiling of one of a peer's channels"},
-    {"sharp_latency", quantity(), "", "Up the aggregation tree and down again"},
+    {"sharp_latency", &NetworkCosts::sharp_latency, "", "Up the aggregation tree and down again"},
 }};
 
-const KeyTable network_protocol{"network_protocol", {
-    {"hop_latency", quantity(), "", "Added to each message"},
-    {"channel_bandwidth", quantity(), "", "The ceiling of one channel"},
+const KeysOf<ProtocolCosts> network_protocol{"network_protocol", {
+    {"hop_latency", &ProtocolCosts::hop_latency, "", "Added to each message"},
+    {"channel_bandwidth", &ProtocolCosts::channel_bandwidth, "", "The ceiling of one channel"},
 }};
 
-const KeyTable network_send{"network_send", {
-    {"channel_bandwidth", quantity(), "", "The ceiling of one of a peer's channels"},
+const KeysOf<ProtocolCosts> network_send{"network_send", {
+    {"channel_bandwidth", &ProtocolCosts::channel_bandwidth, "", "The ceiling of one of a peer's channels"},
 }};
 
-const KeyTable size_step{"size_step", {
-    {"from", quantity(), "", "The least size on the wire"},
-    {"latency", quantity(), "", "Added from that size on"},
+const KeysOf<SizeStep> size_step{"size_step", {
+    {"from", &SizeStep::from, "", "The least size on the wire"},
+    {"latency", &SizeStep::latency, "", "Added from that size on"},
 }};
 // clang-format on
 

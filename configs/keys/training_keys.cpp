@@ -1,12 +1,41 @@
 #include "configs/keys/keys.hpp"
+#include "configs/values/names.hpp"
 #include "sim/workloads/training/facts.hpp"
+#include "sim/workloads/training/training.hpp"
 
 namespace collsim::keys {
 
 using namespace value_types;
 
+namespace {
+
+constexpr int most_experts = 65'536;
+
+PassTimes read_layer_times(const Field& field) {
+  const Section section{field, layer_time};
+  const Seconds forward = read_time(section.need("forward", "4 ms"));
+  PassTimes times{forward, 2 * forward};
+  section.read("backward", times.backward, read_time);
+  return times;
+}
+
+std::vector<PassTimes> read_stage_times(const Field& field) {
+  std::vector<PassTimes> times;
+  for (const Field& item : field.items()) times.push_back(read_layer_times(item));
+  return times;
+}
+
+LatentAttention read_latent_attention(const Field& field) {
+  const Section widths{field, latent};
+  return {static_cast<int>(read_integer(widths.need("query", "1536"), 0, widest_matrix)),
+          read_count(widths.need("key_value", "512"), widest_matrix),
+          static_cast<int>(read_integer(widths.need("rope", "64"), 0, widest_matrix))};
+}
+
+}  // namespace
+
 // clang-format off
-const KeyTable training{"training", {
+const KeysOf<Training> training{"training", {
     {"model", text() | preset("models/") | mapping(model), Key::required,
      "A [mapping](#models), a Hugging Face `config.json`, or a preset"},
     {"sequence_length", quantity(), Key::required, "In tokens"},
@@ -14,37 +43,37 @@ const KeyTable training{"training", {
     {"micro_batch", quantity(), "1", "Sequences. Times `data`, it divides `global_batch`"},
     {"parallelism", one_of(auto_name) | mapping(parallelism), "data alone", "See below, and [the search](#choosing-a-layout)"},
     {"framework", preset("frameworks/") | mapping(framework), "none", "[The software](#frameworks)"},
-    {"schedule", one_of(schedule_names), "`1f1b`", "Of the pipeline"},
+    {"schedule", {&Training::schedule, schedule_names, {}}, "`1f1b`", "Of the pipeline"},
     {"interleave", quantity(), "1", "Chunks of layers on each pipeline stage"},
     {"stage_layers", parts(), "even",
      "The layers of each of the `pipeline` × `interleave` chunks, in the model's order"},
     {"dtype", one_of(training_type_names), "`bf16`",
      "In `fp8` the weights are multiplied at that rate, and everything is stored and sent in `bf16`"},
-    {"gradient_dtype", one_of(training_type_names), "as stored",
+    {"gradient_dtype", {&Training::gradient_type, one_of(training_type_names), read_training_type}, "as stored",
      "The type in which gradients are kept and reduced"},
     {"recompute", one_of(recompute_names) | one_of(auto_name), "`none`",
      "`selective` drops the attention scores, which `flash_attention` never keeps, and under PyTorch also every other product"},
-    {"sequence_parallel", truth(), "`false`",
+    {"sequence_parallel", &Training::sequence_parallel, "`false`",
      "Whether a tensor group also splits what lies between its products"},
-    {"flash_attention", truth(), "`false`", "Whether attention is one fused kernel"},
+    {"flash_attention", &Training::flash_attention, "`false`", "Whether attention is one fused kernel"},
     {"sharding", one_of(sharding_names) | one_of(auto_name), "`none`", "What the data-parallel replicas split"},
-    {"shard_size", quantity(), "those in one NVLink domain", "How many replicas split the weights under `hsdp`"},
-    {"ring_attention", truth(), "the framework's", "Whether keys and values travel beside the attention"},
-    {"expert_dispatch", one_of(dispatch_names), "the framework's", "How tokens reach their experts"},
-    {"overlap", mapping(overlap), "the framework's", "`{tensor: true, expert: true}`: what runs beside compute"},
-    {"bucket_size", quantity(), "25 MiB",
+    {"shard_size", {&Training::shard_size, 1, most_ways}, "those in one NVLink domain", "How many replicas split the weights under `hsdp`"},
+    {"ring_attention", &Training::ring_attention, "the framework's", "Whether keys and values travel beside the attention"},
+    {"expert_dispatch", {&Training::dispatch, dispatch_names, {{"hybridep", "deepep"}}}, "the framework's", "How tokens reach their experts"},
+    {"overlap", {std::identity(), overlap}, "the framework's", "`{tensor: true, expert: true}`: what runs beside compute"},
+    {"bucket_size", &Training::bucket_size, "25 MiB",
      "A bucket takes whole layers until its gradients reach this"},
-    {"expert_imbalance", quantity(), "1",
+    {"expert_imbalance", {&Training::expert_imbalance, 1, most_ways}, "1",
      "The tokens of each expert group's busiest GPU, over the mean. The others share the rest evenly"},
     {"gpu", preset("compute/") | mapping(compute), "the cluster's",
      "[Figures](#compute) to change, or a GPU model"},
-    {"layer_times", mapping(layer_time), "modelled",
+    {"layer_times", {&Training::layer_times, mapping(layer_time), read_layer_times}, "modelled",
      "`{forward: 4 ms, backward: 8 ms}`: one GPU's measured compute for a mean layer and one micro-batch, without communication or recomputation"},
-    {"stage_times", several(mapping(layer_time)), "modelled", "A list of the same, for each whole chunk in the model's order, with its recomputation"},
-    {"optimizer_time", quantity(), "modelled", "From the last gradient to the end of the step"},
-    {"sequence_spread", quantity(), "0",
+    {"stage_times", {&Training::stage_times, several(mapping(layer_time)), read_stage_times}, "modelled", "A list of the same, for each whole chunk in the model's order, with its recomputation"},
+    {"optimizer_time", &Training::optimizer_time, "modelled", "From the last gradient to the end of the step"},
+    {"sequence_spread", {&Training::sequence_spread, 0, 10}, "0",
      "The standard deviation of a micro-batch's work over its mean, as uneven sequences cause. Each is drawn once, log-normally, for up to 32 replicas"},
-    {"compute_factor", quantity(), "1", "Multiplies all compute. [`calibrate --step-time`](#fitting-to-a-measured-step) sets it"},
+    {"compute_factor", {&Training::compute_factor, 0.01, 100}, "1", "Multiplies all compute. [`calibrate --step-time`](#fitting-to-a-measured-step) sets it"},
 }};
 
 const KeyTable parallelism{"parallelism", {
@@ -63,26 +92,26 @@ const KeyTable layer_time{"layer_time", {
     {"backward", quantity(), "twice `forward`", "Of one layer"},
 }};
 
-const KeyTable model{"model", {
+const KeysOf<Transformer> model{"model", {
     {"preset", preset("models/"), "none", "A model to start from"},
     {"layers", quantity(), "", "Transformer layers"},
     {"hidden", quantity(), "", "The width between layers"},
     {"heads", quantity(), "", "Of attention"},
     {"vocabulary", quantity(), "", "Tokens that it knows"},
     {"kv_heads", quantity(), "`heads`", "Heads of keys and values"},
-    {"head_size", quantity(), "`hidden` / `heads`", "The width of one"},
-    {"latent_attention", mapping(latent), "none",
+    {"head_size", {&Transformer::head_size, 1, widest_matrix}, "`hidden` / `heads`", "The width of one"},
+    {"latent_attention", {&Transformer::latent, mapping(latent), read_latent_attention}, "none",
      "`{query, key_value, rope}`: the widths of DeepSeek's compressed attention"},
-    {"ffn", quantity(), "4 × `hidden`", "The width within a feed-forward block"},
-    {"gated", truth(), "`false`", "Whether that has a gate"},
-    {"dropout", truth(), "`true` unless `gated`", "Whether masks are drawn and kept"},
-    {"tied_embeddings", truth(), "`false`", "Whether input and output share their weights"},
-    {"experts", quantity(), "none", "Routed experts in a layer"},
+    {"ffn", {&Transformer::ffn, 1, widest_matrix}, "4 × `hidden`", "The width within a feed-forward block"},
+    {"gated", &Transformer::gated, "`false`", "Whether that has a gate"},
+    {"dropout", &Transformer::dropout, "`true` unless `gated`", "Whether masks are drawn and kept"},
+    {"tied_embeddings", &Transformer::tied_embeddings, "`false`", "Whether input and output share their weights"},
+    {"experts", {&Transformer::experts, 1, most_experts}, "none", "Routed experts in a layer"},
     {"experts_per_token", quantity(), "", "Required with `experts`"},
-    {"expert_ffn", quantity(), "`ffn`", "The width within an expert"},
-    {"shared_experts", quantity(), "0", "Experts that every token visits"},
+    {"expert_ffn", {&Transformer::expert_ffn, 1, widest_matrix}, "`ffn`", "The width within an expert"},
+    {"shared_experts", {&Transformer::shared_experts, 0, most_experts}, "0", "Experts that every token visits"},
     {"dense_layers", quantity(), "0", "Layers without experts, which come first"},
-    {"nodes_per_token", quantity(), "any number", "The most NVLink domains that `deepep` sends one token to"},
+    {"nodes_per_token", {&Transformer::nodes_per_token, 1, most_experts}, "any number", "The most NVLink domains that `deepep` sends one token to"},
     {"mtp_layers", quantity(), "0", "Modules of multi-token prediction, on the last stage"},
 }};
 
@@ -112,25 +141,25 @@ const KeyTable compute{"compute", {
     {"launch", quantity(), "", "A kernel's fixed cost"},
 }};
 
-const KeyTable framework{"framework", {
+const KeysOf<Framework> framework{"framework", {
     {"like", preset("frameworks/"), "", "The preset that gives the rest"},
-    {"elementwise_traffic", quantity(), "", "The bytes and kernels of norms, activations and residuals, over those of fused ones"},
-    {"cast_traffic", quantity(), "", "The same for casts to fp8"},
-    {"overlap_slowdown", quantity(), "", "The share of an overlapped collective's time that compute loses"},
-    {"host_time", quantity(), "", "To issue a kernel. A layer takes no less than the sum"},
-    {"routing_time", quantity(), "", "For which the GPU waits on the host in each pass of a layer of experts; twice under `all_to_all`"},
-    {"step_overhead", quantity(), "", "Data, logging and the gradients' norm"},
-    {"portable_attention", truth(), "", "Whether attention is FlashAttention-2"},
-    {"recomputes_products", truth(), "", "Whether `selective` drops every other product"},
-    {"fused_loss", truth(), "", "Whether the loss is one kernel"},
+    {"elementwise_traffic", {&Framework::elementwise_traffic, 0, 100}, "", "The bytes and kernels of norms, activations and residuals, over those of fused ones"},
+    {"cast_traffic", {&Framework::cast_traffic, 0, 100}, "", "The same for casts to fp8"},
+    {"overlap_slowdown", {&Framework::overlap_slowdown, 0, 1}, "", "The share of an overlapped collective's time that compute loses"},
+    {"host_time", &Framework::host_time, "", "To issue a kernel. A layer takes no less than the sum"},
+    {"routing_time", &Framework::routing_time, "", "For which the GPU waits on the host in each pass of a layer of experts; twice under `all_to_all`"},
+    {"step_overhead", &Framework::step_overhead, "", "Data, logging and the gradients' norm"},
+    {"portable_attention", &Framework::portable_attention, "", "Whether attention is FlashAttention-2"},
+    {"recomputes_products", &Framework::recomputes_products, "", "Whether `selective` drops every other product"},
+    {"fused_loss", &Framework::fused_loss, "", "Whether the loss is one kernel"},
     {"ring_attention", truth(), "", "The default of that key"},
     {"expert_dispatch", one_of(dispatch_names), "", "The same"},
     {"overlap", mapping(overlap), "", "The same"},
 }};
 
-const KeyTable overlap{"overlap", {
-    {"tensor", truth(), "`false`", "Whether sequence parallelism's collectives run beside their products"},
-    {"expert", truth(), "`true` under `dualpipe`", "Whether dispatch and combine run beside other compute"},
+const KeysOf<Training> overlap{"overlap", {
+    {"tensor", &Training::overlaps_tensor, "`false`", "Whether sequence parallelism's collectives run beside their products"},
+    {"expert", &Training::overlaps_experts, "`true` under `dualpipe`", "Whether dispatch and combine run beside other compute"},
 }};
 
 const KeyTable tflops{"tflops", {

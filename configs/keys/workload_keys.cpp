@@ -1,4 +1,6 @@
 #include "configs/keys/keys.hpp"
+#include "configs/values/names.hpp"
+#include "sim/engine/faults.hpp"
 #include "sim/schedule/collective.hpp"
 
 namespace collsim::keys {
@@ -30,7 +32,7 @@ const KeyTable scenario{"scenario", {
     {"prices", text() | mapping(price_list), "illustrative", "[For bills](sweeps.md#prices)"},
 }};
 
-const KeyTable collective{"collective", {
+const KeysOf<Collective> collective{"collective", {
     {"op", one_of(operation_names), Key::required,
      "What it does; in `send_recv`, each rank sends to the next"},
     {"algorithm", text() | list() | one_of(algorithm_names) | mapping(algorithm_file), "`auto`",
@@ -40,9 +42,9 @@ const KeyTable collective{"collective", {
     {"shape", parts(), "", "A rank's input tensor, as `[1, 1, 32, 128]`"},
     {"dim", quantity(), "0",
      "The dimension of the tensor to split or join along; negative counts from the end. A split one must divide by the number of ranks"},
-    {"dtype", one_of(data_type_names), "`fp32`",
+    {"dtype", {&Collective::type, one_of(data_type_names), read_data_type}, "`fp32`",
      "The elements' type. Names such as `half` and `bfloat16` work too"},
-    {"reduction", one_of(reduction_names), "`sum`", "How elements combine. `avg` works too"},
+    {"reduction", {&Collective::reduction, one_of(reduction_names), read_reduction}, "`sum`", "How elements combine. `avg` works too"},
     {"ranks", parts(), "`all`",
      "The GPUs that take part, in order and once each: numbers, names, nodes' names or ranges"},
     {"root", quantity(), "0", "The root's position in `ranks`"},
@@ -103,6 +105,36 @@ const KeyTable job{"job", {
     {"training", mapping(training), "", "As in a scenario"},
 }};
 
+const KeysOf<RankFault> rank_fault{"", {
+    {"delay", quantity() | mapping(distribution), "0",
+     "A rank or node joins each iteration this late: a time or a [distribution](#distributions). With `never`, the run ends with exit status 1 and names it"},
+    {"slowdown", quantity() | mapping(factor), "1",
+     "Its compute and reductions take this many times as long. Under `ideal`, reductions take time only with a `reduce_bandwidth`. Under `nccl`, the connections that it reduces or sends to be reduced run that much slower. A distribution of factors, as `{min: 1, max: 1.5}`, is drawn for each GPU in each trial"},
+    {"pause", quantity() | mapping(distribution), "0",
+     "It stops for this long, a time or a distribution: at `start`, and then once `every` period for `duration`. What it has on the wire goes on, but it starts nothing new"},
+    {"at_random", truth(), "`false`",
+     "Whether each GPU's pause falls anywhere in its period, and not at the beginning"},
+}};
+
+const KeysOf<LinkFault> link_fault{"", {
+    {"bandwidth", quantity(), "100%",
+     "What is left of a link, NIC or switch: a share, or a rate of at most the nominal one"},
+    {"latency", &LinkFault::latency, "0", "Added to the link's own"},
+    {"jitter", &LinkFault::jitter, "0", "Added to the link's own"},
+    {"down", truth(), "`false`",
+     "Traffic moves to another route, or waits for this one. Bytes already sent are kept. A SHARP collective that loses a switch starts again on new trees, if there can be any"},
+    {"reroute_delay", &LinkFault::reroute_delay, "0", "How long that move takes"},
+    {"one_way", truth(), "`false`", "Only from a link's first end to its second, or out of a NIC"},
+    {"cables", quantity(), "1", "How many of a link's parallel cables, or `all`"},
+}};
+
+const KeysOf<Window> fault_window{"", {
+    {"start", &Window::start, "0", "When the fault begins"},
+    {"duration", &Window::duration, "for ever", "How long it holds"},
+    {"every", quantity(), "never",
+     "It repeats with this period, longer than `duration` or `pause` and at least 1 us"},
+}};
+
 const KeyTable fault{"fault", {
     {"rank", parts() | mapping(drawn_subject), "",
      "A GPU's number in the cluster or its name; a range or list of them; or `all`"},
@@ -114,28 +146,7 @@ const KeyTable fault{"fault", {
     {"pcie", parts(), "", "The [PCIe link](clusters.md#pcie) of a GPU or NIC, as `node3.gpu2`; or a range or list of them"},
     {"traffic", mapping(traffic), "",
      "`{from: 0-7, to: 8-15}`: other users' flows, between GPUs at equal positions, or between one and many. They share links fairly, each up to `bandwidth` if that is given"},
-    {"delay", quantity() | mapping(distribution), "0",
-     "A rank or node joins each iteration this late: a time or a [distribution](#distributions). With `never`, the run ends with exit status 1 and names it"},
-    {"slowdown", quantity() | mapping(factor), "1",
-     "Its compute and reductions take this many times as long. Under `ideal`, reductions take time only with a `reduce_bandwidth`. Under `nccl`, the connections that it reduces or sends to be reduced run that much slower. A distribution of factors, as `{min: 1, max: 1.5}`, is drawn for each GPU in each trial"},
-    {"pause", quantity() | mapping(distribution), "0",
-     "It stops for this long, a time or a distribution: at `start`, and then once `every` period for `duration`. What it has on the wire goes on, but it starts nothing new"},
-    {"at_random", truth(), "`false`",
-     "Whether each GPU's pause falls anywhere in its period, and not at the beginning"},
-    {"bandwidth", quantity(), "100%",
-     "What is left of a link, NIC or switch: a share, or a rate of at most the nominal one"},
-    {"latency", quantity(), "0", "Added to the link's own"},
-    {"jitter", quantity() | mapping(distribution), "0", "Added to the link's own"},
-    {"down", truth(), "`false`",
-     "Traffic moves to another route, or waits for this one. Bytes already sent are kept. A SHARP collective that loses a switch starts again on new trees, if there can be any"},
-    {"reroute_delay", quantity(), "0", "How long that move takes"},
-    {"one_way", truth(), "`false`", "Only from a link's first end to its second, or out of a NIC"},
-    {"cables", quantity(), "1", "How many of a link's parallel cables, or `all`"},
-    {"start", quantity(), "0", "When the fault begins"},
-    {"duration", quantity(), "for ever", "How long it holds"},
-    {"every", quantity(), "never",
-     "It repeats with this period, longer than `duration` or `pause` and at least 1 us"},
-}};
+}, {&rank_fault, &link_fault, &fault_window}};
 
 const KeyTable drawn_subject{"drawn_subject", {
     {"count", quantity(), "", "How many, drawn anew in each trial"},

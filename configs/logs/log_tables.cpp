@@ -7,8 +7,8 @@
 #include <set>
 #include <utility>
 
-#include "configs/document/spelling.hpp"
 #include "configs/document/input_files.hpp"
+#include "configs/document/spelling.hpp"
 #include "configs/logs/json_log.hpp"
 
 namespace collsim {

@@ -4,8 +4,8 @@
 
 #include "configs/document/spelling.hpp"
 #include "configs/scenario_reader.hpp"
-#include "sim/libraries/nccl/nccl.hpp"
 #include "sim/libraries/nccl/algorithms.hpp"
+#include "sim/libraries/nccl/nccl.hpp"
 #include "sim/workloads/one_call.hpp"
 #include "topologies/invalid_config.hpp"
 

@@ -9,23 +9,14 @@
 #include "configs/keys/keys.hpp"
 #include "configs/readers/link_spec.hpp"
 #include "configs/readers/presets.hpp"
-#include "configs/readers/sharp_reader.hpp"
 #include "configs/values/numbers.hpp"
 #include "topologies/hosts.hpp"
 
 namespace collsim {
 namespace {
 
-/// The limit on counts within a node, a switch or a domain.
-constexpr int most_parts = 1 << 24;
-constexpr int most_planes = 64;
+using keys::most_parts;
 constexpr int most_sites = 256;
-
-Interconnect read_interconnect(const Field& field) {
-  return read_choice<Interconnect>(
-      field, keys::interconnect_names,
-      {{"nvswitch", "switch"}, {"switched", "switch"}, {"full_mesh", "mesh"}});
-}
 
 NetworkType read_network_type(const Field& field) {
   return read_choice<NetworkType>(field, keys::network_type_names,
@@ -41,17 +32,6 @@ Section over_preset(const Section& node, const YamlTree& preset) {
   return node_section({node.name(), overlaid(preset, node.tree()), node.where()});
 }
 
-PcieSpec read_pcie(const Field& field, PcieSpec spec) {
-  constexpr int newest_generation = 6;
-  constexpr int most_lanes = 32;
-  const Section section{field, keys::pcie};
-  section.read("generation", spec.generation, read_count, newest_generation);
-  section.read("lanes", spec.lanes, read_count, most_lanes);
-  if (const auto path = section.find("path"))
-    spec.path = read_choice<PcieSpec::Path>(*path, keys::pcie_path_names, {{"cpu", "root"}});
-  return spec;
-}
-
 NodeSpec read_node(Section node) {
   NodeSpec spec;
   spec.pcie.limits_nics = node.has("pcie");
@@ -60,11 +40,8 @@ NodeSpec read_node(Section node) {
     spec.gpu_model = preset->find("gpu")->value->text;
     node = over_preset(node, preset);
   }
-  node.read("gpus", spec.gpus, read_count, most_parts);
-  spec.nics = spec.gpus;
-  node.read("nics", spec.nics, read_count, most_parts);
-  node.read("interconnect", spec.interconnect, read_interconnect);
-  node.read("reduce_bandwidth", spec.reduce_bandwidth, read_bandwidth);
+  keys::node.fill(node, spec);
+  if (!node.has("nics")) spec.nics = spec.gpus;
   if (const auto field = node.find("nvlink")) {
     const Section nvlink{*field, keys::nvlink};
     spec.nvlink = read_link_spec(nvlink, "450 GB/s");
@@ -72,7 +49,7 @@ NodeSpec read_node(Section node) {
   }
   const bool has_only_pcie = spec.interconnect == Interconnect::pcie;
   if (has_only_pcie) spec.pcie = {.path = PcieSpec::Path::root, .limits_nics = true};
-  node.read("pcie", spec.pcie, read_pcie, spec.pcie);
+  if (const auto pcie = node.find("pcie")) keys::pcie.fill({*pcie, keys::pcie}, spec.pcie);
   if (has_only_pcie) spec.nvlink.bandwidth = pcie_bandwidth(spec.pcie);
   return spec;
 }
@@ -87,37 +64,6 @@ void read_machine(const Field& field, Blueprint& blueprint) {
     node = over_preset(node, preset.need("node", "{gpu: h100}").tree());
   }
   blueprint.node = read_node(node);
-}
-
-UplinkSpec read_uplink(const Field& field) {
-  const Section section{field, keys::uplink};
-  UplinkSpec spec;
-  section.read("oversubscription", spec.oversubscription, read_ratio);
-  section.read("bandwidth", spec.bandwidth, read_bandwidth);
-  section.read("latency", spec.latency, read_time);
-  section.read("jitter", spec.jitter, read_jitter);
-  return spec;
-}
-
-void read_uplinks(const Section& network, NetworkSpec& spec) {
-  if (const auto field = network.find("uplinks")) {
-    const Section uplinks{*field, keys::tier};
-    uplinks.read("leaf", spec.above_leaves, read_uplink);
-    uplinks.read("spine", spec.above_spines, read_uplink);
-    uplinks.read("core", spec.above_cores, read_uplink);
-    const auto leaf = uplinks.find("leaf");
-    if (leaf && leaf->tree()->find("oversubscription") && network.has("oversubscription")) {
-      leaf->refuse("the leaves' oversubscription is given twice",
-                   "keep the network's 'oversubscription' or this one");
-    }
-  }
-  network.read("oversubscription", spec.above_leaves.oversubscription, read_ratio);
-}
-
-std::vector<int> read_dimensions(const Field& field) {
-  std::vector<int> sizes;
-  for (const auto& item : field.items()) sizes.push_back(read_count(item, most_parts));
-  return sizes;
 }
 
 void warn_of_unused_keys(const Section& network, NetworkType type, ParseContext& context) {
@@ -141,25 +87,21 @@ Section network_section(const Field& field) { return {field, keys::network}; }
 NetworkSpec read_network(const Field& field, ParseContext& context) {
   const Section network = network_section(field);
   NetworkSpec spec;
-  read_uplinks(network, spec);
+  keys::network.fill(network, spec);
+  if (network.has("oversubscription") &&
+      descendant(network.tree(), "uplinks.leaf.oversubscription")) {
+    network.need("uplinks", "")
+        .refuse("the leaves' oversubscription is given twice",
+                "keep the network's 'oversubscription' or this one");
+  }
+  network.read("oversubscription", spec.above_leaves.oversubscription, read_ratio);
   spec.type = read_network_type(network.need("type", "fat_tree"));
   spec.link = read_link_spec(network);
-  network.read("transport", spec.transport, read_transport);
-  network.read("planes", spec.planes, read_count, most_planes);
-  network.read("switch_ports", spec.switch_ports, read_count, most_parts);
-  network.read("sharp", spec.sharp, read_sharp);
-  network.read("nodes_per_leaf", spec.nodes_per_leaf, read_count, most_parts);
-  network.read("leaves_per_group", spec.leaves_per_group, read_count, most_parts);
-  network.read("dimensions", spec.dimensions, read_dimensions);
   warn_of_unused_keys(network, spec.type, context);
   return spec;
 }
 
 }  // namespace
-
-Transport read_transport(const Field& field) {
-  return read_choice<Transport>(field, transport_names, {{"ib", "infiniband"}, {"rocev2", "roce"}});
-}
 
 Blueprint read_machines(const Section& cluster) {
   Blueprint blueprint;

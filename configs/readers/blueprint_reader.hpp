@@ -13,8 +13,6 @@ Blueprint read_blueprint(const Section& cluster, ParseContext& context);
 /// The same from `node` and `nodes_per_nvlink_domain` alone.
 Blueprint read_machines(const Section& cluster);
 
-Transport read_transport(const Field& field);
-
 /// Warns of the keys for parts that the cluster, which has been built, does not have.
 void warn_of_absent_parts(const Section& cluster, const Blueprint& blueprint,
                           ParseContext& context);

@@ -6,7 +6,7 @@
 #include "configs/keys/keys.hpp"
 #include "configs/readers/blueprint_reader.hpp"
 #include "configs/readers/explicit_cluster.hpp"
-#include "configs/readers/sharp_reader.hpp"
+#include "configs/values/names.hpp"
 
 namespace collsim {
 namespace {
@@ -48,7 +48,8 @@ Cluster read_cluster(const Field& field, ParseContext& context) {
   cluster.routing = routing;
   cluster.fails_over = fails_over;
   section.read("transport", cluster.transport, read_transport);
-  section.read("sharp", cluster.sharp, read_sharp_spec);
+  if (const auto sharp = section.find("sharp"))
+    keys::sharp.fill({*sharp, keys::sharp}, cluster.sharp);
   if (std::ranges::none_of(cluster.vertices, &Vertex::reduces))
     context.warn_unused(section, "sharp", "where no switch has 'sharp: true'");
   return cluster;

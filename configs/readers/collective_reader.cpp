@@ -12,11 +12,11 @@
 #include "configs/document/workload_files.hpp"
 #include "configs/importers/msccl/msccl_xml.hpp"
 #include "configs/keys/keys.hpp"
-#include "configs/readers/collective_names.hpp"
 #include "configs/readers/listed_data.hpp"
-#include "configs/readers/selection_reader.hpp"
+#include "configs/values/names.hpp"
 #include "configs/values/numbers.hpp"
 #include "configs/values/quantities.hpp"
+#include "configs/values/selections.hpp"
 #include "sim/libraries/msccl/lowering.hpp"
 #include "topologies/invalid_config.hpp"
 
@@ -179,8 +179,7 @@ Collective read_keys(const Section& section, std::vector<VertexId> gpus, ParseCo
                         .ranks = std::move(gpus)};
   const std::int64_t ranks = collective.rank_count();
   read_algorithm_or_file(section, collective);
-  section.read("dtype", collective.type, read_data_type);
-  section.read("reduction", collective.reduction, read_reduction);
+  keys::collective.fill(section, collective);
   section.read("root", collective.root, read_integer, 0, ranks - 1);
   section.read("chunk_size", collective.chunk_size, read_chunk_size, collective.type);
   section.read("iterations", collective.iterations, read_iterations, ranks);

@@ -28,10 +28,8 @@ std::optional<std::string_view> FaultEffects::why_none(const RankFault& fault) c
       std::ranges::none_of(fault.gpus, [&](VertexId gpu) { return takes_part_[gpu]; })) {
     return "none of its GPUs takes part in the workload";
   }
-  if (fault.never_joins || !fault.delay.is_zero() || !fault.pauses.length.is_zero())
-    return std::nullopt;
-  if (fault.slowdown == 1 && fault.slowdowns.is_zero()) return "it has no delay, pause or slowdown";
-  if (computes_) return std::nullopt;
+  if (fault.cause().empty()) return "it has no delay, pause or slowdown";
+  if (fault.cause() != "slow" || computes_) return std::nullopt;
   if (!reduces_) return "a slowdown lengthens reductions, and this workload has none";
   if (!reducing_takes_time_) {
     return "reductions take no time unless the node has a 'reduce_bandwidth'";
@@ -41,9 +39,7 @@ std::optional<std::string_view> FaultEffects::why_none(const RankFault& fault) c
 
 std::optional<std::string_view> FaultEffects::why_none(const LinkFault& fault) const {
   if (fault.window.duration == Duration{}) return "its duration is zero";
-  if (fault.share == 1 && fault.latency == Duration{} && fault.jitter.is_zero()) {
-    return "it leaves bandwidth, latency and jitter as they are";
-  }
+  if (fault.cause().empty()) return "it leaves bandwidth, latency and jitter as they are";
   const auto is_unused = [&](LinkId link) {
     return is_idle(cluster_->source(link)) || is_idle(cluster_->target(link));
   };

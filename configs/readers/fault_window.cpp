@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "configs/values/quantities.hpp"
+#include "configs/keys/keys.hpp"
 
 namespace collsim {
 
@@ -20,8 +20,7 @@ Duration read_period(const Field& every, Duration lasting, std::string_view last
 
 Window read_window(const Section& fault) {
   Window window;
-  fault.read("start", window.start, read_time);
-  fault.read("duration", window.duration, read_time);
+  keys::fault_window.fill(fault, window);
   // The period of pauses is their own.
   if (const auto every = fault.find("every"); every && !fault.has("pause")) {
     window.every = read_period(*every, read_time(fault.need("duration", "1 ms")), "duration");

@@ -47,14 +47,12 @@ double read_share_behind_pcie(const Field& field, const Cable& cable, const Clus
 /// One fault for each share: a rate is a different share of cables of different speeds.
 std::vector<LinkFault> read_link_faults(const Section& section, const Field& subject,
                                         PartNames& names) {
-  section.forbid({"delay", "slowdown", "pause", "at_random"}, "a " + subject.name(),
+  section.forbid(keys::rank_fault, "a " + subject.name(),
                  "a link is slowed by 'bandwidth', 'latency' and 'jitter'");
   const auto links = read_fault_links(section, subject, names);
   LinkFault common{.window = read_window(section), .is_of_pcie = subject.name() == "pcie"};
   if (subject.name() == "switch") common.whole_switch = names.one_vertex(subject);
-  section.read("latency", common.latency, read_time);
-  section.read("jitter", common.jitter, read_jitter);
-  section.read("reroute_delay", common.reroute_delay, read_time);
+  keys::link_fault.fill(section, common);
   bool down = false;
   section.read("down", down, read_boolean);
   if (down) section.forbid({"bandwidth"}, "a link that is down", "keep 'down' or 'bandwidth'");
@@ -82,9 +80,11 @@ std::vector<LinkFault> read_link_faults(const Section& section, const Field& sub
 
 /// From each GPU of one list to the one at its position in the other, or between one and many.
 Traffic read_traffic(const Section& section, const Field& subject, PartNames& names) {
-  section.forbid({"delay", "slowdown", "pause", "at_random", "latency", "jitter", "down", "one_way",
-                  "cables", "reroute_delay"},
-                 "traffic", "traffic takes 'bandwidth', 'start', 'duration' and 'every'");
+  Words others = keys::link_fault;
+  std::erase(others, "bandwidth");
+  for (const Words& unsuited : {Words{keys::rank_fault}, others})
+    section.forbid(unsuited, "traffic",
+                   "traffic takes 'bandwidth', 'start', 'duration' and 'every'");
   const Section ends{subject, keys::traffic};
   const auto from = names.gpus(ends.need("from", "0-7"));
   const auto to = names.gpus(ends.need("to", "8-15"));

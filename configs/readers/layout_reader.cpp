@@ -61,18 +61,18 @@ OpenChoices read_layout(const Section& section, std::int64_t gpus, Training& tra
   Parallelism& ways = training.parallelism;
   const OpenKeys inner{cuts, rest.has_value()};
   const OpenKeys outer{section, rest.has_value()};
-  OpenChoices open{.tensor = inner.read("tensor", ways.tensor, read_count, most_ways),
-                   .context = inner.read("context", ways.context, read_count, most_ways),
-                   .pipeline = inner.read("pipeline", ways.pipeline, read_count, most_ways),
-                   .expert = inner.read("expert", ways.expert, read_count, most_ways),
+  OpenChoices open{.tensor = inner.read("tensor", ways.tensor, read_count, keys::most_ways),
+                   .context = inner.read("context", ways.context, read_count, keys::most_ways),
+                   .pipeline = inner.read("pipeline", ways.pipeline, read_count, keys::most_ways),
+                   .expert = inner.read("expert", ways.expert, read_count, keys::most_ways),
                    .interleave = outer.read("interleave", training.interleave, read_count,
                                             training.model.layers),
                    .micro_batch = outer.read("micro_batch", training.micro_batch, read_count,
                                              largest_micro_batch),
                    .recompute = outer.read("recompute", training.recompute, read_recompute),
                    .sharding = outer.read("sharding", training.sharding, read_sharding)};
-  inner.read("data", open.data, read_count, most_ways);
-  inner.read("expert_tensor", open.expert_tensor, read_count, most_ways);
+  inner.read("data", open.data, read_count, keys::most_ways);
+  inner.read("expert_tensor", open.expert_tensor, read_count, keys::most_ways);
   if (training.model.expert_layers() == 0) open.expert_tensor.reset();
   const double replica = 1.0 * ways.tensor * ways.context * ways.pipeline;
   ways.data = open.data.value_or(static_cast<int>(std::max(gpus / replica, 1.0)));

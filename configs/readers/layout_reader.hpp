@@ -5,7 +5,6 @@
 
 namespace collsim {
 
-inline constexpr int most_ways = 1 << 20;
 
 /// Reads the keys that may be `auto` into `training`, and says which are.
 OpenChoices read_layout(const Section& section, std::int64_t gpus, Training& training);

@@ -3,16 +3,11 @@
 #include <fmt/core.h>
 
 #include "configs/keys/keys.hpp"
-#include "configs/readers/nccl_costs.hpp"
 #include "configs/readers/presets.hpp"
-#include "configs/readers/selection_reader.hpp"
 #include "configs/values/numbers.hpp"
 
 namespace collsim {
 namespace {
-
-constexpr int most_queue_pairs = 128;
-constexpr int most_gpus_a_thread = 1024;
 
 /// The minor number of "2.27" or "2.27.3+cuda12.9", within those that are modelled.
 int read_version(const Field& field, ParseContext& context) {
@@ -28,13 +23,6 @@ int read_version(const Field& field, ParseContext& context) {
                              oldest_nccl, newest_nccl));
   }
   return nearest;
-}
-
-void read_channels(const Section& library, NcclSettings& settings) {
-  if (const auto both = library.find("channels"); both && lower_case(both->text()) != "auto")
-    settings.fewest_channels = settings.most_channels = read_count(*both, most_nccl_channels);
-  library.read("min_channels", settings.fewest_channels, read_count, most_nccl_channels);
-  library.read("max_channels", settings.most_channels, read_count, most_nccl_channels);
 }
 
 /// The user's figures, over the preset that they are `like`, or else over the cluster's.
@@ -76,26 +64,22 @@ std::shared_ptr<const NcclSettings> read_library(const std::optional<Field>& fie
   NcclSettings settings{.ranges = error_ranges()};
   if (const auto version = library.find("version"))
     settings.version = read_version(*version, context);
-  library.read("algorithm", settings.algorithms, read_algorithms);
-  library.read("protocol", settings.protocols, read_protocols);
-  read_channels(library, settings);
-  library.read("sharp", settings.sharp, read_boolean);
-  library.read("graphs", settings.graphs, read_boolean);
-  library.read("nvls", settings.nvls, read_boolean);
+  if (const auto both = library.find("channels"); both && lower_case(both->text()) != "auto")
+    settings.fewest_channels = settings.most_channels = read_count(*both, most_nccl_channels);
+  const YamlTree defaults = nccl_preset(cluster);
+  keys::nccl_gpu.fill({costs_field(library, "gpu", defaults, nccl_gpu_preset), keys::nccl_gpu},
+                      settings.gpu);
+  keys::nccl_network.fill(
+      {costs_field(library, "network", defaults, nccl_transport_preset), keys::nccl_network},
+      settings.network);
+  settings.pxn = settings.gpu.tuner.pxn && !cluster.pcie.joins_gpus;
+  keys::library.fill(library, settings);
   if (settings.sharp == true && std::ranges::none_of(cluster.vertices, &Vertex::reduces))
     context.warn_unused(library, "sharp", "where no switch has 'sharp: true'");
-  library.read("queue_pairs", settings.queue_pairs, read_count, most_queue_pairs);
-  library.read("gpus_per_thread", settings.gpus_per_thread, read_count, most_gpus_a_thread);
-  const YamlTree defaults = nccl_preset(cluster);
   if (cluster.nodes.front().domain == cluster.nodes.back().domain) {
     for (const auto* key : {"pxn", "queue_pairs"})
       context.warn_unused(library, key, "within one NVLink domain");
   }
-  settings.gpu = read_gpu_costs(costs_field(library, "gpu", defaults, nccl_gpu_preset));
-  settings.network =
-      read_network_costs(costs_field(library, "network", defaults, nccl_transport_preset));
-  settings.pxn = settings.gpu.tuner.pxn && !cluster.pcie.joins_gpus;
-  library.read("pxn", settings.pxn, read_boolean);
   return std::make_shared<const NcclSettings>(settings);
 }
 

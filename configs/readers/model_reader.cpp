@@ -9,16 +9,8 @@
 namespace collsim {
 namespace {
 
+using keys::widest_matrix;
 constexpr int most_layers = 4096;
-constexpr int most_experts = 65'536;
-constexpr int widest_matrix = 1 << 22;
-
-LatentAttention read_latent_attention(const Field& field) {
-  const Section latent{field, keys::latent};
-  return {static_cast<int>(read_integer(latent.need("query", "1536"), 0, widest_matrix)),
-          read_count(latent.need("key_value", "512"), widest_matrix),
-          static_cast<int>(read_integer(latent.need("rope", "64"), 0, widest_matrix))};
-}
 
 void read_heads(const Section& section, Transformer& model) {
   const Field heads = section.need("heads", "32");
@@ -33,24 +25,18 @@ void read_heads(const Section& section, Transformer& model) {
   if (!section.has("head_size") && model.hidden % model.heads != 0) {
     heads.must_be(fmt::format("a divisor of 'hidden' ({})", model.hidden), "or give 'head_size'");
   }
-  model.head_size = model.hidden / model.heads;
-  section.read("head_size", model.head_size, read_count, widest_matrix);
-  section.read("latent_attention", model.latent, read_latent_attention);
+  if (!section.has("head_size")) model.head_size = model.hidden / model.heads;
 }
 
 void read_experts(const Section& section, Transformer& model) {
-  section.read("experts", model.experts, read_count, most_experts);
   if (model.experts == 0) {
     return section.forbid(
         {"experts_per_token", "expert_ffn", "shared_experts", "dense_layers", "nodes_per_token"},
         "a model without experts", "add 'experts'");
   }
   model.experts_per_token = read_count(section.need("experts_per_token", "2"), model.experts);
-  model.expert_ffn = model.ffn;
-  section.read("expert_ffn", model.expert_ffn, read_count, widest_matrix);
-  section.read("shared_experts", model.shared_experts, read_integer, 0, most_experts);
+  if (!section.has("expert_ffn")) model.expert_ffn = model.ffn;
   section.read("dense_layers", model.dense_layers, read_integer, 0, model.layers);
-  section.read("nodes_per_token", model.nodes_per_token, read_count, most_experts);
 }
 
 }  // namespace
@@ -67,12 +53,9 @@ Transformer read_model(const Field& field) {
   model.hidden = read_count(section.need("hidden", "4096"), widest_matrix);
   model.vocabulary = read_count(section.need("vocabulary", "128256"), widest_matrix);
   model.ffn = 4 * model.hidden;
-  section.read("ffn", model.ffn, read_count, widest_matrix);
-  section.read("gated", model.gated, read_boolean);
+  keys::model.fill(section, model);
   // Dropout went out of use as gates came in.
-  model.dropout = !model.gated;
-  section.read("dropout", model.dropout, read_boolean);
-  section.read("tied_embeddings", model.tied_embeddings, read_boolean);
+  if (!section.has("dropout")) model.dropout = !model.gated;
   section.read("mtp_layers", model.mtp_layers, read_integer, 0, model.layers);
   read_heads(section, model);
   read_experts(section, model);

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "configs/document/yaml_parser.hpp"
+#include "configs/values/numbers.hpp"
 
 namespace collsim {
 
@@ -39,6 +40,15 @@ YamlTree inherited(std::string_view folder, const Field& name) {
   const YamlTree base = inherited(folder, {"like", like->value, like->where});
   keys.entries.erase(keys.entries.begin() + (like - keys.entries.data()));
   return overlaid(base, as_tree(std::move(keys)));
+}
+
+YamlTree lone_preset(const char* name) {
+  return find_preset("", {"preset", scalar_tree(name, {}), {}}).keys;
+}
+
+ErrorRange error_range_in(const YamlTree& preset, std::string_view key) {
+  const auto ends = Field{std::string{key}, descendant(preset, key), {}}.items();
+  return {read_float(ends.at(0)), read_float(ends.at(1))};
 }
 
 }  // namespace
@@ -77,13 +87,7 @@ YamlTree framework_preset(const Field& name) { return inherited("frameworks/", n
 
 YamlTree mtbf_preset(const Field& name) { return find_preset("mtbf/", name).keys; }
 
-YamlTree prices_preset() { return find_preset("", {"preset", scalar_tree("prices", {}), {}}).keys; }
-
-YamlTree ranges_preset() { return find_preset("", {"preset", scalar_tree("ranges", {}), {}}).keys; }
-
-YamlTree training_ranges_preset() {
-  return find_preset("", {"preset", scalar_tree("training_ranges", {}), {}}).keys;
-}
+YamlTree prices_preset() { return lone_preset("prices"); }
 
 YamlTree nccl_gpu_preset(const Field& name) { return inherited("nccl/gpus/", name); }
 
@@ -98,6 +102,29 @@ YamlTree nccl_preset(const Cluster& cluster) {
   const auto transport = transport_names.at(static_cast<std::size_t>(cluster.transport));
   keys.put({"network", {}, nccl_transport_preset(named(transport))});
   return as_tree(std::move(keys));
+}
+
+const ErrorRanges& error_ranges() {
+  static const ErrorRanges ranges = [] {
+    const YamlTree preset = lone_preset("ranges");
+    ErrorRanges read;
+    for (std::size_t kind = 0; kind < ErrorRanges::kinds.size(); ++kind) {
+      for (std::size_t scale = 0; scale < ErrorRanges::scales.size(); ++scale) {
+        for (std::size_t band = 0; band < size_bands.size(); ++band) {
+          const auto key = fmt::format("{}.{}.{}", ErrorRanges::kinds.at(kind),
+                                       ErrorRanges::scales.at(scale), size_bands.at(band).name);
+          read.cells.at(kind).at(scale).at(band) = error_range_in(preset, key);
+        }
+      }
+    }
+    return read;
+  }();
+  return ranges;
+}
+
+ErrorRange training_range(std::string_view kind) {
+  static const YamlTree preset = lone_preset("training_ranges");
+  return error_range_in(preset, kind);
 }
 
 }  // namespace collsim

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "configs/values/field.hpp"
+#include "sim/libraries/nccl/error_ranges.hpp"
 #include "topologies/cluster.hpp"
 
 namespace collsim {
@@ -31,10 +32,12 @@ YamlTree nccl_transport_preset(const Field& name);
 
 /// Keys of `prices:`.
 YamlTree prices_preset();
-YamlTree ranges_preset();
-YamlTree training_ranges_preset();
 
 /// The defaults of `library:` on a cluster: `network`, and `gpu` if it has a GPU model.
 YamlTree nccl_preset(const Cluster& cluster);
+
+/// How far real clusters lie from a predicted collective, or from a "dense" or "experts" step.
+const ErrorRanges& error_ranges();
+ErrorRange training_range(std::string_view kind);
 
 }  // namespace collsim

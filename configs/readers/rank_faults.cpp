@@ -66,9 +66,10 @@ Pauses read_pauses(const Section& fault) {
 
 RankFault read_rank_fault(const Section& fault, const Field& subject, PartNames& names,
                           const std::vector<bool>& takes_part) {
-  fault.forbid({"bandwidth", "latency", "jitter", "down", "one_way", "cables", "reroute_delay"},
-               "a " + subject.name(), "it belongs to a fault on a link, nic or switch");
+  fault.forbid(keys::link_fault, "a " + subject.name(),
+               "it belongs to a fault on a link, nic or switch");
   RankFault read{.window = read_window(fault), .pauses = read_pauses(fault)};
+  keys::rank_fault.fill(fault, read);
   if (subject.tree()->kind == YamlNode::Kind::mapping) {
     read_random_subject(subject, names.cluster(), takes_part, read);
   } else {

@@ -6,13 +6,12 @@
 #include <utility>
 
 #include "configs/keys/keys.hpp"
-#include "configs/readers/collective_names.hpp"
-#include "configs/readers/framework_reader.hpp"
 #include "configs/readers/gpu_reader.hpp"
 #include "configs/readers/layout_reader.hpp"
 #include "configs/readers/model_reader.hpp"
+#include "configs/readers/presets.hpp"
+#include "configs/values/names.hpp"
 #include "configs/values/numbers.hpp"
-#include "configs/values/quantities.hpp"
 #include "sim/workloads/training/rank_placement.hpp"
 #include "sim/workloads/training/training.hpp"
 #include "topologies/invalid_config.hpp"
@@ -22,39 +21,23 @@ namespace {
 
 constexpr int longest_batch = 1 << 26;  // in sequences, and a sequence in tokens
 
-DataType read_training_type(const Field& field) {
-  if (plain_spelling(field.text()) == "fp8") return DataType::fp8_e4m3;
-  const auto hint = suggestion(field.text(), keys::training_type_names);
-  try {
-    const DataType type = read_data_type(field);
-    if (is_integer(type) || type == DataType::fp64) field.must_be("a type that trains", hint);
-    return type;
-  } catch (BadInput& error) {
-    error.diagnostic.hint = hint;
-    throw;
-  }
-}
-
-PassTimes read_layer_times(const Field& field) {
-  const Section section{field, keys::layer_time};
-  const Seconds forward = read_time(section.need("forward", "4 ms"));
-  PassTimes times{forward, 2 * forward};
-  section.read("backward", times.backward, read_time);
-  return times;
-}
-
-std::vector<PassTimes> read_stage_times(const Field& field) {
-  std::vector<PassTimes> times;
-  for (const Field& item : field.items()) times.push_back(read_layer_times(item));
-  return times;
-}
-
 std::vector<int> read_stage_layers(const Field& field, int layers) {
   std::vector<int> shares;
   for (const Field& item : field.items()) {
     shares.push_back(static_cast<int>(read_integer(item, 0, layers)));
   }
   return shares;
+}
+
+/// A framework also gives some keys of `training` their defaults.
+void read_framework(const Field& field, Training& training) {
+  Section section{field, keys::framework};
+  if (const auto like = section.find("like")) {
+    const YamlTree base = framework_preset({field.name(), like->tree(), like->where()});
+    section = {{field.name(), overlaid(base, section.tree()), field.where()}, keys::framework};
+  }
+  keys::framework.fill(section, training.framework);
+  keys::training.fill(section, training);
 }
 
 Training read_request(const Section& section, const Scenario& so_far) {
@@ -73,25 +56,15 @@ Training read_request(const Section& section, const Scenario& so_far) {
   // In fp8 only the products are that narrow.
   training.multiplies_in_fp8 = width_of(type) == 1;
   training.gradient_type = training.type = width_of(type) == 1 ? DataType::bf16 : type;
-  section.read("gradient_dtype", training.gradient_type, read_training_type);
-  section.read("layer_times", training.layer_times, read_layer_times);
   training.sequence_length = read_count(section.need("sequence_length", "8192"), longest_batch);
   training.global_batch = read_count(section.need("global_batch", "512"), longest_batch);
-  section.read("stage_times", training.stage_times, read_stage_times);
-  section.read("optimizer_time", training.optimizer_time, read_time);
-  section.read("sequence_spread", training.sequence_spread, read_real, 0, 10);
-  section.read("compute_factor", training.compute_factor, read_real, 0.01, 100);
-  section.read("shard_size", training.shard_size, read_count, most_ways);
-  if (const auto schedule = section.find("schedule"))
-    training.schedule = read_choice<PipelineSchedule>(*schedule, keys::schedule_names);
-  read_software(section, training);
+  if (const auto framework = section.find("framework")) read_framework(*framework, training);
+  keys::training.fill(section, training);
+  if (training.schedule == PipelineSchedule::dualpipe &&
+      !descendant(section.tree(), "overlap.expert"))
+    training.overlaps_experts = true;
   section.read("stage_layers", training.stage_layers, read_stage_layers, training.model.layers);
-
-  section.read("sequence_parallel", training.sequence_parallel, read_boolean);
-  section.read("flash_attention", training.flash_attention, read_boolean);
-
-  section.read("bucket_size", training.bucket_size, read_size);
-  section.read("expert_imbalance", training.expert_imbalance, read_real, 1, most_ways);
+  training.range = training_range(training.model.expert_layers() > 0 ? "experts" : "dense");
   return training;
 }
 

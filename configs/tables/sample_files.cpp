@@ -69,7 +69,8 @@ bool is_summary_row(const Table::Row& row) {
   });
 }
 
-YamlTree samples_in(const std::filesystem::path& file, const YamlNode& mapping, const InputFiles& files) {
+YamlTree samples_in(const std::filesystem::path& file, const YamlNode& mapping,
+                    const InputFiles& files) {
   const auto& named_at = mapping.find("samples")->value->where;
   const auto whole = Location::whole(file.string());
   const auto [table, column] = sample_column(files.text(file, named_at, samples_limit), whole,
@@ -118,7 +119,8 @@ class SampleIncluder {
       if (auto value = changed(*node.entries[at].value)) own().entries[at].value = std::move(value);
     }
     if (const auto* entry = node.find("samples"); entry != nullptr && names_file(*entry->value)) {
-      own().put({entry->key, entry->where, samples_in(directory_ / entry->value->text, node, files_)});
+      own().put(
+          {entry->key, entry->where, samples_in(directory_ / entry->value->text, node, files_)});
       std::erase_if(own().entries, [](const YamlEntry& other) {
         return plain_key(other.key) == "unit" || plain_key(other.key) == "column";
       });

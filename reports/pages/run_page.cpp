@@ -14,6 +14,7 @@
 #include "reports/run_explanation.hpp"
 #include "reports/run_report.hpp"
 #include "reports/summary.hpp"
+#include "reports/training_report.hpp"
 
 namespace collsim {
 namespace {
@@ -49,10 +50,9 @@ ClusterUse use_of_cluster(const Scenario& scenario, const RunResult& result,
                  .faulty_parts = {faulty.begin(), faulty.end()},
                  .apart = parts_to_keep_apart(*scenario.cluster, result)};
   for (const LinkFault& fault : scenario.faults.links) {
-    const bool lasts = fault.window.start == Duration{} && fault.window.duration == never;
     for (const LinkId link : fault.links) {
       FaultyLink& faulty_link = use.faulty_links[link];
-      (lasts ? faulty_link.share : faulty_link.share_at_times) *= fault.share;
+      (fault.window.is_for_ever() ? faulty_link.share : faulty_link.share_at_times) *= fault.share;
       if (!fault.whole_switch && nic_name(*scenario.cluster, link))
         use.faulty_parts.insert(scenario.cluster->cable_of(link).a);
     }
@@ -139,6 +139,14 @@ Json::Object run_figures_json(const Scenario& scenario, const RunResult& result)
   return figures;
 }
 
+Json::Array tiles_of(const Scenario& scenario, const RunResult& result) {
+  std::vector<Figure> figures = run_figures(scenario, result);
+  if (const auto& [jobs, iterations] = scenario.workload; jobs.size() == 1 && jobs[0].training)
+    std::ranges::move(training_figures(jobs[0], result.jobs[0].times, iterations),
+                      std::back_inserter(figures));
+  return figure_tiles(figures);
+}
+
 }  // namespace
 
 Page run_page(const Scenario& scenario, const RunResult& result) {
@@ -148,6 +156,7 @@ Page run_page(const Scenario& scenario, const RunResult& result) {
   return {.script = "run/run.js",
           .title = run_headline(scenario.workload, result) + " · " + cluster_in_brief(cluster),
           .data = {{"run", run_figures_json(scenario, result)},
+                   {"tiles", tiles_of(scenario, result)},
                    {"cluster", cluster_data(cluster, use_of_cluster(scenario, result, faulty))},
                    {"timeline", folded_timeline_json(timeline)},
                    {"explanation", page_explanation_json(cluster, *result.explanation)},

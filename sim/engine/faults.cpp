@@ -15,6 +15,29 @@ Duration Window::edge_after(Duration time) const {
   return next == never ? never : time - into + next;
 }
 
+std::string joined_causes(std::initializer_list<std::pair<std::string_view, bool>> causes) {
+  std::string joined;
+  for (const auto& [cause, applies] : causes) {
+    if (applies) joined.append(joined.empty() ? "" : "+").append(cause);
+  }
+  return joined;
+}
+
+bool Faults::are_random() const {
+  return std::ranges::any_of(links, &Distribution::varies, &LinkFault::jitter) ||
+         std::ranges::any_of(ranks, [](const RankFault& fault) {
+           return fault.draws_times() || fault.slowdowns.varies() || fault.picks > 0;
+         });
+}
+
+bool Faults::pass() const {
+  const auto passes = [](const auto& fault) { return !fault.window.is_for_ever(); };
+  return std::ranges::any_of(links, passes) || std::ranges::any_of(traffic, passes) ||
+         std::ranges::any_of(ranks, [&](const RankFault& fault) {
+           return passes(fault) || !fault.pauses.length.is_zero();
+         });
+}
+
 std::vector<RankFault> drawn_for_trial(std::span<const RankFault> faults, const Draws& draws) {
   std::vector<RankFault> drawn;
   for (RankFault fault : faults) {

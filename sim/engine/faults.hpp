@@ -17,6 +17,7 @@ struct Window {
   Duration every = never;  // longer than `duration` when it repeats
 
   [[nodiscard]] bool holds_at(Duration time) const;
+  [[nodiscard]] bool is_for_ever() const { return start == Duration{} && duration == never; }
   /// The first moment after `time` at which it begins or ends, or `never`.
   [[nodiscard]] Duration edge_after(Duration time) const;
 };
@@ -27,6 +28,9 @@ struct Pauses {
   Duration every = never;
   bool at_random = false;  // each GPU's, anywhere in its period
 };
+
+/// Those that apply, as "late+slow".
+std::string joined_causes(std::initializer_list<std::pair<std::string_view, bool>> causes);
 
 struct RankFault {
   std::vector<VertexId> gpus;  // one for `rank:`, all of a node's for `node:`
@@ -47,6 +51,12 @@ struct RankFault {
   [[nodiscard]] bool draws_times() const {
     return delay.varies() || pauses.length.varies() || pauses.at_random;
   }
+  /// What it does, in the words of a blame list. Empty if it does nothing.
+  [[nodiscard]] std::string cause() const {
+    return joined_causes({{"late", never_joins || !delay.is_zero()},
+                          {"slow", slowdown != 1 || !slowdowns.is_zero()},
+                          {"pauses", !pauses.length.is_zero()}});
+  }
 };
 
 struct LinkFault {
@@ -58,6 +68,14 @@ struct LinkFault {
   Duration reroute_delay{};
   Window window;
   bool is_of_pcie = false;  // which feeds the links
+
+  /// As for a RankFault.
+  [[nodiscard]] std::string cause() const {
+    if (share == 0) return window.every == never ? "down" : "flapping";
+    return joined_causes({{"bandwidth", share < 1},
+                          {"latency", latency > Duration{}},
+                          {"jitter", !jitter.is_zero()}});
+  }
 };
 
 /// Other users' flows, which take their fair share of each link for as long as the window holds.
@@ -75,6 +93,10 @@ struct Faults {
   std::vector<Traffic> traffic;
 
   [[nodiscard]] bool empty() const { return ranks.empty() && links.empty() && traffic.empty(); }
+  /// Whether they may differ between trials.
+  [[nodiscard]] bool are_random() const;
+  /// Whether any comes or goes during a run.
+  [[nodiscard]] bool pass() const;
 };
 
 /// The faults of one trial, with their GPUs and slowdowns drawn.

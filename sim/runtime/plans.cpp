@@ -14,6 +14,8 @@ namespace {
 
 /// About a second's worth.
 constexpr double most_events_by_default = 4e6;
+/// What a profile costs. `calls` saves nothing where each message has a connection of its own.
+constexpr double events_a_profiled_connection = 4;
 
 std::vector<LinkId> down_from_the_start(std::span<const LinkFault> faults) {
   std::vector<LinkId> down;
@@ -134,18 +136,21 @@ Plans::Plans(const Scenario& scenario, const Library& library, const Options& op
     if (plans_[id].vertices.size() > plans_[id].schedule().ranks)
       add_successors(id, scenario.faults.links, library);
   }
+  double connections = 0;
   for (const Plan& plan : plans_) {
     const auto [entry, is_new] = by_schedule_.try_emplace(&plan.schedule());
     if (is_new) entry->second = size_of(plan.schedule());
     sizes_.push_back(&entry->second);
     if (sizes_.size() > initial_) continue;
+    if (is_new) connections += plan.schedule().connection_count();
     const double calls = 1.0 * plan.use.calls * workload_.iterations;
     calls_ += calls;
     total_.messages += entry->second.messages * calls;
     total_.events += entry->second.events * calls;
   }
+  const double most = std::max(most_events_by_default, events_a_profiled_connection * connections);
   if (fidelity_ == Fidelity::automatic)
-    fidelity_ = events() > most_events_by_default ? Fidelity::calls : Fidelity::messages;
+    fidelity_ = events() > most ? Fidelity::calls : Fidelity::messages;
 }
 
 // Where every rank sends to many peers at once, each message's end changes the rates of many

@@ -67,8 +67,7 @@ struct Flow {
 };
 
 /// What the members of a group do together. A collective is without its `ranks`, which are the
-/// group's, and one GPU sends to another by a scatter of twice the size. Flow i goes from member 2i
-/// to member 2i+1.
+/// group's. Flow i goes from member 2i to member 2i+1.
 using Communication = std::variant<Barrier, Collective, std::vector<Flow>>;
 
 /// A job's workers are numbered from 0, whichever GPUs they are placed on.

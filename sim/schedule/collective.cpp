@@ -20,4 +20,8 @@ void require_one_of(std::span<const Algorithm> offered, Algorithm algorithm, Ope
                       fmt::format("expected one of: {}", names)};
 }
 
+double Collective::bus_factor() const {
+  return is_send ? 1 : collsim::bus_factor(op, rank_count());
+}
+
 }  // namespace collsim

@@ -115,6 +115,7 @@ struct Collective {
   Reduction reduction = Reduction::sum;
   std::vector<VertexId> ranks;  // the GPUs that take part, in order; never empty
   Rank root = 0;
+  bool is_send = false;  // from one rank to another, which runs as a scatter of twice its size
   std::optional<Bytes> chunk_size;
   std::int64_t iterations = 1;
   InputData data;
@@ -124,6 +125,10 @@ struct Collective {
 
   [[nodiscard]] Rank rank_count() const { return static_cast<Rank>(ranks.size()); }
   [[nodiscard]] Bytes size() const { return Bytes{width_of(type)} * count; }
+  /// What a result calls it, and its size there.
+  [[nodiscard]] std::string_view name() const { return is_send ? "send" : name_of(op); }
+  [[nodiscard]] Bytes listed_size() const { return is_send ? size() / 2 : size(); }
+  [[nodiscard]] double bus_factor() const;
   [[nodiscard]] std::int64_t row_length() const {
     return std::max<std::int64_t>(shape.empty() ? count : shape.back(), 1);
   }

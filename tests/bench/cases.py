@@ -126,7 +126,9 @@ CASES = {
     "pairwise-1k": Case(scenarios.pairwise(1024), (bare_loops("queue", 1024, 20),)),
     "pairwise-4k": Case(scenarios.pairwise(4096), (a_message_costs(1.7, scenarios.pairwise(1024)),)),
     "ring-16k": Case(
-        scenarios.jittery_ring(16384), (bare_loops("recurrence", 16384, 2), gigabytes(0.3))
+        scenarios.jittery_ring(16384),
+        (bare_loops("recurrence", 16384, 2), gigabytes(0.3)),
+        "run --fidelity messages",
     ),
     "nccl-bench": Case(scenarios.dgx_h100(32, "auto"), (baselines(0.25),), "bench -b 8 -e 8G -f 2"),
     "slow-nic-ring": Case(scenarios.with_slow_nic("ring"), (baselines(2), gigabytes(1))),

@@ -120,7 +120,8 @@ TEST(Document, IncludesAreRelativeToTheFileThatNamesThem) {
   const auto document = Document::load(folder.write("s.yaml", "cluster: sub/pod.yaml\n"));
   EXPECT_EQ(flattened(*document.root()), "cluster(nodes(4))");
   for (const char* input : {"s.yaml", "sub/pod.yaml", "sub/base.yaml"})
-    EXPECT_THROW(document.files().add_output({"-o", scalar_tree(folder.path(input), {}), {}}), BadInput);
+    EXPECT_THROW(document.files().add_output({"-o", scalar_tree(folder.path(input), {}), {}}),
+                 BadInput);
   EXPECT_EQ(to_text(document.locate("cluster.nodes")), folder.path("sub/base.yaml:2:18"));
   EXPECT_EQ(flattened(*document.with(Override::parse("cluster.nodes=8")).root()),
             "cluster(nodes(8))");

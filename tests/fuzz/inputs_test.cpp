@@ -14,7 +14,8 @@ TEST(FuzzInputs, AreAcceptedOrRefusedAsTheirNamesSay) {
     const auto folder = std::filesystem::path{"tests/fuzz/inputs"} / target.name;
     for (const auto& file : std::filesystem::directory_iterator{folder}) {
       const bool is_bad = file.path().filename().string().starts_with("bad-");
-      EXPECT_EQ(target.accepts(InputFiles{}.bytes(file, {}, scenario_limit)), !is_bad) << file.path();
+      EXPECT_EQ(target.accepts(InputFiles{}.bytes(file, {}, scenario_limit)), !is_bad)
+          << file.path();
     }
   }
 }

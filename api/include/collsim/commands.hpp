@@ -121,21 +121,6 @@ struct BenchRequest {
   option::Count agg_iters;
   option::Count blocking;
   option::Count cudagraph;
-  // Of nccl-tests, and without effect.
-  option::Count parallel_init;
-  option::Count average;
-  option::Count report_cputime;
-  option::Count local_register;
-  option::Count null_stream;
-  option::Count timeout;
-  option::Count run_cycles;
-  option::Count report_timestamps;
-  option::Count cta_policy;
-  option::Count device_implementation;
-  option::Count device_cta_count;
-  option::Count memory;
-  option::Count unalign;
-  option::Text output_file;
 };
 
 struct BenchAnswer : Answer {

@@ -218,7 +218,8 @@ class ReplayMaker {
       communication = Collective{.op = *op,
                                  .algorithm = is_pair ? Algorithm::naive : Algorithm::automatic,
                                  .count = count,
-                                 .type = type};
+                                 .type = type,
+                                 .is_send = is_pair};
       has_roots_ = has_roots_ || (!is_pair && has_root(*op));
     }
     return entry->second;

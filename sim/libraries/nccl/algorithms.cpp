@@ -82,7 +82,9 @@ Obstacle obstacle_to_pat(const Call& call) {
 }
 
 bool always_weighed(const Call& /*call*/) { return true; }
-bool sharp_is_on(const Call& call) { return call.settings.sharp.value_or(call.cluster.sharp.by_default); }
+bool sharp_is_on(const Call& call) {
+  return call.settings.sharp.value_or(call.cluster.sharp.by_default);
+}
 bool weighs_nvls(const Call& call) { return call.layout.nodes() == 1 || sharp_is_on(call); }
 bool weighs_pat(const Call& call) { return call.settings.gpu.tuner.pat; }
 
@@ -93,11 +95,13 @@ bool weighs_sharp(const Call& call) {
 }
 
 template <Algorithm Name>
-void rail_channels(ScheduleBuilder& builder, Protocol /*protocol*/, Chunking chunking, const Call& call) {
+void rail_channels(ScheduleBuilder& builder, Protocol /*protocol*/, Chunking chunking,
+                   const Call& call) {
   on_rails(builder, Name, chunking, call);
 }
 
-void pat_channels(ScheduleBuilder& builder, Protocol /*protocol*/, Chunking /*chunking*/, const Call& call) {
+void pat_channels(ScheduleBuilder& builder, Protocol /*protocol*/, Chunking /*chunking*/,
+                  const Call& call) {
   Channel channel{builder, {}};
   parallel_aggregated_trees(channel, call.collective);
 }

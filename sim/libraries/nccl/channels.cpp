@@ -71,7 +71,8 @@ Tree chains_under(const Parents& between, std::uint32_t number, const Layout& la
 
 }  // namespace
 
-void ring_channels(ScheduleBuilder& builder, Protocol protocol, Chunking chunking, const Call& call) {
+void ring_channels(ScheduleBuilder& builder, Protocol protocol, Chunking chunking,
+                   const Call& call) {
   builder.expect_connections(std::int64_t{call.collective.rank_count()} * chunking.channels);
   for (std::uint32_t number = 0; number < chunking.channels; ++number) {
     if (has_root(call.collective.op)) {
@@ -82,7 +83,8 @@ void ring_channels(ScheduleBuilder& builder, Protocol protocol, Chunking chunkin
   }
 }
 
-void tree_channels(ScheduleBuilder& builder, Protocol protocol, Chunking chunking, const Call& call) {
+void tree_channels(ScheduleBuilder& builder, Protocol protocol, Chunking chunking,
+                   const Call& call) {
   const auto& [cluster, settings, layout, collective, down] = call;
   builder.expect_connections(2 * std::int64_t{collective.rank_count()} * chunking.channels);
   for (std::uint32_t number = 0; number < chunking.channels; ++number) {

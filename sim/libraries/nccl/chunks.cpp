@@ -47,7 +47,8 @@ Chunking shrunk(Chunking chunking, const Call& call, std::initializer_list<Halvi
 Chunking ring_chunks(Protocol protocol, const Call& call) {
   const std::int64_t parts = protocol == Protocol::ll ? call.collective.rank_count() : 1;
   const bool four_slots = protocol == Protocol::simple && !has_root(call.collective.op);
-  return {channels_worth_using(protocol, call, parts), slot_payload[protocol] * (four_slots ? 4 : 1)};
+  return {channels_worth_using(protocol, call, parts),
+          slot_payload[protocol] * (four_slots ? 4 : 1)};
 }
 
 Chunking tree_chunks(Protocol protocol, const Call& call) {
@@ -72,7 +73,8 @@ Chunking nvls_tree_chunks(Protocol /*protocol*/, const Call& call) {
 
 Chunking sharp_chunks(Protocol /*protocol*/, const Call& call) {
   const double heads = call.layout.heads();
-  return shrunk({call.layout.channels, 512_KiB}, call, {{128 * heads, 128_KiB}, {16 * heads, 32_KiB}});
+  return shrunk({call.layout.channels, 512_KiB}, call,
+                {{128 * heads, 128_KiB}, {16 * heads, 32_KiB}});
 }
 
 Chunking pat_chunks(Protocol protocol, const Call& call) {

@@ -62,7 +62,8 @@ CostModel through_nvswitch_costs(double shards, std::uint32_t channels, const Ca
 
 HopCost hop_to_a_reducing_switch(const Call& call) {
   const GpuCosts& gpu = call.settings.gpu;
-  const Bandwidth reducing = gpu.sharp_channel_bandwidth * call.layout.channels / call.layout.heads();
+  const Bandwidth reducing =
+      gpu.sharp_channel_bandwidth * call.layout.channels / call.layout.heads();
   return {.latency = call.settings.network.sharp_latency / 2,  // up, and again down
           .ceiling = reduces(call.collective.op) ? reducing : unlimited,
           .per_message = gpu.sharp_chunk_overhead / slices_on_a_rail};
@@ -101,11 +102,12 @@ CostModel nvls_costs(Protocol /*protocol*/, std::uint32_t channels, const Call& 
 
 CostModel nvls_tree_costs(Protocol /*protocol*/, std::uint32_t channels, const Call& call) {
   const double heads = call.layout.heads();
-  const ByNodeCount& ceilings = call.settings.gpu.nvls.tree;
+  const NvlsCosts& nvls = call.settings.gpu.nvls;
   CostModel cost_model = through_nvswitch_costs(2 * heads, channels, call);
   // Each rail has trees of its own, and the ceiling on many nodes is that of eight rails.
-  const Bandwidth deep = ceilings.on(call.layout.nodes()) * std::max(1.0, heads / 8);
-  cost_model.network.ceiling = std::min(ceilings.two_nodes, deep) / (2 * heads);
+  const Bandwidth deep =
+      call.layout.nodes() > 2 ? nvls.more_nodes * std::max(1.0, heads / 8) : unlimited;
+  cost_model.network.ceiling = std::min(nvls.two_nodes, deep) / (2 * heads);
   return cost_model;
 }
 

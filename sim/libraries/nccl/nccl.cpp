@@ -128,8 +128,8 @@ LibraryPlan by_msccl(const Call& call) {
   const Protocol protocol = call.settings.protocols.allows(call.collective.op, program.protocol)
                                 ? program.protocol
                                 : nccl_algorithm(Algorithm::ring).protocols(call).back();
-  return priced(std::move(builder), Algorithm::msccl,
-                msccl_costs(protocol, program.channels, call), call);
+  return priced(std::move(builder), Algorithm::msccl, msccl_costs(protocol, program.channels, call),
+                call);
 }
 
 /// NCCL returns from a collective of no elements before it launches anything.
@@ -147,7 +147,8 @@ LibraryPlan by_option(const Candidate& option, const Call& call) {
   chunking.chunk = call.collective.chunk_size.value_or(chunking.chunk);
   ScheduleBuilder builder = builder_for(call.collective);
   algorithm.build(builder, protocol, chunking, call);
-  return priced(std::move(builder), algorithm.name, algorithm.costs(protocol, chunking.channels, call), call);
+  return priced(std::move(builder), algorithm.name,
+                algorithm.costs(protocol, chunking.channels, call), call);
 }
 
 class NcclLibrary : public Library {

@@ -40,7 +40,8 @@ struct NvlsCosts {
   Duration startup{};
   Duration startup_per_gpu{};
   Duration drift{};
-  ByNodeCount tree;
+  Bandwidth two_nodes = unlimited;  // the ceilings of `nvls_tree`
+  Bandwidth more_nodes = unlimited;
 };
 
 /// The tuner's beliefs about a GPU. They choose an algorithm, and never time one.

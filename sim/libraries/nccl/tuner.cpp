@@ -168,8 +168,12 @@ class Tuner {
 Seconds ring_estimate(Protocol protocol, const Call& call) { return Tuner{protocol, call}.ring(); }
 Seconds tree_estimate(Protocol protocol, const Call& call) { return Tuner{protocol, call}.tree(); }
 Seconds nvls_estimate(Protocol protocol, const Call& call) { return Tuner{protocol, call}.nvls(); }
-Seconds nvls_tree_estimate(Protocol protocol, const Call& call) { return Tuner{protocol, call}.nvls_tree(); }
-Seconds sharp_estimate(Protocol protocol, const Call& call) { return Tuner{protocol, call}.sharp(); }
+Seconds nvls_tree_estimate(Protocol protocol, const Call& call) {
+  return Tuner{protocol, call}.nvls_tree();
+}
+Seconds sharp_estimate(Protocol protocol, const Call& call) {
+  return Tuner{protocol, call}.sharp();
+}
 Seconds pat_estimate(Protocol protocol, const Call& call) { return Tuner{protocol, call}.pat(); }
 
 }  // namespace collsim

@@ -1,7 +1,5 @@
 #include "sim/studies/explain/suspects.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <map>
 #include <set>
@@ -16,26 +14,7 @@ constexpr std::size_t most_nodes_apart = 16;
 // hashes on.
 void neutralise(LinkFault& fault) { fault = {.links = fault.links, .window = {.start = never}}; }
 
-std::string joined_causes(const std::vector<std::string>& causes) {
-  return causes.empty() ? "none" : fmt::format("{}", fmt::join(causes, "+"));
-}
-
-std::string cause_of(const RankFault& fault) {
-  std::vector<std::string> causes;
-  if (!fault.delay.is_zero() || fault.never_joins) causes.emplace_back("late");
-  if (fault.slowdown != 1) causes.emplace_back("slow");
-  if (!fault.pauses.length.is_zero()) causes.emplace_back("pauses");
-  return joined_causes(causes);
-}
-
-std::string cause_of(const LinkFault& fault) {
-  if (fault.share == 0) return fault.window.every == never ? "down" : "flapping";
-  std::vector<std::string> causes;
-  if (fault.share < 1) causes.emplace_back("bandwidth");
-  if (fault.latency > Duration{}) causes.emplace_back("latency");
-  if (!fault.jitter.is_zero()) causes.emplace_back("jitter");
-  return joined_causes(causes);
-}
+std::string cause_of(const auto& fault) { return fault.cause().empty() ? "none" : fault.cause(); }
 
 FaultSuspect rank_suspect(const RankFault& fault, const std::set<VertexId>& gpus) {
   return {{.cause = cause_of(fault), .gpus = {gpus.begin(), gpus.end()}},

@@ -53,8 +53,9 @@ std::vector<CollectiveResult> collectives_in(const Plans& plans, const Trial& tr
         listed.emplace(job, communication).second ? plans.collective(plan) : std::nullopt;
     if (!collective) continue;
     const CallTimes& times = trial.calls[job][communication];
-    const Bandwidth algbw = rate_of(1.0 * collective->size().count * times.calls, times.total);
-    const Bandwidth busbw = algbw * bus_factor(collective->op, collective->rank_count());
+    const Bandwidth algbw =
+        rate_of(1.0 * collective->listed_size().count * times.calls, times.total);
+    const Bandwidth busbw = algbw * collective->bus_factor();
     all.push_back({job, plans.workload().jobs[job].program->labels[label], std::move(*collective),
                    plan.shared->choice, times, algbw, busbw});
   }
@@ -71,11 +72,11 @@ void describe_only_collective(const Plans& plans, RunResult& result) {
   const Workload& workload = plans.workload();
   if (workload.jobs.size() > 1) return;
   const double bytes =
-      1.0 * only.collective.size().count * plans[0].use.calls * workload.iterations;
+      1.0 * only.collective.listed_size().count * plans[0].use.calls * workload.iterations;
 
   result.algbw =
       workload.jobs.front().program->computes() ? only.algbw : rate_of(bytes, result.time);
-  result.busbw = result.algbw * bus_factor(only.collective.op, only.collective.rank_count());
+  result.busbw = result.algbw * only.collective.bus_factor();
 }
 
 /// The collectives' ranges, each by its part of their time, apply to the time that they expose.

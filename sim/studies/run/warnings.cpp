@@ -62,16 +62,6 @@ std::optional<std::string> timeout_warning(const Scenario& scenario,
       to_text(longest), watchdog_timeout.count());
 }
 
-bool has_passing_fault(const Faults& faults) {
-  const auto passes = [](const auto& fault) {
-    return fault.window.start > Duration{} || fault.window.duration != never;
-  };
-  return std::ranges::any_of(faults.links, passes) || std::ranges::any_of(faults.traffic, passes) ||
-         std::ranges::any_of(faults.ranks, [&](const RankFault& fault) {
-           return passes(fault) || !fault.pauses.length.is_zero();
-         });
-}
-
 }  // namespace
 
 std::vector<std::string> warnings_of(const Scenario& scenario,
@@ -80,7 +70,7 @@ std::vector<std::string> warnings_of(const Scenario& scenario,
   std::vector<std::string> warnings;
   if (auto timeout = timeout_warning(scenario, calls, result))
     warnings.push_back(std::move(*timeout));
-  if (scenario.campaign && has_passing_fault(scenario.faults)) {
+  if (scenario.campaign && scenario.faults.pass()) {
     warnings.emplace_back(
         "the campaign repeats the run that was simulated, so a fault that comes and goes strikes "
         "in every run or in none: give enough 'iterations' to span its period, or count it under "

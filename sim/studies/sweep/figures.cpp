@@ -98,12 +98,8 @@ Figures figures_of(
 
 bool is_random(const Scenario& scenario) {
   const Cluster& cluster = *scenario.cluster;
-  const auto is_drawn = [](const RankFault& fault) {
-    return fault.draws_times() || fault.slowdowns.varies() || fault.picks > 0;
-  };
   return std::ranges::any_of(cluster.cables, [](auto& one) { return one.spec.jitter.varies(); }) ||
-         std::ranges::any_of(scenario.faults.links, &Distribution::varies, &LinkFault::jitter) ||
-         std::ranges::any_of(scenario.faults.ranks, is_drawn) ||
+         scenario.faults.are_random() ||
          (cluster.routing == Routing::ecmp && network_has_loop(cluster));
 }
 

@@ -247,7 +247,8 @@ std::uint32_t ProgramWriter::communication_for(const Transfer& transfer) {
   const auto [known, is_new] = communications_.try_emplace(key, graph_.communications.size());
   if (!is_new) return known->second;
 
-  Collective collective{.op = key.op, .type = type_of(key, training_)};
+  Collective collective{
+      .op = key.op, .type = type_of(key, training_), .is_send = key.group == ProcessGroup::to_next};
   if (key.elements * width_of(collective.type) > largest_transfer.count) {
     throw InvalidConfig{
         "",

@@ -42,3 +42,17 @@ export const percent = (share) => `${rounded(100 * share)}%`;
 
 /** @param {number} ratio */
 export const factor = (ratio) => `${ratio.toFixed(2)}×`;
+
+/**
+ * The unit that a key ends in, or that of the nearest parent that has one.
+ * @param {string} key
+ * @returns {(value: number) => string}
+ */
+export function formatOf(key) {
+  if (key.endsWith("bytes_per_s")) return bandwidth;
+  if (key.endsWith("_s") && !key.endsWith("_per_s")) return seconds;
+  if (key.endsWith("bytes")) return bytes;
+  if (key.endsWith("_usd")) return dollars;
+  if (/(utilization|fraction|goodput)$/.test(key)) return percent;
+  return key.includes(".") ? formatOf(key.slice(0, key.lastIndexOf("."))) : magnitude;
+}

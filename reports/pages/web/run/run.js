@@ -1,5 +1,5 @@
 // The page of `run`.
-import { bandwidth, bytes, count, factor, magnitude, percent, seconds } from "collsim/common/format.js";
+import { bytes, count, factor, formatOf, percent, seconds } from "collsim/common/format.js";
 import { card, tiles } from "collsim/common/widgets.js";
 import { playerCard } from "collsim/player/player_card.js";
 import { daysChart } from "collsim/run/campaign.js";
@@ -20,40 +20,34 @@ import { trialsChart } from "collsim/run/trials.js";
  * As `--json` prints it.
  * @typedef {object} Run
  * @property {number} time_s
- * @property {number} messages
- * @property {number} busbw_bytes_per_s
  * @property {Check} check
  * @property {number} [iterations]
  * @property {{p50_s: number, p99_s: number}} [iteration_times]
  * @property {Record<string, number> & {lost: Record<string, number>}} [campaign]
- * @property {string} [op]
  * @property {{slowdown: number}} [healthy]
  * @property {Trials} [trials]
  * @property {Job[]} [jobs]
  * @property {number} [tokens_per_s]
- * @property {number} [model_flops_utilization]
- * @property {number} [bubble_fraction]
  * @property {number} [memory_per_gpu_bytes]
  * @property {boolean} [fits_in_memory]
  */
-/** @typedef {{run: Run, cluster: UsedCluster, timeline: Timeline, explanation: Explanation, histogram: Histogram, player: Playback | string}} Data */
+/** @typedef {[label: string, value: number | undefined, format: (value: number) => string]} Figure */
+/** @typedef {{run: Run, tiles: {key: string, label: string}[], cluster: UsedCluster, timeline: Timeline, explanation: Explanation, histogram: Histogram, player: Playback | string}} Data */
 
-/** @type {(run: Run, cluster: UsedCluster) => HTMLElement} */
-function headlineFigures(run, { links }) {
+/** @type {(run: Run, named: Data["tiles"], cluster: UsedCluster) => HTMLElement} */
+function headlineFigures(run, named, { links }) {
   const [one, many] = run.tokens_per_s ? ["step", "steps"] : ["iteration", "iterations"];
-  /** @type {[label: string, value: number | undefined, format: (value: number) => string][]} */
+  /** @type {Figure[]} */
+  const declared = named.map(({ key, label }) => [label[0].toUpperCase() + label.slice(1), Reflect.get(run, key), formatOf(key)]);
+  /** @type {Figure[]} */
   const figures = [
     [`Median ${one}`, run.iteration_times?.p50_s, seconds],
     [`p99 ${one}`, run.iteration_times?.p99_s, seconds],
     [run.iteration_times ? `All ${run.iterations} ${many}` : "Time", run.time_s, seconds],
     ["Against healthy", run.healthy?.slowdown, factor],
-    ["Bus bandwidth", run.op ? run.busbw_bytes_per_s : undefined, bandwidth],
-    ["Tokens a second", run.tokens_per_s, magnitude],
-    ["Of peak FLOP/s", run.model_flops_utilization, percent],
-    ["Pipeline bubble", run.bubble_fraction || undefined, percent],
+    ...declared,
     ["Memory a GPU", run.memory_per_gpu_bytes, (size) => bytes(size) + (run.fits_in_memory ? "" : ": too much")],
     ["Busiest link", d3.max(links, (link) => link.load), percent],
-    ["Messages", run.tokens_per_s ? undefined : run.messages, magnitude],
   ];
   return tiles(figures.flatMap(([label, value, format]) => (typeof value === "number" ? [[label, format(value)]] : [])));
 }
@@ -72,11 +66,11 @@ function checkCard({ status, backend, elements, total_elements, max_relative_err
  * @param {HTMLElement} main
  * @param {Data} data
  */
-export function draw(main, { run, cluster, timeline, explanation, histogram, player }) {
+export function draw(main, { run, tiles: named, cluster, timeline, explanation, histogram, player }) {
   const { campaign } = run;
   const lasts = run.time_s > 0;
   const parts = [
-    headlineFigures(run, cluster),
+    headlineFigures(run, named, cluster),
     campaign && daysChart((key) => campaign[key] ?? campaign.lost[key.replace("lost.", "")]),
     ...(run.jobs && lasts ? jobCards(run.jobs, run.iterations ?? 1) : []),
     loadChart(cluster),

@@ -1,6 +1,6 @@
 // The points of a sweep or a plan, and their table.
 import { html } from "collsim/common/dom.js";
-import { bandwidth, bytes, count, dollars, magnitude, percent, seconds, watts } from "collsim/common/format.js";
+import { bandwidth, bytes, count, dollars, formatOf, magnitude, percent, seconds, watts } from "collsim/common/format.js";
 import { table } from "collsim/common/table.js";
 import { card, picker } from "collsim/common/widgets.js";
 
@@ -60,20 +60,6 @@ export function pointsOf({ axes, columns, rows }) {
       onFront: named.on_front === true,
     };
   });
-}
-
-/**
- * The unit that a key ends in, or that of the nearest parent that has one.
- * @param {string} key
- * @returns {Metric["format"]}
- */
-function formatOf(key) {
-  if (key.endsWith("bytes_per_s")) return bandwidth;
-  if (key.endsWith("_s") && !key.endsWith("_per_s")) return seconds;
-  if (key.endsWith("bytes")) return bytes;
-  if (key.endsWith("_usd")) return dollars;
-  if (/(utilization|fraction|goodput)$/.test(key)) return percent;
-  return key.includes(".") ? formatOf(key.slice(0, key.lastIndexOf("."))) : magnitude;
 }
 
 /**

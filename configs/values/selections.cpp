@@ -1,7 +1,7 @@
-#include "configs/readers/selection_reader.hpp"
+#include "configs/values/selections.hpp"
 
 #include "configs/keys/keys.hpp"
-#include "configs/readers/collective_names.hpp"
+#include "configs/values/names.hpp"
 
 namespace collsim {
 namespace {

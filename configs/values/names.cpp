@@ -1,4 +1,4 @@
-#include "configs/readers/collective_names.hpp"
+#include "configs/values/names.hpp"
 
 namespace collsim {
 
@@ -50,6 +50,23 @@ Reduction read_reduction(const Field& field) {
                                  {"maximum", "max"},
                                  {"avg", "mean"},
                                  {"average", "mean"}});
+}
+
+DataType read_training_type(const Field& field) {
+  if (plain_spelling(field.text()) == "fp8") return DataType::fp8_e4m3;
+  const auto hint = suggestion(field.text(), training_type_names);
+  try {
+    const DataType type = read_data_type(field);
+    if (is_integer(type) || type == DataType::fp64) field.must_be("a type that trains", hint);
+    return type;
+  } catch (BadInput& error) {
+    error.diagnostic.hint = hint;
+    throw;
+  }
+}
+
+Transport read_transport(const Field& field) {
+  return read_choice<Transport>(field, transport_names, {{"ib", "infiniband"}, {"rocev2", "roce"}});
 }
 
 }  // namespace collsim
