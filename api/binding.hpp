@@ -3,7 +3,6 @@
 #include <variant>
 
 #include "api/command.hpp"
-#include "api/public_errors.hpp"
 #include "configs/values/field.hpp"
 
 namespace collsim {

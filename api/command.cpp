@@ -2,10 +2,27 @@
 
 #include <fmt/format.h>
 
-#include "api/commands/commands.hpp"
 #include "api/reply.hpp"
+#include "kernels/backend.hpp"
+#include "sim/engine/meter.hpp"
 
 namespace collsim {
+
+void rethrow_in_public() {
+  try {
+    throw;
+  } catch (const BadInput& error) {
+    throw InvalidScenario{finding_of(Finding::Severity::error, error.diagnostic).message()};
+  } catch (const BackendUnavailable& error) {
+    refuse_call(error.what(), "--backend cpu gives the same bits");
+  } catch (const Interrupted& error) {
+    throw Stopped{error.what()};
+  } catch (const Unfinished& error) {
+    throw CannotFinish{error.what()};
+  } catch (const WriteFailure& error) {
+    throw CannotFinish{error.what()};
+  }
+}
 
 std::span<const Command> all_commands() {
   static const std::vector commands{run_command(),       bench_command(),    calibrate_command(),

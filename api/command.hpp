@@ -9,6 +9,18 @@
 
 namespace collsim {
 
+/// In a catch block: throws what was caught, as one of the public header's errors if it has one.
+[[noreturn]] void rethrow_in_public();
+
+template <class Action>
+auto with_public_errors(const Action& action) {
+  try {
+    return action();
+  } catch (...) {
+    rethrow_in_public();
+  }
+}
+
 struct Flag {
   enum class Kind : std::uint8_t { truth, count, text, path, changes };
 
@@ -58,5 +70,17 @@ std::span<const Command> all_commands();
 const Command& find_command(std::string_view name);
 [[noreturn]] void refuse_flag(std::string_view name, const Command& command);
 [[noreturn]] void refuse_call(std::string problem, std::string hint);
+
+Command run_command();
+Command bench_command();
+Command calibrate_command();
+Command diagnose_command();
+Command replay_command();
+Command sweep_command();
+Command plan_command();
+Command topology_command();
+Command import_command();
+Command visualize_command();
+Command example_command();
 
 }  // namespace collsim

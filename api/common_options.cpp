@@ -1,6 +1,11 @@
 #include "api/common_options.hpp"
 
-#include "api/machine.hpp"
+#include <sched.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+
 #include "configs/values/numbers.hpp"
 
 namespace collsim {
@@ -17,6 +22,19 @@ constexpr Flag max_links_flag{"--max-links", "N", "Lift the limit on cables"};
 constexpr Flag max_trials_flag{"--max-trials", "N", "Lift the limit on trials"};
 
 }  // namespace
+
+int usable_cores() {
+  cpu_set_t cores{};
+  sched_getaffinity(0, sizeof cores, &cores);
+  return std::max(1, CPU_COUNT(&cores));
+}
+
+Bytes usable_memory() {
+  rlimit limit{};
+  getrlimit(RLIMIT_AS, &limit);
+  const rlim_t physical = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  return {static_cast<std::int64_t>(std::min(physical, limit.rlim_cur))};
+}
 
 Bindings with_cluster_limits(Bindings own, Effort& effort) {
   own.insert(own.end(), {{max_gpus_flag, &effort.max_gpus}, {max_links_flag, &effort.max_links}});

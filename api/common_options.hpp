@@ -1,12 +1,19 @@
 #pragma once
 
 #include "api/binding.hpp"
-#include "api/commands/commands.hpp"
+#include "api/command.hpp"
 #include "api/experiment.hpp"
 #include "api/reply.hpp"
 #include "sim/studies/run/run.hpp"
+#include "topologies/units.hpp"
 
 namespace collsim {
+
+/// Those that this process may run on, as under taskset or Slurm.
+int usable_cores();
+
+/// The machine's, or this process's limit if that is lower.
+Bytes usable_memory();
 
 /// Each adds flags of `effort` to a command's own.
 Bindings with_cluster_limits(Bindings own, Effort& effort);

@@ -1,7 +1,7 @@
 #include "api/experiment.hpp"
 
 #include <algorithm>
-#include "api/public_errors.hpp"
+#include "api/command.hpp"
 
 namespace collsim {
 

@@ -9,7 +9,7 @@
 #include <boost/algorithm/string/case_conv.hpp>
 #include <utility>
 
-#include "reports/version.hpp"
+#include "reports/summary.hpp"
 
 namespace collsim {
 namespace {

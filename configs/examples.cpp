@@ -4,8 +4,8 @@
 #include <span>
 #include <utility>
 
-#include "configs/document/spelling.hpp"
-#include "configs/document/yaml_parser.hpp"
+#include "configs/document/diagnostic.hpp"
+#include "configs/document/yaml_node.hpp"
 
 namespace collsim {
 

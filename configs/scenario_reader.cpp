@@ -2,24 +2,94 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
 #include <limits>
 #include <utility>
+#include <vector>
 
-#include "configs/document/locating_errors.hpp"
+#include "configs/document/document.hpp"
 #include "configs/keys/keys.hpp"
+#include "configs/readers/blueprint_reader.hpp"
 #include "configs/readers/campaign_reader.hpp"
-#include "configs/readers/cluster_reader.hpp"
 #include "configs/readers/collective_reader.hpp"
+#include "configs/readers/explicit_cluster.hpp"
 #include "configs/readers/faults_reader.hpp"
-#include "configs/readers/flows_reader.hpp"
 #include "configs/readers/jobs_reader.hpp"
 #include "configs/readers/library_reader.hpp"
-#include "configs/sweeps/prices_reader.hpp"
+#include "configs/readers/part_names.hpp"
+#include "configs/sweeps/plan_reader.hpp"
+#include "configs/values/field.hpp"
+#include "configs/values/names.hpp"
 #include "configs/values/numbers.hpp"
+#include "configs/values/quantities.hpp"
 #include "sim/workloads/one_call.hpp"
+#include "topologies/cluster.hpp"
 
 namespace collsim {
 namespace {
+
+std::vector<Flow> read_flows(const Field& field, PartNames& names) {
+  std::vector<Flow> flows;
+  for (const auto& item : field.items()) {
+    const Section section{item, keys::flow};
+    Flow flow{.from = names.one_gpu(section.need("from", "0")),
+              .to = names.one_gpu(section.need("to", "1")),
+              .size = read_size(section.need("size", "1 GB"))};
+    section.read("start", flow.start, read_time);
+    if (flow.from == flow.to) {
+      section.refuse(
+          "this flow runs from " + in_quotes(names.cluster().name(flow.to)) + " to itself",
+          "'from' and 'to' are two different GPUs");
+    }
+    flows.push_back(flow);
+  }
+  if (flows.empty()) field.must_be("one or more flows", "for example {from: 0, to: 1, size: 1 GB}");
+  return flows;
+}
+
+Routing read_routing(const Field& field) {
+  return read_choice<Routing>(field, keys::routing_names);
+}
+
+/// An explicit or a generated cluster. Throws BadInput, or a generator's InvalidConfig.
+Cluster read_cluster(const Field& field, ParseContext& context) {
+  const Section section{field, keys::cluster};
+  auto routing = Routing::ecmp;
+  section.read("routing", routing, read_routing);
+  bool fails_over = false;
+  section.read("failover", fails_over, read_boolean);
+
+  if (section.has("nodes") ||
+      !(section.has("gpus") || section.has("hosts") || section.has("links"))) {
+    section.forbid({"gpus", "hosts", "nvlink_domains", "switches", "links"}, "a generated cluster",
+                   "draw a cluster with gpus, switches and links, or generate one with nodes");
+    section.forbid({"sharp", "transport"}, "a generated cluster", "put it under 'network'");
+    auto blueprint = read_blueprint(section, context);
+    blueprint.routing = routing;
+    Cluster cluster = build_cluster(blueprint, context.limits.cluster);
+    cluster.fails_over = fails_over;
+    if (blueprint.network)
+      cluster.network = keys::network_type_names.at(std::size_t(blueprint.network->type));
+    warn_of_absent_parts(section, blueprint, context);
+    return cluster;
+  }
+  section.forbid({"network", "sites"}, "an explicit cluster",
+                 "draw a cluster with gpus, switches and links, or generate one with nodes");
+  if (!section.has("hosts")) {
+    section.forbid({"node", "nodes_per_nvlink_domain", "nvlink_domains"}, "an explicit cluster",
+                   "name 'hosts' in place of 'gpus', and each is such a node");
+  }
+  auto cluster = read_explicit_cluster(section, context.limits.cluster);
+  cluster.routing = routing;
+  cluster.fails_over = fails_over;
+  section.read("transport", cluster.transport, read_transport);
+  if (const auto sharp = section.find("sharp"))
+    keys::sharp.fill({*sharp, keys::sharp}, cluster.sharp);
+  if (std::ranges::none_of(cluster.vertices, &Vertex::reduces))
+    context.warn_unused(section, "sharp", "where no switch has 'sharp: true'");
+  return cluster;
+}
 
 /// Checked before any other key, which a later version may have added.
 void check_version(const YamlNode& root) {

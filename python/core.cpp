@@ -5,7 +5,7 @@
 #include <future>
 
 #include "api/command.hpp"
-#include "reports/version.hpp"
+#include "reports/summary.hpp"
 
 namespace collsim {
 namespace {

@@ -1,10 +1,9 @@
-#include "reports/calls_report.hpp"
+#include "reports/run_report.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "reports/imports_report.hpp"
 #include "reports/summary.hpp"
 #include "sim/studies/run/data_check.hpp"
 

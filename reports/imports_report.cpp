@@ -1,4 +1,4 @@
-#include "reports/imports_report.hpp"
+#include "reports/run_report.hpp"
 
 #include <fmt/format.h>
 

@@ -1,13 +1,10 @@
-#include "reports/jobs_report.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "reports/calls_report.hpp"
-#include "reports/imports_report.hpp"
+#include "reports/run_report.hpp"
 #include "reports/summary.hpp"
-#include "reports/training_report.hpp"
 
 namespace collsim {
 namespace {

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "reports/version.hpp"
+#include "reports/summary.hpp"
 
 namespace collsim {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "sim/runtime/simulation.hpp"
+#include "sim/runtime/trial.hpp"
 
 namespace collsim {
 

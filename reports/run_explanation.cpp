@@ -1,4 +1,4 @@
-#include "reports/run_explanation.hpp"
+#include "reports/run_report.hpp"
 
 #include <fmt/core.h>
 

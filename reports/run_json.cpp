@@ -4,12 +4,8 @@
 #include <set>
 #include <utility>
 
-#include "reports/calls_report.hpp"
-#include "reports/campaign_report.hpp"
-#include "reports/element_values.hpp"
-#include "reports/jobs_report.hpp"
-#include "reports/run_explanation.hpp"
 #include "reports/run_report.hpp"
+#include "reports/summary.hpp"
 #include "sim/workloads/one_call.hpp"
 
 namespace collsim {

@@ -1,12 +1,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "reports/calls_report.hpp"
-#include "reports/campaign_report.hpp"
-#include "reports/element_values.hpp"
-#include "reports/imports_report.hpp"
-#include "reports/jobs_report.hpp"
-#include "reports/run_explanation.hpp"
 #include "reports/run_report.hpp"
 #include "reports/summary.hpp"
 #include "sim/workloads/one_call.hpp"

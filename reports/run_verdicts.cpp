@@ -3,8 +3,6 @@
 
 #include <algorithm>
 
-#include "reports/campaign_report.hpp"
-#include "reports/run_explanation.hpp"
 #include "reports/run_report.hpp"
 #include "reports/summary.hpp"
 

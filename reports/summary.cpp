@@ -1,10 +1,45 @@
 #include "reports/summary.hpp"
 
 #include <fmt/core.h>
+
 #include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
 #include <cctype>
+#include <charconv>
+#include <cstring>
 
 namespace collsim {
+namespace {
+
+/// A spreadsheet would run it as a formula, or read a number, date or time into it, as with "2:1".
+bool tempts_spreadsheet(std::string_view text) {
+  const auto first = text.find_first_not_of(" \t\r\n");
+  if (first == std::string_view::npos) return false;
+  double number = 0;
+  const char* const end = text.data() + text.size();
+  return std::string_view{"=+-@"}.find(text[first]) != std::string_view::npos ||
+         text.find_first_not_of("0123456789:/-.") == std::string_view::npos ||
+         std::from_chars(text.data() + first, end, number).ptr == end ||
+         boost::iequals(text, "true") || boost::iequals(text, "false");
+}
+
+template <typename Integer>
+Integer integer_at(const std::byte* element) {
+  Integer value = 0;
+  std::memcpy(&value, element, sizeof value);
+  return value;
+}
+
+ElementValue element_value(DataType type, const std::byte* element) {
+  if (type == DataType::int64) return integer_at<std::int64_t>(element);
+  if (type == DataType::uint64) return integer_at<std::uint64_t>(element);
+  double value = 0;
+  decode(type, element, 1, &value);
+  if (is_integer(type)) return static_cast<std::int64_t>(value);
+  return value;
+}
+
+}  // namespace
 
 std::string with_commas(std::int64_t count) {
   if (count < 1000) return std::to_string(count);
@@ -61,5 +96,21 @@ std::string without_controls(std::string_view text) {
   }
   return safe;
 }
+
+std::string csv_text(std::string_view text) {
+  std::string cell = tempts_spreadsheet(text) ? "'" : "";
+  for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
+  return cell.find_first_of(",;\"\t\r\n") == std::string::npos ? cell : '"' + cell + '"';
+}
+
+std::vector<ElementValue> element_values(DataType type, std::span<const std::byte> elements) {
+  std::vector<ElementValue> values;
+  for (std::size_t at = 0; at < elements.size(); at += width_of(type)) {
+    values.push_back(element_value(type, &elements[at]));
+  }
+  return values;
+}
+
+std::string_view version() { return COLLSIM_VERSION; }
 
 }  // namespace collsim

@@ -1,10 +1,15 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <variant>
+#include <vector>
 
+#include "kernels/element.hpp"
 #include "topologies/cluster.hpp"
 
 namespace collsim {
@@ -26,5 +31,16 @@ std::string_view routing_name(Routing routing);
 /// With each character that could steer a terminal spelt as JSON would: "\u001b". Line ends and
 /// tabs stay.
 std::string without_controls(std::string_view text);
+
+/// A CSV cell that a spreadsheet keeps as text.
+std::string csv_text(std::string_view text);
+
+/// Holds an element of any type exactly.
+using ElementValue = std::variant<std::int64_t, std::uint64_t, double>;
+
+std::vector<ElementValue> element_values(DataType type, std::span<const std::byte> elements);
+
+/// "0.1.0"
+std::string_view version();
 
 }  // namespace collsim

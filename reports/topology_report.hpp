@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "reports/json.hpp"
 #include "topologies/bill.hpp"
@@ -18,5 +19,12 @@ Json irregularities_json(const Cluster& cluster);
 
 std::string_view role_word(Role role);
 std::string_view medium_word(Medium medium);
+
+inline constexpr std::string_view illustrative_note =
+    "Prices are illustrative; 'prices:' names a file of your own.\n";
+
+/// A table of the parts that the bill has, and their total.
+std::string bill_text(const Bill& bill);
+Json::Object bill_json(const Bill& bill);
 
 }  // namespace collsim

@@ -1,4 +1,4 @@
-#include "reports/training_report.hpp"
+#include "reports/run_report.hpp"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "topologies/graph.hpp"
+#include "topologies/survey.hpp"
 
 // g++ 12 warns, wrongly, of uninitialised values in Boost.Graph's edge iterators.
 #if defined(__GNUC__) && !defined(__clang__)

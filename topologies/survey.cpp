@@ -4,8 +4,6 @@
 #include <map>
 #include <tuple>
 
-#include "topologies/graph.hpp"
-
 namespace collsim {
 namespace {
 

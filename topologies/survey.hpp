@@ -43,4 +43,10 @@ Survey survey(const Cluster& cluster);
 /// The first GPU that no cables join to the largest connected group of GPUs.
 std::optional<VertexId> first_unreachable_gpu(const Cluster& cluster);
 
+/// For each vertex, the number of its connected part of the cluster.
+std::vector<VertexId> connected_parts(const Cluster& cluster);
+
+/// The most that the GPUs below `boundary` can send to the others, by any route.
+Bandwidth max_flow_across(const Cluster& cluster, VertexId boundary);
+
 }  // namespace collsim

@@ -5,10 +5,10 @@
 #include "api/commands/bench_rows.hpp"
 #include "api/commands/logged_benches.hpp"
 #include "api/common_options.hpp"
-#include "configs/document/locating_errors.hpp"
+#include "configs/document/document.hpp"
 #include "configs/values/numbers.hpp"
 #include "reports/bench_report.hpp"
-#include "reports/pages/bench_pages.hpp"
+#include "reports/pages/page.hpp"
 
 namespace collsim {
 namespace {

@@ -1,15 +1,15 @@
 #include <fmt/format.h>
 
 #include "api/binding.hpp"
-#include "api/commands/commands.hpp"
+#include "api/command.hpp"
 #include "api/common_options.hpp"
 #include "api/outputs.hpp"
 #include "api/reply.hpp"
-#include "configs/document/locating_errors.hpp"
+#include "configs/document/document.hpp"
 #include "configs/recorded/recorded_job_reader.hpp"
 #include "configs/recorded/reproduction.hpp"
 #include "configs/scenario_reader.hpp"
-#include "reports/pages/replay_page.hpp"
+#include "reports/pages/page.hpp"
 #include "reports/replay_report.hpp"
 #include "sim/studies/calibrate/step_fit.hpp"
 

@@ -7,13 +7,12 @@
 #include "api/common_options.hpp"
 #include "api/sweeps/backlog.hpp"
 #include "api/sweeps/model_version.hpp"
-#include "api/sweeps/rounds.hpp"
-#include "api/sweeps/study_fidelity.hpp"
-#include "configs/document/yaml_writer.hpp"
-#include "configs/sweeps/goal_reader.hpp"
+#include "api/sweeps/point_runner.hpp"
+#include "configs/document/yaml_node.hpp"
+#include "configs/sweeps/plan_reader.hpp"
 #include "configs/values/numbers.hpp"
 #include "reports/named_figures.hpp"
-#include "reports/pages/sweep_pages.hpp"
+#include "reports/pages/page.hpp"
 #include "reports/summary.hpp"
 
 namespace collsim {

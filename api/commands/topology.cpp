@@ -1,10 +1,10 @@
 #include "api/common_options.hpp"
 #include "configs/readers/campaign_reader.hpp"
 #include "configs/scenario_reader.hpp"
-#include "configs/sweeps/prices_reader.hpp"
+#include "configs/sweeps/plan_reader.hpp"
 #include "reports/graphviz.hpp"
 #include "reports/named_figures.hpp"
-#include "reports/pages/topology_page.hpp"
+#include "reports/pages/cluster_data.hpp"
 #include "reports/topology_report.hpp"
 
 namespace collsim {

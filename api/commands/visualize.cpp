@@ -10,7 +10,7 @@
 #include "reports/pages/page.hpp"
 #include "reports/pages/player_data.hpp"
 #include "sim/libraries/ideal/ideal.hpp"
-#include "sim/studies/playback/replay.hpp"
+#include "sim/studies/playback/playback.hpp"
 #include "sim/studies/run/run.hpp"
 #include "sim/workloads/one_call.hpp"
 

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <functional>
 #include <mutex>
 #include <vector>
 
@@ -44,5 +45,12 @@ class Backlog {
 
 /// What a rank other than 0 does: it reads no file, and writes none.
 void serve_points(PointRunner& runner, WorkerPool& pool);
+
+/// Reads and runs some of a grid's points.
+using RunPoints = std::function<SweepReport(std::span<const std::int64_t>)>;
+
+/// Runs every point. Under a goal, a range that asks for it is bisected instead, and the report has
+/// only the points that were tried.
+SweepReport run_in_rounds(const Grid& grid, const std::optional<Goal>& goal, const RunPoints& run);
 
 }  // namespace collsim

@@ -7,11 +7,11 @@
 #include <cmath>
 #include <numeric>
 
-#include "configs/document/yaml_writer.hpp"
+#include "configs/document/yaml_node.hpp"
 #include "configs/readers/campaign_reader.hpp"
 #include "configs/scenario_reader.hpp"
-#include "configs/sweeps/prices_reader.hpp"
-#include "configs/sweeps/ranges.hpp"
+#include "configs/sweeps/grid.hpp"
+#include "configs/sweeps/plan_reader.hpp"
 #include "reports/sweeps/result_store.hpp"
 #include "sim/studies/common/parallel.hpp"
 

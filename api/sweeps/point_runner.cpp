@@ -1,11 +1,29 @@
 #include "api/sweeps/point_runner.hpp"
 
+#include <atomic>
+
 #include "configs/scenario_reader.hpp"
 #include "reports/named_figures.hpp"
 #include "reports/run_report.hpp"
-#include "reports/training_report.hpp"
+#include "sim/studies/common/parallel.hpp"
+#include "sim/studies/run/choice.hpp"
 
 namespace collsim {
+namespace {
+
+bool is_large_point(const Grid& grid, std::int64_t number, PointRunner& runner) {
+  try {
+    ParseContext context{runner.limits};
+    const Document document = grid.document(number);
+    const auto cluster = runner.cache.cluster_of(document, context);
+    return fidelity_of(read_scenario(document, cluster, context), runner.options) ==
+           Fidelity::calls;
+  } catch (const BadInput&) {
+    return false;  // the check of the points will say why
+  }
+}
+
+}  // namespace
 
 Figures PointRunner::run(const Document& document, Fidelity model, int threads, double share) {
   RunOptions own = options;
@@ -22,6 +40,20 @@ Figures PointRunner::run(const Document& document, Fidelity model, int threads, 
                       if (facts && !facts->tried.empty())
                         figures.training->layout = layout_text(facts->layout);
                     });
+}
+
+Fidelity study_fidelity(const Grid& grid, PointRunner& runner) {
+  if (runner.options.fidelity != Fidelity::automatic) return runner.options.fidelity;
+  std::atomic<bool> any_is_large = false;
+  for_each_in_parallel(grid.size(), runner.options.threads, [&] {
+    return [&](std::int64_t turn) {
+      runner.options.meter.check();
+      // The large ones are mostly written last.
+      if (!any_is_large && is_large_point(grid, grid.size() - 1 - turn, runner))
+        any_is_large = true;
+    };
+  });
+  return any_is_large ? Fidelity::calls : Fidelity::messages;
 }
 
 }  // namespace collsim

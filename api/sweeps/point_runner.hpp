@@ -1,6 +1,7 @@
 #pragma once
 
 #include "configs/sweeps/cluster_cache.hpp"
+#include "configs/sweeps/grid.hpp"
 #include "sim/studies/sweep/figures.hpp"
 
 namespace collsim {
@@ -18,5 +19,9 @@ struct PointRunner {
 inline Figures refusal_of(const Diagnostic& diagnostic) {
   return Figures::failure(Figures::Status::refused, diagnostic.problem, diagnostic.hint);
 }
+
+/// The one model for all of a grid's points, so that they can be compared: `calls` if any point
+/// would choose it.
+Fidelity study_fidelity(const Grid& grid, PointRunner& runner);
 
 }  // namespace collsim

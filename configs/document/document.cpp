@@ -9,10 +9,9 @@
 #include <span>
 #include <utility>
 
-#include "configs/document/spelling.hpp"
+#include "configs/document/diagnostic.hpp"
 #include "configs/document/workload_files.hpp"
-#include "configs/document/yaml_parser.hpp"
-#include "configs/document/yaml_writer.hpp"
+#include "configs/document/yaml_node.hpp"
 #include "configs/tables/sample_files.hpp"
 
 namespace collsim {

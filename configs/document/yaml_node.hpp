@@ -51,4 +51,18 @@ YamlTree overlaid(const YamlTree& base, const YamlTree& top);
 /// Gives that mapping, or else `value` as it is.
 YamlTree in_long_form(std::string_view key, const YamlTree& value);
 
+/// YAML that reads back as the same tree, with keys in their order. A document's root holds its
+/// included cluster, so the text stands alone. Comments are not kept, and aliases are written out.
+std::string to_yaml(const YamlTree& tree);
+/// The same on one line, without a line end.
+std::string to_yaml_line(const YamlTree& tree);
+
+inline constexpr std::size_t deepest_nesting = 64;
+
+[[noreturn]] void refuse_nesting(const Location& where);
+
+/// One YAML or JSON document, with aliases and `<<` merges resolved. `start` is its first
+/// character; where that has no line, every node is placed at `start`.
+YamlTree parse_yaml(std::string_view text, const Location& start);
+
 }  // namespace collsim

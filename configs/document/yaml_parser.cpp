@@ -1,4 +1,4 @@
-#include "configs/document/yaml_parser.hpp"
+#include "configs/document/yaml_node.hpp"
 
 #include <fmt/core.h>
 #include <yaml-cpp/eventhandler.h>
@@ -10,7 +10,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "configs/document/spelling.hpp"
+#include "configs/document/diagnostic.hpp"
 
 namespace collsim {
 namespace {

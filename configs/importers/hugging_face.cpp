@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "configs/document/yaml_parser.hpp"
+#include "configs/document/yaml_node.hpp"
 #include "configs/values/numbers.hpp"
 
 namespace collsim {

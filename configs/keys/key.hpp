@@ -1,6 +1,6 @@
 #pragma once
 
-#include "configs/document/spelling.hpp"
+#include "configs/document/diagnostic.hpp"
 
 namespace collsim {
 

@@ -1,5 +1,5 @@
 #include "configs/keys/keys.hpp"
-#include "configs/values/selections.hpp"
+#include "configs/values/names.hpp"
 #include "topologies/cluster.hpp"
 
 namespace collsim::keys {

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "configs/document/spelling.hpp"
+#include "configs/document/diagnostic.hpp"
 #include "configs/logs/log_layout.hpp"
 
 namespace collsim {

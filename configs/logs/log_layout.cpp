@@ -7,7 +7,7 @@
 #include <cmath>
 #include <utility>
 
-#include "configs/document/spelling.hpp"
+#include "configs/document/diagnostic.hpp"
 #include "configs/values/quantities.hpp"
 #include "sim/studies/bench/nccl_tests.hpp"
 

@@ -7,7 +7,6 @@
 #include <limits>
 
 #include "configs/keys/keys.hpp"
-#include "configs/readers/link_spec.hpp"
 #include "configs/readers/presets.hpp"
 #include "configs/values/numbers.hpp"
 #include "topologies/hosts.hpp"

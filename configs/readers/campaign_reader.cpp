@@ -5,7 +5,6 @@
 #include <cmath>
 #include "configs/keys/keys.hpp"
 #include "configs/readers/presets.hpp"
-#include "configs/values/amounts.hpp"
 #include "configs/values/numbers.hpp"
 #include "configs/values/quantities.hpp"
 #include "sim/workloads/training/facts.hpp"

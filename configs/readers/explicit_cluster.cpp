@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "configs/keys/keys.hpp"
+#include "configs/readers/blueprint_reader.hpp"
 #include "configs/readers/explicit_hosts.hpp"
-#include "configs/readers/link_spec.hpp"
 #include "configs/readers/part_names.hpp"
 #include "configs/values/name_ranges.hpp"
 #include "configs/values/numbers.hpp"

@@ -3,7 +3,6 @@
 #include <cmath>
 #include "configs/keys/keys.hpp"
 #include "configs/readers/presets.hpp"
-#include "configs/values/amounts.hpp"
 #include "configs/values/numbers.hpp"
 #include "configs/values/quantities.hpp"
 

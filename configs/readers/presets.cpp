@@ -6,7 +6,7 @@
 #include <span>
 #include <utility>
 
-#include "configs/document/yaml_parser.hpp"
+#include "configs/document/yaml_node.hpp"
 #include "configs/values/numbers.hpp"
 
 namespace collsim {

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "configs/readers/part_names.hpp"
+#include "configs/values/field.hpp"
 #include "sim/engine/faults.hpp"
 
 namespace collsim {
@@ -11,5 +12,11 @@ namespace collsim {
 /// that take part.
 RankFault read_rank_fault(const Section& fault, const Field& subject, PartNames& names,
                           const std::vector<bool>& takes_part);
+
+/// A fault's `start`, `duration` and `every`.
+Window read_window(const Section& fault);
+
+/// An `every` that is longer than what repeats.
+Duration read_period(const Field& every, Duration lasting, std::string_view lasting_key);
 
 }  // namespace collsim

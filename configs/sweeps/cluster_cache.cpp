@@ -1,6 +1,6 @@
 #include "configs/sweeps/cluster_cache.hpp"
 
-#include "configs/document/yaml_writer.hpp"
+#include "configs/document/yaml_node.hpp"
 #include "configs/scenario_reader.hpp"
 
 namespace collsim {

@@ -8,7 +8,7 @@
 #include <cmath>
 #include <utility>
 
-#include "configs/document/spelling.hpp"
+#include "configs/document/diagnostic.hpp"
 #include "configs/values/quantities.hpp"
 
 namespace collsim {

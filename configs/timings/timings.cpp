@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "configs/document/input_files.hpp"
-#include "configs/timings/timing_rows.hpp"
 
 namespace collsim {
 namespace {

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "configs/tables/table.hpp"
-#include "configs/timings/timing_rows.hpp"
+#include "configs/timings/timings.hpp"
 
 namespace collsim {
 namespace {

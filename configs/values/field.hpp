@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "configs/document/spelling.hpp"
+#include "configs/document/diagnostic.hpp"
 #include "configs/document/yaml_node.hpp"
 
 namespace collsim {

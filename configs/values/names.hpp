@@ -1,6 +1,7 @@
 #pragma once
 
 #include "configs/values/field.hpp"
+#include "sim/libraries/nccl/settings.hpp"
 #include "sim/schedule/collective.hpp"
 #include "topologies/cluster.hpp"
 
@@ -16,5 +17,13 @@ DataType read_data_type(const Field& field);
 DataType read_training_type(const Field& field);
 Reduction read_reduction(const Field& field);
 Transport read_transport(const Field& field);
+
+// The syntax of NCCL_ALGO and NCCL_PROTO: "Ring,Tree", "^LL128", "Tree;allgather:Ring".
+
+/// Whether it is more than one name.
+bool is_selection(const Field& field);
+
+Selection read_algorithms(const Field& field);
+Selection read_protocols(const Field& field);
 
 }  // namespace collsim

@@ -1,4 +1,4 @@
-#include "reports/pages/bench_pages.hpp"
+#include "reports/pages/page.hpp"
 
 #include <algorithm>
 #include <filesystem>

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 #include <tuple>
 
 #include "reports/pages/cluster_fold.hpp"
@@ -116,6 +115,13 @@ Json::Object cluster_data(const Cluster& cluster, const ClusterUse& use) {
   return {{"boxes", folded_boxes_json(cluster, folded, use)},
           {"lines", folded_lines_json(cluster, folded, use)},
           {"links", notable_links_json(cluster, use)}};
+}
+
+Page topology_page(const Cluster& cluster, const Survey& parts, const Bill& bill) {
+  return {.script = "cluster/topology.js",
+          .title = cluster_in_brief(cluster),
+          .data = {{"topology", topology_json(cluster, parts, bill)},
+                   {"cluster", cluster_data(cluster)}}};
 }
 
 }  // namespace collsim

@@ -5,7 +5,10 @@
 #include <vector>
 
 #include "reports/json.hpp"
+#include "reports/pages/page.hpp"
+#include "topologies/bill.hpp"
 #include "topologies/cluster.hpp"
+#include "topologies/survey.hpp"
 
 namespace collsim {
 
@@ -27,5 +30,7 @@ struct ClusterUse {
 /// For web/cluster/drawing.js: `boxes`, and the `lines` between them. With a use, also the `links`
 /// that are faulty or busiest.
 Json::Object cluster_data(const Cluster& cluster, const ClusterUse& use = {});
+
+Page topology_page(const Cluster& cluster, const Survey& parts, const Bill& bill);
 
 }  // namespace collsim

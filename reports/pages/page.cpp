@@ -6,7 +6,7 @@
 #include <span>
 #include <utility>
 
-#include "reports/version.hpp"
+#include "reports/summary.hpp"
 
 namespace collsim {
 

@@ -1,9 +1,14 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 
 #include "reports/json.hpp"
+#include "reports/sweeps/sweep_report.hpp"
+#include "sim/studies/calibrate/calibration.hpp"
+#include "sim/studies/replay/analysis.hpp"
+#include "sim/studies/run/run.hpp"
 
 namespace collsim {
 
@@ -22,5 +27,19 @@ struct Page {
 
 /// One file of HTML that needs no other, and no network.
 std::string html_page(const Page& page, const Provenance& provenance, const Json& findings);
+
+Page bench_page(std::span<const Bench> benches, std::span<const BenchResult> results);
+
+/// `fitted` are the benches' results with the calibration's factors.
+Page calibration_page(std::span<const Bench> benches, const Calibration& calibration,
+                      std::span<const BenchResult> fitted);
+
+Page replay_page(const JobGraph& graph, const JobAnalysis& analysis);
+
+/// The result must have its `details` and its `explanation`.
+Page run_page(const Scenario& scenario, const RunResult& result);
+
+/// The page of a plan if the report has one, and otherwise that of a sweep.
+Page sweep_page(const SweepReport& report);
 
 }  // namespace collsim

@@ -1,4 +1,4 @@
-#include "reports/pages/replay_page.hpp"
+#include "reports/pages/page.hpp"
 
 #include <algorithm>
 #include <numeric>

@@ -1,4 +1,4 @@
-#include "reports/pages/run_page.hpp"
+#include "reports/pages/page.hpp"
 
 #include <fmt/core.h>
 
@@ -6,15 +6,13 @@
 #include <cmath>
 #include <span>
 
-#include "reports/link_loads.hpp"
 #include "reports/notable_gpus.hpp"
 #include "reports/pages/cluster_data.hpp"
 #include "reports/pages/player_data.hpp"
 #include "reports/pages/run_timeline.hpp"
-#include "reports/run_explanation.hpp"
 #include "reports/run_report.hpp"
+#include "reports/run_tables.hpp"
 #include "reports/summary.hpp"
-#include "reports/training_report.hpp"
 
 namespace collsim {
 namespace {

@@ -6,7 +6,7 @@
 #include <iterator>
 #include <map>
 
-#include "sim/runtime/simulation.hpp"
+#include "sim/runtime/trial.hpp"
 #include "sim/workloads/one_call.hpp"
 #include "sim/workloads/training/facts.hpp"
 

@@ -1,4 +1,4 @@
-#include "reports/pages/sweep_pages.hpp"
+#include "reports/pages/page.hpp"
 
 #include <fmt/format.h>
 
@@ -6,9 +6,9 @@
 #include <cctype>
 #include <map>
 
-#include "reports/bill_report.hpp"
 #include "reports/summary.hpp"
-#include "reports/sweeps/sweep_axes.hpp"
+#include "reports/sweeps/sweep_report.hpp"
+#include "reports/topology_report.hpp"
 
 namespace collsim {
 namespace {

@@ -1,11 +1,12 @@
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "reports/campaign_report.hpp"
 #include "reports/json.hpp"
+#include "reports/run_report.hpp"
 #include "sim/studies/plan/plan.hpp"
 
 namespace collsim {
@@ -64,5 +65,23 @@ std::string settings_text(const SweepReport& report, std::size_t point);
 std::string goal_text(const Goal& goal);
 /// Why a point did not run, or the limits that it broke. Empty otherwise.
 std::string objection_to(const SweepReport& report, std::size_t point);
+
+/// One way in which a sweep's points differ: a key, with those that move together with it.
+struct SweepAxis {
+  std::string name;
+  std::vector<std::string> values;
+  std::vector<std::string> settings;  // the same with their keys: "algorithm = tree, sharp = false"
+  std::vector<std::size_t> value_at;  // by point
+  std::size_t key = 0;                // its first
+};
+
+/// A sweep of one point has one axis, with one value.
+std::vector<SweepAxis> axes_of(const SweepReport& report);
+
+/// The keys that every point has alike: "nodes = 512, global_batch = 8192".
+std::string fixed_settings(const SweepReport& report);
+
+/// The axis among whose values a user most likely chooses: the last with names, not amounts.
+std::size_t choice_axis(const std::vector<SweepAxis>& axes);
 
 }  // namespace collsim

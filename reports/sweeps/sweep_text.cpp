@@ -5,10 +5,10 @@
 #include <cmath>
 #include <numeric>
 
-#include "reports/bill_report.hpp"
 #include "reports/named_figures.hpp"
 #include "reports/summary.hpp"
 #include "reports/sweeps/sweep_report.hpp"
+#include "reports/topology_report.hpp"
 
 namespace collsim {
 namespace {

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "reports/summary.hpp"
-#include "reports/sweeps/sweep_axes.hpp"
+#include "reports/sweeps/sweep_report.hpp"
 
 namespace collsim {
 namespace {

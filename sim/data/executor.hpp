@@ -9,7 +9,7 @@
 
 #include "kernels/backend.hpp"
 #include "sim/data/check_result.hpp"
-#include "sim/data/recipe.hpp"
+#include "sim/data/tracer.hpp"
 
 namespace collsim {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "sim/engine/stall.hpp"
+#include "sim/engine/progress.hpp"
 
 namespace collsim {
 

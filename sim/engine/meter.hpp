@@ -59,4 +59,9 @@ class StepCounter {
   std::int64_t untold_ = 0;
 };
 
+/// The scenario is valid but cannot finish. The message names who is cut off or who waits.
+struct Unfinished : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
 }  // namespace collsim

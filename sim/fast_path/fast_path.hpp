@@ -4,7 +4,6 @@
 #include <span>
 #include <vector>
 
-#include "sim/fast_path/components.hpp"
 #include "sim/fast_path/fold.hpp"
 #include "sim/fast_path/recurrence.hpp"
 

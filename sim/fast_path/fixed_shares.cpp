@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/fast_path/skew.hpp"
+#include "sim/fast_path/bands.hpp"
 
 namespace collsim {
 namespace {

@@ -5,7 +5,6 @@
 #include <set>
 
 #include "sim/runtime/flow_calls.hpp"
-#include "sim/runtime/lone_calls.hpp"
 #include "sim/runtime/message_calls.hpp"
 
 namespace collsim {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "sim/engine/unfinished.hpp"
+#include "sim/engine/meter.hpp"
 #include "topologies/hash.hpp"
 #include "topologies/prefetch.hpp"
 

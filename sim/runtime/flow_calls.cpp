@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "sim/engine/event_queue.hpp"
-#include "sim/engine/stall.hpp"
+#include "sim/engine/progress.hpp"
 #include "sim/runtime/call_legs.hpp"
 #include "topologies/prefetch.hpp"
 

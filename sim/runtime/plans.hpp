@@ -1,17 +1,28 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
+#include <string_view>
 #include <unordered_map>
 #include <vector>
 
 #include "sim/engine/meter.hpp"
-#include "sim/runtime/fidelity.hpp"
 #include "sim/runtime/roster.hpp"
 
 namespace collsim {
+
+/// The timing model: an event for every message, or one flow for each call. Of two that a study's
+/// parts would each choose, the later serves them all.
+enum class Fidelity : std::uint8_t { automatic, messages, calls };
+
+inline constexpr auto fidelity_names =
+    std::to_array<std::string_view>({"auto", "messages", "calls"});
+
+constexpr std::string_view name_of(Fidelity model) { return fidelity_names.at(std::size_t(model)); }
 
 using PlanId = std::uint32_t;
 inline constexpr PlanId no_plan = ~0U;

@@ -1,12 +1,12 @@
 #include "sim/runtime/trial.hpp"
 
 #include <algorithm>
+#include <utility>
 
-#include "sim/engine/stall.hpp"
+#include "sim/engine/progress.hpp"
 #include "sim/runtime/error_sample.hpp"
 #include "sim/runtime/executor.hpp"
 #include "sim/runtime/flow_calls.hpp"
-#include "sim/runtime/lone_calls.hpp"
 #include "sim/runtime/message_calls.hpp"
 #include "sim/runtime/symmetry.hpp"
 
@@ -109,6 +109,16 @@ std::optional<Trial> run_by_calls(const TrialSetup& setup, const TrialOptions& o
   return trial;
 }
 
+Distinctions distinctions_for(const Plans& plans, std::span<const LinkFault> faults) {
+  Distinctions all;
+  for (const Plan& plan : plans.all())
+    all.vertices.insert(all.vertices.end(), plan.vertices.begin() + plan.schedule().ranks,
+                        plan.vertices.end());
+  for (const LinkFault& fault : faults)
+    all.links.insert(all.links.end(), fault.links.begin(), fault.links.end());
+  return all;
+}
+
 }  // namespace
 
 double Trial::relative_error() const {
@@ -127,6 +137,26 @@ std::optional<Trial> run_trial(const Scenario& scenario, const Plans& plans, Net
   const TrialSetup setup{network, plans, stragglers, draws, options.deadline, options.meter};
   return plans.fidelity() == Fidelity::calls ? run_by_calls(setup, options)
                                              : run_by_messages(setup, options);
+}
+
+Simulation::Simulation(const Scenario& scenario, std::shared_ptr<const Plans> plans)
+    : scenario_{scenario},
+      plans_{std::move(plans)},
+      topology_{*scenario.cluster, distinctions_for(*plans_, scenario.faults.links)} {}
+
+std::shared_ptr<Network> Simulation::network() const {
+  const auto plans = plans_->all();
+  auto network =
+      std::make_shared<Network>(topology_, scenario_.faults.links,
+                                plans.empty() ? Efficiency{} : plans.front().schedule().efficiency);
+  network->unshare(scenario_.unshared_links);
+  return network;
+}
+
+std::function<std::optional<Trial>(const TrialOptions&)> Simulation::runner() const {
+  return [this, network = network()](const TrialOptions& options) {
+    return run_trial(scenario_, *plans_, *network, options);
+  };
 }
 
 }  // namespace collsim

@@ -1,6 +1,6 @@
 #include <sched.h>
 #include <thread>
-#include "api/machine.hpp"
+#include "api/common_options.hpp"
 #include "tests/cli/sweep_support.hpp"
 
 namespace collsim {

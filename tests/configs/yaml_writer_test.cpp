@@ -1,4 +1,4 @@
-#include "configs/document/yaml_writer.hpp"
+#include "configs/document/yaml_node.hpp"
 
 #include "tests/configs/support.hpp"
 #include "tests/dice.hpp"

@@ -3,16 +3,14 @@
 #include <array>
 
 #include "configs/document/input_files.hpp"
-#include "configs/document/yaml_parser.hpp"
-#include "configs/document/yaml_writer.hpp"
+#include "configs/document/yaml_node.hpp"
 #include "configs/importers/chakra/replay.hpp"
 #include "configs/importers/clusters/cluster_import.hpp"
 #include "configs/importers/msccl/msccl_xml.hpp"
 #include "configs/logs/nccl_log.hpp"
 #include "configs/recorded/recorded_job_reader.hpp"
-#include "configs/sweeps/goal_reader.hpp"
 #include "configs/sweeps/grid.hpp"
-#include "configs/sweeps/prices_reader.hpp"
+#include "configs/sweeps/plan_reader.hpp"
 #include "configs/timings/timings.hpp"
 #include "sim/studies/replay/analysis.hpp"
 #include "sim/workloads/one_call.hpp"

@@ -1,4 +1,4 @@
-#include "sim/studies/explain/lower_bound.hpp"
+#include "sim/studies/explain/explanation.hpp"
 #include "sim/studies/run/choice.hpp"
 #include "tests/dice.hpp"
 #include "tests/sim/support.hpp"

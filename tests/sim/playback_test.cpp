@@ -5,7 +5,7 @@
 #include <bit>
 
 #include "sim/libraries/ideal/ideal.hpp"
-#include "sim/studies/playback/replay.hpp"
+#include "sim/studies/playback/playback.hpp"
 #include "tests/dice.hpp"
 #include "tests/sim/support.hpp"
 #include "topologies/invalid_config.hpp"

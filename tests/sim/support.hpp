@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/engine/unfinished.hpp"
+#include "sim/engine/meter.hpp"
 #include "sim/libraries/ideal/ideal.hpp"
 #include "sim/studies/run/run.hpp"
 #include "sim/workloads/one_call.hpp"

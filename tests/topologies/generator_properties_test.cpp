@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "tests/topologies/blueprints.hpp"
-#include "topologies/graph.hpp"
 #include "topologies/invalid_config.hpp"
 #include "topologies/survey.hpp"
 

@@ -7,8 +7,6 @@
 
 #include "topologies/generators/builder.hpp"
 #include "topologies/generators/copies.hpp"
-#include "topologies/generators/generators.hpp"
-#include "topologies/generators/limits.hpp"
 #include "topologies/hosts.hpp"
 #include "topologies/invalid_config.hpp"
 

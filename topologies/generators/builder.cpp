@@ -7,7 +7,6 @@
 #include <string_view>
 #include <utility>
 
-#include "topologies/generators/limits.hpp"
 #include "topologies/hosts.hpp"
 
 namespace collsim {

@@ -14,7 +14,6 @@
 #include <vector>
 
 #include "topologies/generators/builder.hpp"
-#include "topologies/generators/generators.hpp"
 #include "topologies/generators/uplinks.hpp"
 
 namespace collsim {

@@ -1,12 +1,10 @@
 // Networks without switches: each rail joins the nodes straight to each other.
-
 #include <fmt/core.h>
 
 #include <utility>
 #include <vector>
 
 #include "topologies/generators/builder.hpp"
-#include "topologies/generators/generators.hpp"
 #include "topologies/invalid_config.hpp"
 
 namespace collsim {
@@ -79,6 +77,18 @@ Cluster build_full_mesh(const Blueprint& blueprint, const ClusterLimits& limits)
     for (std::int64_t b = a + 1; b < blueprint.nodes; ++b) {
       join_on_every_rail(builder, blueprint, a, b);
     }
+  }
+  return std::move(builder).finish();
+}
+
+// An ideal crossbar, with as many ports as there are NICs.
+
+Cluster build_single_switch(const Blueprint& blueprint, const ClusterLimits& limits) {
+  const int rails = blueprint.node.nics;
+  ClusterBuilder builder{blueprint, limits, static_cast<double>(blueprint.nodes) * rails};
+  const VertexId leaf = builder.add_switch(Role::leaf);
+  for (std::int64_t node = 0; node < blueprint.nodes; ++node) {
+    for (int rail = 0; rail < rails; ++rail) builder.plug_nic(node, rail, leaf);
   }
   return std::move(builder).finish();
 }

@@ -10,7 +10,6 @@
 #include <vector>
 
 #include "topologies/generators/builder.hpp"
-#include "topologies/generators/generators.hpp"
 #include "topologies/generators/uplinks.hpp"
 
 namespace collsim {

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "configs/document/yaml_parser.hpp"
+#include "configs/document/yaml_node.hpp"
 #include "configs/importers/clusters/formats.hpp"
 #include "configs/importers/clusters/gpu_graph.hpp"
 #include "configs/values/numbers.hpp"

@@ -6,15 +6,12 @@
 #include <boost/pending/disjoint_sets.hpp>
 #include <utility>
 
-#include "configs/document/yaml_parser.hpp"
-#include "configs/document/yaml_writer.hpp"
+#include "configs/document/yaml_node.hpp"
 #include "configs/importers/clusters/formats.hpp"
-#include "configs/importers/clusters/host_topology.hpp"
 #include "configs/importers/clusters/ib_records.hpp"
 #include "configs/importers/clusters/part_naming.hpp"
 #include "configs/importers/clusters/slurm_file.hpp"
-#include "configs/importers/clusters/text_lines.hpp"
-#include "configs/importers/clusters/wiring_yaml.hpp"
+#include "configs/importers/clusters/wiring.hpp"
 #include "configs/readers/blueprint_reader.hpp"
 #include "configs/scenario_reader.hpp"
 

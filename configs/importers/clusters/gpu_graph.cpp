@@ -6,8 +6,7 @@
 #include <boost/pending/disjoint_sets.hpp>
 #include <set>
 
-#include "configs/document/yaml_parser.hpp"
-#include "configs/document/yaml_writer.hpp"
+#include "configs/document/yaml_node.hpp"
 
 namespace collsim {
 namespace {

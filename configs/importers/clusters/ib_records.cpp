@@ -7,7 +7,7 @@
 #include <map>
 #include <unordered_map>
 
-#include "configs/importers/clusters/text_lines.hpp"
+#include "configs/importers/clusters/formats.hpp"
 
 namespace collsim {
 namespace {

@@ -6,7 +6,6 @@
 #include "configs/importers/clusters/formats.hpp"
 #include "configs/importers/clusters/ib_records.hpp"
 #include "configs/importers/clusters/part_naming.hpp"
-#include "configs/importers/clusters/text_lines.hpp"
 
 namespace collsim {
 namespace {

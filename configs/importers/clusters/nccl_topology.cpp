@@ -4,7 +4,7 @@
 #include <cmath>
 #include <pugixml.hpp>
 
-#include "configs/importers/clusters/host_topology.hpp"
+#include "configs/importers/clusters/formats.hpp"
 
 namespace collsim {
 namespace {

@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "configs/document/input_files.hpp"
-#include "configs/importers/clusters/host_topology.hpp"
-#include "configs/importers/clusters/text_lines.hpp"
+#include "configs/importers/clusters/formats.hpp"
 
 namespace collsim {
 namespace {

@@ -2,10 +2,9 @@
 
 #include <algorithm>
 
-#include "configs/document/yaml_parser.hpp"
+#include "configs/document/yaml_node.hpp"
 #include "configs/importers/clusters/formats.hpp"
 #include "configs/importers/clusters/gpu_graph.hpp"
-#include "configs/importers/clusters/text_lines.hpp"
 #include "configs/readers/presets.hpp"
 #include "configs/values/quantities.hpp"
 

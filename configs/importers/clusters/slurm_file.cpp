@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "configs/document/yaml_parser.hpp"
-#include "configs/importers/clusters/text_lines.hpp"
+#include "configs/document/yaml_node.hpp"
+#include "configs/importers/clusters/formats.hpp"
 #include "configs/values/name_ranges.hpp"
 #include "configs/values/numbers.hpp"
 

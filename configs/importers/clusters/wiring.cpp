@@ -5,7 +5,7 @@
 #include <cmath>
 #include <unordered_map>
 
-#include "configs/document/yaml_writer.hpp"
+#include "configs/document/yaml_node.hpp"
 #include "configs/values/name_ranges.hpp"
 
 namespace collsim {

@@ -93,4 +93,7 @@ void check_import_limit(double count, std::string_view things, const ImportOptio
 std::string exact_text(Bandwidth rate);
 std::string exact_text(Duration time);
 
+/// An explicit cluster, with ranges wherever they shorten it. The names must be a NameGiver's.
+std::string wiring_yaml(const Wiring& wiring);
+
 }  // namespace collsim

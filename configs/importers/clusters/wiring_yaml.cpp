@@ -1,11 +1,11 @@
-#include "configs/importers/clusters/wiring_yaml.hpp"
+#include "configs/importers/clusters/wiring.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <tuple>
 
-#include "configs/document/yaml_writer.hpp"
+#include "configs/document/yaml_node.hpp"
 #include "configs/importers/clusters/part_naming.hpp"
 
 namespace collsim {

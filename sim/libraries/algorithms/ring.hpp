@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "sim/libraries/algorithms/islands.hpp"
 #include "sim/schedule/channel.hpp"
 #include "sim/schedule/collective.hpp"
 
@@ -19,5 +20,10 @@ void ring_all_reduce(Channel& channel, std::span<Member> ring, ChunkLayoutId par
 
 /// Carries out whichever of the three `op` is.
 void go_round(Channel& channel, std::span<Member> ring, Operation op, ChunkLayoutId parts);
+
+/// All-reduce, reduce-scatter or all-gather: directly inside each island, and by a ring along each
+/// rail. A rail is a channel. The last two operations need a head for every rank.
+void hierarchical(ScheduleBuilder& builder, Slicing slicing, const Collective& collective,
+                  std::span<const Island> islands);
 
 }  // namespace collsim

@@ -6,10 +6,8 @@
 #include <string>
 #include <utility>
 
-#include "sim/libraries/algorithms/bundled_all_to_all.hpp"
 #include "sim/libraries/algorithms/direct.hpp"
 #include "sim/libraries/algorithms/halving_doubling.hpp"
-#include "sim/libraries/algorithms/hierarchical.hpp"
 #include "sim/libraries/algorithms/ring.hpp"
 #include "sim/libraries/algorithms/sharp.hpp"
 #include "sim/libraries/algorithms/tree.hpp"

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "sim/engine/unfinished.hpp"
+#include "sim/engine/meter.hpp"
 #include "topologies/invalid_config.hpp"
 
 namespace collsim {

@@ -7,7 +7,6 @@
 #include "sim/libraries/algorithms/pat.hpp"
 #include "sim/libraries/algorithms/sharp.hpp"
 #include "sim/libraries/nccl/channels.hpp"
-#include "sim/libraries/nccl/rails.hpp"
 
 namespace collsim {
 namespace {

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "sim/libraries/nccl/cost_model.hpp"
-#include "sim/libraries/nccl/tuner.hpp"
 #include "sim/schedule/builder.hpp"
 
 namespace collsim {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "sim/libraries/nccl/rails.hpp"
+#include "sim/libraries/nccl/channels.hpp"
 
 namespace collsim {
 namespace {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "sim/libraries/nccl/chunks.hpp"
+#include "sim/libraries/nccl/layout.hpp"
+#include "sim/schedule/schedule.hpp"
 
 namespace collsim {
 
@@ -34,5 +36,16 @@ CostRule msccl_costs;
 
 /// Send and receive choose their own protocol and channels, by the bytes for one peer.
 CostModel send_recv_costs(const Call& call);
+
+/// The shares of the links' nominal rates that NCCL reaches.
+Efficiency link_efficiency(const NcclSettings& settings, const GpuPorts& ports);
+
+/// Sends each connection out through its NIC, and gives it its latency and the ceiling on its rate.
+void pace(Schedule& schedule, const CostModel& cost_model, const Call& call);
+
+/// The time that NCCL's tuner expects of an algorithm. It chooses one, and never times one.
+using Estimate = Seconds(Protocol protocol, const Call& call);
+Estimate ring_estimate, tree_estimate, nvls_estimate, nvls_tree_estimate, sharp_estimate,
+    pat_estimate;
 
 }  // namespace collsim

@@ -1,13 +1,27 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "sim/libraries/algorithms/islands.hpp"
-#include "sim/libraries/nccl/ports.hpp"
 #include "sim/libraries/nccl/settings.hpp"
+#include "topologies/cluster.hpp"
 
 namespace collsim {
+
+/// All that NCCL sees of the hardware around one GPU. It never sees the switch fabric.
+struct GpuPorts {
+  std::optional<VertexId> nvswitch;
+  Bandwidth nvlink;  // nominal: to the switch, or in a mesh to one peer
+  VertexId nic = 0;  // the GPU itself, or the NIC that it shares
+  std::uint32_t nics = 0;
+  Bandwidth network;  // nominal, of all those NICs
+  Duration network_latency{};
+};
+
+/// By GPU.
+std::vector<GpuPorts> gpu_ports(const Cluster& cluster);
 
 /// How NCCL lays a communicator over the hardware, after its graph/search.cc and graph/connect.cc.
 /// It finds n paths of equal speed through each node, and runs two channels on each.

@@ -5,14 +5,13 @@
 #include <algorithm>
 #include <map>
 
-#include "sim/libraries/algorithms/bundled_all_to_all.hpp"
 #include "sim/libraries/algorithms/direct.hpp"
 #include "sim/libraries/algorithms/pat.hpp"
 #include "sim/libraries/algorithms/sharp.hpp"
 #include "sim/libraries/algorithms/tree.hpp"
 #include "sim/libraries/msccl/lowering.hpp"
 #include "sim/libraries/nccl/algorithms.hpp"
-#include "sim/libraries/nccl/pacing.hpp"
+#include "sim/libraries/nccl/cost_model.hpp"
 #include "topologies/hash.hpp"
 #include "topologies/invalid_config.hpp"
 

@@ -4,14 +4,14 @@
 //   T = B / min(its ceiling, its share of each port by bytes) + m per_message + copying
 // The root stands for channels drifting apart like random walks, so that the last ends late.
 // Whatever else is slow or shared, further into the network, the engine finds.
-#include "sim/libraries/nccl/pacing.hpp"
+#include "sim/libraries/nccl/cost_model.hpp"
 
 #include <algorithm>
 #include <boost/container/static_vector.hpp>
 #include <cmath>
 #include <unordered_map>
 
-#include "sim/schedule/transports.hpp"
+#include "sim/schedule/schedule.hpp"
 
 namespace collsim {
 namespace {

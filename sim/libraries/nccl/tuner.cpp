@@ -1,7 +1,7 @@
 // time = latency + size / algbw, with the rules and figures of graph/tuning.cc in NCCL 2.30,
 // and those of 2.21.5, 2.27.7 and 2.28.9 where they differ.
 // N ranks, M nodes, G ranks a node, n paths; i is a hop inside a node and e one between nodes.
-#include "sim/libraries/nccl/tuner.hpp"
+#include "sim/libraries/nccl/cost_model.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "sim/libraries/nccl/error_ranges.hpp"
-#include "sim/libraries/nccl/size_bands.hpp"
 #include "sim/studies/bench/nccl_tests.hpp"
 #include "sim/studies/run/run.hpp"
 #include "sim/workloads/one_call.hpp"

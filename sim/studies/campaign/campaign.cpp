@@ -9,7 +9,7 @@
 #include <numeric>
 #include <set>
 
-#include "sim/engine/unfinished.hpp"
+#include "sim/engine/meter.hpp"
 #include "topologies/hash.hpp"
 
 namespace collsim {

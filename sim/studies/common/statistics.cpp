@@ -1,11 +1,11 @@
 #include "sim/studies/common/statistics.hpp"
 
-#include <algorithm>
 #include <boost/math/distributions/binomial.hpp>
 #include <boost/math/distributions/students_t.hpp>
 #include <cmath>
 #include <numeric>
-#include <vector>
+
+#include "sim/studies/common/parallel.hpp"
 
 namespace collsim {
 namespace {
@@ -69,6 +69,17 @@ TimeSummary summarise(std::span<const Duration> times) {
           .of_p99 = confidence_of_percentile(sorted, 0.99),
           .median_number = order[at(0.5)],
           .worst_number = order.back()};
+}
+
+std::vector<Duration> time_trials(const std::function<TrialTimer()>& make_timer, std::int64_t first,
+                                  std::int64_t count, int threads, Meter meter) {
+  std::vector<Duration> times(count);
+  for_each_in_parallel(count, threads, [&] {
+    return [&, timer = make_timer()](std::int64_t index) {
+      times[index] = timer(first + index, meter.part(1.0 / count));
+    };
+  });
+  return times;
 }
 
 }  // namespace collsim

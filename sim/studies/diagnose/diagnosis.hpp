@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "sim/studies/diagnose/hypothesis.hpp"
-#include "sim/studies/diagnose/observation.hpp"
+#include "sim/studies/replay/recorded_job.hpp"
 #include "sim/studies/run/run.hpp"
 
 namespace collsim {
@@ -51,5 +51,10 @@ struct Diagnosis {
 /// less than `tolerance` of the healthy time, nor of what the scenario's own randomness does.
 Diagnosis diagnose(const Scenario& scenario, const Observation& observation, double tolerance,
                    const RunOptions& options);
+
+/// Finds the one fault that best turns the scenario's job into the recorded one. Its times are
+/// those of a step. Throws InvalidConfig where the two have nothing in common.
+Diagnosis diagnose_job(const Scenario& scenario, RecordedJob recorded, double tolerance,
+                       const RunOptions& options);
 
 }  // namespace collsim

@@ -1,15 +1,33 @@
 #pragma once
 
 #include <atomic>
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "sim/studies/common/statistics.hpp"
 #include "sim/studies/diagnose/hypothesis.hpp"
-#include "sim/studies/diagnose/observation.hpp"
-#include "sim/studies/diagnose/profile.hpp"
 #include "sim/studies/run/run.hpp"
+#include "topologies/units.hpp"
 
 namespace collsim {
+
+/// Seconds by rank, such as each one's mean time in the collective. Unseen ranks have none.
+struct Profile {
+  std::vector<std::optional<double>> by_rank;
+
+  [[nodiscard]] std::vector<double> seen() const;
+  [[nodiscard]] double highest() const;
+  [[nodiscard]] double lowest() const;
+  [[nodiscard]] double median() const;
+  /// The standard deviation, which an equal shift of all ranks leaves alone.
+  [[nodiscard]] double scatter() const;
+
+  friend Profile operator-(Profile a, const Profile& b);
+};
+
+double mean_of(const std::vector<double>& values);
+double deviation_of(const std::vector<double>& values);
 
 /// Some faults, and how near they come to the observation.
 struct FaultFit {

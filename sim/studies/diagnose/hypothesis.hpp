@@ -1,11 +1,26 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
+#include <vector>
 
 #include "sim/runtime/scenario.hpp"
+#include "sim/schedule/collective.hpp"
 
 namespace collsim {
+
+/// How long one rank spent in one iteration of a collective.
+struct Timing {
+  std::int64_t iteration = 0;  // from 0, without holes
+  Rank rank = 0;
+  Seconds duration{};
+  /// Since it finished the iteration before. Hosts' clocks differ, so no time of day is kept.
+  std::optional<Seconds> pause;
+};
+
+/// Any ranks and iterations may be missing, but not all.
+using Observation = std::vector<Timing>;
 
 /// One fault that might explain an observation.
 struct FaultHypothesis {

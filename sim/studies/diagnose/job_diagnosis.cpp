@@ -1,4 +1,4 @@
-#include "sim/studies/diagnose/job_diagnosis.hpp"
+#include "sim/studies/diagnose/diagnosis.hpp"
 
 #include <algorithm>
 #include <cmath>

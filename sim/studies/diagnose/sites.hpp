@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "sim/schedule/schedule.hpp"
+#include "sim/studies/diagnose/forward_model.hpp"
 #include "sim/studies/diagnose/hypothesis.hpp"
-#include "sim/studies/diagnose/profile.hpp"
 
 namespace collsim {
 

@@ -3,7 +3,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "sim/studies/common/stopwatch.hpp"
+#include "sim/runtime/trial.hpp"
+#include "sim/studies/common/statistics.hpp"
 #include "sim/studies/explain/explanation.hpp"
 
 namespace collsim {
@@ -27,5 +28,8 @@ struct ObservedTrial {
 /// Reruns the trial without each suspect in turn, under the same draws.
 BlameList assign_blame(const Scenario& scenario, const ObservedTrial& observed,
                        const Stopwatch& stopwatch, int threads, Meter meter);
+
+/// On the routes with which a trial starts.
+Contention find_contention(const Simulation& simulation, const Draws& draws);
 
 }  // namespace collsim

@@ -6,6 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "sim/runtime/folding.hpp"
+#include "sim/runtime/plans.hpp"
+#include "sim/runtime/trial.hpp"
 #include "topologies/cluster.hpp"
 
 namespace collsim {
@@ -78,5 +81,14 @@ struct Explanation {
   BlameList blame;
   LowerBound bound;
 };
+
+/// Holds for any algorithm, routing and library: it counts only the bytes that must enter or leave
+/// each GPU, NVLink domain and leaf, and the latency between ranks. For a program it is the longest
+/// chain of compute and calls, with each call at its own bound.
+LowerBound lower_bound(const Cluster& cluster, const Plans& plans, const Folding& folding);
+
+/// Walks back through a trial's log from its end, always to what came last.
+CriticalPath critical_path(const Simulation& simulation, const OpLog& log, std::int64_t trial,
+                           Meter meter);
 
 }  // namespace collsim

@@ -1,7 +1,7 @@
 // The cut-set bound: T >= (bytes that must cross a cut one way) / (the cut's bandwidth).
 // Switches may add and copy, so only what no algorithm can avoid is counted.
 
-#include "sim/studies/explain/lower_bound.hpp"
+#include "sim/studies/explain/explanation.hpp"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "sim/runtime/op_log.hpp"
-#include "sim/runtime/simulation.hpp"
+#include "sim/runtime/trial.hpp"
 #include "sim/studies/explain/explanation.hpp"
 
 namespace collsim {

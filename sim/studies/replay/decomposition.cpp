@@ -8,7 +8,7 @@
 #include <tuple>
 #include <unordered_map>
 
-#include "sim/studies/common/median.hpp"
+#include "sim/studies/common/statistics.hpp"
 #include "topologies/hash.hpp"
 
 namespace collsim {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <span>
 
-#include "sim/studies/replay/worker_grid.hpp"
+#include "sim/studies/replay/recorded_job.hpp"
 
 namespace collsim {
 

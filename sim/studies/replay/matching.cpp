@@ -7,7 +7,7 @@
 #include <unordered_map>
 
 #include <numeric>
-#include "sim/studies/common/median.hpp"
+#include "sim/studies/common/statistics.hpp"
 #include "topologies/hash.hpp"
 
 namespace collsim {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/studies/replay/worker_grid.hpp"
+#include "sim/studies/replay/recorded_job.hpp"
 #include "topologies/jagged.hpp"
 
 namespace collsim {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "sim/runtime/simulation.hpp"
+#include "sim/runtime/trial.hpp"
 #include "sim/studies/run/run.hpp"
 
 namespace collsim {

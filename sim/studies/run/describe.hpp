@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/runtime/simulation.hpp"
+#include "sim/runtime/trial.hpp"
 #include "sim/studies/run/run.hpp"
 
 namespace collsim {

@@ -5,9 +5,8 @@
 #include <utility>
 
 #include "sim/studies/common/parallel.hpp"
-#include "sim/studies/explain/contention.hpp"
-#include "sim/studies/explain/critical_path.hpp"
-#include "sim/studies/explain/lower_bound.hpp"
+#include "sim/studies/explain/blame.hpp"
+#include "sim/studies/explain/explanation.hpp"
 #include "sim/studies/explain/suspects.hpp"
 #include "sim/studies/run/choice.hpp"
 #include "sim/studies/run/data_check.hpp"

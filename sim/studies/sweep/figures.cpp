@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <boost/pending/disjoint_sets.hpp>
 
-#include "sim/engine/unfinished.hpp"
+#include "sim/engine/meter.hpp"
 #include "sim/studies/tune/tune.hpp"
 #include "sim/workloads/training/facts.hpp"
 #include "topologies/invalid_config.hpp"

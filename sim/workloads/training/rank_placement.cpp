@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "sim/libraries/nccl/ports.hpp"
+#include "sim/libraries/nccl/layout.hpp"
 #include "sim/workloads/training/process_groups.hpp"
 
 namespace collsim {

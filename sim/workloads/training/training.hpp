@@ -8,12 +8,27 @@
 
 #include "sim/runtime/scenario.hpp"
 #include "sim/workloads/training/facts.hpp"
-#include "sim/workloads/training/framework.hpp"
 #include "sim/workloads/training/gpu_compute.hpp"
 #include "sim/workloads/training/pipeline.hpp"
 #include "sim/workloads/training/transformer.hpp"
+#include "topologies/units.hpp"
 
 namespace collsim {
+
+/// What the training software adds to the hardware's own costs. The defaults add nothing.
+struct Framework {
+  double elementwise_traffic = 1;  // over that of fully fused kernels
+  double cast_traffic = 1;         // the same for casts to fp8 and their scales
+
+  /// Compute loses this share of the time for which a collective runs beside it.
+  double overlap_slowdown = 0;
+  Duration host_time{};     // to issue a kernel. A layer takes no less than that for all of its own
+  Duration routing_time{};  // for which the GPU waits on the host, in a layer of experts
+  Duration step_overhead{};          // data, logging and the gradients' norm
+  bool portable_attention = false;   // FlashAttention-2, and not the GPU's own kernel
+  bool recomputes_products = false;  // `selective` keeps only attention and every other product
+  bool fused_loss = false;
+};
 
 enum class Axis : std::uint8_t { tensor, context, data, pipeline };
 enum class Dispatch : std::uint8_t { all_to_all, deepep };

@@ -1,0 +1,69 @@
+#include "reports/run_tables.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "reports/run_report.hpp"
+#include "reports/summary.hpp"
+#include "reports/topology_report.hpp"
+#include "sim/studies/replay/recorded_job.hpp"
+
+namespace collsim {
+
+std::vector<double> link_loads(const Cluster& cluster, const RunResult& result) {
+  std::vector<double> loads(cluster.links());
+  if (result.time == Seconds{}) return loads;
+  for (LinkId link = 0; link < cluster.links(); ++link) {
+    const Bandwidth rate{result.details->carried[link] / result.time.count()};
+    loads[link] = rate / cluster.cable_of(link).spec.bandwidth;
+  }
+  return loads;
+}
+
+std::string links_csv(const Cluster& cluster, const RunResult& result) {
+  const std::vector<double> loads = link_loads(cluster, result);
+  std::string table = "from,to,medium,bandwidth_bytes_per_s,bytes,utilization\n";
+  for (LinkId link = 0; link < cluster.links(); ++link) {
+    const Cable& cable = cluster.cable_of(link);
+    table += fmt::format(
+        "{},{},{},{:.0f},{:.0f},{:.6g}\n", csv_text(cluster.name(cluster.source(link))),
+        csv_text(cluster.name(cluster.target(link))), medium_word(cable.medium),
+        cable.spec.bandwidth.bytes_per_second, result.details->carried[link], loads[link]);
+  }
+  return table;
+}
+
+std::string ops_csv(const RecordedJob& job) {
+  const std::int64_t stages = grid_of(job).stages.count();
+  std::string table =
+      "dp_rank,stage,rank,step,optype,start_ts,duration,seq_id,mc,mb_id,gmc,group\n";
+  std::map<std::uint32_t, std::int64_t> counted;
+  const RecordedOp* before = nullptr;
+  for (const RecordedOp& op : job.ops) {
+    if (before != nullptr && (before->worker != op.worker || before->step != op.step))
+      counted.clear();
+    before = &op;
+    const auto& [rank, dp_rank, stage] = job.workers[op.worker];
+    fmt::format_to(std::back_inserter(table), "{},{},{},{},{},{:.9f},{:.9f},{},{},{},{},{}\n",
+                   dp_rank, stage, rank, op.step, job.kinds[op.kind].name, op.start.count(),
+                   (op.end - op.start).count(), counted[op.kind]++,
+                   op.chunk < 0 ? -1 : op.chunk / stages, op.micro_batch, op.chunk, op.group);
+  }
+  return table;
+}
+
+std::string timings_csv(const Workload& workload, const RunResult& result) {
+  const std::vector<VertexId> gpus = workload.gpus();
+  std::string table = "iteration,rank,start_s,end_s\n";
+  for (std::size_t iteration = 0; iteration < result.timings.size(); ++iteration) {
+    for (Rank rank = 0; rank < gpus.size(); ++rank) {
+      const auto [start, end] = result.timings[iteration][rank];
+      table += fmt::format("{},{},{},{}\n", iteration, gpus[rank], Seconds{start}.count(),
+                           Seconds{end}.count());
+    }
+  }
+  return table;
+}
+
+}  // namespace collsim

@@ -1,7 +1,0 @@
-#include "reports/version.hpp"
-
-namespace collsim {
-
-std::string_view version() { return COLLSIM_VERSION; }
-
-}  // namespace collsim
