@@ -256,7 +256,7 @@ void set_library_key(BenchSource& source, const std::string& key, const YamlTree
   bench.scenario.nccl = read_scenario(document, bench.scenario.cluster, again).nccl;
 }
 
-BenchSource replay_of(const LoggedRun& run, const BenchSource& own, ParseContext& context) {
+BenchSource bench_of_log(const LoggedRun& run, const BenchSource& own, ParseContext& context) {
   BenchSource source = own;
   if (const Cluster& cluster = *own.bench.scenario.cluster; is_another_gpu(run, cluster)) {
     source.bench.other_gpu = run.gpu;

@@ -26,6 +26,6 @@ void set_library_key(BenchSource& source, const std::string& key, const YamlTree
 
 /// The logged run on the hardware of `own`: the log decides the nodes, the GPUs in each, the
 /// collective and the rows.
-BenchSource replay_of(const LoggedRun& run, const BenchSource& own, ParseContext& context);
+BenchSource bench_of_log(const LoggedRun& run, const BenchSource& own, ParseContext& context);
 
 }  // namespace collsim

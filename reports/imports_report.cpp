@@ -45,7 +45,7 @@ std::string short_and_printable(std::string name) {
   return name;
 }
 
-std::string traffic_lines(const ReplayFacts& facts) {
+std::string traffic_lines(const TraceFacts& facts) {
   constexpr std::size_t most_shown = 8;
   std::string lines;
   std::size_t shown = 0;
@@ -88,7 +88,7 @@ Json msccl_json(const MscclAlgorithm& algorithm) {
                       {"chunks_sent", chunks_sent(program)}};
 }
 
-std::string replay_text(const ReplayFacts& facts) {
+std::string replay_text(const TraceFacts& facts) {
   std::string text = summary_line(
       "trace",
       fmt::format(
@@ -112,7 +112,7 @@ std::string replay_text(const ReplayFacts& facts) {
   return text;
 }
 
-Json replay_json(const ReplayFacts& facts) {
+Json replay_json(const TraceFacts& facts) {
   Json::Array traffic;
   for (const auto& [kind, count] : facts.traffic) {
     traffic.emplace_back(

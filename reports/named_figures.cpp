@@ -37,10 +37,9 @@ Json::Object figures_json(std::span<const Figure> figures) {
 }
 
 std::string figure_lines(std::span<const Figure> figures) {
-  using enum Figure::Shown;
   std::string lines;
-  for (const auto& [key, label, value, shown] : figures) {
-    if (shown != everywhere && shown != in_text) continue;
+  for (const auto& [key, value, label, shown] : figures) {
+    if (label.empty() || shown == Figure::Shown::on_page) continue;
     const auto* count = std::get_if<std::int64_t>(&value.content());
     for (const auto& [name, number] : figures_in({{std::string{key}, value}})) {
       const bool is_count = count != nullptr && !key.ends_with("bytes");
@@ -52,8 +51,8 @@ std::string figure_lines(std::span<const Figure> figures) {
 
 Json::Array figure_tiles(std::span<const Figure> figures) {
   Json::Array tiles;
-  for (const auto& [key, label, value, shown] : figures) {
-    if (shown <= Figure::Shown::on_page)
+  for (const auto& [key, value, label, shown] : figures) {
+    if (!label.empty() && shown != Figure::Shown::in_text)
       tiles.emplace_back(Json::Object{{"key", key}, {"label", label}});
   }
   return tiles;

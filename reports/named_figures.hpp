@@ -7,12 +7,12 @@ namespace collsim {
 
 /// A number of a run. Its key reaches JSON, and so a sweep's CSV and Python, and ends in its unit.
 struct Figure {
-  enum class Shown : std::uint8_t { everywhere, on_page, in_text, in_json };
+  enum class Shown : std::uint8_t { everywhere, on_page, in_text };
 
   std::string_view key;
-  std::string_view label;
   Json value;
-  Shown shown = Shown::everywhere;  // JSON always has it; a sentence may tell it instead of a line
+  std::string_view label;  // without one, the text and the page leave it out or word it themselves
+  Shown shown = Shown::everywhere;
 };
 
 Json::Object figures_json(std::span<const Figure> figures);

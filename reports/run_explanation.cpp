@@ -132,7 +132,7 @@ std::string blame_table(const Cluster& cluster, const BlameList& list) {
     text += fmt::format("  {} {}.\n",
                         list.is_chaotic
                             ? "The run is chaotic: an imperceptible change moves its time by"
-                            : "The fast paths cannot resolve costs under",
+                            : "Timing whole calls cannot resolve costs under",
                         to_text(list.chaotic_spread));
   }
   return text;

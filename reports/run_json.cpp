@@ -107,11 +107,12 @@ Json outputs_json(DataType type, const CheckResult& check) {
 std::vector<Figure> run_figures(const Scenario& scenario, const RunResult& result) {
   using enum Figure::Shown;
   const bool trains = scenario.workload.jobs.size() == 1 && scenario.workload.jobs[0].training;
-  return {{"time_s", "time", result.time.count(), in_json},
-          {"algbw_bytes_per_s", "algbw", result.algbw.bytes_per_second, in_json},
-          {"busbw_bytes_per_s", "bus bandwidth", result.busbw.bytes_per_second,
-           result.collectives.size() == 1 ? on_page : in_json},
-          {"messages", "messages", result.messages, trains ? in_text : everywhere}};
+  const bool has_one_collective = result.collectives.size() == 1;
+  return {{"time_s", result.time.count()},
+          {"algbw_bytes_per_s", result.algbw.bytes_per_second},
+          {"busbw_bytes_per_s", result.busbw.bytes_per_second,
+           has_one_collective ? "bus bandwidth" : "", on_page},
+          {"messages", result.messages, "messages", trains ? in_text : everywhere}};
 }
 
 Json::Object run_json(const Scenario& scenario, const RunResult& result) {
@@ -123,10 +124,10 @@ Json::Object run_json(const Scenario& scenario, const RunResult& result) {
                   {"channels", result.protocol ? Json{result.channels} : Json{}},
                   {"seed", scenario.seed},
                   {"trial", result.trial},
-                  {"time_range_s", range_json(result)},
-                  {"busiest_link", busiest_link_json(*scenario.cluster, result.busiest_link)},
-                  {"check", check_json(result.check)}});
+                  {"time_range_s", range_json(result)}});
   std::ranges::move(figures_json(run_figures(scenario, result)), std::back_inserter(members));
+  members.emplace_back("busiest_link", busiest_link_json(*scenario.cluster, result.busiest_link));
+  members.emplace_back("check", check_json(result.check));
   std::ranges::move(calls_json(scenario.workload, result), std::back_inserter(members));
   if (flows_of(scenario.workload) == nullptr)
     std::ranges::move(jobs_json(scenario.workload, result), std::back_inserter(members));

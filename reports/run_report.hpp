@@ -13,7 +13,7 @@
 #include "sim/studies/campaign/campaign.hpp"
 #include "sim/studies/explain/explanation.hpp"
 #include "sim/studies/run/run.hpp"
-#include "sim/workloads/replay_facts.hpp"
+#include "sim/workloads/trace_facts.hpp"
 #include "sim/workloads/training/facts.hpp"
 
 namespace collsim {
@@ -51,8 +51,8 @@ Json::Object jobs_json(const Workload& jobs, const RunResult& result);
 std::string msccl_text(const MscclAlgorithm& algorithm);
 Json msccl_json(const MscclAlgorithm& algorithm);
 
-std::string replay_text(const ReplayFacts& facts);
-Json replay_json(const ReplayFacts& facts);
+std::string replay_text(const TraceFacts& facts);
+Json replay_json(const TraceFacts& facts);
 
 /// In days, from one day on.
 std::string long_time_text(Seconds time);

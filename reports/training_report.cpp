@@ -122,16 +122,32 @@ std::vector<Figure> training_figures(const Job& job, const JobTimes& times,
   const Seconds step = times.time / iterations;
   const Seconds bubble = bubble_of(job, times);
   const double flops = facts.model_flops_per_gpu_per_s(step);
-  return {{"parameters", "parameters", facts.parameters, in_json},
-          {"step_time_s", "step", step.count(), in_json},
-          {"tokens_per_step", "batch", facts.tokens_per_step, in_json},
-          {"tokens_per_s", "tokens a second", facts.tokens_per_s(step), on_page},
-          {"model_flops_per_gpu_per_s", "FLOP/s a GPU", flops, in_json},
-          {"model_flops_utilization", "of peak FLOP/s", flops / facts.peak_flops_per_s, on_page},
-          {"bubble_s", "bubble", bubble.count() / iterations, in_json},
-          {"bubble_fraction", "pipeline bubble", bubble / times.time,
-           bubble > Seconds{} ? on_page : in_json},
-          {"memory_per_gpu_bytes", "memory", facts.memory_per_gpu.count, in_json}};
+  Json::Object parallelism;
+  Json::Object exposed;
+  for (const auto& [name, ways] : kinds_of_parallelism) {
+    parallelism.emplace_back(name, facts.parallelism.*ways);
+    exposed.emplace_back(name, times_under(name, job, times).exposed.count() / iterations);
+  }
+  parallelism.emplace_back("expert_tensor", facts.parallelism.expert_tensor);
+  const Json::Object memory{{"weights_bytes", facts.memory.weights.count},
+                            {"gradients_bytes", facts.memory.gradients.count},
+                            {"optimizer_bytes", facts.memory.optimizer.count},
+                            {"activations_bytes", facts.memory.activations.count},
+                            {"capacity_bytes", facts.gpu_memory.count}};
+  return {{"parameters", facts.parameters},
+          {"parallelism", std::move(parallelism)},
+          {"step_time_s", step.count()},
+          {"tokens_per_step", facts.tokens_per_step},
+          {"tokens_per_s", facts.tokens_per_s(step), "tokens a second", on_page},
+          {"model_flops_per_gpu_per_s", flops},
+          {"model_flops_utilization", flops / facts.peak_flops_per_s, "of peak FLOP/s", on_page},
+          {"exposed_communication_s", std::move(exposed)},
+          {"bubble_s", bubble.count() / iterations},
+          {"bubble_fraction", bubble / times.time, bubble > Seconds{} ? "pipeline bubble" : "",
+           on_page},
+          {"memory_per_gpu_bytes", facts.memory_per_gpu.count},
+          {"memory", memory},
+          {"fits_in_memory", facts.fits()}};
 }
 
 std::string training_text(const Job& job, const JobTimes& times, std::int64_t iterations) {
@@ -162,25 +178,8 @@ std::string training_text(const Job& job, const JobTimes& times, std::int64_t it
 }
 
 Json::Object training_json(const Job& job, const JobTimes& times, std::int64_t iterations) {
-  const TrainingFacts& facts = *job.training;
-  Json::Object parallelism;
-  Json::Object exposed;
-  for (const auto& [name, ways] : kinds_of_parallelism) {
-    parallelism.emplace_back(name, facts.parallelism.*ways);
-    exposed.emplace_back(name, times_under(name, job, times).exposed.count() / iterations);
-  }
-  parallelism.emplace_back("expert_tensor", facts.parallelism.expert_tensor);
   Json::Object members = figures_json(training_figures(job, times, iterations));
-  members.insert(members.end(),
-                 {{"parallelism", std::move(parallelism)},
-                  {"exposed_communication_s", std::move(exposed)},
-                  {"memory", Json::Object{{"weights_bytes", facts.memory.weights.count},
-                                          {"gradients_bytes", facts.memory.gradients.count},
-                                          {"optimizer_bytes", facts.memory.optimizer.count},
-                                          {"activations_bytes", facts.memory.activations.count},
-                                          {"capacity_bytes", facts.gpu_memory.count}}},
-                  {"fits_in_memory", facts.fits()}});
-  if (!facts.tried.empty()) members.emplace_back("layouts", layouts_json(job));
+  if (!job.training->tried.empty()) members.emplace_back("layouts", layouts_json(job));
   return members;
 }
 

@@ -68,8 +68,8 @@ std::vector<Bench> benches_from_log(const BenchSource& own, BenchRequest request
   }
   std::vector<Bench> benches;
   for (auto& replay :
-       replay_logs({*request.against}, chosen_tables(request.collective, request.table), own,
-                   read_limits(request.effort), reply)) {
+       benches_of_logs({*request.against}, chosen_tables(request.collective, request.table), own,
+                       read_limits(request.effort), reply)) {
     benches.push_back(std::move(replay.bench));
   }
   return benches;

@@ -152,11 +152,11 @@ CalibrateAnswer fit_to_logs(const Experiment& experiment, CalibrateRequest reque
   const auto page = outputs.open_report(request.report, words, bind_calibrate(request));
   const auto own = read_bench(document, context);
   reply.take_warnings(context);
-  const auto replays = replay_logs(request.logs, chosen_tables(request.collective, request.table),
-                                   own, context.limits, reply);
+  const auto logged = benches_of_logs(
+      request.logs, chosen_tables(request.collective, request.table), own, context.limits, reply);
   std::vector<Bench> benches;
-  benches.reserve(replays.size());
-  for (const auto& replay : replays) {
+  benches.reserve(logged.size());
+  for (const auto& replay : logged) {
     benches.push_back(replay.bench);
     if (replay.bench.has_wrong_values)
       reply.warn({Location::whole(replay.bench.log),
@@ -169,7 +169,7 @@ CalibrateAnswer fit_to_logs(const Experiment& experiment, CalibrateRequest reque
   const auto tuned = [&](std::size_t bench, std::span<const double> factors) {
     Scenario scenario = benches[bench].scenario;
     ParseContext again{context.limits};
-    const auto changed = library.applied(replays[bench].document, factors);
+    const auto changed = library.applied(logged[bench].document, factors);
     scenario.nccl = read_scenario(changed, scenario.cluster, again).nccl;
     return scenario;
   };

@@ -86,7 +86,7 @@ Command diagnose_command() {
   return bound(
       {.name = "diagnose",
        .summary =
-           "Name the suspects behind observed timings, and write a scenario that replays them",
+           "Name the suspects behind observed timings, and write a scenario that logged them",
        .example = "collsim diagnose pod.yaml timings.csv -o replay.yaml",
        .operands = {scenario_operand, timings_operand}},
       bind_diagnose, [](const Arguments& arguments, DiagnoseRequest request, Monitor* monitor) {

@@ -21,15 +21,15 @@ LogSelection chosen_tables(const option::Text& collective, const option::Count& 
   return selection;
 }
 
-std::vector<BenchSource> replay_logs(const Paths& logs, const LogSelection& selection,
-                                     const BenchSource& own, const InputLimits& limits,
-                                     Reply& reply) {
+std::vector<BenchSource> benches_of_logs(const Paths& logs, const LogSelection& selection,
+                                         const BenchSource& own, const InputLimits& limits,
+                                         Reply& reply) {
   ParseContext context{limits, reply.inputs()};
-  std::vector<BenchSource> replays;
+  std::vector<BenchSource> logged;
   try {
     for (const auto& log : logs) {
       for (const auto& run : read_nccl_log(log, selection, context)) {
-        replays.push_back(replay_of(run, own, context));
+        logged.push_back(bench_of_log(run, own, context));
       }
     }
   } catch (const BadInput&) {
@@ -37,7 +37,7 @@ std::vector<BenchSource> replay_logs(const Paths& logs, const LogSelection& sele
     throw;
   }
   reply.take_warnings(context);
-  return replays;
+  return logged;
 }
 
 }  // namespace collsim

@@ -21,8 +21,8 @@ LogSelection chosen_tables(const option::Text& collective, const option::Count& 
 
 /// Each chosen table of the logs, on the hardware of `own`. Reports its warnings, also those that
 /// come before an error.
-std::vector<BenchSource> replay_logs(const Paths& logs, const LogSelection& selection,
-                                     const BenchSource& own, const InputLimits& limits,
-                                     Reply& reply);
+std::vector<BenchSource> benches_of_logs(const Paths& logs, const LogSelection& selection,
+                                         const BenchSource& own, const InputLimits& limits,
+                                         Reply& reply);
 
 }  // namespace collsim

@@ -6,7 +6,7 @@
 #include "reports/named_figures.hpp"
 #include "reports/run_report.hpp"
 #include "sim/studies/common/parallel.hpp"
-#include "sim/studies/run/choice.hpp"
+#include "sim/studies/run/prepare.hpp"
 
 namespace collsim {
 namespace {

@@ -9,8 +9,8 @@ using namespace value_types;
 const KeyTable range{"range", {
     {"from", quantity(), Key::required, "The first value"},
     {"to", quantity(), Key::required, "The bound on the last"},
-    {"step", quantity(), "", "Added to each"},
-    {"times", quantity(), "", "Multiplies each instead"},
+    {"step", quantity(), "", "Added to each value to give the next"},
+    {"times", quantity(), "", "Multiplies each value to give the next, in place of `step`"},
     {"bisect", truth(), "", "Whether `plan` only seeks the least value that is fast enough"},
 }};
 
@@ -19,75 +19,73 @@ const KeyTable named_value{"named_value", {
 }};
 
 const KeyTable plan{"plan", {
-    {"minimize", one_of(aim_names), "`cost`",
-     "The aim. Of equals, the faster wins, then the cheaper"},
-    {"minimise", one_of(aim_names), "", "The same"},
+    {"minimize", one_of(aim_names), "`cost`", "The aim. Of equals, the faster wins, then the cheaper"},
+    {"minimise", one_of(aim_names), "", "Another spelling of `minimize`"},
     {"time_below", quantity(), "", "A limit on the median time"},
     {"p99_below", quantity(), "", "A limit on the 99th percentile"},
-    {"tokens", quantity(), "", "To train on, as `2T`"},
-    {"finish_within", quantity(), "", "A limit on the time for those or for the `campaign`, as `30 days`"},
-    {"confidence", quantity(), "the mean", "With which a campaign must keep that limit, as `90%`"},
-    {"run_cost_below", quantity(), "", "A limit on the cost of that time"},
+    {"tokens", quantity(), "", "How many tokens to train on, as `2T`"},
+    {"finish_within", quantity(), "", "A limit on the time to train on `tokens`, or on the `campaign`, as `30 days`"},
+    {"confidence", quantity(), "the mean", "The chance with which a campaign must end by `finish_within`, as `90%`"},
+    {"run_cost_below", quantity(), "", "A limit on the cost of training on `tokens`, or of the `campaign`"},
     {"tokens_per_s_above", quantity(), "", "A least rate of training"},
     {"cost_below", quantity(), "", "A limit on the bill, as `$50M`"},
-    {"network_cost_below", quantity(), "", "A limit on its network"},
-    {"power_below", quantity(), "", "A limit on its power, as `2 MW`"},
+    {"network_cost_below", quantity(), "", "A limit on the network's part of the bill"},
+    {"power_below", quantity(), "", "A limit on the cluster's power, as `2 MW`"},
 }};
 
 const KeyTable campaign{"campaign", {
-    {"tokens", quantity(), "", "To train on, as `15T`"},
-    {"steps", quantity(), "", "In their place: runs of the workload"},
-    {"mtbf", preset("mtbf/") | mapping(mtbf), "nothing fails", "The mean time between failures of one part, or published rates"},
-    {"detect", quantity(), "0", "From a failure until it is noticed"},
-    {"restart", quantity(), "0", "From then until the job works again"},
-    {"checkpoint", mapping(checkpoint), "none", "See below"},
+    {"tokens", quantity(), "", "How many tokens to train on, as `15T`"},
+    {"steps", quantity(), "", "How many times the workload runs, in place of `tokens`"},
+    {"mtbf", preset("mtbf/") | mapping(mtbf), "nothing fails",
+     "The mean time between failures of one part, or published rates"},
+    {"detect", quantity(), "0", "The time from a failure until it is noticed"},
+    {"restart", quantity(), "0", "The time from noticing a failure until the job works again"},
+    {"checkpoint", mapping(checkpoint), "none", "How checkpoints are written, and how often"},
     {"repair", quantity(), "at once", "How long a failed node is away"},
     {"spares", quantity(), "0", "Nodes beside the cluster's, or a share of them, as `2%`. They are on the bill"},
 }};
 
 const KeyTable mtbf{"mtbf", {
     {"preset", preset("mtbf/"), "none", "Rates to start from"},
-    {"gpu", quantity(), "never", "Of each of the job's GPUs"},
-    {"node", quantity(), "never", "Of each of its nodes, from any other cause"},
-    {"nic", quantity(), "never", "Of each of their NICs"},
-    {"link", quantity(), "never", "Of each network cable"},
-    {"switch", quantity(), "never", "Of each network switch"},
+    {"gpu", quantity(), "never", "The mean time between failures of one of the job's GPUs"},
+    {"node", quantity(), "never",
+     "The mean time between failures of one of the job's nodes, from causes that no other key counts"},
+    {"nic", quantity(), "never", "The mean time between failures of one NIC of the job's nodes"},
+    {"link", quantity(), "never", "The mean time between failures of one network cable"},
+    {"switch", quantity(), "never", "The mean time between failures of one network switch"},
 }};
 
 const KeyTable checkpoint{"checkpoint", {
-    {"cost", quantity(), "", "The time to write one"},
-    {"bandwidth", quantity(), "", "In its place: the storage's, which takes 14 bytes a parameter"},
-    {"every", quantity(), "`auto`", "The work between two"},
+    {"cost", quantity(), "", "The time to write a checkpoint"},
+    {"bandwidth", quantity(), "", "The storage's rate, in place of `cost`. A checkpoint has 14 bytes a parameter"},
+    {"every", quantity(), "`auto`", "The work between two checkpoints"},
     {"asynchronous", truth(), "`false`", "Whether work goes on while it is written"},
-    {"stall", quantity(), "a GPU's share at 20 GB/s, or 0", "For which an asynchronous one still stops the job"},
+    {"stall", quantity(), "a GPU's share at 20 GB/s, or 0", "How long an asynchronous checkpoint still stops the job"},
 }};
 
 const KeyTable price_list{"price_list", {
-    {"file", text(), "", "Of prices in this same form, relative to the scenario"},
-    {"gpus", by_name(quantity() | mapping(price)), "",
-     "A GPU of each model, as `{h100: 28000}`"},
+    {"file", text(), "", "A file of prices with these keys, relative to the scenario"},
+    {"gpus", by_name(quantity() | mapping(price)), "", "A GPU of each model, as `{h100: 28000}`"},
     {"gpu", quantity() | mapping(price), "", "A GPU of no model"},
-    {"node", quantity() | mapping(price), "",
-     "A node. In an explicit cluster of `gpus`, each is one"},
-    {"rack_nvlink", quantity() | mapping(price), "",
-     "A GPU in an NVLink domain of several nodes"},
+    {"node", quantity() | mapping(price), "", "A node. In an explicit cluster of `gpus`, each is one"},
+    {"rack_nvlink", quantity() | mapping(price), "", "A GPU in an NVLink domain of several nodes"},
     {"switch", quantity() | mapping(price), "", "A network switch"},
-    {"sharp", quantity() | mapping(price), "", "One that reduces, on top of that"},
+    {"sharp", quantity() | mapping(price), "", "What a switch that reduces costs on top of `switch`"},
     {"cable", quantity() | mapping(price), "", "A network cable"},
-    {"nic", quantity() | mapping(price), "", "An end of one in a node"},
-    {"switch_port", quantity() | mapping(price), "", "An end of one in a switch"},
-    {"optic", quantity() | mapping(price), "", "An end of one"},
+    {"nic", quantity() | mapping(price), "", "A network cable's end in a node"},
+    {"switch_port", quantity() | mapping(price), "", "A network cable's end in a switch"},
+    {"optic", quantity() | mapping(price), "", "A transceiver, at each end of a network cable"},
     {"speed", quantity(), "",
-     "At which `nic`, `switch_port` and `optic` are priced. Others scale with their own bandwidth"},
-    {"lifetime", quantity(), "", "Over which a [campaign](campaigns.md#money) writes the hardware off"},
-    {"electricity", quantity(), "", "A kWh"},
+     "The rate at which `nic`, `switch_port` and `optic` are priced. Others scale with their own bandwidth"},
+    {"lifetime", quantity(), "", "The time over which a [campaign](campaigns.md#money) writes the hardware off"},
+    {"electricity", quantity(), "", "The price of a kWh"},
     {"pue", quantity(), "", "The site's power over the hardware's"},
     {"gpu_hour", quantity(), "", "Rent, in place of the write-off and the electricity"},
 }};
 
 const KeyTable price{"price", {
-    {"cost", quantity(), "", "In dollars"},
-    {"power", quantity(), "", "As `700 W`"},
+    {"cost", quantity(), "", "The part's price, in dollars"},
+    {"power", quantity(), "", "The power that the part draws, as `700 W`"},
 }};
 // clang-format on
 

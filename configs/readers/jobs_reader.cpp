@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "configs/document/workload_files.hpp"
-#include "configs/importers/chakra/replay.hpp"
+#include "configs/importers/chakra/traced_program.hpp"
 #include "configs/keys/keys.hpp"
 #include "configs/readers/gpu_reader.hpp"
 #include "configs/readers/steps_reader.hpp"
@@ -35,8 +35,8 @@ std::vector<ChakraFile> read_chakra_files(const Field& field) {
 }
 
 /// `steps: {chakra: PREFIX}`, on some of `gpus`, which `names` numbers.
-Job read_replay(const Field& field, const Cluster& cluster, const std::vector<VertexId>& gpus,
-                PartNames& names, ParseContext& context) {
+Job read_traced_job(const Field& field, const Cluster& cluster, const std::vector<VertexId>& gpus,
+                    PartNames& names, ParseContext& context) {
   const Section section{field, keys::trace};
   const Field trace = section.need("chakra", "traces/chakra");
   std::vector<ChakraFile> files = read_chakra_files(trace);
@@ -55,14 +55,14 @@ Job read_replay(const Field& field, const Cluster& cluster, const std::vector<Ve
   if (files.size() > 1) ranks.resize(files.size());
 
   auto [graph, facts] =
-      replay_on_ranks(files, static_cast<Rank>(ranks.size()),
-                      rank_in_trace_name(*files.front().where.origin).value_or(0));
+      program_from_traces(files, static_cast<Rank>(ranks.size()),
+                          rank_in_trace_name(*files.front().where.origin).value_or(0));
   if (uses_roofline)
     facts.assumptions.emplace_back("compute without a duration runs at the GPU's bf16 roofline");
   for (VertexId& rank : ranks) rank = gpus[rank];
   return {.program = std::make_shared<const Program>(std::move(graph)),
           .gpus = std::move(ranks),
-          .replay = std::make_shared<const ReplayFacts>(std::move(facts))};
+          .replay = std::make_shared<const TraceFacts>(std::move(facts))};
 }
 
 /// Within a job, ranks are numbered from 0 and have no names.
@@ -74,7 +74,7 @@ Job read_work(const Field& work, const Scenario& so_far, std::vector<VertexId> g
               PartNames& ranks, ParseContext& context) {
   if (work.name() == "training") return read_training(work, so_far, std::move(gpus), context);
   if (work.name() == "steps" && work.tree()->find("chakra") != nullptr) {
-    return read_replay(work, *so_far.cluster, gpus, ranks, context);
+    return read_traced_job(work, *so_far.cluster, gpus, ranks, context);
   }
   Program graph = work.name() == "steps" ? read_steps(work, ranks, context)
                                          : read_collective_as_steps(work, ranks, context);

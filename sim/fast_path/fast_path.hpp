@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "sim/fast_path/fold.hpp"
+#include "sim/fast_path/equal_connections.hpp"
 #include "sim/fast_path/recurrence.hpp"
 
 namespace collsim {

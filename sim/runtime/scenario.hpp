@@ -13,7 +13,7 @@ namespace collsim {
 
 struct Campaign;
 struct NcclSettings;
-struct ReplayFacts;
+struct TraceFacts;
 struct TrainingFacts;
 
 struct Job {
@@ -21,7 +21,7 @@ struct Job {
   std::shared_ptr<const Program> program;
   std::vector<VertexId> gpus;                     // by worker
   std::shared_ptr<const TrainingFacts> training;  // if it is a training step
-  std::shared_ptr<const ReplayFacts> replay;      // if it replays a trace
+  std::shared_ptr<const TraceFacts> replay;       // if it replays a trace
 };
 
 /// Jobs that share a fabric.

@@ -4,11 +4,11 @@
 #include <utility>
 
 #include "sim/engine/progress.hpp"
+#include "sim/runtime/equal_ranks.hpp"
 #include "sim/runtime/error_sample.hpp"
 #include "sim/runtime/executor.hpp"
 #include "sim/runtime/flow_calls.hpp"
 #include "sim/runtime/message_calls.hpp"
-#include "sim/runtime/symmetry.hpp"
 
 namespace collsim {
 namespace {

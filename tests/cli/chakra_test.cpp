@@ -7,7 +7,7 @@
 #include <protozero/pbf_writer.hpp>
 #include <random>
 
-#include "configs/importers/chakra/replay.hpp"
+#include "configs/importers/chakra/traced_program.hpp"
 #include "tests/cli/support.hpp"
 
 namespace collsim {
@@ -259,8 +259,9 @@ TEST(Chakra, DamageIsOnlyEverBadInput) {
   for (int round = 0; round < 2000; ++round) {
     std::string bytes = whole;
     bytes[random() % bytes.size()] = static_cast<char>(random());
-    EXPECT_NO_THROW(complaint_of([&] { replay_on_ranks(std::array{parse_chakra(bytes, {})}, 2); }))
-        << round;
+    EXPECT_NO_THROW(complaint_of([&] {
+      program_from_traces(std::array{parse_chakra(bytes, {})}, 2);
+    })) << round;
   }
 }
 

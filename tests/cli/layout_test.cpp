@@ -122,5 +122,14 @@ TEST(CalibrateStep, WritesAScenarioThatTakesTheMeasuredTime) {
               HasSubstr("no speed of compute gives"));
 }
 
+TEST(Pipeline, ASendIsListedWithItsOwnSize) {
+  const auto result = json_of("run", R"(cluster: {nodes: 1, node: dgx-h100}
+training: {model: {preset: llama3-8b, layers: 8}, sequence_length: 128, global_batch: 8, parallelism: {pipeline: 8}})");
+  const auto& send = result["collectives"][0];
+  EXPECT_EQ(send["op"], "send");
+  EXPECT_EQ(send["size_bytes"], 128 * 4096 * 2);  // tokens, hidden, bf16
+  EXPECT_EQ(send["busbw_bytes_per_s"], send["algbw_bytes_per_s"]);
+}
+
 }  // namespace
 }  // namespace collsim

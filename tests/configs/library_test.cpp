@@ -147,7 +147,7 @@ TEST(Replay, FewerGpusKeepOnlyTheirShareOfTheNics) {
         document_of(two_h100_nodes, {"cluster.node.nics=" + std::to_string(nics)}), context);
     const LoggedRun run{
         .where = Location::whole("a.log"), .ranks = {2L * gpus, 2L * gpus}, .nodes = 2};
-    return replay_of(run, own, context).bench.scenario.cluster->nodes.front().nics.size();
+    return bench_of_log(run, own, context).bench.scenario.cluster->nodes.front().nics.size();
   };
   EXPECT_EQ(nics_left(8, 1), 1);
   EXPECT_EQ(nics_left(16, 2), 4);
@@ -160,7 +160,7 @@ TEST(Replay, NamesTheLogWhoseShapeTheScenarioCannotTake) {
   const auto own = read_bench(
       document_of(two_h100_nodes + "faults: [{nic: node1.nic0, bandwidth: 50%}]"), context);
   const LoggedRun run{.where = Location::whole("a.log"), .ranks = {8, 8}, .nodes = 1};
-  EXPECT_THAT(complaint_of([&] { replay_of(run, own, context); }),
+  EXPECT_THAT(complaint_of([&] { bench_of_log(run, own, context); }),
               AllOf(HasSubstr("s.yaml:6"), HasSubstr("a.log"), HasSubstr("'node1.nic0'")));
 }
 

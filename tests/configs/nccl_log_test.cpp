@@ -175,7 +175,7 @@ TEST(NcclLog, GivesTheScenarioItsShape) {
                  context);
   context.warnings.clear();
   const auto replay = [&](const std::string& text) {
-    return replay_of(read_log(text).runs.at(0), own, context).bench;
+    return bench_of_log(read_log(text).runs.at(0), own, context).bench;
   };
   const auto listed = replay(rank_list(2, 2) + log_header + two_rows);
   EXPECT_EQ(listed.scenario.cluster->nodes.size(), 2);

@@ -4,7 +4,7 @@
 
 #include "configs/document/input_files.hpp"
 #include "configs/document/yaml_node.hpp"
-#include "configs/importers/chakra/replay.hpp"
+#include "configs/importers/chakra/traced_program.hpp"
 #include "configs/importers/clusters/cluster_import.hpp"
 #include "configs/importers/msccl/msccl_xml.hpp"
 #include "configs/logs/nccl_log.hpp"
@@ -91,7 +91,7 @@ void fuzz_msccl(const std::string& file) {
 void fuzz_chakra(const std::string& file) {
   const auto trace =
       parse_chakra(InputFiles{}.bytes(file, {}, scenario_limit), Location::whole(file));
-  replay_on_ranks(std::array{trace}, 2);
+  program_from_traces(std::array{trace}, 2);
 }
 
 }  // namespace

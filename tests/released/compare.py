@@ -1,4 +1,4 @@
-"""Holds collsim to what the released program printed for each command of manifest.txt."""
+"""Holds collsim to what each released program printed for the commands of its manifest.txt."""
 
 import argparse
 import json
@@ -18,7 +18,9 @@ from typing import Any
 
 HERE = Path(__file__).parent
 DATABASE = "results.sqlite"
-# What the release had wrong. Only the type of these is held.
+# CHANGELOG.md has the upgrade step for each.
+REMOVED = {".lock_step"}
+# What a release had wrong. Only the type of these is held.
 CORRECTED = re.compile(
     r"""\.version | \.assumed
     | .*\.(trial_count|trials)  # a random point of a sweep was one draw""",
@@ -65,7 +67,8 @@ def differences(
     elif isinstance(old, dict):
         for key, value in old.items():
             if key not in new:
-                yield f"{path}.{key} is gone"
+                if f"{path}.{key}" not in REMOVED:
+                    yield f"{path}.{key} is gone"
             else:
                 yield from differences(value, new[key], free, f"{path}.{key}", refitted)
     elif isinstance(old, list):
@@ -98,8 +101,10 @@ def check_command(command: list[str | Path], expected: Path, folder: Path) -> It
         free = corrected_in(json.loads(old))
         yield from differences(json.loads(old), json.loads(done.stdout), free, "", rests_on_presets(old))
     elif expected.suffix == ".csv":
-        header = (folder / expected.name).read_text().partition("\n")[0]
-        yield from differences([*old.strip().split(","), "..."], header.split(","), [], "columns")
+        header = (folder / expected.name).read_text().partition("\n")[0].split(",")
+        placed, _, named = old.strip().partition(",warnings,")
+        yield from differences([*placed.split(","), "..."], header, [], "columns")
+        yield from (f"column {name} is gone" for name in named.split(",") if name and name not in header)
     else:
         yield from (f"{name} is gone" for name in old.split() if name not in offered(done.stdout))
 
@@ -122,13 +127,13 @@ def check_database(released: Path, resumed: Path) -> Iterator[str]:
             yield f"no released row has the settings {settings}"
 
 
-def broken_promises(collsim: Path, folder: Path) -> Iterator[str]:
-    for line in (HERE / "manifest.txt").read_text().splitlines():
+def broken_promises(collsim: Path, release: Path, folder: Path) -> Iterator[str]:
+    for line in (release / "manifest.txt").read_text().splitlines():
         if words := shlex.split(line, comments=True):
             name, *arguments = words
-            for problem in check_command([collsim, *arguments], HERE / "expected" / name, folder):
+            for problem in check_command([collsim, *arguments], release / "expected" / name, folder):
                 yield f"{name}: {problem}"
-    for problem in check_database(HERE / "inputs" / DATABASE, folder / DATABASE):
+    for problem in check_database(release / "inputs" / DATABASE, folder / DATABASE):
         yield f"{DATABASE}: {problem}"
 
 
@@ -136,9 +141,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--collsim", type=Path, required=True)
     collsim = parser.parse_args().collsim.resolve()
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = shutil.copytree(HERE / "inputs", Path(scratch, "inputs"))
-        sys.exit("\n".join(broken_promises(collsim, folder)) or None)
+    problems: list[str] = []
+    for release in sorted(manifest.parent for manifest in HERE.glob("*/manifest.txt")):
+        with tempfile.TemporaryDirectory() as scratch:
+            folder = shutil.copytree(release / "inputs", Path(scratch, "inputs"))
+            problems += (f"{release.name}/{one}" for one in broken_promises(collsim, release, folder))
+    sys.exit("\n".join(problems) or None)
 
 
 if __name__ == "__main__":

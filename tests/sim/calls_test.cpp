@@ -1,4 +1,5 @@
 // The `calls` model, on cases that can be worked by hand.
+#include "sim/studies/run/prepare.hpp"
 #include "tests/sim/support.hpp"
 
 namespace collsim {
@@ -29,6 +30,16 @@ TEST(Calls, TheModelFollowsFromTheWorkloadsSizeAlone) {
     EXPECT_EQ(model_of(10'000, more), Fidelity::messages);  // 600,000 of them
     EXPECT_EQ(model_of(1000, more), Fidelity::calls);       // 6 million
   }
+}
+
+TEST(Calls, AreNotChosenWhereEachMessageHasItsOwnConnection) {
+  const auto model_of = [](int iterations) {
+    const auto call =
+        fmt::format("op: all_to_all, algorithm: pairwise, size: 1 GiB, iterations: {}", iterations);
+    return fidelity_of(scenario_of(on_one_switch(1024) + collective_line(call)), {});
+  };
+  EXPECT_EQ(model_of(4), Fidelity::messages);  // 4.2 million of them, on a million connections
+  EXPECT_EQ(model_of(5), Fidelity::calls);
 }
 
 TEST(Calls, TwoThatMeetShareTheirLinks) {

@@ -1,5 +1,5 @@
 // Each fast path is held to the plain event path.
-#include "sim/fast_path/fold.hpp"
+#include "sim/fast_path/equal_connections.hpp"
 #include "sim/fast_path/recurrence.hpp"
 #include "sim/libraries/ideal/ideal.hpp"
 #include "sim/workloads/one_call.hpp"

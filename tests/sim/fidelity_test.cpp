@@ -1,5 +1,5 @@
 #include "sim/studies/explain/explanation.hpp"
-#include "sim/studies/run/choice.hpp"
+#include "sim/studies/run/prepare.hpp"
 #include "tests/dice.hpp"
 #include "tests/sim/support.hpp"
 

@@ -27,7 +27,7 @@ WaitOrder sorted_nodes(const AwaitedNodes& awaited) {
 /// PyTorch's control dependencies are its call tree, and a caller may need its callee's data.
 /// So where the two kinds make a cycle, data decides the order.
 std::vector<std::uint32_t> order_by_data(const ChakraFile& file, AwaitedNodes& awaited,
-                                         const AwaitedNodes& control, ReplayFacts& facts) {
+                                         const AwaitedNodes& control, TraceFacts& facts) {
   for (std::size_t at = 0; at < awaited.size(); ++at) {
     awaited[at].resize(awaited[at].size() - control[at].size());
   }
@@ -53,7 +53,7 @@ std::vector<std::uint32_t> order_by_data(const ChakraFile& file, AwaitedNodes& a
 }
 
 /// Resolves and counts a file's dependencies. Refuses a repeated id, and a cycle of data.
-ChakraOrder order_nodes(const ChakraFile& file, ReplayFacts& facts) {
+ChakraOrder order_nodes(const ChakraFile& file, TraceFacts& facts) {
   std::map<std::uint64_t, std::uint32_t> positions;
   for (const ChakraNode& node : file.nodes) {
     if (positions.try_emplace(node.id, positions.size()).second) continue;
@@ -125,7 +125,7 @@ std::string_view why_not_modelled(const ChakraNode& node) {
 
 class RankProgramWriter {
  public:
-  RankProgramWriter(const ChakraFile& file, Program& graph, ReplayFacts& facts)
+  RankProgramWriter(const ChakraFile& file, Program& graph, TraceFacts& facts)
       : file_{file}, graph_{graph}, facts_{facts}, endings_(file.nodes.size()) {}
 
   ChakraProgram write() && {
@@ -267,7 +267,7 @@ class RankProgramWriter {
 
   const ChakraFile& file_;
   Program& graph_;
-  ReplayFacts& facts_;
+  TraceFacts& facts_;
   ChakraProgram written_;
   std::vector<Events> endings_;             // by node
   std::vector<std::size_t> event_streams_;  // by event
@@ -277,7 +277,7 @@ class RankProgramWriter {
 
 }  // namespace
 
-ChakraProgram program_of_rank(const ChakraFile& file, Program& graph, ReplayFacts& facts) {
+ChakraProgram program_of_rank(const ChakraFile& file, Program& graph, TraceFacts& facts) {
   return RankProgramWriter{file, graph, facts}.write();
 }
 

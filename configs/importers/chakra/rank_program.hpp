@@ -2,7 +2,7 @@
 
 #include "configs/importers/chakra/chakra_file.hpp"
 #include "sim/runtime/program.hpp"
-#include "sim/workloads/replay_facts.hpp"
+#include "sim/workloads/trace_facts.hpp"
 
 namespace collsim {
 
@@ -36,6 +36,6 @@ struct ChakraProgram {
 };
 
 /// Adds its labels to `graph`, and its counts to `facts`. The file must outlive the result.
-ChakraProgram program_of_rank(const ChakraFile& file, Program& graph, ReplayFacts& facts);
+ChakraProgram program_of_rank(const ChakraFile& file, Program& graph, TraceFacts& facts);
 
 }  // namespace collsim

@@ -6,7 +6,7 @@
 
 #include "sim/studies/common/parallel.hpp"
 #include "sim/studies/diagnose/search.hpp"
-#include "sim/studies/run/choice.hpp"
+#include "sim/studies/run/prepare.hpp"
 #include "sim/workloads/one_call.hpp"
 
 namespace collsim {

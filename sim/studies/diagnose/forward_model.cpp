@@ -5,7 +5,7 @@
 #include <numeric>
 #include <utility>
 
-#include "sim/studies/run/choice.hpp"
+#include "sim/studies/run/prepare.hpp"
 
 namespace collsim {
 namespace {

@@ -10,7 +10,7 @@
 #include "sim/studies/diagnose/sites.hpp"
 #include "sim/studies/replay/job_graph.hpp"
 #include "sim/studies/replay/recording.hpp"
-#include "sim/studies/run/choice.hpp"
+#include "sim/studies/run/prepare.hpp"
 #include "topologies/invalid_config.hpp"
 
 namespace collsim {

@@ -9,7 +9,7 @@
 
 #include "sim/libraries/nccl/settings.hpp"
 #include "sim/workloads/one_call.hpp"
-#include "sim/workloads/replay_facts.hpp"
+#include "sim/workloads/trace_facts.hpp"
 #include "sim/workloads/training/facts.hpp"
 
 namespace collsim {

@@ -8,9 +8,9 @@
 #include "sim/studies/explain/blame.hpp"
 #include "sim/studies/explain/explanation.hpp"
 #include "sim/studies/explain/suspects.hpp"
-#include "sim/studies/run/choice.hpp"
 #include "sim/studies/run/data_check.hpp"
 #include "sim/studies/run/describe.hpp"
+#include "sim/studies/run/prepare.hpp"
 
 namespace collsim {
 namespace {

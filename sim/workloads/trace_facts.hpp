@@ -11,7 +11,7 @@
 namespace collsim {
 
 /// What a trace held, summed over its files, and what its replay makes of it.
-struct ReplayFacts {
+struct TraceFacts {
   /// Nodes of one kind and size.
   struct Traffic {
     std::string op;  // an operation, "send" or "receive"

@@ -1,4 +1,4 @@
-#include "sim/fast_path/fold.hpp"
+#include "sim/fast_path/equal_connections.hpp"
 
 #include <algorithm>
 #include <boost/pending/disjoint_sets.hpp>

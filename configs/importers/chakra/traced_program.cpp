@@ -1,4 +1,4 @@
-#include "configs/importers/chakra/replay.hpp"
+#include "configs/importers/chakra/traced_program.hpp"
 
 #include <fmt/format.h>
 
@@ -16,27 +16,27 @@ constexpr double most_replayed_nodes = 50'000'000;
 constexpr double most_replayed_memberships = 2'000'000;
 
 /// Tells one group of ranks from all others.
-struct PartyKey {
+struct GroupKey {
   bool is_pair = false;
   std::string group;
   std::int64_t first = 0;  // its lowest rank, or a pair's sender
   std::int64_t receiver = 0;
   std::int64_t tag = 0;
 
-  friend auto operator<=>(const PartyKey&, const PartyKey&) = default;
+  friend auto operator<=>(const GroupKey&, const GroupKey&) = default;
 };
 
-struct Party {
+struct TracedGroup {
   std::optional<std::size_t> size;                      // none where only use tells who is in it
   std::vector<std::pair<Rank, std::uint32_t>> members;  // with their memberships
 };
 
-class ReplayMaker {
+class TraceJoiner {
  public:
-  ReplayMaker(std::span<const ChakraFile> files, Rank ranks, Rank lone_rank)
+  TraceJoiner(std::span<const ChakraFile> files, Rank ranks, Rank lone_rank)
       : files_{files}, ranks_{ranks}, lone_rank_{lone_rank} {}
 
-  ChakraReplay make() && {
+  TracedProgram make() && {
     facts_.files = std::ssize(files_);
     facts_.version = files_.front().version;
     for (const ChakraFile& file : files_) {
@@ -51,7 +51,7 @@ class ReplayMaker {
       for (std::uint32_t membership = 0; membership < memberships.size(); ++membership)
         enrol(rank, membership);
     }
-    for (const auto& [key, party] : parties_) add_party(key, party);
+    for (const auto& [key, traced] : groups_) add_group(key, traced);
     for (ChakraProgram& one : programs_) graph_.programs.push_back(std::move(one.program));
     state_assumptions();
     return {std::move(graph_), std::move(facts_)};
@@ -100,7 +100,7 @@ class ReplayMaker {
 
     const auto& groups = files_[file_of(rank)].groups;
     const auto listed = groups.find(channel.group);
-    PartyKey key{.group = channel.group};
+    GroupKey key{.group = channel.group};
     std::optional<std::size_t> size = ranks_;
     if (listed == groups.end()) {
       if (!channel.group.empty()) size.reset();
@@ -108,9 +108,9 @@ class ReplayMaker {
       size = members.size();
       key.first = is_shared() ? first_of_tile(members, rank, membership) : members.front();
     }
-    Party& party = parties_[key];
-    party.size = size;
-    party.members.emplace_back(rank, membership);
+    TracedGroup& traced = groups_[key];
+    traced.size = size;
+    traced.members.emplace_back(rank, membership);
   }
 
   /// The groups of ranks that behave alike have the size and the stride of the lone trace's own.
@@ -139,17 +139,18 @@ class ReplayMaker {
           "give a file, and a GPU, for every rank of the traced job");
     }
     const bool sends = channel.type == ChakraType::send;
-    Party& party = parties_[{true, {}, sends ? rank : peer, sends ? peer : rank, channel.tag}];
-    party.size = 2;
-    party.members.emplace(sends ? party.members.begin() : party.members.end(), rank, membership);
+    TracedGroup& traced =
+        groups_[{true, {}, sends ? rank : peer, sends ? peer : rank, channel.tag}];
+    traced.size = 2;
+    traced.members.emplace(sends ? traced.members.begin() : traced.members.end(), rank, membership);
   }
 
-  void check_attendance(const PartyKey& key, const Party& party) const {
+  void check_attendance(const GroupKey& key, const TracedGroup& traced) const {
     const auto calls_of = [&](auto member) {
       return membership_of(member.first, member.second).calls.size();
     };
-    const auto [fewest, most] = std::ranges::minmax(party.members, {}, calls_of);
-    const bool all_come = party.members.size() == party.size.value_or(party.members.size());
+    const auto [fewest, most] = std::ranges::minmax(traced.members, {}, calls_of);
+    const bool all_come = traced.members.size() == traced.size.value_or(traced.members.size());
     if (all_come && calls_of(fewest) == calls_of(most)) return;
 
     std::string problem = "is a collective that some of its group never join";
@@ -163,19 +164,19 @@ class ReplayMaker {
                        : "the files must be all those of one run, and each whole");
   }
 
-  void add_party(const PartyKey& key, const Party& party) {
-    check_attendance(key, party);
-    if (!party.size) guessed_groups_ = true;
+  void add_group(const GroupKey& key, const TracedGroup& traced) {
+    check_attendance(key, traced);
+    if (!traced.size) guessed_groups_ = true;
     auto& group = graph_.groups.emplace_back();
-    for (const auto& [rank, membership] : party.members) {
+    for (const auto& [rank, membership] : traced.members) {
       graph_.workers[rank].memberships[membership] = {
           static_cast<std::uint32_t>(graph_.groups.size() - 1), static_cast<Rank>(group.size())};
       group.push_back(rank);
     }
-    const auto [first, first_membership] = party.members.front();
+    const auto [first, first_membership] = traced.members.front();
     for (std::size_t call = 0; call < membership_of(first, first_membership).calls.size(); ++call) {
-      const std::uint32_t communication = communication_for(party, call, key.is_pair);
-      for (const auto& [rank, membership] : party.members) {
+      const std::uint32_t communication = communication_for(traced, call, key.is_pair);
+      for (const auto& [rank, membership] : traced.members) {
         programs_[file_of(rank)]
             .program.streams[membership_of(rank, membership).stream][call]
             .communication = communication;
@@ -184,12 +185,12 @@ class ReplayMaker {
   }
 
   /// The members' `call`th calls are one collective.
-  std::uint32_t communication_for(const Party& party, std::size_t call, bool is_pair) {
-    const auto [first, first_membership] = party.members.front();
+  std::uint32_t communication_for(const TracedGroup& traced, std::size_t call, bool is_pair) {
+    const auto [first, first_membership] = traced.members.front();
     const ChakraCall& model = membership_of(first, first_membership).calls[call];
     std::int64_t bytes = 0;
     bool uneven = false;
-    for (const auto& [rank, membership] : party.members) {
+    for (const auto& [rank, membership] : traced.members) {
       const ChakraCall& own = membership_of(rank, membership).calls[call];
       if (own.op != model.op) {
         refuse(rank, membership, call,
@@ -204,7 +205,7 @@ class ReplayMaker {
 
     const std::optional<Operation> op = is_pair ? Operation::scatter : model.op;
     const std::int64_t blocks =
-        is_pair || (op && joins_blocks(*op)) ? std::ssize(party.members) : 1;
+        is_pair || (op && joins_blocks(*op)) ? std::ssize(traced.members) : 1;
     if (bytes > largest_size.count / blocks) {
       refuse(first, first_membership, call, "makes a buffer past the limit of 1 PiB",
              "sizes are in bytes");
@@ -237,10 +238,10 @@ class ReplayMaker {
   Rank ranks_;
   Rank lone_rank_;
   Program graph_;
-  ReplayFacts facts_;
+  TraceFacts facts_;
   std::vector<ChakraProgram> programs_;  // by file
   std::size_t world_ = 0;                // the size of a listed group that stands for all ranks
-  std::map<PartyKey, Party> parties_;
+  std::map<GroupKey, TracedGroup> groups_;
   std::map<std::tuple<std::optional<Operation>, bool, DataType, std::int64_t>, std::uint32_t>
       communications_;
   bool guessed_groups_ = false;
@@ -280,8 +281,8 @@ std::optional<std::int64_t> inferred_peer(const ChakraFile& file, const ChakraNo
 
 }  // namespace
 
-ChakraReplay replay_on_ranks(std::span<const ChakraFile> files, Rank ranks, Rank lone_rank) {
-  return ReplayMaker{files, ranks, lone_rank}.make();
+TracedProgram program_from_traces(std::span<const ChakraFile> files, Rank ranks, Rank lone_rank) {
+  return TraceJoiner{files, ranks, lone_rank}.make();
 }
 
 void infer_peers(std::span<ChakraFile> files) {

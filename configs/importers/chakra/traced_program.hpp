@@ -4,19 +4,20 @@
 
 #include "configs/importers/chakra/chakra_file.hpp"
 #include "sim/runtime/program.hpp"
-#include "sim/workloads/replay_facts.hpp"
+#include "sim/workloads/trace_facts.hpp"
 #include "sim/workloads/training/gpu_compute.hpp"
 
 namespace collsim {
 
-struct ChakraReplay {
+struct TracedProgram {
   Program graph;
-  ReplayFacts facts;
+  TraceFacts facts;
 };
 
 /// `files` has one for each of the `ranks`; or just one, that of `lone_rank`, which all follow.
 /// Throws BadInput where the ranks' calls do not match.
-ChakraReplay replay_on_ranks(std::span<const ChakraFile> files, Rank ranks, Rank lone_rank = 0);
+TracedProgram program_from_traces(std::span<const ChakraFile> files, Rank ranks,
+                                  Rank lone_rank = 0);
 
 /// Gives sends and receives the peers that PyTorch's converted traces leave out: the one that the
 /// launching call names, or the other rank of a group of two. `files` are by rank. Two ranks that

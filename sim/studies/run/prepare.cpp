@@ -1,4 +1,4 @@
-#include "sim/studies/run/choice.hpp"
+#include "sim/studies/run/prepare.hpp"
 
 #include <fmt/format.h>
 

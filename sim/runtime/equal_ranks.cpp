@@ -1,4 +1,4 @@
-#include "sim/runtime/symmetry.hpp"
+#include "sim/runtime/equal_ranks.hpp"
 
 #include <algorithm>
 

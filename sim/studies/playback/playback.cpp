@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "sim/studies/playback/contents.hpp"
-#include "sim/studies/run/choice.hpp"
+#include "sim/studies/run/prepare.hpp"
 #include "sim/workloads/one_call.hpp"
 #include "topologies/invalid_config.hpp"
 
