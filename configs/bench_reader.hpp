@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "configs/document/document.hpp"
 #include "configs/logs/nccl_log.hpp"
 #include "configs/readers/parse_context.hpp"

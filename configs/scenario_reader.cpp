@@ -3,12 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <limits>
 #include <utility>
 #include <vector>
 
-#include "configs/document/document.hpp"
 #include "configs/keys/keys.hpp"
 #include "configs/readers/blueprint_reader.hpp"
 #include "configs/readers/campaign_reader.hpp"

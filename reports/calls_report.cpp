@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "reports/summary.hpp"
 #include "sim/studies/run/data_check.hpp"
@@ -77,8 +78,8 @@ std::string fidelity_lines(const Workload& workload, const HowTimed& timed) {
   }
   if (!is_whole) return lines;
   return lines +
-         summary_line("", fmt::format("estimated to be within {:.2g}% of timing every message",
-                                      std::max(100 * timed.relative_error, 0.01)));
+         summary_line("", fmt::format("estimated to be within {:.3g}% of timing every message",
+                                      std::max(std::ceil(1e4 * timed.relative_error) / 100, 0.01)));
 }
 
 std::string collectives_text(const RunResult& result, std::uint32_t job) {

@@ -104,8 +104,7 @@ std::string path_table(const Explanation& explanation, Seconds time) {
   for (std::size_t kind = 0; kind < kinds_of_spending; ++kind)
     text += line(spending_names.at(kind).label, path.totals.at(kind));
   if (path.is_summarised)
-    text +=
-        "  The parts of each collective are estimated, as it has too many messages to follow.\n";
+    text += "  The parts of each collective are estimated, as its messages were not followed.\n";
   if (path.by_label.size() < 2) return text;
   auto steps = path.by_label;
   std::ranges::stable_sort(steps, std::greater{}, [](const auto& step) { return step.second; });

@@ -7,7 +7,6 @@
 #include "reports/run_report.hpp"
 #include "reports/summary.hpp"
 #include "reports/topology_report.hpp"
-#include "sim/studies/replay/recorded_job.hpp"
 
 namespace collsim {
 

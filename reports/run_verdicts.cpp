@@ -69,10 +69,11 @@ std::vector<std::string> cause_sentences(const Cluster& cluster, const Explanati
                                     100 * (*most / time)));
   }
   if (!has_repair) {
-    sentences.push_back(std::ranges::any_of(list.entries, &Blame::unresolved)
-                            ? fmt::format("No suspect stands out from the run's own spread of {}.",
-                                          to_text(list.chaotic_spread))
-                            : "No single fault or contended link costs 1% of the time.");
+    sentences.push_back(
+        std::ranges::any_of(list.entries, &Blame::unresolved)
+            ? fmt::format("No suspect stands out from this result's uncertainty of {}.",
+                          to_text(list.chaotic_spread))
+            : "No single fault or contended link costs 1% of the time.");
   }
   if (!explanation.job.empty())
     sentences.push_back(

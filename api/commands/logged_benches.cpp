@@ -1,6 +1,5 @@
 #include "api/commands/logged_benches.hpp"
 
-#include "api/common_options.hpp"
 #include "configs/values/names.hpp"
 #include "configs/values/numbers.hpp"
 

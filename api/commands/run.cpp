@@ -1,10 +1,7 @@
 #include "sim/studies/run/run.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <limits>
-#include <ostream>
 #include <string>
 
 #include "api/common_options.hpp"

@@ -10,7 +10,6 @@
 #include "configs/document/yaml_node.hpp"
 #include "configs/readers/campaign_reader.hpp"
 #include "configs/scenario_reader.hpp"
-#include "configs/sweeps/grid.hpp"
 #include "configs/sweeps/plan_reader.hpp"
 #include "reports/sweeps/result_store.hpp"
 #include "sim/studies/common/parallel.hpp"

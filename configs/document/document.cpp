@@ -91,7 +91,9 @@ YamlTree with_files_renamed(const YamlTree& tree, std::string_view key, const Re
     const bool may_be_file =
         file.has_extension() ||
         std::ranges::count(take_files, plain_key(split_at(key, '.').back())) > 0;
-    return may_be_file && is_file_or_trace(file) ? scalar_tree(rename(file), tree->where) : tree;
+    if (!may_be_file || !is_file_or_trace(file)) return tree;
+    const auto renamed = rename(file);
+    return tree->text.starts_with('/') ? tree : scalar_tree(renamed, tree->where);
   }
   YamlNode node = *tree;
   for (YamlTree& item : node.items) item = with_files_renamed(item, key, rename);
@@ -154,7 +156,7 @@ Document Document::with(const Override& change) const {
 std::string Document::yaml_in(const std::filesystem::path& folder) const {
   return to_yaml(with_later_files(root_, [&](const std::filesystem::path& file) {
     const auto from = std::filesystem::current_path();
-    return file.is_absolute() ? file : std::filesystem::relative(from / file, from / folder);
+    return std::filesystem::relative(from / file, from / folder);
   }));
 }
 

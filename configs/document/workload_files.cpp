@@ -7,7 +7,6 @@
 #include <charconv>
 #include <map>
 
-#include "configs/document/input_files.hpp"
 #include "configs/importers/hugging_face.hpp"
 
 namespace collsim {

@@ -6,8 +6,6 @@
 #include <array>
 #include <utility>
 
-#include "configs/document/diagnostic.hpp"
-
 namespace collsim {
 namespace {
 

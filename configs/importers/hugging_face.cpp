@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "configs/document/yaml_node.hpp"
 #include "configs/values/numbers.hpp"
 
 namespace collsim {

@@ -4,7 +4,6 @@
 
 #include <utility>
 
-#include "configs/document/diagnostic.hpp"
 #include "configs/logs/log_layout.hpp"
 
 namespace collsim {

@@ -1,9 +1,6 @@
 #include "configs/readers/blueprint_reader.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <array>
 #include <limits>
 
 #include "configs/keys/keys.hpp"

@@ -8,7 +8,6 @@
 #include <cmath>
 #include <utility>
 
-#include "configs/document/diagnostic.hpp"
 #include "configs/values/quantities.hpp"
 
 namespace collsim {

@@ -4,7 +4,6 @@
 
 #include <map>
 #include <unordered_map>
-#include <utility>
 
 #include "configs/document/input_files.hpp"
 

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <cctype>
-#include <span>
 #include <utility>
 
 #include "reports/summary.hpp"

@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "reports/playback_text.hpp"
-#include "sim/studies/playback/playback.hpp"
 #include "topologies/invalid_config.hpp"
 
 namespace collsim {

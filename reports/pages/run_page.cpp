@@ -1,7 +1,5 @@
 #include "reports/pages/page.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <span>

@@ -1,10 +1,6 @@
 #include "reports/pages/page.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <cctype>
-#include <map>
 
 #include "reports/summary.hpp"
 #include "reports/sweeps/sweep_report.hpp"

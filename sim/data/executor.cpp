@@ -9,7 +9,6 @@
 #include <map>
 
 #include "sim/data/tensors.hpp"
-#include "sim/data/tracer.hpp"
 #include "sim/schedule/collective.hpp"
 
 namespace collsim {

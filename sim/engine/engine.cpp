@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "sim/engine/progress.hpp"
-
 namespace collsim {
 
 Engine::Engine(Network& network, const Stragglers& stragglers, const Draws& draws,

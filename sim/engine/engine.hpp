@@ -6,7 +6,6 @@
 #include <memory>
 #include <optional>
 #include <queue>
-#include <span>
 #include <vector>
 
 #include "sim/engine/event_queue.hpp"

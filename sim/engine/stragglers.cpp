@@ -156,14 +156,4 @@ std::uint64_t Stragglers::signature(VertexId gpu) const {
   return hash;
 }
 
-std::uint64_t Stragglers::pause_signature(VertexId gpu) const {
-  std::uint64_t hash = 0;
-  for (const std::uint32_t index : faults_of(gpu)) {
-    const RankFault& fault = faults_[index];
-    if (!fault.pauses.length.is_zero())
-      hash = hash_of(hash, fault.number, fault.draws_times() ? gpu : 0);
-  }
-  return hash;
-}
-
 }  // namespace collsim

@@ -61,8 +61,6 @@ class Stragglers {
 
   /// Equal for GPUs that the faults treat alike at every moment.
   [[nodiscard]] std::uint64_t signature(VertexId gpu) const;
-  /// Equal for GPUs that pause at the same moments.
-  [[nodiscard]] std::uint64_t pause_signature(VertexId gpu) const;
 
  private:
   /// The latest answers about one GPU, and the times for which they hold.

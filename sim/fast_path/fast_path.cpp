@@ -1,7 +1,6 @@
 #include "sim/fast_path/fast_path.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include "sim/engine/engine.hpp"
 #include "sim/engine/meter.hpp"

@@ -1,6 +1,7 @@
 #include "sim/fast_path/fixed_shares.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "sim/fast_path/bands.hpp"
 
@@ -59,6 +60,19 @@ struct LinkUser {
   float weight = 0;
 };
 
+/// For each connection, the first of those with which it alternates its messages, as a tree's
+/// parent does between its children. They never send at once.
+std::vector<ConnectionId> first_in_turn(const RoutedSchedule& routed) {
+  std::vector<ConnectionId> firsts(routed.size());
+  std::iota(firsts.begin(), firsts.end(), 0);
+  for (ConnectionId id = 0; id < routed.size(); ++id) {
+    for (const auto [on, offset, until] : routed.waits[id]) {
+      if (until == Until::left && offset == 0 && routed.messages(on) > 1) firsts[id] = firsts[on];
+    }
+  }
+  return firsts;
+}
+
 }  // namespace
 
 RoutedSchedule with_fixed_shares(RoutedSchedule routed) {
@@ -73,17 +87,22 @@ RoutedSchedule with_fixed_shares(RoutedSchedule routed) {
   });
   routed.loads = Jagged<Load>::of_empty_rows(routed.size());
 
+  const std::vector<ConnectionId> firsts = first_in_turn(routed);
+  std::vector<double> own(routed.size());  // the bytes on one link, by the first in turn
   LinkCrowd crowd;
   for (std::size_t link = 0; link < users.rows(); ++link) {
     crowd.clear();
-    for (const auto [id, weight] : users[link])
+    for (const auto [id, weight] : users[link]) own[firsts[id]] = 0;
+    for (const auto [id, weight] : users[link]) {
       crowd.add(lags[id], lags[id] + routed.messages(id), routed.bytes(id) * weight);
+      own[firsts[id]] += routed.bytes(id) * weight;
+    }
     crowd.sum_up();
     for (const auto [id, weight] : users[link]) {
-      const double bytes = routed.bytes(id);
+      const double bytes = own[firsts[id]];
       const double met = crowd.before(lags[id] + routed.messages(id)) - crowd.before(lags[id]);
       Bandwidth& rate = routed.connections[id].top_rate;
-      rate = std::min(rate, routed.links[link].capacity * (bytes / std::max(met, bytes * weight)));
+      rate = std::min(rate, routed.links[link].capacity * (bytes / weight / std::max(met, bytes)));
     }
   }
   return routed;

@@ -31,17 +31,22 @@ Leg& CallLegs::add(PlanId id, const PlanRoute& route) {
                                     .jitter = profile.jitter,
                                     .groups = folding_.groups.sizes[group],
                                     .is_exposed = routes_.is_exposed(id),
+                                    .is_staggered = !profile.stagger.empty(),
                                     .route = &route});
   leg.receives.resize(folding_.slot_ranks[group].size());
-  for (Rank member = 0; const std::uint32_t slot : folding_.member_slots[group])
+  if (leg.is_staggered) leg.stagger.resize(leg.receives.size());
+  for (Rank member = 0; const std::uint32_t slot : folding_.member_slots[group]) {
+    if (leg.is_staggered) leg.stagger[slot] = profile.stagger[member];
     leg.receives[slot] = setup_.plans.receives(id)[member++];
+  }
   if (setup_.stragglers.any_pause()) {
-    const auto [reach, is_new] = reaches_.try_emplace(&plan.schedule());
-    if (is_new) reach->second = CallPauses::reach_of(plan.schedule());
-    leg.pauses = {setup_.stragglers, plan.placed(), reach->second};
+    const auto waves =
+        waves_.try_emplace(&plan.schedule(), plan.schedule(), setup_.stragglers, setup_.meter)
+            .first;
+    leg.pauses = {setup_.stragglers, plan.placed(), waves->second};
   }
   add_loads(leg);
-  if (!leg.is_exposed && leg.sent != never) add_rivals(leg, id);
+  if (!leg.is_exposed && !leg.is_staggered && leg.sent != never) add_rivals(leg, id);
   return leg;
 }
 

@@ -22,11 +22,13 @@ struct alignas(64) Leg {
   std::uint32_t groups = 1;  // that it stands for
   bool is_exposed = false;
   bool has_known_rivals = false;
+  bool is_staggered = false;
   Duration alone_until = Duration::min();  // nothing holds up a call that has been sent by then
   boost::container::small_vector<bool, 8> receives;  // by slot
   CallPauses pauses;
   boost::container::small_vector<Load, 4> loads;  // on contested links, for each of `bytes`
   std::vector<std::uint32_t> rivals;              // classes of groups
+  std::vector<MemberSpan> stagger;                // by slot, as in its profile
   const PlanRoute* route = nullptr;
 };
 
@@ -59,7 +61,7 @@ class CallLegs {
   std::deque<Leg> legs_;
   std::vector<Leg*> calm_;  // by plan
   std::unordered_map<const PlanRoute*, Leg*> exposed_;
-  std::unordered_map<const Schedule*, double> reaches_;
+  std::unordered_map<const Schedule*, DelayWaves> waves_;
 };
 
 }  // namespace collsim

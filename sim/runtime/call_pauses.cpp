@@ -1,102 +1,160 @@
 #include "sim/runtime/call_pauses.hpp"
 
 #include <algorithm>
-#include <deque>
-#include <limits>
-#include <queue>
-#include <unordered_set>
+#include <cmath>
 
 #include "sim/engine/event_queue.hpp"
+#include "sim/fast_path/bands.hpp"
 
 namespace collsim {
 namespace {
 
-/// Older pauses reach a member only over the longest lead.
-constexpr std::size_t most_remembered_pauses = 64;
+/// Further channels pass delays on as these do. Two hold both trees of a double tree.
+constexpr std::uint32_t followed_channels = 2;
 
-struct Stall {
-  Participant member = 0;
-  Duration end{};
-  Duration delay{};  // by then
-};
+constexpr Seconds unending{std::numeric_limits<double>::infinity()};
 
 }  // namespace
 
-CallPauses::CallPauses(const Stragglers& stragglers, PlacedSchedule placed, double reach)
-    : calm_{never, never},
-      stragglers_{&stragglers},
-      members_{placed.schedule->ranks},
-      reach_{reach} {
-  std::unordered_set<std::uint64_t> seen;
-  for (Participant member = 0; member < members_; ++member) {
-    const VertexId gpu = placed.vertices[member];
-    if (stragglers.next_stop(gpu, Duration{}) != never &&
-        seen.insert(stragglers.pause_signature(gpu)).second)
-      pausers_.push_back({gpu, member});
+DelayWaves::DelayWaves(const Schedule& schedule, const Stragglers& stragglers, Meter meter)
+    : schedule_{schedule},
+      stragglers_{stragglers},
+      meter_{meter},
+      steps_(schedule.connection_count()) {
+  RoutedSchedule unrouted{.schedule = &schedule, .waits = schedule.waits};
+  for (const Connection& connection : schedule.connections) {
+    unrouted.connections.push_back({connection.sequence});
+    messages_.push_back(schedule.messages(connection));
   }
-}
-
-// A wait for the message n before its own lets a connection lead by n. These are Dijkstra's
-// shortest paths from the first connection.
-double CallPauses::reach_of(const Schedule& schedule) {
-  if (schedule.waits.items().empty()) return std::numeric_limits<double>::infinity();
-  using Reached = std::pair<std::int64_t, ConnectionId>;
-  std::priority_queue<Reached, std::vector<Reached>, std::greater<>> nearest;
-  std::vector<bool> is_reached(schedule.connections.size());
-  std::int64_t longest = 0;
-  for (nearest.emplace(0, 0); !nearest.empty();) {
-    const auto [lead, id] = nearest.top();
-    nearest.pop();
-    if (is_reached[id]) continue;
-    is_reached[id] = true;
-    longest = lead;
-    for (const Wait& wait : schedule.waits[id])
-      nearest.emplace(lead + std::max(-wait.offset, 0), wait.on);
+  lags_ = lags_of(unrouted).value_or(std::vector<std::int64_t>(unrouted.size()));
+  std::vector<ConnectionId> followed;
+  for (ConnectionId id = 0; id < unrouted.size(); ++id) {
+    if (schedule.connections[id].channel >= followed_channels) continue;
+    followed.push_back(id);
+    rounds_ = std::max(rounds_, lags_[id] + messages_[id]);
   }
-  return 1.0 * longest / schedule.messages(schedule.connections.front());
+  followers_ = Jagged<Follower>::filed(unrouted.size(), [&](const auto& file) {
+    for (const ConnectionId id : followed) {
+      for (const Wait& wait : schedule.waits[id]) {
+        if (ever_applies(unrouted, id, wait)) file(wait.on, {id, wait.offset});
+      }
+    }
+  });
+  sent_by_ = Jagged<ConnectionId>::filed(schedule.participants.size(), [&](const auto& file) {
+    for (const ConnectionId id : followed) {
+      if (!schedule.connections[id].is_local()) file(schedule.connections[id].from, id);
+    }
+  });
 }
 
-Duration CallPauses::look_for_pauses(Duration start, Duration end) {
-  calm_ = {start, never};
-  for (const Pauser& pauser : pausers_)
-    calm_.end = std::min(calm_.end, stragglers_->next_stop(pauser.gpu, start));
-  return end <= calm_.end ? Duration{} : follow_pauses(start, end);
-}
-
-Duration CallPauses::follow_pauses(Duration start, Duration end) const {
-  if (pausers_.size() == 1) return stragglers_->finish(pausers_[0].gpu, start, end - start) - end;
-  const auto count = static_cast<std::uint32_t>(pausers_.size());
-  const Seconds longest_lead = Seconds{end - start} * reach_;
+Duration DelayWaves::delay(const CollectiveCall& call, std::span<const VertexId> gpus,
+                           Interval span) {
+  const Duration length = std::max(span.end - span.start, Duration{1});
+  round_ = Seconds{length} / rounds_;
+  for (const ConnectionId id : std::exchange(delayed_, {})) steps_[id].clear();
+  const Duration origin = hold_for_joins(call);
   EventQueue stops;
-  for (std::uint32_t pauser = 0; pauser < count; ++pauser)
-    stops.set(pauser, std::max(start, stragglers_->next_stop(pausers_[pauser].gpu, start)));
+  for (Rank member = 0; member < gpus.size(); ++member)
+    stops.set(member, std::max(origin, stragglers_.next_stop(gpus[member], origin)));
 
-  std::vector<Duration> delays(count);
-  std::deque<Stall> recent;
-  Duration forgotten{};
-  Duration worst{};
-  while (stops.next_time() < extended(end, worst)) {
+  for (Duration end{};;) {
+    meter_.check();
     const Duration now = stops.next_time();
-    const std::uint32_t pauser = stops.pop();
-    Seconds behind = std::max<Seconds>(delays[pauser], forgotten - longest_lead);
-    for (const Stall& other : recent) {
-      const auto hops = (pausers_[pauser].member + members_ - other.member - 1) % members_ + 1;
-      const Seconds lead = longest_lead * hops / (members_ - 1);
-      behind =
-          std::max<Seconds>(behind, other.delay - std::max(other.end - now, Duration{}) - lead);
+    const Seconds worst = spread(now == never ? unending : now - origin);
+    end = std::max(end, extended(origin + length, on_clock(worst)));
+    if (now >= end && waves_.empty()) return std::max(end - span.end, Duration{});
+    while (stops.next_time() == now) {
+      const Rank member = stops.pop();
+      const Duration awake = stragglers_.awake(gpus[member], now);
+      const Seconds sends = hold(member, now - origin, awake - origin);
+      if (sends == unending) continue;
+      // Pauses that end before it next sends cost nothing.
+      const Duration due = std::max(awake, extended(origin, on_clock(sends)));
+      stops.set(member, std::max(awake, stragglers_.next_stop(gpus[member], due)));
     }
-    if (now >= end + behind) continue;  // it has sent all that it had
-    const Duration awake = stragglers_->awake(pausers_[pauser].gpu, now);
-    delays[pauser] = extended(on_clock(behind), awake - now);
-    worst = std::max(worst, delays[pauser]);
-    recent.push_back({pausers_[pauser].member, awake, delays[pauser]});
-    if (recent.size() > most_remembered_pauses) {
-      if (recent.front().end <= now) forgotten = std::max(forgotten, recent.front().delay);
-      recent.pop_front();
+  }
+}
+
+/// Starts a wave at each connection that waits for one of its ends. Gives when round 0 begins.
+Duration DelayWaves::hold_for_joins(const CollectiveCall& call) {
+  const Duration first = std::ranges::min(call.joins);
+  const auto lateness = [&](Participant who) {
+    return who < schedule_.ranks ? call.join_of(who) - first : Duration{};
+  };
+  for (const ConnectionId id : sent_by_.items()) {
+    const Connection& one = schedule_.connections[id];
+    launch(id, {0, std::max(lateness(one.from), lateness(one.to)) - lags_[id] * round_});
+  }
+  return extended(first, schedule_.launch.startup);
+}
+
+/// The first that has not left by `now`. It may be past the connection's last.
+DelayWaves::Step DelayWaves::next_message(ConnectionId id, Seconds now) const {
+  const auto is_past = [&](const Step& step) {
+    return (lags_[id] + step.message) * round_ + step.delay < now;
+  };
+  const auto later = std::ranges::partition_point(steps_[id], is_past);
+  Step next = later == steps_[id].begin() ? Step{} : *std::prev(later);
+  const auto round = static_cast<std::int64_t>(std::ceil((now - next.delay) / round_));
+  next.message = std::max(next.message, round - lags_[id]);
+  return later != steps_[id].end() && later->message <= next.message ? *later : next;
+}
+
+/// Starts a wave at each message that falls into a pause. Gives when the member next sends.
+Seconds DelayWaves::hold(Rank member, Seconds from, Seconds until) {
+  Seconds sends = unending;
+  for (const ConnectionId id : sent_by_[member]) {
+    const auto [message, delay] = next_message(id, from);
+    if (message >= messages_[id]) continue;
+    const std::int64_t round = lags_[id] + message;
+    launch(id, {message, until - round * round_});
+    sends = std::min(sends, round * round_ + delay);
+  }
+  return sends;
+}
+
+void DelayWaves::launch(ConnectionId id, Step step) {
+  const auto later = std::ranges::upper_bound(steps_[id], step.message, {}, &Step::message);
+  const Seconds before = later == steps_[id].begin() ? Seconds{} : std::prev(later)->delay;
+  if (step.delay > before) waves_.push({(lags_[id] + step.message) * round_ + before, id, step});
+}
+
+/// Whether that message was less late before.
+bool DelayWaves::raise(ConnectionId id, Step step) {
+  std::vector<Step>& steps = steps_[id];
+  const auto later = std::ranges::upper_bound(steps, step.message, {}, &Step::message);
+  if (later != steps.begin() && std::prev(later)->delay >= step.delay) return false;
+  if (steps.empty()) delayed_.push_back(id);
+  const auto greater = std::ranges::upper_bound(later, steps.end(), step.delay, {}, &Step::delay);
+  const auto same = std::ranges::lower_bound(steps, step.message, {}, &Step::message);
+  steps.insert(steps.erase(same, greater), step);
+  return true;
+}
+
+/// Gives the most by which any of those waves delays the call's end. Later ones wait, as most are
+/// overtaken by the wave of a later pause.
+Seconds DelayWaves::spread(Seconds until) {
+  Seconds worst{};
+  while (!waves_.empty() && waves_.top().due <= until) {
+    const auto [due, id, step] = waves_.top();
+    waves_.pop();
+    if (!raise(id, step)) continue;
+    worst = std::max(worst, step.delay - (rounds_ - lags_[id] - messages_[id]) * round_);
+    for (const auto [follower, offset] : followers_[id]) {
+      const std::int64_t held = std::max<std::int64_t>(step.message - offset, 0);
+      const std::int64_t spare =
+          std::max<std::int64_t>(lags_[follower] - lags_[id] - offset - 1, 0);
+      if (held < messages_[follower]) launch(follower, {held, step.delay - spare * round_});
     }
-    stops.set(pauser, std::max(awake, stragglers_->next_stop(pausers_[pauser].gpu, awake)));
   }
   return worst;
+}
+
+Duration CallPauses::look_for_pauses(const CollectiveCall& call, Duration start, Duration end) {
+  calm_ = {start, never};
+  for (const VertexId gpu : gpus_)
+    calm_.end = std::min(calm_.end, stragglers_->next_stop(gpu, start));
+  return end <= calm_.end ? Duration{} : waves_->delay(call, gpus_, {start, end});
 }
 
 }  // namespace collsim

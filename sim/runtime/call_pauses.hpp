@@ -1,49 +1,94 @@
+// What its senders' pauses cost a whole call. The call is cut into equal rounds, and a
+// connection sends its message k at
+//
+//   time(k) = (lag + k) x round + delay(k)
+//
+// A pause holds back the message that falls into it, and so all later ones. That delay passes to
+// each message that waits for them, less the rounds that the wait had to spare. A member that
+// joins late starts such a delay too, since it may overlap those of the pauses.
 #pragma once
 
-#include <span>
+#include <queue>
 #include <vector>
 
-#include "sim/engine/stragglers.hpp"
-#include "sim/runtime/job_times.hpp"
-#include "sim/schedule/schedule.hpp"
+#include "sim/runtime/call_timer.hpp"
 
 namespace collsim {
 
-/// What its senders' pauses cost a whole call. A member can get only so far ahead of one that it
-/// waits for, so when member j begins a pause, it is behind by
-///
-///   delay(j) = max(its own delay so far, max over i of (delay(i) - lead(i, j)))
-///
-/// and the call ends later by the greatest delay. In a ring the lead grows with each hop from i to
-/// j. Where nobody waits for anybody, as in an all-to-all, only a member's own pauses add up.
+/// Follows the delays through one schedule, for one call at a time.
+class DelayWaves {
+ public:
+  DelayWaves(const Schedule& schedule, const Stragglers& stragglers, Meter meter);
+
+  /// Of a call on `gpus` that would have sent throughout `span`.
+  Duration delay(const CollectiveCall& call, std::span<const VertexId> gpus, Interval span);
+
+ private:
+  struct Follower {
+    ConnectionId id = 0;
+    std::int32_t offset = 0;  // of its wait
+  };
+
+  /// From this message on.
+  struct Step {
+    std::int64_t message = 0;
+    Seconds delay{};
+  };
+
+  struct Wave {
+    Seconds due{};  // when its message would have left without it
+    ConnectionId id = 0;
+    Step step;
+
+    friend bool operator<(const Wave& one, const Wave& other) { return one.due > other.due; }
+  };
+
+  [[nodiscard]] Step next_message(ConnectionId id, Seconds now) const;
+  Duration hold_for_joins(const CollectiveCall& call);
+  Seconds hold(Rank member, Seconds from, Seconds until);
+  void launch(ConnectionId id, Step step);
+  bool raise(ConnectionId id, Step step);
+  Seconds spread(Seconds until);
+
+  const Schedule& schedule_;
+  const Stragglers& stragglers_;
+  Meter meter_;
+  std::vector<std::int64_t> lags_;  // by connection, as are the next three
+  std::vector<std::int64_t> messages_;
+  Jagged<Follower> followers_;
+  std::vector<std::vector<Step>> steps_;  // with rising messages and delays
+  Jagged<ConnectionId> sent_by_;          // by rank
+  std::int64_t rounds_ = 1;
+
+  Seconds round_{};
+  std::priority_queue<Wave> waves_;  // the first due first
+  std::vector<ConnectionId> delayed_;
+};
+
+/// The same for the calls of one group, most of which meet no pause.
 class CallPauses {
  public:
   CallPauses() = default;
-  /// `reach` is that of the schedule. The stragglers must outlive it.
-  CallPauses(const Stragglers& stragglers, PlacedSchedule placed, double reach);
-
-  /// The longest lead, as a share of a call's time: infinite where there are no waits.
-  static double reach_of(const Schedule& schedule);
+  /// All must outlive it.
+  CallPauses(const Stragglers& stragglers, PlacedSchedule placed, DelayWaves& waves)
+      : calm_{never, never},
+        stragglers_{&stragglers},
+        waves_{&waves},
+        gpus_{placed.vertices.first(placed.schedule->ranks)} {}
 
   /// Of a call that would have sent from `start` to `end`.
-  Duration delay(Duration start, Duration end) {
-    return start >= calm_.start && end <= calm_.end ? Duration{} : look_for_pauses(start, end);
+  Duration delay(const CollectiveCall& call, Duration start, Duration end) {
+    return start >= calm_.start && end <= calm_.end ? Duration{}
+                                                    : look_for_pauses(call, start, end);
   }
 
  private:
-  Duration look_for_pauses(Duration start, Duration end);
-  [[nodiscard]] Duration follow_pauses(Duration start, Duration end) const;
-
-  struct Pauser {
-    VertexId gpu = 0;
-    Participant member = 0;
-  };
+  Duration look_for_pauses(const CollectiveCall& call, Duration start, Duration end);
 
   Interval calm_{Duration{}, never};  // in which no member pauses
   const Stragglers* stragglers_ = nullptr;
-  std::vector<Pauser> pausers_;  // one for all that pause alike
-  Participant members_ = 0;
-  double reach_ = 0;
+  DelayWaves* waves_ = nullptr;
+  std::span<const VertexId> gpus_;
 };
 
 }  // namespace collsim

@@ -1,6 +1,7 @@
 #include "sim/runtime/call_profile.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 #include <utility>
 
@@ -14,15 +15,67 @@ constexpr double fewest_jitter_runs = 2;
 constexpr double most_jitter_runs = 256;
 constexpr double jitter_messages = 2e5;
 
-/// The last to leave and the last to arrive. Nothing if it cannot finish.
-std::optional<ConnectionTimes> last_times(FastPath& fast_path, std::int64_t series, Meter meter) {
-  const auto times = fast_path.run(std::vector<ConnectionStart>(fast_path.routed().size()),
-                                   {.series = series, .extrapolates = true, .meter = meter});
-  if (!times) return std::nullopt;
+/// By connection. Nothing if it cannot finish.
+auto run_together(FastPath& fast_path, std::int64_t series, Meter meter) {
+  return fast_path.run(std::vector<ConnectionStart>(fast_path.routed().size()),
+                       {.series = series, .extrapolates = true, .meter = meter});
+}
+
+/// The last to leave and the last to arrive.
+ConnectionTimes last_of(std::span<const ConnectionTimes> times) {
   ConnectionTimes last;
-  for (const ConnectionTimes& one : *times)
+  for (const ConnectionTimes& one : times)
     last = {std::max(last.left, one.left), std::max(last.arrived, one.arrived)};
   return last;
+}
+
+/// When each connection's first message leaves, if those that it waits for go at their top rates.
+std::vector<Duration> first_departures(const RoutedSchedule& routed) {
+  const auto lags = lags_of(routed).value_or(std::vector<std::int64_t>(routed.size()));
+  std::vector<ConnectionId> order(routed.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](ConnectionId id) { return lags[id]; });
+  std::vector<Duration> firsts(routed.size());
+  for (const ConnectionId id : order) {
+    for (const auto [on, offset, until] : routed.waits[id]) {
+      if (offset < 0 || offset >= routed.messages(on)) continue;
+      const RoutedConnection& awaited = routed.connections[on];
+      const Bytes first = routed.schedule->size(routed.schedule->connections[on], 0);
+      const double bytes = std::min(first.count * (offset + 1.0), routed.bytes(on));
+      const Seconds flight = until == Until::arrived ? awaited.latency : Duration{};
+      const Seconds wait = Seconds{bytes / awaited.top_rate.bytes_per_second} + flight;
+      firsts[id] = std::max(firsts[id], extended(firsts[on], on_clock(wait)));
+    }
+  }
+  return firsts;
+}
+
+std::vector<MemberSpan> stagger_of(const RoutedSchedule& routed,
+                                   std::span<const ConnectionTimes> times) {
+  const Schedule& schedule = *routed.schedule;
+  std::vector<Duration> leaves(schedule.participants.size());
+  std::vector<bool> receives(leaves.size());
+  for (ConnectionId id = 0; id < routed.size(); ++id) {
+    const Connection& one = schedule.connections[id];
+    leaves[one.from] = std::max(leaves[one.from], times[id].left);
+    leaves[one.to] = std::max(leaves[one.to], times[id].arrived);
+    if (!one.is_local()) receives[one.to] = true;
+  }
+  leaves.resize(schedule.ranks);
+  receives.resize(schedule.ranks);
+  const ConnectionTimes last = last_of(times);
+  if (std::ranges::count(receives, false) == 0 || std::ranges::min(leaves) >= last.left) return {};
+
+  std::vector<MemberSpan> spans(schedule.participants.size());
+  for (ConnectionId id = 0; const Duration first : first_departures(routed)) {
+    const Connection& one = schedule.connections[id++];
+    for (const Participant end : {one.from, one.to})
+      spans[end].needed = std::min(spans[end].needed, first);
+  }
+  spans.resize(schedule.ranks);
+  for (Rank member = 0; member < schedule.ranks; ++member)
+    spans[member] = {std::min(spans[member].needed, leaves[member]), last.arrived - leaves[member]};
+  return spans;
 }
 
 /// Of the connection that needs longest at its top rate.
@@ -71,7 +124,7 @@ JitterSpread::JitterSpread(RoutedSchedule unshared, Duration usual, Meter meter)
 Duration JitterSpread::run(std::int64_t series) {
   if (fast_path_.routed().schedule->is_bundled)
     return worst_flight_over_mean(fast_path_.routed(), series, meter_);
-  return last_times(fast_path_, series, meter_).value().arrived - usual_;
+  return last_of(run_together(fast_path_, series, meter_).value()).arrived - usual_;
 }
 
 CallProfile CallProfiler::profile(RoutedSchedule routed) {
@@ -91,10 +144,12 @@ CallProfile CallProfiler::profile(RoutedSchedule routed) {
   std::optional<RoutedSchedule> jittery;
   if (spread != nullptr && *spread == nullptr) jittery = routed;
   FastPath usual{with_mean_delays(std::move(routed))};
-  const auto last = last_times(usual, 0, meter_);
-  if (!last) return profile;
-  profile.sent = last->left;
-  profile.lasts = last->arrived;
+  const auto times = run_together(usual, 0, meter_);
+  if (!times) return profile;
+  const ConnectionTimes last = last_of(*times);
+  profile.sent = last.left;
+  profile.lasts = last.arrived;
+  profile.stagger = stagger_of(usual.routed(), *times);
   if (jittery) *spread = std::make_unique<JitterSpread>(std::move(*jittery), profile.lasts, meter_);
   if (spread != nullptr) profile.jitter = spread->get();
   return profile;

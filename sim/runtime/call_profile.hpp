@@ -30,6 +30,12 @@ class JitterSpread {
   std::vector<Duration> extras_;  // `never` until it is drawn
 };
 
+/// A member's part in a call.
+struct MemberSpan {
+  Duration needed = never;  // from the call's start, for its first message
+  Duration spared{};        // from its leaving to the call's end
+};
+
 /// How a call goes when its members start together and it has the network to itself.
 struct CallProfile {
   Duration sent = never;  // its last byte has left; `never` if it is cut off
@@ -38,6 +44,8 @@ struct CallProfile {
   double bytes = 1;    // of its largest connection
   std::vector<UsedLink> links;
   JitterSpread* jitter = nullptr;
+  /// By member, where data flows one way and some leave before all is sent, as in a broadcast.
+  std::vector<MemberSpan> stagger;
 
   /// That of its largest connection, on average.
   [[nodiscard]] Bandwidth rate() const {

@@ -1,7 +1,5 @@
 #include "sim/runtime/equal_ranks.hpp"
 
-#include <algorithm>
-
 #include "topologies/hash.hpp"
 
 namespace collsim {
@@ -63,8 +61,12 @@ class SymmetryFinder {
             const auto members = roster_.members[group];
             for (Rank member = 0; member < members.size(); ++member) {
               std::uint64_t role = members[member].membership;
-              for (const PlanId id : plans_.of_group(group))
+              for (const PlanId id : plans_.of_group(group)) {
                 role = mix(role + golden_step) + (plans_.receives(id)[member] ? 1 : 0);
+                if (const auto& stagger = routes_.calm(id).profile->stagger; !stagger.empty())
+                  role =
+                      hash_of(role, stagger[member].needed.count(), stagger[member].spared.count());
+              }
               // What pauses cost depends on the order of the members.
               if (setup_.stragglers.any_pause()) role += member * golden_step;
               link_up(first_group_ + group, members[member].worker, role);

@@ -36,8 +36,13 @@ class FlowCalls final : public CallTimer {
     }
     ++groups_[call.group].flows;
     const FlowId id = take_flow();
-    flows_[id] = {.call = &call, .calm = &leg, .began = start};
-    events_.set(id, start);
+    // Those that came early to a staggered call have done part of it. Those that left one early
+    // are told only at its end, so their next calls can lie in the past.
+    const Duration began =
+        leg.is_staggered ? extended(staggered_start(call, leg), leg.launch.startup) : start;
+    const Duration due = std::max(start, now_);
+    flows_[id] = {.call = &call, .calm = &leg, .began = began, .head_start = due - began};
+    events_.set(id, due);
   }
 
   bool run() override {
@@ -82,7 +87,8 @@ class FlowCalls final : public CallTimer {
     CollectiveCall* call = nullptr;  // none for background traffic
     Leg* calm = nullptr;
     Duration began{};
-    Leg* leg = nullptr;  // none until it has begun
+    Duration head_start{};  // for which it is taken to have run alone; once begun, past its end
+    Leg* leg = nullptr;     // none until it has begun
     bool is_flowing = false;
     double bytes_left = 0;
     Bandwidth rate;
@@ -94,6 +100,13 @@ class FlowCalls final : public CallTimer {
     Duration silent_until{};
     std::uint32_t flows = 0;  // that have begun or are about to
   };
+
+  static Duration staggered_start(const CollectiveCall& call, const Leg& leg) {
+    Duration start{};
+    for (std::size_t slot = 0; slot < call.joins.size(); ++slot)
+      start = std::max(start, call.joins[slot] - leg.stagger[slot].needed);
+    return start;
+  }
 
   bool foresees_no_rival(Leg& leg, Duration until) {
     if (!foresight_) return false;
@@ -143,7 +156,12 @@ class FlowCalls final : public CallTimer {
     CallFlow& flow = flows_[id];
     flow.leg = flow.calm;
     if (flow.leg->is_exposed) flow.call->plan = setup_.plans.in_force(flow.call->plan, now_);
-    flow.bytes_left = legs_.calm(flow.call->plan).bytes;
+    Leg& calm = legs_.calm(flow.call->plan);
+    const Duration ahead = std::min(flow.head_start, calm.sent);
+    const double done = Seconds{ahead} / std::max(calm.sent, Duration{1});
+    flow.head_start -= ahead;
+    calm.calls += done;
+    flow.bytes_left = calm.bytes * (1 - done);
     take_leg(id);
   }
 
@@ -197,18 +215,20 @@ class FlowCalls final : public CallTimer {
     idle_changes_ = 0;
     spare_flows_.push_back(id);
     flow.call->shared = on_clock(flow.lost);
-    finish(*flow.call, *std::exchange(flow.leg, nullptr), flow.began, now_);
+    finish(*flow.call, *std::exchange(flow.leg, nullptr), flow.began, now_ - flow.head_start);
   }
 
   void finish(CollectiveCall& call, Leg& leg, Duration began, Duration sent) {
     progress_.count(leg.groups);
-    sent = extended(sent, leg.pauses.delay(began, sent));
+    sent = extended(sent, leg.pauses.delay(call, began, sent));
     Duration flight = leg.flight;
     if (leg.jitter != nullptr) flight += leg.jitter->draw(nth_draw(jitter_key_, call.series));
     const Duration end = extended(sent, std::max(flight, Duration{}));
     const auto slots = static_cast<std::uint32_t>(call.joins.size());
-    for (std::uint32_t slot = 0; slot < slots; ++slot)
-      leave(call, slot, leg.receives[slot] ? end : sent, leg.launch);
+    for (std::uint32_t slot = 0; slot < slots; ++slot) {
+      const Duration together = leg.receives[slot] ? end : sent;
+      leave(call, slot, leg.is_staggered ? end - leg.stagger[slot].spared : together, leg.launch);
+    }
   }
 
   /// Exposed calls take new routes, or start again where their plan has been replaced.

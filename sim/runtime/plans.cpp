@@ -1,9 +1,7 @@
 #include "sim/runtime/plans.hpp"
 
-#include <algorithm>
 #include <limits>
 #include <map>
-#include <unordered_map>
 
 #include "sim/schedule/channel.hpp"
 #include "topologies/hash.hpp"

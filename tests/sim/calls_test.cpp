@@ -88,7 +88,51 @@ TEST(Calls, PausesAddUpInARingButNotWhereNobodyWaits) {
               0.15 + 2 * 0.06 - 0.025, 1e-3);
   EXPECT_THAT(seconds_by_calls(on_one_switch(4) + pauses + "\n" +
                                collective_line("op: all_to_all, algorithm: naive, size: 1 GB")),
-              about(0.075 + 0.06));
+              about(0.075));  // what is on the wire goes on
+}
+
+TEST(Calls, PausesAtRandomAddUpOnlyAlongTheWaits) {
+  // Some rank is paused nine tenths of the time, so a call that stopped for each would take ten
+  // times as long.
+  for (const char* algorithm : {"ring", "tree", "double_tree", "sharp"}) {
+    for (const char* chunks : {"", ", chunk_size: 100 kB"}) {
+      const std::string text =
+          on_one_switch(32, "latency: 1 us") +
+          "faults: [{rank: all, pause: 200 us, every: 3 ms, at_random: true}]\n" +
+          collective_line(fmt::format(
+              "op: all_reduce, size: 10 MB, iterations: 40, algorithm: {}{}", algorithm, chunks));
+      EXPECT_NEAR(seconds_by_calls(text) / run_ideal(text, exactly).time.count(), 1, 1.0 / 3)
+          << text;
+    }
+  }
+}
+
+TEST(Calls, AParentThatAlternatesBetweenItsChildrenFillsItsLink) {
+  // The root has five children. The chunks in flight add at most five hops of 10 us.
+  EXPECT_NEAR(seconds_by_calls(
+                  on_one_switch(32) +
+                  collective_line(
+                      "op: broadcast, algorithm: binomial_tree, size: 10 MB, chunk_size: 100 kB")),
+              5e-3, 5e-5);
+}
+
+TEST(Calls, BroadcastsInARowFollowEachOtherDownTheRing) {
+  // A call holds the second rank for 10 chunks of 0.1 ms and one more to pass the last on. The
+  // final chunk then has 5 hops to go.
+  EXPECT_NEAR(
+      seconds_by_calls(
+          on_one_switch(8) +
+          collective_line(
+              "op: broadcast, algorithm: ring, size: 10 MB, chunk_size: 1 MB, iterations: 100")),
+      100 * 1.1e-3 + 5e-4, 5e-4);
+}
+
+TEST(Calls, TheRootOfABroadcastLeavesWhenItHasSent) {
+  EXPECT_THAT(
+      seconds_by_calls(on_one_switch(8) +
+                       R"(steps: [{collective: {op: broadcast, algorithm: ring, size: 10 MB}},
+    {ranks: 0, compute: 1 s}])"),
+      about(0.001 + 1));
 }
 
 TEST(Calls, EqualRanksAreSimulatedOnce) {
@@ -112,7 +156,7 @@ TEST(Calls, ALargeErrorIsMeasuredAndWarnedOf) {
   const RunResult whole = run_ideal(text, by_calls);
   EXPECT_THAT(whole.time.count(), about(0.5));
   EXPECT_GE(whole.timed.relative_error, 0.2 / 0.5);
-  EXPECT_THAT(whole.warnings, ElementsAre(HasSubstr("--exact")));
+  EXPECT_THAT(whole.warnings, ElementsAre(HasSubstr("--fidelity messages")));
 }
 
 TEST(Calls, AWideAllToAllKeepsItsJitter) {

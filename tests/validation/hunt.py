@@ -190,7 +190,7 @@ def main() -> int:
         shares[kind] = sum(map(is_hit, own)) / len(own)
     short = [name for name, floor in FLOORS.items() if shares[name] < floor]
     for name in short:
-        print(f"{name}: {shares[name]:.0%} is below {FLOORS[name]:.0%}", file=sys.stderr)
+        print(f"{name}: {shares[name]:.1%} is below {FLOORS[name]:.0%}", file=sys.stderr)
     return 1 if short else 0
 
 

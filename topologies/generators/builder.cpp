@@ -1,10 +1,6 @@
 #include "topologies/generators/builder.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <numeric>
-#include <string_view>
 #include <utility>
 
 #include "topologies/hosts.hpp"

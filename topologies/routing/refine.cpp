@@ -1,6 +1,5 @@
 #include "topologies/routing/refine.hpp"
 
-#include <algorithm>
 #include <bit>
 #include <limits>
 #include <numeric>

@@ -11,7 +11,6 @@
 #include "configs/importers/clusters/ib_records.hpp"
 #include "configs/importers/clusters/part_naming.hpp"
 #include "configs/importers/clusters/slurm_file.hpp"
-#include "configs/importers/clusters/wiring.hpp"
 #include "configs/readers/blueprint_reader.hpp"
 #include "configs/scenario_reader.hpp"
 

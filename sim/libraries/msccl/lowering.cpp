@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "sim/engine/meter.hpp"
 #include "topologies/invalid_config.hpp"
 

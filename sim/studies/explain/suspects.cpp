@@ -1,6 +1,5 @@
 #include "sim/studies/explain/suspects.hpp"
 
-#include <algorithm>
 #include <map>
 #include <set>
 

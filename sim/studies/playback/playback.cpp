@@ -2,12 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <numeric>
 #include <optional>
 #include <set>
-#include <utility>
-#include <vector>
 
 #include "sim/studies/playback/contents.hpp"
 #include "sim/studies/run/prepare.hpp"

@@ -5,7 +5,6 @@
 #include <limits>
 #include <map>
 #include <optional>
-#include <tuple>
 #include <unordered_map>
 
 #include "sim/studies/common/statistics.hpp"

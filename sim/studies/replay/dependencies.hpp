@@ -3,7 +3,6 @@
 #include <deque>
 #include <map>
 #include <optional>
-#include <span>
 
 #include "sim/studies/replay/recorded_job.hpp"
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <span>
-
 #include "sim/studies/replay/matching.hpp"
 
 namespace collsim {

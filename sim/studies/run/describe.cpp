@@ -30,7 +30,7 @@ std::string error_warning(const RunResult& result) {
       "the time may be off by {:.0f}%, or {}, so take a smaller difference between two runs for a "
       "tie. Each call was timed as a whole, not message by message{}",
       100 * error, to_text(result.time * error),
-      result.timed.events <= most_advisable_events ? ", which --exact does" : "");
+      result.timed.events <= most_advisable_events ? ", which --fidelity messages does" : "");
 }
 
 std::optional<std::string> timeout_warning(const Scenario& scenario,

@@ -6,7 +6,6 @@
 
 #include "sim/studies/common/parallel.hpp"
 #include "sim/studies/explain/blame.hpp"
-#include "sim/studies/explain/explanation.hpp"
 #include "sim/studies/explain/suspects.hpp"
 #include "sim/studies/run/data_check.hpp"
 #include "sim/studies/run/describe.hpp"

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <numeric>
 #include <utility>
 
 #include "sim/workloads/training/process_groups.hpp"
