@@ -21,19 +21,20 @@ constexpr Flag max_gpus_flag{"--max-gpus", "N", "Lift the limit on GPUs"};
 constexpr Flag max_links_flag{"--max-links", "N", "Lift the limit on cables"};
 constexpr Flag max_trials_flag{"--max-trials", "N", "Lift the limit on trials"};
 
+/// The machine's, or this process's limit if that is lower.
+Bytes usable_memory() {
+  rlimit limit{};
+  getrlimit(RLIMIT_AS, &limit);
+  const rlim_t physical = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  return {static_cast<std::int64_t>(std::min(physical, limit.rlim_cur))};
+}
+
 }  // namespace
 
 int usable_cores() {
   cpu_set_t cores{};
   sched_getaffinity(0, sizeof cores, &cores);
   return std::max(1, CPU_COUNT(&cores));
-}
-
-Bytes usable_memory() {
-  rlimit limit{};
-  getrlimit(RLIMIT_AS, &limit);
-  const rlim_t physical = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-  return {static_cast<std::int64_t>(std::min(physical, limit.rlim_cur))};
 }
 
 Bindings with_cluster_limits(Bindings own, Effort& effort) {

@@ -12,9 +12,6 @@ namespace collsim {
 /// Those that this process may run on, as under taskset or Slurm.
 int usable_cores();
 
-/// The machine's, or this process's limit if that is lower.
-Bytes usable_memory();
-
 /// Each adds flags of `effort` to a command's own.
 Bindings with_cluster_limits(Bindings own, Effort& effort);
 Bindings with_effort(Bindings own, Effort& effort);

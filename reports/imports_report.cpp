@@ -88,7 +88,7 @@ Json msccl_json(const MscclAlgorithm& algorithm) {
                       {"chunks_sent", chunks_sent(program)}};
 }
 
-std::string replay_text(const TraceFacts& facts) {
+std::string traced_job_text(const TraceFacts& facts) {
   std::string text = summary_line(
       "trace",
       fmt::format(
@@ -112,7 +112,7 @@ std::string replay_text(const TraceFacts& facts) {
   return text;
 }
 
-Json replay_json(const TraceFacts& facts) {
+Json traced_job_json(const TraceFacts& facts) {
   Json::Array traffic;
   for (const auto& [kind, count] : facts.traffic) {
     traffic.emplace_back(

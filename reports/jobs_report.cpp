@@ -59,7 +59,7 @@ Json job_json(const Job& job, const JobResult& result, std::int64_t iterations) 
                        {"slowdown", result.alone ? Json{slowdown_of(result)} : Json{}},
                        {"steps", std::move(labels)},
                        {"idle_s", result.times.idle.count()}};
-  if (job.replay) members.emplace_back("chakra", replay_json(*job.replay));
+  if (job.traced) members.emplace_back("chakra", traced_job_json(*job.traced));
   if (job.training)
     std::ranges::move(training_json(job, result.times, iterations), std::back_inserter(members));
   return members;
@@ -91,7 +91,7 @@ std::string jobs_text(const Workload& jobs, const RunResult& result) {
       text += "\n";
     }
     if (job.training) text += training_text(job, own.times, jobs.iterations) + "\n";
-    if (job.replay) text += replay_text(*job.replay) + "\n";
+    if (job.traced) text += traced_job_text(*job.traced) + "\n";
     text += label_lines(*job.program, own.times) + collectives_text(result, index);
   }
   return text;

@@ -51,8 +51,8 @@ Json::Object jobs_json(const Workload& jobs, const RunResult& result);
 std::string msccl_text(const MscclAlgorithm& algorithm);
 Json msccl_json(const MscclAlgorithm& algorithm);
 
-std::string replay_text(const TraceFacts& facts);
-Json replay_json(const TraceFacts& facts);
+std::string traced_job_text(const TraceFacts& facts);
+Json traced_job_json(const TraceFacts& facts);
 
 /// In days, from one day on.
 std::string long_time_text(Seconds time);

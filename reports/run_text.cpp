@@ -11,7 +11,7 @@ namespace {
 /// Whether there is nothing to tell of its jobs.
 bool is_plain_call(const Workload& workload) {
   const Job& first = workload.jobs.front();
-  return workload.is_one_call() && first.name.empty() && !first.replay;
+  return workload.is_one_call() && first.name.empty() && !first.traced;
 }
 
 std::string collective_headline(const Collective& collective) {

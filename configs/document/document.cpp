@@ -84,7 +84,8 @@ YamlTree changed(const YamlTree& tree, std::string_view key, KeyPath path, const
 using Rename = std::function<std::filesystem::path(const std::filesystem::path&)>;
 
 /// A value is a file's name if there is such a file, and either its key takes one or it has a dot.
-YamlTree with_files_renamed(const YamlTree& tree, std::string_view key, const Rename& rename) {
+YamlTree with_files_renamed(const YamlTree& tree, std::string_view key, const Rename& rename,
+                            bool is_named = false) {
   if (tree->kind == YamlNode::Kind::scalar) {
     static const Words take_files{"cluster", "prices", "file", "samples", "chakra"};
     const auto file = named_file({{}, tree, tree->where});
@@ -97,8 +98,12 @@ YamlTree with_files_renamed(const YamlTree& tree, std::string_view key, const Re
   }
   YamlNode node = *tree;
   for (YamlTree& item : node.items) item = with_files_renamed(item, key, rename);
-  for (YamlEntry& entry : node.entries)
-    entry.value = with_files_renamed(entry.value, entry.key, rename);
+  for (YamlEntry& entry : node.entries) {
+    // Under `named`, the keys are only labels.
+    const bool is_label = is_named || entry.key == "named";
+    entry.value =
+        with_files_renamed(entry.value, is_label ? key : entry.key, rename, entry.key == "named");
+  }
   return as_tree(std::move(node));
 }
 
@@ -156,7 +161,9 @@ Document Document::with(const Override& change) const {
 std::string Document::yaml_in(const std::filesystem::path& folder) const {
   return to_yaml(with_later_files(root_, [&](const std::filesystem::path& file) {
     const auto from = std::filesystem::current_path();
-    return std::filesystem::relative(from / file, from / folder);
+    // The file itself may be a link, beside which lie the files that it names.
+    const auto way = std::filesystem::relative(from / file.parent_path(), from / folder);
+    return (way / file.filename()).lexically_normal();
   }));
 }
 

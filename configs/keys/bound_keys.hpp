@@ -35,10 +35,11 @@ class Bound {
   Bound(Value Owner::* member, double least, double most) : type{value_types::quantity()} {
     read = [=](const Field& field, Target& target) {
       auto& number = filled(target.*member);
-      if constexpr (std::is_floating_point_v<Value>) {
+      using Number = std::decay_t<decltype(number)>;
+      if constexpr (std::is_floating_point_v<Number>) {
         number = read_real(field, least, most);
       } else {
-        number = static_cast<std::decay_t<decltype(number)>>(read_whole_number(field, least, most));
+        number = static_cast<Number>(read_whole_number(field, least, most));
       }
     };
   }
@@ -46,7 +47,7 @@ class Bound {
   /// One of `names`, which are in the order of the enumerators.
   template <class Enum>
   Bound(Enum Target::* member, std::span<const std::string_view> names,
-        std::vector<Synonym> synonyms)
+        const std::vector<Synonym>& synonyms)
       : type{value_types::one_of(names)} {
     read = [=](const Field& field, Target& target) {
       target.*member = read_choice<Enum>(field, names, synonyms);

@@ -62,7 +62,7 @@ Job read_traced_job(const Field& field, const Cluster& cluster, const std::vecto
   for (VertexId& rank : ranks) rank = gpus[rank];
   return {.program = std::make_shared<const Program>(std::move(graph)),
           .gpus = std::move(ranks),
-          .replay = std::make_shared<const TraceFacts>(std::move(facts))};
+          .traced = std::make_shared<const TraceFacts>(std::move(facts))};
 }
 
 /// Within a job, ranks are numbered from 0 and have no names.

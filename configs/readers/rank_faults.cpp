@@ -46,6 +46,19 @@ Distribution read_factors(const Field& field) {
   return read_delay({field.name(), as_tree(std::move(times)), field.where()});
 }
 
+/// An `every` that is longer than what repeats.
+Duration read_period(const Field& every, Duration lasting, std::string_view lasting_key) {
+  // Each edge of a window is an event, so a shorter period would all but stop the clock.
+  constexpr Duration shortest_period = std::chrono::microseconds{1};
+  const Duration period = read_time(every);
+  if (period <= lasting) {
+    every.must_be(fmt::format("longer than '{}'", lasting_key),
+                  "a fault ends before it comes again");
+  }
+  if (period < shortest_period) every.must_be("at least 1 us", "use 'jitter' for noise");
+  return period;
+}
+
 Pauses read_pauses(const Section& fault) {
   Pauses pauses;
   fault.read("pause", pauses.length, read_delay);
@@ -86,18 +99,6 @@ RankFault read_rank_fault(const Section& fault, const Field& subject, PartNames&
     read.slowdowns = read_factors(*slowdown);
   }
   return read;
-}
-
-Duration read_period(const Field& every, Duration lasting, std::string_view lasting_key) {
-  // Each edge of a window is an event, so a shorter period would all but stop the clock.
-  constexpr Duration shortest_period = std::chrono::microseconds{1};
-  const Duration period = read_time(every);
-  if (period <= lasting) {
-    every.must_be(fmt::format("longer than '{}'", lasting_key),
-                  "a fault ends before it comes again");
-  }
-  if (period < shortest_period) every.must_be("at least 1 us", "use 'jitter' for noise");
-  return period;
 }
 
 Window read_window(const Section& fault) {

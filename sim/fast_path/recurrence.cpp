@@ -135,7 +135,7 @@ void Recurrence::run_stretch(std::int64_t round, std::int64_t end) {
   const bool is_long = inputs_.extrapolates && end - round > 2 * measured;
   const std::int64_t settled = is_long ? round + measured : end;
   if (routed_->noise.items().empty() && pausing_.empty() &&
-      settled - round > 16 * bands_.history.depth())
+      settled - round > std::int64_t{16} * bands_.history.depth())
     round = skip_periods(round, settled, end);
   for (; round < settled && !overdue_; ++round) run_round(round);
   if (end - round > measured && !overdue_) return extrapolate(round, measured, end);

@@ -11,7 +11,7 @@ namespace collsim {
 
 /// All that a flow needs to know of its plan on one route. It lies together, since a large job's
 /// time goes to cache misses.
-struct alignas(64) Leg {
+struct alignas(64) Leg {  // NOLINT(bugprone-exception-escape): a moved vector always fits
   Launch launch;
   Duration sent{};    // as in its profile
   Duration flight{};  // from then to its end

@@ -9,10 +9,19 @@
 namespace collsim {
 namespace {
 
-/// Further channels pass delays on as these do. Two hold both trees of a double tree.
-constexpr std::uint32_t followed_channels = 2;
-
 constexpr Seconds unending{std::numeric_limits<double>::infinity()};
+
+/// Channels pass delays on alike, so only some are followed: two, which hold both trees of a double
+/// tree, and as many more as it takes for every sender to be in one.
+std::uint32_t last_followed_channel(const Schedule& schedule) {
+  std::vector<std::uint32_t> firsts(schedule.participants.size(), ~0U);
+  for (const Connection& one : schedule.connections) {
+    if (!one.is_local()) firsts[one.from] = std::min(firsts[one.from], one.channel);
+  }
+  std::erase(firsts, ~0U);
+  firsts.push_back(1);
+  return std::ranges::max(firsts);
+}
 
 }  // namespace
 
@@ -27,9 +36,10 @@ DelayWaves::DelayWaves(const Schedule& schedule, const Stragglers& stragglers, M
     messages_.push_back(schedule.messages(connection));
   }
   lags_ = lags_of(unrouted).value_or(std::vector<std::int64_t>(unrouted.size()));
+  const std::uint32_t last_channel = last_followed_channel(schedule);
   std::vector<ConnectionId> followed;
   for (ConnectionId id = 0; id < unrouted.size(); ++id) {
-    if (schedule.connections[id].channel >= followed_channels) continue;
+    if (schedule.connections[id].channel > last_channel) continue;
     followed.push_back(id);
     rounds_ = std::max(rounds_, lags_[id] + messages_[id]);
   }

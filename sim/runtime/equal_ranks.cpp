@@ -50,6 +50,18 @@ class SymmetryFinder {
     return colours;
   }
 
+  [[nodiscard]] std::uint64_t role_of(std::uint32_t group, Rank member) const {
+    std::uint64_t role = roster_.members[group][member].membership;
+    for (const PlanId id : plans_.of_group(group)) {
+      role = mix(role + golden_step) + (plans_.receives(id)[member] ? 1 : 0);
+      if (const auto& stagger = routes_.calm(id).profile->stagger; !stagger.empty())
+        role = hash_of(role, stagger[member].needed.count(), stagger[member].spared.count());
+    }
+    // What pauses cost depends on the order of the members.
+    if (setup_.stragglers.any_pause()) role += member * golden_step;
+    return role;
+  }
+
   [[nodiscard]] Jagged<Observer> observers() const {
     return Jagged<Observer>::filed(
         first_link_ + setup_.network.cluster().links(), [&](const auto& file) {
@@ -60,16 +72,7 @@ class SymmetryFinder {
           for (std::uint32_t group = 0; group < roster_.members.rows(); ++group) {
             const auto members = roster_.members[group];
             for (Rank member = 0; member < members.size(); ++member) {
-              std::uint64_t role = members[member].membership;
-              for (const PlanId id : plans_.of_group(group)) {
-                role = mix(role + golden_step) + (plans_.receives(id)[member] ? 1 : 0);
-                if (const auto& stagger = routes_.calm(id).profile->stagger; !stagger.empty())
-                  role =
-                      hash_of(role, stagger[member].needed.count(), stagger[member].spared.count());
-              }
-              // What pauses cost depends on the order of the members.
-              if (setup_.stragglers.any_pause()) role += member * golden_step;
-              link_up(first_group_ + group, members[member].worker, role);
+              link_up(first_group_ + group, members[member].worker, role_of(group, member));
             }
           }
           for (PlanId id = 0; id < plans_.all().size(); ++id) {

@@ -353,7 +353,7 @@ void ProgramExecutor::report_deadlock() const {
   for (const Group& group : groups_) {
     const OpenCall* stuck = group.filling;
     if (stuck == nullptr) continue;
-    const auto gpu_of = [&](auto join) {
+    const auto gpu_of = [&](const auto& join) {
       return ranks_[folding_.slot_ranks[stuck->group][join - stuck->joins.begin()]].gpu;
     };
     throw Unfinished{

@@ -21,7 +21,7 @@ struct Job {
   std::shared_ptr<const Program> program;
   std::vector<VertexId> gpus;                     // by worker
   std::shared_ptr<const TrainingFacts> training;  // if it is a training step
-  std::shared_ptr<const TraceFacts> replay;       // if it replays a trace
+  std::shared_ptr<const TraceFacts> traced;       // if it replays a trace
 };
 
 /// Jobs that share a fabric.

@@ -21,13 +21,13 @@ class InputsKept : public testing::Test {
 
   const ScratchFolder folder_;
   const std::string prices_ = folder_.write("mine.yaml", "gpus: {h100: 30000}\n");
-  const std::string small_ = folder_.write("small.yaml", "cluster: base.yaml\n");
+  const std::string small_ = folder_.write("small", "cluster: base.yaml\n");
   const std::string base_ = folder_.write("base.yaml", "cluster: {nodes: 1, node: dgx-h100}\n");
   const std::string scenario_ = folder_.write("s.yaml", R"(cluster: {nodes: 1, node: dgx-h100}
 training: {model: {preset: llama3-8b, layers: 2}, sequence_length: 4096, global_batch: 8}
 prices: mine.yaml
 campaign: {steps: 1000}
-sweep: {cluster: [small.yaml]}
+sweep: {cluster: {named: {one: small}}}
 )");
 };
 
@@ -37,7 +37,7 @@ TEST_F(InputsKept, WhatAScenarioNamesIsNeverReplaced) {
     expect_refused({"run", scenario_, flag, prices_}, "mine.yaml");
   expect_refused({"run", scenario_, "--links", folder_.path("alias")}, "mine.yaml");
   expect_refused({"calibrate", scenario_, "--step-time", "100 ms", "-o", prices_}, "mine.yaml");
-  expect_refused({"topology", scenario_, "--dot", small_}, "small.yaml");
+  expect_refused({"topology", scenario_, "--dot", small_}, "small");
   expect_refused({"sweep", scenario_, "--csv", base_}, "base.yaml");
 }
 

@@ -107,6 +107,16 @@ TEST(Calls, PausesAtRandomAddUpOnlyAlongTheWaits) {
   }
 }
 
+TEST(Calls, APauseOfAnyRailsHeadHoldsTheCallUp) {
+  for (const int rank : {0, 2, 13, 31}) {
+    const std::string text = pod("dgx-h100", 4, "sharp: true") + fmt::format(R"(
+collective: {{op: all_gather, algorithm: nvls, size: 1 GiB}}
+faults: [{{rank: {}, pause: 50 ms, start: 1 ms}}])",
+                                                                             rank);
+    EXPECT_GT(run_scenario(scenario_of(text), by_calls).time.count(), 0.051) << rank;
+  }
+}
+
 TEST(Calls, AParentThatAlternatesBetweenItsChildrenFillsItsLink) {
   // The root has five children. The chunks in flight add at most five hops of 10 us.
   EXPECT_NEAR(seconds_by_calls(

@@ -88,8 +88,8 @@ std::vector<std::string> warnings_of(const Scenario& scenario,
                       "domains, or choose a parallelism that divides a domain's GPUs",
                       job.training->straddling));
     }
-    if (!job.replay) continue;
-    for (const auto& [what, count] : job.replay->not_modelled)
+    if (!job.traced) continue;
+    for (const auto& [what, count] : job.traced->not_modelled)
       warnings.push_back(fmt::format("the trace has {}: {}", what, count));
   }
   if (result.timed.relative_error > notable_error) warnings.push_back(error_warning(result));
