@@ -89,7 +89,7 @@ void ProgramExecutor::start() {
 [[gnu::flatten]] void ProgramExecutor::leave(CollectiveCall& call, std::uint32_t slot,
                                              Duration end) {
   auto& open = static_cast<OpenCall&>(call);
-  if (open.unfinished == open.streams.size() && !is_draining_) {
+  if (open.absent == 0 && open.unfinished == open.streams.size() && !is_draining_) {
     for (const StreamId id : open.streams) prefetch(&streams_[id]);
   }
   release(open, slot, end);
