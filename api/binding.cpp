@@ -64,6 +64,12 @@ void fill_in(const Bindings& bindings, const Arguments& arguments) {
   }
 }
 
+bool is_given(const Flag& flag, const Arguments& arguments) {
+  option::Count count;
+  if (flag.kind == Flag::Kind::count) fill_in({{flag, &count}}, arguments);
+  return arguments.flags.contains(flag.name);
+}
+
 Experiment scenario_in(const Arguments& arguments) {
   const std::string& first = arguments.operands.front();
   Experiment scenario =

@@ -23,6 +23,9 @@ std::optional<Field> field_of(const Flag& flag, const option::Text& value);
 std::optional<Field> field_of(const Flag& flag, const option::Count& value);
 std::optional<Field> field_of(const Flag& flag, const option::Path& value);
 
+/// Refuses a value that does not suit the flag's kind, for a flag that no member holds.
+bool is_given(const Flag& flag, const Arguments& arguments);
+
 std::vector<Flag> flags_of(const Bindings& bindings);
 void fill_in(const Bindings& bindings, const Arguments& arguments);
 

@@ -43,7 +43,7 @@ std::vector<Flag> idle_flags() {
           {"--device_cta_count", "N", help, "-V", count},
           {"--memory", "N", help, "-M", count},
           {"--unalign", "N", help, "-u", count},
-          {"--output_file", "FILE", "The same; --json prints JSON", "-J", Flag::Kind::text}};
+          {"--output_file", "FILE", "Has no effect; --json prints JSON", "-J", Flag::Kind::text}};
 }
 
 Bindings bind_bench(BenchRequest& request) {
@@ -162,7 +162,7 @@ Command bench_command() {
       bind_bench, [](const Arguments& arguments, const BenchRequest& request, Monitor* monitor) {
         Reply reply{monitor};
         for (const Flag& idle : idle_flags()) {
-          if (arguments.flags.contains(idle.name))
+          if (is_given(idle, arguments))
             reply.note({{}, fmt::format("{} has no effect on the prediction", idle.short_name)});
         }
         return bench_scenario(scenario_in(arguments), request, std::move(reply));

@@ -202,5 +202,10 @@ TEST(BenchCommand, ExitsWithOneForASlowClusterIfAsked) {
   EXPECT_EQ(status_of(chatty + "1000000000,70000\n", {"--fail-if-slow"}), 1);
 }
 
+TEST(BenchFlags, OneWithoutEffectStillNeedsANumber) {
+  EXPECT_EQ(call_on("bench", ring_of_1_gb, {"-p", "1"}).status, 0);
+  EXPECT_EQ(call_on("bench", ring_of_1_gb, {"-p", "abc"}).status, 2);
+}
+
 }  // namespace
 }  // namespace collsim
