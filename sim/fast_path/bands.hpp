@@ -44,6 +44,11 @@ std::optional<Bands> bands_of(const RoutedSchedule& routed);
 /// too tight for any.
 std::optional<std::vector<std::int64_t>> lags_of(const RoutedSchedule& routed);
 
+/// For an estimate, which can do with all connections starting together where there are no lags.
+inline std::vector<std::int64_t> lags_or_zeros(const RoutedSchedule& routed) {
+  return lags_of(routed).value_or(std::vector<std::int64_t>(routed.size()));
+}
+
 /// Whether a wait holds up any message at all.
 inline bool ever_applies(const RoutedSchedule& routed, ConnectionId id, const Wait& wait) {
   return wait.offset < routed.messages(wait.on) && routed.messages(id) + wait.offset > 0;

@@ -77,7 +77,7 @@ std::vector<ConnectionId> first_in_turn(const RoutedSchedule& routed) {
 
 RoutedSchedule with_fixed_shares(RoutedSchedule routed) {
   if (!routed.shares_links()) return routed;
-  const auto lags = lags_of(routed).value_or(std::vector<std::int64_t>(routed.size()));
+  const auto lags = lags_or_zeros(routed);
   const auto users = Jagged<LinkUser>::filed(routed.links.size(), [&](const auto& file) {
     for (ConnectionId id = 0; id < routed.size(); ++id) {
       if (routed.bytes(id) == 0) continue;

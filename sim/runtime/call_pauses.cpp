@@ -35,7 +35,7 @@ DelayWaves::DelayWaves(const Schedule& schedule, const Stragglers& stragglers, M
     unrouted.connections.push_back({connection.sequence});
     messages_.push_back(schedule.messages(connection));
   }
-  lags_ = lags_of(unrouted).value_or(std::vector<std::int64_t>(unrouted.size()));
+  lags_ = lags_or_zeros(unrouted);
   const std::uint32_t last_channel = last_followed_channel(schedule);
   std::vector<ConnectionId> followed;
   for (ConnectionId id = 0; id < unrouted.size(); ++id) {
@@ -123,20 +123,23 @@ Seconds DelayWaves::hold(Rank member, Seconds from, Seconds until) {
   return sends;
 }
 
+Seconds DelayWaves::delay_of(ConnectionId id, std::int64_t message) const {
+  const auto later = std::ranges::upper_bound(steps_[id], message, {}, &Step::message);
+  return later == steps_[id].begin() ? Seconds{} : std::prev(later)->delay;
+}
+
 void DelayWaves::launch(ConnectionId id, Step step) {
-  const auto later = std::ranges::upper_bound(steps_[id], step.message, {}, &Step::message);
-  const Seconds before = later == steps_[id].begin() ? Seconds{} : std::prev(later)->delay;
+  const Seconds before = delay_of(id, step.message);
   if (step.delay > before) waves_.push({(lags_[id] + step.message) * round_ + before, id, step});
 }
 
 /// Whether that message was less late before.
 bool DelayWaves::raise(ConnectionId id, Step step) {
+  if (delay_of(id, step.message) >= step.delay) return false;
   std::vector<Step>& steps = steps_[id];
-  const auto later = std::ranges::upper_bound(steps, step.message, {}, &Step::message);
-  if (later != steps.begin() && std::prev(later)->delay >= step.delay) return false;
   if (steps.empty()) delayed_.push_back(id);
-  const auto greater = std::ranges::upper_bound(later, steps.end(), step.delay, {}, &Step::delay);
   const auto same = std::ranges::lower_bound(steps, step.message, {}, &Step::message);
+  const auto greater = std::ranges::upper_bound(same, steps.end(), step.delay, {}, &Step::delay);
   steps.insert(steps.erase(same, greater), step);
   return true;
 }

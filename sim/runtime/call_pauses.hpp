@@ -44,6 +44,7 @@ class DelayWaves {
   };
 
   [[nodiscard]] Step next_message(ConnectionId id, Seconds now) const;
+  [[nodiscard]] Seconds delay_of(ConnectionId id, std::int64_t message) const;
   Duration hold_for_joins(const CollectiveCall& call);
   Seconds hold(Rank member, Seconds from, Seconds until);
   void launch(ConnectionId id, Step step);

@@ -31,7 +31,7 @@ ConnectionTimes last_of(std::span<const ConnectionTimes> times) {
 
 /// When each connection's first message leaves, if those that it waits for go at their top rates.
 std::vector<Duration> first_departures(const RoutedSchedule& routed) {
-  const auto lags = lags_of(routed).value_or(std::vector<std::int64_t>(routed.size()));
+  const auto lags = lags_or_zeros(routed);
   std::vector<ConnectionId> order(routed.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [&](ConnectionId id) { return lags[id]; });
@@ -54,17 +54,14 @@ std::vector<MemberSpan> stagger_of(const RoutedSchedule& routed,
                                    std::span<const ConnectionTimes> times) {
   const Schedule& schedule = *routed.schedule;
   std::vector<Duration> leaves(schedule.participants.size());
-  std::vector<bool> receives(leaves.size());
   for (ConnectionId id = 0; id < routed.size(); ++id) {
     const Connection& one = schedule.connections[id];
     leaves[one.from] = std::max(leaves[one.from], times[id].left);
     leaves[one.to] = std::max(leaves[one.to], times[id].arrived);
-    if (!one.is_local()) receives[one.to] = true;
   }
   leaves.resize(schedule.ranks);
-  receives.resize(schedule.ranks);
   const ConnectionTimes last = last_of(times);
-  if (std::ranges::count(receives, false) == 0 || std::ranges::min(leaves) >= last.left) return {};
+  if (std::ranges::min(leaves) >= last.left) return {};
 
   std::vector<MemberSpan> spans(schedule.participants.size());
   for (ConnectionId id = 0; const Duration first : first_departures(routed)) {
@@ -127,7 +124,7 @@ Duration JitterSpread::run(std::int64_t series) {
   return last_of(run_together(fast_path_, series, meter_).value()).arrived - usual_;
 }
 
-CallProfile CallProfiler::profile(RoutedSchedule routed) {
+CallProfile CallProfiler::profile(RoutedSchedule routed, const std::vector<bool>& receives) {
   CallProfile profile{.links = routed.links};
   for (ConnectionId id = 0; id < routed.size(); ++id) {
     if (!routed.schedule->connections[id].is_local())
@@ -149,7 +146,7 @@ CallProfile CallProfiler::profile(RoutedSchedule routed) {
   const ConnectionTimes last = last_of(*times);
   profile.sent = last.left;
   profile.lasts = last.arrived;
-  profile.stagger = stagger_of(usual.routed(), *times);
+  if (std::ranges::count(receives, false) > 0) profile.stagger = stagger_of(usual.routed(), *times);
   if (jittery) *spread = std::make_unique<JitterSpread>(std::move(*jittery), profile.lasts, meter_);
   if (spread != nullptr) profile.jitter = spread->get();
   return profile;

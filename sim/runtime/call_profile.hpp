@@ -58,8 +58,8 @@ class CallProfiler {
  public:
   explicit CallProfiler(Meter meter) : meter_{meter.part(0)} {}
 
-  /// The profile must not outlive the profiler.
-  CallProfile profile(RoutedSchedule routed);
+  /// `receives` is by member. The profile must not outlive the profiler.
+  CallProfile profile(RoutedSchedule routed, const std::vector<bool>& receives);
 
  private:
   Meter meter_;

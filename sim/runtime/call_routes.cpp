@@ -12,7 +12,7 @@ CallRoutes::CallRoutes(const TrialSetup& setup) : setup_{setup}, profiler_{setup
   may_reroute_ = unsteady.reroutes;
   setup.network.move_to_calm();
   for (const Plan& plan : setup.plans.all()) {
-    const PlanRoute& route = calm_.emplace_back(find(plan));
+    const PlanRoute& route = calm_.emplace_back(find(static_cast<PlanId>(calm_.size())));
     is_exposed_.push_back(
         plan.successor != no_plan || calm_.size() > setup.plans.initial().size() ||
         std::ranges::any_of(route.links, [&](LinkId link) { return unsteady.links[link]; }) ||
@@ -25,19 +25,21 @@ CallRoutes::CallRoutes(const TrialSetup& setup) : setup_{setup}, profiler_{setup
 const PlanRoute& CallRoutes::now(PlanId id) {
   if (!is_exposed_[id]) return calm_[id];
   const auto [entry, is_new] = by_state_.try_emplace({id, setup_.network.state()});
-  if (is_new) entry->second = find(setup_.plans[id]);
+  if (is_new) entry->second = find(id);
   return entry->second;
 }
 
-PlanRoute CallRoutes::find(const Plan& plan) {
+PlanRoute CallRoutes::find(PlanId id) {
+  const Plan& plan = setup_.plans[id];
   PlanRoute route;
   // With one plan, the probe would cost as much as it could save.
   const bool is_alone = setup_.plans.all().size() == 1;
   const auto [entry, is_new] =
       profiles_.try_emplace(is_alone ? setup_.network.state() : probe(plan, route.links));
   if (is_new) {
-    entry->second = profiler_.profile(
-        route_schedule(setup_.network, plan.placed(), setup_.draws, setup_.meter));
+    entry->second =
+        profiler_.profile(route_schedule(setup_.network, plan.placed(), setup_.draws, setup_.meter),
+                          setup_.plans.receives(id));
   }
   route.profile = &entry->second;
   if (is_alone) {

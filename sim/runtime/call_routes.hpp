@@ -40,7 +40,7 @@ class CallRoutes {
   const PlanRoute& now(PlanId id);
 
  private:
-  PlanRoute find(const Plan& plan);
+  PlanRoute find(PlanId id);
   std::uint64_t probe(const Plan& plan, std::vector<LinkId>& links);
   std::span<const ConnectionId> distinct_connections(const Schedule& schedule);
 
