@@ -1,6 +1,6 @@
 #include "reports/run_report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -74,17 +74,33 @@ Json layouts_json(const Job& job) {
   return all;
 }
 
-std::string memory_lines(const TrainingFacts& facts) {
+struct PartOfMemory {
+  std::string_view name;
+  Bytes MemoryUse::* size;
+};
+
+constexpr auto parts_of_memory =
+    std::to_array<PartOfMemory>({{"weights", &MemoryUse::weights},
+                                 {"gradients", &MemoryUse::gradients},
+                                 {"optimizer", &MemoryUse::optimizer},
+                                 {"activations", &MemoryUse::activations},
+                                 {"loss", &MemoryUse::loss},
+                                 {"buffers", &MemoryUse::buffers},
+                                 {"slack", &MemoryUse::slack},
+                                 {"context", &MemoryUse::context}});
+
+std::string memory_lines(const MemoryUse& memory) {
   const auto gib = [](Bytes size) { return 1.0 * size.count / (1_GiB).count; };
-  const MemoryUse& memory = facts.memory;
+  std::string_view verdict;
+  if (!memory.fits_well()) verdict = memory.fits() ? ": it fits only narrowly" : ": DOES NOT FIT";
+  std::vector<std::string> parts;
+  for (const auto& [name, size] : parts_of_memory)
+    parts.push_back(fmt::format("{} {:.1f}", name, gib(memory.*size)));
+  const auto half = parts.begin() + std::ssize(parts) / 2;
   return summary_line("memory", fmt::format("{:.1f} of {:.0f} GiB on the fullest GPU{}",
-                                            gib(facts.memory_per_gpu), gib(facts.gpu_memory),
-                                            facts.fits() ? "" : ": DOES NOT FIT")) +
-         summary_line(
-             "",
-             fmt::format("weights {:.1f}, gradients {:.1f}, optimizer {:.1f}, activations {:.1f}",
-                         gib(memory.weights), gib(memory.gradients), gib(memory.optimizer),
-                         gib(memory.activations)));
+                                            gib(memory.needed()), gib(memory.capacity), verdict)) +
+         summary_line("", fmt::format("{},", fmt::join(parts.begin(), half, ", "))) +
+         summary_line("", fmt::format("{}", fmt::join(half, parts.end(), ", ")));
 }
 
 }  // namespace
@@ -129,11 +145,10 @@ std::vector<Figure> training_figures(const Job& job, const JobTimes& times,
     exposed.emplace_back(name, times_under(name, job, times).exposed.count() / iterations);
   }
   parallelism.emplace_back("expert_tensor", facts.parallelism.expert_tensor);
-  const Json::Object memory{{"weights_bytes", facts.memory.weights.count},
-                            {"gradients_bytes", facts.memory.gradients.count},
-                            {"optimizer_bytes", facts.memory.optimizer.count},
-                            {"activations_bytes", facts.memory.activations.count},
-                            {"capacity_bytes", facts.gpu_memory.count}};
+  Json::Object memory;
+  for (const auto& [name, size] : parts_of_memory)
+    memory.emplace_back(fmt::format("{}_bytes", name), (facts.memory.*size).count);
+  memory.emplace_back("capacity_bytes", facts.memory.capacity.count);
   return {{"parameters", facts.parameters},
           {"parallelism", std::move(parallelism)},
           {"step_time_s", step.count()},
@@ -145,9 +160,10 @@ std::vector<Figure> training_figures(const Job& job, const JobTimes& times,
           {"bubble_s", bubble.count() / iterations},
           {"bubble_fraction", bubble / times.time, bubble > Seconds{} ? "pipeline bubble" : "",
            on_page},
-          {"memory_per_gpu_bytes", facts.memory_per_gpu.count},
-          {"memory", memory},
-          {"fits_in_memory", facts.fits()}};
+          {"memory_per_gpu_bytes", facts.memory.reserved().count},
+          {"memory", std::move(memory)},
+          {"fits_in_memory", facts.memory.fits()},
+          {"fits_narrowly", facts.memory.fits_narrowly()}};
 }
 
 std::string training_text(const Job& job, const JobTimes& times, std::int64_t iterations) {
@@ -173,8 +189,8 @@ std::string training_text(const Job& job, const JobTimes& times, std::int64_t it
         summary_line("bubble", fmt::format("{}, {:.1f}% of the step", to_text(bubble / iterations),
                                            100 * (bubble / times.time)));
   }
-  return text + figure_lines(training_figures(job, times, iterations)) + memory_lines(facts) +
-         layout_lines(facts);
+  return text + figure_lines(training_figures(job, times, iterations)) +
+         memory_lines(facts.memory) + layout_lines(facts);
 }
 
 Json::Object training_json(const Job& job, const JobTimes& times, std::int64_t iterations) {

@@ -37,6 +37,7 @@ inline constexpr auto protocol_choices =
 
 inline constexpr int most_parts = 1 << 24;  // within a node, a switch or a domain
 inline constexpr int widest_matrix = 1 << 22;
+inline constexpr int most_experts = 65'536;
 inline constexpr int most_ways = 1 << 20;  // of any parallelism
 
 // cluster_keys.cpp
@@ -60,10 +61,14 @@ extern const KeysOf<LinkFault> link_fault;
 extern const KeysOf<Window> fault_window;
 
 // training_keys.cpp
-extern const KeyTable parallelism, layer_time, latent, compute, tflops;
+extern const KeyTable parallelism, layer_time, compute, tflops;
 extern const KeysOf<Training> training, overlap;
-extern const KeysOf<Transformer> model;
 extern const KeysOf<Framework> framework;
+
+// model_keys.cpp
+extern const KeyTable model, pattern_item, latent, sparse;
+extern const KeysOf<Transformer> whole_model;
+extern const KeysOf<Layer> layer;
 
 // study_keys.cpp
 extern const KeyTable range, named_value, plan, price_list, price, campaign, mtbf, checkpoint;

@@ -9,8 +9,6 @@ using namespace value_types;
 
 namespace {
 
-constexpr int most_experts = 65'536;
-
 PassTimes read_layer_times(const Field& field) {
   const Section section{field, layer_time};
   const Seconds forward = read_time(section.need("forward", "4 ms"));
@@ -23,13 +21,6 @@ std::vector<PassTimes> read_stage_times(const Field& field) {
   std::vector<PassTimes> times;
   for (const Field& item : field.items()) times.push_back(read_layer_times(item));
   return times;
-}
-
-LatentAttention read_latent_attention(const Field& field) {
-  const Section widths{field, latent};
-  return {static_cast<int>(read_integer(widths.need("query", "1536"), 0, widest_matrix)),
-          read_count(widths.need("key_value", "512"), widest_matrix),
-          static_cast<int>(read_integer(widths.need("rope", "64"), 0, widest_matrix))};
 }
 
 }  // namespace
@@ -51,13 +42,13 @@ const KeysOf<Training> training{"training", {
      "The layers of each of the `pipeline` × `interleave` chunks, in the model's order"},
     {"dtype", one_of(training_type_names), "`bf16`",
      "The type to train in. In `fp8` the weights are multiplied at that rate, and everything is stored and sent in `bf16`"},
-    {"gradient_dtype", {&Training::gradient_type, one_of(training_type_names), read_training_type}, "as stored",
+    {"gradient_dtype", {&Training::gradient_type, one_of(training_type_names), read_training_type}, "the framework's, or as stored",
      "The type in which gradients are kept and reduced"},
     {"recompute", one_of(recompute_names) | one_of(auto_name), "`none`",
-     "`selective` drops the attention scores, which `flash_attention` never keeps, and under PyTorch also every other product"},
+     "`selective` drops the attention scores, which `flash_attention` never keeps, latent attention's queries, keys and values, and under PyTorch every other product"},
     {"sequence_parallel", &Training::sequence_parallel, "`false`",
      "Whether a tensor group also splits what lies between its products"},
-    {"flash_attention", &Training::flash_attention, "`false`", "Whether attention is one fused kernel"},
+    {"flash_attention", &Training::flash_attention, "the framework's, or `false`", "Whether attention is one fused kernel"},
     {"sharding", one_of(sharding_names) | one_of(auto_name), "`none`", "What the data-parallel replicas split"},
     {"shard_size", {&Training::shard_size, 1, most_ways}, "those in one NVLink domain",
      "How many replicas split the weights under `hsdp`"},
@@ -66,10 +57,12 @@ const KeysOf<Training> training{"training", {
     {"expert_dispatch", {&Training::dispatch, dispatch_names, {{"hybridep", "deepep"}}}, "the framework's",
      "How tokens reach their experts"},
     {"overlap", {std::identity(), overlap}, "the framework's",
-     "`{tensor: true, expert: true}`: what runs beside compute"},
+     "[What runs beside compute](#what-is-sent), as `{tensor: true, data: false}`"},
     {"bucket_size", &Training::bucket_size, "25 MiB", "A bucket takes whole layers until its gradients reach this"},
     {"expert_imbalance", {&Training::expert_imbalance, 1, most_ways}, "1",
      "The tokens of each expert group's busiest GPU, over the mean. The others share the rest evenly"},
+    {"expert_capacity", {&Training::expert_capacity, 0.01, most_experts}, "none",
+     "Each expert is cut or padded to this many times its even share of tokens, so the host need not wait for counts"},
     {"gpu", preset("compute/") | mapping(compute), "the cluster's", "[Figures](#compute) to change, or a GPU model"},
     {"layer_times", {&Training::layer_times, mapping(layer_time), read_layer_times}, "modelled",
      "`{forward: 4 ms, backward: 8 ms}`: one GPU's measured compute for a mean layer and one micro-batch, without communication or recomputation"},
@@ -99,41 +92,13 @@ const KeyTable layer_time{"layer_time", {
     {"backward", quantity(), "twice `forward`", "The time of the backward pass"},
 }};
 
-const KeysOf<Transformer> model{"model", {
-    {"preset", preset("models/"), "none", "A model to start from"},
-    {"layers", quantity(), "", "Transformer layers"},
-    {"hidden", quantity(), "", "The width between layers"},
-    {"heads", quantity(), "", "The heads of attention"},
-    {"vocabulary", quantity(), "", "The tokens in the vocabulary"},
-    {"kv_heads", quantity(), "`heads`", "Heads of keys and values"},
-    {"head_size", {&Transformer::head_size, 1, widest_matrix}, "`hidden` / `heads`", "The width of one head"},
-    {"latent_attention", {&Transformer::latent, mapping(latent), read_latent_attention}, "none",
-     "`{query, key_value, rope}`: the widths of DeepSeek's compressed attention"},
-    {"ffn", {&Transformer::ffn, 1, widest_matrix}, "4 × `hidden`", "The width within a feed-forward block"},
-    {"gated", &Transformer::gated, "`false`", "Whether the feed-forward block has a gate"},
-    {"dropout", &Transformer::dropout, "`true` unless `gated`", "Whether masks are drawn and kept"},
-    {"tied_embeddings", &Transformer::tied_embeddings, "`false`", "Whether input and output share their weights"},
-    {"experts", {&Transformer::experts, 1, most_experts}, "none", "Routed experts in a layer"},
-    {"experts_per_token", quantity(), "", "The experts that each token is routed to. It is required with `experts`"},
-    {"expert_ffn", {&Transformer::expert_ffn, 1, widest_matrix}, "`ffn`", "The width within an expert"},
-    {"shared_experts", {&Transformer::shared_experts, 0, most_experts}, "0", "Experts that every token visits"},
-    {"dense_layers", quantity(), "0", "Layers without experts, which come first"},
-    {"nodes_per_token", {&Transformer::nodes_per_token, 1, most_experts}, "any number",
-     "The most NVLink domains that `deepep` sends one token to"},
-    {"mtp_layers", quantity(), "0", "Modules of multi-token prediction, on the last stage"},
-}};
-
-const KeyTable latent{"latent", {
-    {"query", quantity(), Key::required, "The compressed query's width, or 0"},
-    {"key_value", quantity(), Key::required, "The compressed keys' and values' width"},
-    {"rope", quantity(), Key::required, "A head's rotary width"},
-}};
-
 const KeyTable compute{"compute", {
     {"like", preset("compute/"), "", "The GPU model that gives the rest"},
     {"tflops", mapping(tflops), "", "Dense peaks for `fp32`, `bf16` and `fp8`, as on the data sheet"},
     {"multiprocessors", quantity(), "", "The GPU's streaming multiprocessors, as on the data sheet"},
     {"memory", quantity(), "", "The GPU's memory, as on the data sheet"},
+    {"context", quantity(), "", "What the driver, CUDA and the libraries take of that memory"},
+    {"communicator", quantity(), "", "What NCCL takes of it for each group"},
     {"memory_bandwidth", quantity(), "", "The rate of the GPU's memory, as on the data sheet"},
     {"matrix_efficiency", quantity(), "", "The share of the peak that large products reach"},
     {"fp8_efficiency", quantity(), "", "What is left of `matrix_efficiency` in fp8"},
@@ -154,16 +119,30 @@ const KeysOf<Framework> framework{"framework", {
      "The bytes and kernels of norms, activations and residuals, over those of fused ones"},
     {"cast_traffic", {&Framework::cast_traffic, 0, 100}, "",
      "The bytes and kernels of casts to fp8, over those of fused ones"},
+    {"weight_traffic", {&Framework::weight_traffic, 0, 100}, "",
+     "The bytes moved to add up gradients in each backward pass, over one read and one write of them"},
     {"overlap_slowdown", {&Framework::overlap_slowdown, 0, 1}, "",
      "The share of an overlapped collective's time that compute loses"},
     {"host_time", &Framework::host_time, "",
      "The host's time to issue a kernel. A layer takes no less than that for all its kernels"},
+    {"call_time", &Framework::call_time, "", "The same for each of a layer's collectives"},
     {"routing_time", &Framework::routing_time, "",
      "How long the GPU waits on the host in each pass of a layer of experts; twice under `all_to_all`"},
     {"step_overhead", &Framework::step_overhead, "", "The time in each step for data, logging and the gradients' norm"},
+    {"loss_bytes", {&Framework::loss_bytes, 0, 100}, "", "The memory for each logit, at the loss's peak"},
+    {"fragmentation", {&Framework::fragmentation, 0, 10}, "",
+     "The allocator's slack, over the activations, the loss and the buffers"},
     {"portable_attention", &Framework::portable_attention, "", "Whether attention is FlashAttention-2"},
     {"recomputes_products", &Framework::recomputes_products, "", "Whether `selective` drops every other product"},
     {"fused_loss", &Framework::fused_loss, "", "Whether the loss is one kernel"},
+    {"splits_sends", &Framework::splits_sends, "",
+     "Whether each GPU of a tensor group sends only a share to the next stage, even without `sequence_parallel`"},
+    {"keeps_gathered_inputs", &Framework::keeps_gathered_inputs, "",
+     "Whether `sequence_parallel` keeps each product's gathered input for the backward pass"},
+    {"fsdp2", &Framework::fsdp2, "",
+     "Whether `fsdp` and `hsdp` are FSDP2: shards are the master weights, gradients are reduced by a mean, and a pipeline's stages stay whole"},
+    {"flash_attention", truth(), "", "The default of `training.flash_attention`"},
+    {"gradient_dtype", one_of(training_type_names), "", "The default of `training.gradient_dtype`"},
     {"ring_attention", truth(), "", "The default of `training.ring_attention`"},
     {"expert_dispatch", one_of(dispatch_names), "", "The default of `training.expert_dispatch`"},
     {"overlap", mapping(overlap), "", "The default of `training.overlap`"},
@@ -174,6 +153,9 @@ const KeysOf<Training> overlap{"overlap", {
      "Whether sequence parallelism's collectives run beside their products"},
     {"expert", &Training::overlaps_experts, "`true` under `dualpipe`",
      "Whether dispatch and combine run beside other compute"},
+    {"data", &Training::overlaps_data, "`true`",
+     "Whether weights are gathered beside the forward pass, and gradients reduced beside the backward pass"},
+    {"pipeline", &Training::overlaps_pipeline, "`false`", "Whether a stage goes on while it sends"},
 }};
 
 const KeyTable tflops{"tflops", {

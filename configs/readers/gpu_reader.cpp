@@ -47,6 +47,8 @@ GpuCompute read_gpu_figures(const Field& field, DataType type) {
           .attention_flops_per_s = peak(std::max(width_of(type), 2)),
           .multiprocessors = read_count(gpu.need("multiprocessors", "132"), 1 << 20),
           .memory = read_size(gpu.need("memory", "80 GiB")),
+          .context = read_size(gpu.need("context", "1.5 GiB")),
+          .communicator = read_size(gpu.need("communicator", "0.5 GiB")),
           .memory_bandwidth = read_bandwidth(gpu.need("memory_bandwidth", "3350 GB/s")),
           .matrix_efficiency = share("matrix_efficiency") * clock,
           .attention_efficiency = of_products("attention_efficiency"),

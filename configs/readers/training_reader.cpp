@@ -76,14 +76,14 @@ OpenChoices read_layout(const Section& section, std::int64_t gpus, Training& tra
                    .pipeline = inner.read("pipeline", ways.pipeline, read_count, keys::most_ways),
                    .expert = inner.read("expert", ways.expert, read_count, keys::most_ways),
                    .interleave = outer.read("interleave", training.interleave, read_count,
-                                            training.model.layers),
+                                            training.model.layers()),
                    .micro_batch = outer.read("micro_batch", training.micro_batch, read_count,
                                              largest_micro_batch),
                    .recompute = outer.read("recompute", training.recompute, read_recompute),
                    .sharding = outer.read("sharding", training.sharding, read_sharding)};
   inner.read("data", open.data, read_count, keys::most_ways);
   inner.read("expert_tensor", open.expert_tensor, read_count, keys::most_ways);
-  if (training.model.expert_layers() == 0) open.expert_tensor.reset();
+  if (!training.model.has_experts()) open.expert_tensor.reset();
   const double replica = 1.0 * ways.tensor * ways.context * ways.pipeline;
   ways.data = open.data.value_or(static_cast<int>(std::max(gpus / replica, 1.0)));
   ways.expert_tensor = open.expert_tensor.value_or(ways.tensor);
@@ -135,8 +135,8 @@ Training read_request(const Section& section, const Scenario& so_far) {
   if (training.schedule == PipelineSchedule::dualpipe &&
       !descendant(section.tree(), "overlap.expert"))
     training.overlaps_experts = true;
-  section.read("stage_layers", training.stage_layers, read_stage_layers, training.model.layers);
-  training.range = training_range(training.model.expert_layers() > 0 ? "experts" : "dense");
+  section.read("stage_layers", training.stage_layers, read_stage_layers, training.model.layers());
+  training.range = training_range(training.model.has_experts() ? "experts" : "dense");
   return training;
 }
 
@@ -162,18 +162,20 @@ Location place_of(const Field& section, std::string_view key) {
   return where;
 }
 
+void warn_of_memory(const Section& section, const MemoryUse& memory, ParseContext& context) {
+  if (memory.fits_well()) return;
+  const auto gib = [](Bytes size) { return 1.0 * size.count / (1_GiB).count; };
+  context.warn(
+      section.where(),
+      fmt::format("the model {} in memory: it needs {:.1f} GiB on a GPU that has {:.1f} GiB",
+                  memory.fits() ? "fits only narrowly" : "does not fit", gib(memory.needed()),
+                  gib(memory.capacity)),
+      "use more parallelism, sharding or recomputation, or a smaller micro_batch");
+}
+
 void warn_of_waste(const Section& section, const Training& training, const TrainingFacts& facts,
                    std::int64_t gpus, ParseContext& context) {
   const Parallelism& ways = training.parallelism;
-  if (!facts.fits()) {
-    const auto gib = [](Bytes size) { return 1.0 * size.count / (1_GiB).count; };
-    context.warn(
-        section.where(),
-        fmt::format(
-            "the model does not fit in memory: it needs {:.1f} GiB on a GPU that has {:.1f} GiB",
-            gib(facts.memory_per_gpu), gib(facts.gpu_memory)),
-        "use more parallelism, sharding or recomputation, or a smaller micro_batch");
-  }
   if (facts.search) return;  // the layout is not settled yet
   if (ways.gpus() < gpus) {
     context.warn(place_of(section, "parallelism"),
@@ -197,9 +199,14 @@ void warn_of_waste(const Section& section, const Training& training, const Train
     if (ways.expert == 1) context.warn_unused(kinds, "expert", "without expert parallelism");
     if (ways.tensor == 1 || !training.sequence_parallel)
       context.warn_unused(kinds, "tensor", "without tensor and sequence parallelism");
+    if (ways.pipeline == 1) context.warn_unused(kinds, "pipeline", "without a pipeline");
   }
   if (ways.expert == 1 && training.expert_imbalance > 1)
     context.warn_unused(section, "expert_imbalance", "without expert parallelism");
+  if (training.expert_capacity && training.expert_imbalance > 1)
+    context.warn_unused(section, "expert_imbalance", "beside 'expert_capacity'");
+  if (!training.model.has_experts())
+    context.warn_unused(section, "expert_capacity", "without experts");
   if (ways.tensor == 1 && training.sequence_parallel)
     context.warn_unused(section, "sequence_parallel", "without tensor parallelism");
   if (ways.data * ways.context == 1) {
@@ -228,6 +235,7 @@ Job read_training(const Field& field, const Scenario& so_far, std::vector<Vertex
     Job job = open.any()
                   ? likeliest_job(find_layouts(training, open, cluster, std::move(gpus)), cluster)
                   : training_job(training, cluster, gpus);
+    warn_of_memory(section, job.training->memory, context);
     warn_of_waste(section, training, *job.training, offered, context);
     return job;
   } catch (const InvalidConfig& invalid) {

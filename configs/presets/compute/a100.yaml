@@ -13,4 +13,6 @@ power_exponent: 0.232  # fitted
 portable_attention_efficiency: 0.8  # guessed: FlashAttention-2 (arXiv:2307.08691) reaches 200 TFLOP/s
 attention_efficiency: 0.8  # guessed: the same kernel
 fp8_efficiency: 0.9  # guessed: it matters only with a tflops.fp8 of the user's
+context: 1.5 GiB  # guessed: an 80 GiB card shows 79.1 to PyTorch, and kernels are loaded into that
+communicator: 0.5 GiB  # guessed: NCCL's buffers for some tens of channels
 launch: 5 us  # guessed: a kernel's start and its tail

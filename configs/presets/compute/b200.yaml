@@ -9,4 +9,5 @@ multiprocessors: 148
 power: 1000 W
 matrix_efficiency: 0.63  # fitted
 fp8_efficiency: 0.895  # fitted
+attention_efficiency: 0.85  # fitted
 portable_attention_efficiency: 0.27  # guessed: FlashAttention-2 does not use its new tensor cores

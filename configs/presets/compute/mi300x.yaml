@@ -6,5 +6,5 @@ multiprocessors: 304
 memory: 192 GiB
 memory_bandwidth: 5300 GB/s
 power: 750 W
-# Guessed: its large products run at nearly the rate of H100's, from a higher peak.
-matrix_efficiency: 0.5
+matrix_efficiency: 0.5  # fitted
+fp8_efficiency: 0.9  # fitted

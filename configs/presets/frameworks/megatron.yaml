@@ -2,12 +2,20 @@
 # "fitted" is by ./dev fit-training, to the runs in tests/validation/training.jsonl.
 elementwise_traffic: 1.44  # fitted
 cast_traffic: 1.29  # fitted
+weight_traffic: 0.7  # fitted
 overlap_slowdown: 0.22  # fitted
 host_time: 20 us  # guessed: no run is bound by it
+call_time: 100 us  # fitted
 routing_time: 1090 us  # fitted
 step_overhead: 20 ms  # guessed
+loss_bytes: 5  # fitted
+fragmentation: 0.2  # fitted
+# Published: its defaults.
+flash_attention: true
+gradient_dtype: fp32
+splits_sends: false
 # Published: what its performance recipes turn on.
 fused_loss: true
 ring_attention: true
 expert_dispatch: deepep
-overlap: {tensor: true}
+overlap: {tensor: true, pipeline: true}

@@ -2,4 +2,5 @@
 like: pytorch
 elementwise_traffic: 0.745  # fitted
 cast_traffic: 1.08  # fitted
+call_time: 100 us  # fitted
 fused_loss: true  # published

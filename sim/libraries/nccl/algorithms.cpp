@@ -76,6 +76,8 @@ Obstacle obstacle_to_nvls_tree(const Call& call) {
 
 Obstacle obstacle_to_pat(const Call& call) {
   if (call.settings.version < 23) return "it needs NCCL 2.23 or later";
+  if (reduces(call.collective.op) && call.collective.reduction == Reduction::mean)
+    return "it does not take a mean";
   if (call.layout.nodes() > 1 && call.layout.gpus_per_node == 1) return std::nullopt;
   return "it needs several nodes, with one rank in each";
 }

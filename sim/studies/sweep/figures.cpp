@@ -42,7 +42,7 @@ std::optional<TrainingFigures> training_figures(const Scenario& scenario, const 
   const TrainingFacts& facts = *scenario.workload.jobs[*job].training;
   const Seconds step = result.jobs[*job].times.time / scenario.workload.iterations;
   return TrainingFigures{facts.tokens_per_s(step), facts.model_flops_per_gpu_per_s(step),
-                         facts.memory_per_gpu, facts.gpu_memory};
+                         facts.memory.reserved(), facts.memory.usable()};
 }
 
 std::optional<CampaignFigures> campaign_figures(const Scenario& scenario, const RunResult& result) {

@@ -27,8 +27,8 @@ struct TrialTimes {
 struct TrainingFigures {
   double tokens_per_s = 0;
   double model_flops_per_gpu_per_s = 0;
-  Bytes memory;  // that the fullest GPU needs
-  Bytes gpu_memory;
+  Bytes memory;        // that the fullest GPU needs
+  Bytes gpu_memory;    // that its allocator can have
   std::string layout;  // where `auto` chose it
 
   [[nodiscard]] bool fits() const { return memory <= gpu_memory; }

@@ -17,7 +17,8 @@ Seconds longest_of(const std::vector<Transfer>& transfers, const Training& train
 void BlockBuilder::add_work(Side& side, Seconds work, double kernels) const {
   if (side.actions.empty() || !side.actions.back().transfers.empty()) side.actions.emplace_back();
   side.actions.back().work += work;
-  side.kernels += kernels * training_.framework.elementwise_traffic;
+  const Framework& framework = training_.framework;
+  side.issuing += Seconds{framework.host_time} * kernels * framework.elementwise_traffic;
 }
 
 void BlockBuilder::compute(PassTimes times) {
@@ -67,7 +68,13 @@ Seconds BlockBuilder::multiply_weights(const Product& product, bool narrow) {
     const PassTimes casting = streaming(4 * m * batch * training_.framework.cast_traffic, k, n);
     times = {times.forward + casting.forward, times.backward + casting.backward};
   }
+  if (const double passes = 2 * training_.framework.weight_traffic; passes > 0) {
+    const Seconds adding = gpu.stream(passes * k * n * batch * width_of(training_.gradient_type));
+    times.backward += adding;
+    block.for_weights += adding * stretch_.backward;
+  }
   compute(times);
+  if (narrow) widest_ = std::max(widest_, m * batch * (k + n));
   return times.forward;
 }
 
@@ -91,6 +98,7 @@ void BlockBuilder::send(Side& side, std::vector<Transfer> transfers, Seconds bes
   beside *= &side == &forward ? stretch_.forward : stretch_.backward;
   charge_overlap(side, transfers, beside);
   side.hiding += beside;
+  side.issuing += training_.framework.call_time * std::ssize(transfers);
   side.actions.push_back({beside, std::move(transfers)});
 }
 
@@ -98,6 +106,7 @@ void BlockBuilder::send_detached(Side& side, std::vector<Transfer> transfers) {
   drop_empty(transfers);
   if (transfers.empty()) return;
   charge_overlap(side, transfers, Seconds::max());
+  side.issuing += training_.framework.call_time * std::ssize(transfers);
   side.actions.push_back({{}, std::move(transfers), true});
 }
 
@@ -110,8 +119,7 @@ void BlockBuilder::settle(Side& side) const {
     if (!action.detached)
       blocked += std::max(longest_of(action.transfers, training_) - action.work, Seconds{});
   }
-  const Seconds issuing =
-      training_.layer_times ? Seconds{} : Seconds{training_.framework.host_time} * side.kernels;
+  const Seconds issuing = training_.layer_times ? Seconds{} : side.issuing;
   const Seconds left = std::max(std::max(plain, issuing - blocked) - side.hiding, Seconds{});
   for (Action& action : side.actions) {
     if (action.transfers.empty() && plain > Seconds{}) action.work *= left / plain;
@@ -123,6 +131,8 @@ Block BlockBuilder::finish() && {
   std::ranges::reverse(backward.actions);
   settle(forward);
   settle(backward);
+  // The weights' gradients pass through the type of the products, beside the widest one's own.
+  block.buffer_bytes = (block.weights.all() + widest_) * width_of(training_.type);
   block.forward = std::move(forward.actions);
   block.backward = std::move(backward.actions);
   return std::move(block);

@@ -17,8 +17,8 @@ class BlockBuilder {
   /// A pass of a block.
   struct Side {
     std::vector<Action> actions;
-    Seconds hiding{};  // of the work, what runs beside collectives and so stands in their actions
-    double kernels = 0;
+    Seconds hiding{};   // of the work, what runs beside collectives and so stands in their actions
+    Seconds issuing{};  // the host's time
   };
 
   BlockBuilder(const Training& training, Stretch stretch)
@@ -57,6 +57,7 @@ class BlockBuilder {
 
   const Training& training_;
   Stretch stretch_;
+  double widest_ = 0;  // the most elements that go into a product and come out
 };
 
 }  // namespace collsim

@@ -17,6 +17,7 @@ struct Weights {
   double dense = 0;
   double expert = 0;
 
+  [[nodiscard]] double all() const { return dense + expert; }
   Weights& operator+=(const Weights& more) {
     dense += more.dense;
     expert += more.expert;
@@ -32,12 +33,13 @@ struct Block {
   Weights weights;
   double kept_bytes = 0;        // from the forward pass to the backward
   double recomputed_bytes = 0;  // held during the backward pass only
+  double loss_bytes = 0;
+  double buffer_bytes = 0;  // the most that gradients take on their way through it
 };
 
 struct Blocks {
   Block embedding;
-  Block dense_layer;
-  Block expert_layer;
+  std::vector<Block> layers;  // by kind
   Block output;
   Block prediction;  // what a module of multi-token prediction adds to its layer
 };

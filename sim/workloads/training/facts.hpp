@@ -60,13 +60,30 @@ struct TriedLayout {
   std::string loses_by;  // what costs it the most beside the fastest; empty for that one
 };
 
+/// Of one GPU, at its fullest.
 struct MemoryUse {
+  /// A job that leaves less than this share free fits only narrowly.
+  static constexpr double margin = 0.05;
+
   Bytes weights;
   Bytes gradients;
   Bytes optimizer;
   Bytes activations;
+  Bytes loss;     // the logits, with their copies and gradients
+  Bytes buffers;  // what a backward pass holds for a moment
+  Bytes slack;    // reserved by the allocator, and not in use
+  Bytes context;  // outside the allocator: the driver's, the libraries' and NCCL's
+  Bytes capacity;
 
-  [[nodiscard]] Bytes total() const { return weights + gradients + optimizer + activations; }
+  [[nodiscard]] Bytes reserved() const {
+    return weights + gradients + optimizer + activations + loss + buffers + slack;
+  }
+  [[nodiscard]] Bytes needed() const { return reserved() + context; }
+  /// By the allocator.
+  [[nodiscard]] Bytes usable() const { return {capacity.count - context.count}; }
+  [[nodiscard]] bool fits() const { return needed() <= capacity; }
+  [[nodiscard]] bool fits_well() const { return needed().count <= (1 - margin) * capacity.count; }
+  [[nodiscard]] bool fits_narrowly() const { return fits() && !fits_well(); }
 };
 
 /// The label of a training step's sends between stages. To wait under it is the bubble.
@@ -82,8 +99,6 @@ struct TrainingFacts {
   double model_flops_per_step = 0;  // of all GPUs, without recomputation
   double peak_flops_per_s = 0;      // of one GPU, in the step's type
   MemoryUse memory;                 // of the fullest GPU
-  Bytes memory_per_gpu;             // its total
-  Bytes gpu_memory;
   TrainingLayout layout;
   ErrorRange range;
   std::vector<std::vector<PassSpan>> passes;  // by rank program
@@ -91,7 +106,6 @@ struct TrainingFacts {
   std::shared_ptr<const LayoutSearch> search;  // while `auto` has only estimated
   std::vector<TriedLayout> tried;              // fastest first, once it has simulated
 
-  [[nodiscard]] bool fits() const { return memory_per_gpu <= gpu_memory; }
   [[nodiscard]] double tokens_per_s(Seconds step) const { return tokens_per_step / step.count(); }
   [[nodiscard]] double model_flops_per_gpu_per_s(Seconds step) const {
     return model_flops_per_step / parallelism.gpus() / step.count();

@@ -26,6 +26,8 @@ struct GpuCompute {
   double attention_flops_per_s = 0;  // attention stays in 16 bits where the weights are in 8
   int multiprocessors = 1;
   Bytes memory;
+  Bytes context;       // of it, what the driver and the libraries take before any tensor
+  Bytes communicator;  // and what NCCL takes for each group
   Bandwidth memory_bandwidth;
   double matrix_efficiency = 1;     // of the peak, for large matrices
   double attention_efficiency = 1;  // of fused attention, against large matrices

@@ -6,8 +6,8 @@
 #include <tuple>
 
 #include "sim/workloads/training/blocks.hpp"
+#include "sim/workloads/training/memory.hpp"
 #include "sim/workloads/training/rank_placement.hpp"
-#include "sim/workloads/training/stage.hpp"
 #include "topologies/invalid_config.hpp"
 
 namespace collsim {
@@ -27,7 +27,7 @@ class StepEstimate {
 
   [[nodiscard]] Seconds time() const;
   /// The true peak is no less.
-  [[nodiscard]] Bytes least_memory() const;
+  [[nodiscard]] MemoryUse least_memory() const;
 
  private:
   struct Load {
@@ -35,6 +35,7 @@ class StepEstimate {
     Seconds for_weights{};
     Weights weights;
     double kept_bytes = 0;
+    double loss_bytes = 0;
     double layers = 0;
 
     void add(const Load& more, double times);
@@ -45,8 +46,7 @@ class StepEstimate {
 
   const Training& training_;
   Load embedding_;
-  Load dense_;
-  Load sparse_;
+  std::vector<Load> kinds_;
   Load output_;
   std::vector<Load> stages_;
 };
@@ -68,38 +68,35 @@ void StepEstimate::Load::add(const Load& more, double times) {
   for_weights += more.for_weights * times;
   weights += {more.weights.dense * times, more.weights.expert * times};
   kept_bytes += more.kept_bytes * times;
+  loss_bytes += more.loss_bytes * times;
   layers += times;
 }
 
 StepEstimate::Load StepEstimate::load_of(const Block& block) const {
   return {time_of(block.forward, training_) + time_of(block.backward, training_), block.for_weights,
-          block.weights, block.kept_bytes};
+          block.weights, block.kept_bytes, block.loss_bytes};
 }
 
 StepEstimate::StepEstimate(const Training& training) : training_{training} {
   const Blocks blocks = blocks_of(training, true);
   embedding_ = load_of(blocks.embedding);
-  dense_ = load_of(blocks.dense_layer);
-  sparse_ = load_of(blocks.expert_layer);
+  for (const Block& layer : blocks.layers) kinds_.push_back(load_of(layer));
   output_ = load_of(blocks.output);
   output_.add(load_of(blocks.prediction), training.model.mtp_layers);
-  output_.add(training.model.expert_layers() > 0 ? sparse_ : dense_, training.model.mtp_layers);
+  output_.add(kinds_[training.model.pattern.back()], training.model.mtp_layers);
 }
 
 void StepEstimate::lay_out() {
   const Pipeline pipeline = training_.pipeline();
   const Transformer& model = training_.model;
   stages_.assign(pipeline.stages, {});
-  int dense_left = model.layers - model.expert_layers();
+  auto kind = model.pattern.begin();
   int slot = 0;
   for (const int layers : training_.stage_layers.empty()
-                              ? share_layers(model.layers, pipeline.slots())
+                              ? share_layers(model.layers(), pipeline.slots())
                               : training_.stage_layers) {
     Load& stage = stages_[slot++ % pipeline.stages];
-    const int dense = std::min(layers, dense_left);
-    dense_left -= dense;
-    stage.add(dense_, dense);
-    stage.add(sparse_, layers - dense);
+    for (int layer = 0; layer < layers; ++layer) stage.add(kinds_[*kind++], 1);
   }
   stages_.front().add(embedding_, 1);
   stages_.back().add(output_, 1);
@@ -121,18 +118,18 @@ Seconds StepEstimate::exposed_data_time(const Load& stage) const {
   const Seconds reducing = of(gradients, expert_gradients,
                               is_sharded ? Operation::reduce_scatter : Operation::all_reduce);
   const double rounds = std::max(pipeline.micro_batches / pipeline.stages, 1);
-  const double reductions = sharding >= Sharding::zero2 ? rounds : 1;
-  const double gathers = sharding >= Sharding::fsdp ? rounds : 1;
+  const double reductions = training_.shards_gradients() ? rounds : 1;
+  const double gathers = training_.shards_weights() ? rounds : 1;
   // A bucket's collective hides behind the rest of its pass, or with chunks behind the round.
   const Seconds window = stage.time * (pipeline.interleave > 1 ? pipeline.stages : 1);
   const auto beyond = [](Seconds time, Seconds hidden) {
     return std::max(time - hidden, Seconds{});
   };
-  const Seconds backward = reducing + (sharding >= Sharding::fsdp ? gathering : Seconds{});
+  const Seconds backward = reducing + (training_.shards_weights() ? gathering : Seconds{});
   return (gathering + reducing) / std::max(stage.layers, 1.0) +
          beyond(gathering, window / 3) * gathers + beyond(backward, window * 2 / 3) +
          beyond(backward, stage.time * pipeline.stages * 2 / 3) * (reductions - 1) +
-         (gathering * (sharding >= Sharding::fsdp ? 2 * rounds : 1) + reducing * reductions) *
+         (gathering * (training_.shards_weights() ? 2 * rounds : 1) + reducing * reductions) *
              training_.framework.overlap_slowdown;
 }
 
@@ -145,9 +142,8 @@ Seconds StepEstimate::time() const {
   if (pipeline.schedule != PipelineSchedule::one_f_one_b)
     bubble *= 1 - 2 * all.for_weights / all.time;
   if (pipeline.is_two_way()) bubble *= 0.75;
-  const double states = training_.tokens() * training_.model.hidden / training_.parallelism.tensor;
-  const Seconds hop =
-      estimated_time({ProcessGroup::to_next, Operation::scatter, 2 * states}, training_);
+  const Seconds hop = estimated_time(
+      {ProcessGroup::to_next, Operation::scatter, 2 * training_.sent_states()}, training_);
   // Without chunks to turn to, the round trip to the last stage paces every micro-batch.
   const double hops =
       2.0 * (pipeline.stages - 1) *
@@ -156,22 +152,19 @@ Seconds StepEstimate::time() const {
          hop * hops + exposed_data_time(slowest) + optimizer_time(training_, slowest.weights);
 }
 
-Bytes StepEstimate::least_memory() const {
+MemoryUse StepEstimate::least_memory() const {
   const Pipeline pipeline = training_.pipeline();
-  double most = 0;
+  MemoryUse most;
   for (int number = 0; number < pipeline.stages; ++number) {
     const Load& stage = stages_[number];
-    const double all = stage.weights.dense + stage.weights.expert;
-    const double share = optimized_share(training_, stage.weights);
     const double in_flight = std::min(pipeline.micro_batches, pipeline.stages - number);
-    most = std::max(
-        most, (training_.sharding >= Sharding::fsdp ? share : all) * width_of(training_.type) +
-                  (training_.sharding >= Sharding::zero2 ? share : all) *
-                      width_of(training_.gradient_type) +
-                  share * (training_.type == DataType::fp32 ? 8 : 12) +
-                  in_flight * stage.kept_bytes);
+    const MemoryUse own =
+        memory_of(training_, Holdings{.weights = stage.weights,
+                                      .activation_bytes = in_flight * stage.kept_bytes,
+                                      .loss_bytes = stage.loss_bytes});
+    if (own.needed() > most.needed()) most = own;
   }
-  return {static_cast<std::int64_t>(std::min(most, 1e18))};
+  return most;
 }
 
 constexpr int most_stages = 64;
@@ -213,7 +206,7 @@ Seconds time_between_sites(const Training& training) {
                training.interleave;
   if (stages % sites != 0 || splits_replicas) {
     const int rounds =
-        training.sharding >= Sharding::zero2 ? std::max(training.micro_batches() / stages, 1) : 1;
+        training.shards_gradients() ? std::max(training.micro_batches() / stages, 1) : 1;
     elements += 2 * training.model.parameters() / (splits_replicas ? 1 : stages) * rounds;
   }
   return Seconds{elements * width_of(training.type) /
@@ -223,7 +216,7 @@ Seconds time_between_sites(const Training& training) {
 struct Estimated {
   TrainingLayout layout;
   Seconds time{};
-  Bytes memory;
+  MemoryUse memory;
 };
 
 class LayoutFinder {
@@ -265,10 +258,10 @@ class LayoutFinder {
     const std::int64_t halvings = std::gcd(asked_.sequence_length, most_context);
     std::vector<Parallelism> all;
     for (const int tensor :
-         options(open_.tensor, given.tensor, model.heads, std::max(runs_.longest(), 8L))) {
+         options(open_.tensor, given.tensor, model.common_heads(), std::max(runs_.longest(), 8L))) {
       for (const int context : options(open_.context, given.context, halvings, most_context)) {
         for (const int stages :
-             counts(open_.pipeline, given.pipeline, std::min(model.layers, most_stages)))
+             counts(open_.pipeline, given.pipeline, std::min(model.layers(), most_stages)))
           add_expert_cuts({tensor, context, stages}, all);
       }
     }
@@ -276,7 +269,7 @@ class LayoutFinder {
   }
 
   void add_expert_cuts(Parallelism ways, std::vector<Parallelism>& all) const {
-    const int experts = asked_.model.expert_layers() > 0 ? asked_.model.experts : 1;
+    const int experts = asked_.model.has_experts() ? asked_.model.experts : 1;
     const std::int64_t room = gpus_ / ways.gpus();
     const int batches = asked_.global_batch / (open_.micro_batch ? 1 : asked_.micro_batch);
     std::vector<int> replicas = options(!open_.data, open_.data.value_or(1), batches, room);
@@ -298,7 +291,8 @@ class LayoutFinder {
   void try_micro_batches(const Parallelism& ways) {
     training_.parallelism = ways;
     training_.fabric.together = runs_.together(ways);
-    const bool selects = !asked_.flash_attention || asked_.framework.recomputes_products;
+    const bool selects = !asked_.flash_attention || asked_.framework.recomputes_products ||
+                         asked_.model.kinds.front().latent;
     std::vector kinds{Recompute::none, Recompute::full};
     if (selects) kinds.insert(kinds.begin() + 1, Recompute::selective);
     for (const Recompute recompute : choices(open_.recompute, asked_.recompute, kinds)) {
@@ -317,7 +311,7 @@ class LayoutFinder {
     using enum Sharding;
     const int stages = training_.parallelism.pipeline;
     const bool has_chunks = stages > 1 && asked_.schedule != PipelineSchedule::dualpipe;
-    const int most = std::min(most_chunks, (asked_.model.layers + 2) / stages);
+    const int most = std::min(most_chunks, (asked_.model.layers() + 2) / stages);
     const std::size_t listed = std::max(asked_.stage_layers.size(), asked_.stage_times.size());
     StepEstimate estimate{training_};
     bool any_fits = false;
@@ -325,7 +319,7 @@ class LayoutFinder {
          counts(open_.interleave, stages > 1 ? asked_.interleave : 1, has_chunks ? most : 1)) {
       training_.interleave = chunks;
       const int slots = stages * chunks;
-      if (slots > asked_.model.layers + 2 || (listed > 0 && std::cmp_not_equal(listed, slots)))
+      if (slots > asked_.model.layers() + 2 || (listed > 0 && std::cmp_not_equal(listed, slots)))
         continue;
       estimate.lay_out();
       for (const Sharding sharding :
@@ -333,8 +327,8 @@ class LayoutFinder {
         training_.sharding = sharding;
         const Estimated one{training_, estimate.time() + time_between_sites(training_),
                             estimate.least_memory()};
-        if (!smallest_ || one.memory < smallest_->memory) smallest_ = one;
-        if (one.memory > asked_.gpu.memory) continue;
+        if (!smallest_ || one.memory.needed() < smallest_->memory.needed()) smallest_ = one;
+        if (!one.memory.fits_well()) continue;
         any_fits = true;
         most_fitting_gpus_ = std::max(most_fitting_gpus_, training_.parallelism.gpus());
         fitting_.push_back(one);
@@ -346,8 +340,7 @@ class LayoutFinder {
   [[nodiscard]] static bool fits(const Training& training) {
     const Blocks blocks = blocks_of(training, true);
     for (int stage = 0; stage < training.parallelism.pipeline; ++stage) {
-      if (memory_of(training, stage_of(training, blocks, stage)).total() > training.gpu.memory)
-        return false;
+      if (!memory_of(training, stage_of(training, blocks, stage)).fits_well()) return false;
     }
     return true;
   }

@@ -62,7 +62,7 @@ GroupShape shape_of(ProcessGroup group, const Training& training) {
     case tensor_overlapped: return {1, ways.tensor};
     case context: return {ways.tensor, ways.context};
     case expert: return {split, ways.expert};
-    case expert_tensor: return {1, training.model.expert_layers() > 0 ? ways.expert_tensor : 1};
+    case expert_tensor: return {1, training.model.has_experts() ? ways.expert_tensor : 1};
     case expert_near: return {split, by_node ? near : 1};
     case expert_far: return {split * near, by_node ? ways.expert / near : 1};
     case weights:

@@ -82,16 +82,16 @@ void ProgramWriter::write_pass(const Stage& stage, const Pass& pass, int draw) {
   const bool has_previous = slot > 0 && pass.kind != Pass::Kind::weights;
   const bool has_next = slot + 1 < pipeline.slots() && pass.kind != Pass::Kind::weights;
   const std::size_t direction = pipeline.is_two_way() ? pass.chunk * hop_groups : 0;
-  // Each GPU of a tensor group sends its own share, which is gathered again if all need it whole.
+  // Where a tensor group sends shares, they are gathered again if all need them whole.
   const double states = training_.tokens() * training_.model.hidden;
   const auto hop = [&](ProcessGroup group) {
     return Transfer{static_cast<ProcessGroup>(std::size_t(group) + direction), Operation::scatter,
-                    2 * states / training_.parallelism.tensor};
+                    2 * training_.sent_states()};
   };
   if (forward ? has_previous : has_next) {
     const Transfer from = hop(forward ? ProcessGroup::from_previous : ProcessGroup::from_next);
     if (start(from, {})) await(from.group);
-    if (!training_.sequence_parallel && training_.parallelism.tensor > 1) {
+    if (!training_.sequence_parallel && training_.sent_states() < states) {
       start({ProcessGroup::tensor, Operation::all_gather, states}, std::exchange(awaited_, {}));
     }
   }
@@ -104,8 +104,12 @@ void ProgramWriter::write_pass(const Stage& stage, const Pass& pass, int draw) {
   }
   spans_.back().end = ops();
   if (forward ? has_next : has_previous) {
-    start(hop(forward ? ProcessGroup::to_next : ProcessGroup::to_previous), progress());
+    const Transfer to = hop(forward ? ProcessGroup::to_next : ProcessGroup::to_previous);
+    if (start(to, progress()) && !training_.overlaps_pipeline) await(to.group);
   }
+  if (training_.overlaps_data || !reduces_after(pass)) return;
+  for (const Bucket& bucket : chunk) reduce_gradients(bucket, pass);
+  await_gradients();
 }
 
 void ProgramWriter::write_bucket(const Bucket& bucket, const Pass& pass) {
@@ -123,16 +127,17 @@ void ProgramWriter::write_bucket(const Bucket& bucket, const Pass& pass) {
       perform(forward ? block.forward : block.backward, share * pace_, label);
     }
   }
-  if (pass.ends_backward()) reduce_gradients(bucket, pass);
+  if (training_.overlaps_data && reduces_after(pass)) reduce_gradients(bucket, pass);
 }
 
 // ZeRO gathers what the last step updated, beside the first forward pass. FSDP gathers for every
 // round, one bucket ahead.
 void ProgramWriter::gather_weights(const Bucket& bucket, const Pass& pass) {
-  const bool fsdp = training_.sharding >= Sharding::fsdp;
+  const bool fsdp = training_.shards_weights();
   const bool due = fsdp ? pass.opens_round : pass.is_forward() && pass.opens_step;
   if (training_.sharding == Sharding::none || !due || !has_replicas(training_)) return;
-  const Events after = fsdp ? std::exchange(prefetch_after_, progress()) : Events{};
+  Events after = fsdp ? std::exchange(prefetch_after_, progress()) : Events{};
+  if (!training_.overlaps_data) after = progress();
   const bool dense =
       start_beside({ProcessGroup::weights, Operation::all_gather, bucket.weights.dense}, after);
   if (start_beside({ProcessGroup::expert_weights, Operation::all_gather, bucket.weights.expert},
@@ -143,9 +148,13 @@ void ProgramWriter::gather_weights(const Bucket& bucket, const Pass& pass) {
 }
 
 // Sharded gradients cannot pile up until the last micro-batch, so each round reduces its own.
+bool ProgramWriter::reduces_after(const Pass& pass) const {
+  return pass.ends_backward() &&
+         (training_.shards_gradients() ? pass.closes_round : pass.closes_step);
+}
+
 void ProgramWriter::reduce_gradients(const Bucket& bucket, const Pass& pass) {
-  const bool due = training_.sharding >= Sharding::zero2 ? pass.closes_round : pass.closes_step;
-  if (!due || !has_replicas(training_)) return;
+  if (!has_replicas(training_)) return;
   const Operation op =
       training_.sharding == Sharding::none ? Operation::all_reduce : Operation::reduce_scatter;
   start_beside({ProcessGroup::gradients, op, bucket.weights.dense}, progress());
@@ -159,11 +168,14 @@ void ProgramWriter::reduce_gradients(const Bucket& bucket, const Pass& pass) {
                progress());
 }
 
-void ProgramWriter::update_weights(const Stage& stage) {
+void ProgramWriter::await_gradients() {
   const std::size_t reductions = stream_of(ProcessGroup::gradients);
-  if (reductions < program_.streams.size() && !program_.streams[reductions].empty()) {
+  if (reductions < program_.streams.size() && !program_.streams[reductions].empty())
     await(ProcessGroup::gradients);
-  }
+}
+
+void ProgramWriter::update_weights(const Stage& stage) {
+  await_gradients();
   const int stages = training_.parallelism.pipeline;
   const bool at_an_end = stage.number == 0 || stage.number + 1 == stages;
   Weights shared;
@@ -201,7 +213,8 @@ std::size_t ProgramWriter::stream_of(ProcessGroup group) const {
 }
 
 bool ProgramWriter::start_beside(const Transfer& transfer, Events after) {
-  slowed_ += estimated_time(transfer, training_) * training_.framework.overlap_slowdown;
+  if (training_.overlaps_data)
+    slowed_ += estimated_time(transfer, training_) * training_.framework.overlap_slowdown;
   return start(transfer, std::move(after));
 }
 
@@ -255,6 +268,9 @@ std::uint32_t ProgramWriter::communication_for(const Transfer& transfer) {
         fmt::format("a collective of this step is past the limit of {}", to_text(largest_transfer)),
         "use a smaller micro_batch, or more parallelism"};
   }
+  const bool of_gradients =
+      key.group == ProcessGroup::gradients || key.group == ProcessGroup::expert_gradients;
+  if (of_gradients && training_.uses_fsdp2()) collective.reduction = Reduction::mean;
   const int members = size_of(key.group, training_);
   collective.count = members * static_cast<std::int64_t>(std::ceil(key.elements / members));
   if (training_.names_algorithms) {

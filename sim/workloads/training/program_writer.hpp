@@ -20,7 +20,9 @@ class ProgramWriter {
   [[nodiscard]] double pace_of(const Stage& stage, const Pass& pass, int draw) const;
   void write_bucket(const Bucket& bucket, const Pass& pass);
   void gather_weights(const Bucket& bucket, const Pass& pass);
+  [[nodiscard]] bool reduces_after(const Pass& pass) const;
   void reduce_gradients(const Bucket& bucket, const Pass& pass);
+  void await_gradients();
   void update_weights(const Stage& stage);
   void perform(std::span<const Action> actions, double share, std::uint32_t label);
   void compute(Seconds work, std::uint32_t label);

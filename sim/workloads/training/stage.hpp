@@ -28,10 +28,6 @@ Stage stage_of(const Training& training, const Blocks& blocks, int number);
 /// How many of `weights` one GPU updates.
 double optimized_share(const Training& training, const Weights& weights);
 
-/// At its fullest. Adam keeps 12 bytes a weight, and ZeRO shards those, then the gradients, then
-/// the weights (Rajbhandari et al., arXiv:1910.02054, figure 1).
-MemoryUse memory_of(const Training& training, const Stage& stage);
-
 Seconds optimizer_time(const Training& training, const Weights& weights);
 
 }  // namespace collsim

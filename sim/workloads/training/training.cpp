@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "sim/workloads/training/memory.hpp"
 #include "sim/workloads/training/process_groups.hpp"
 #include "sim/workloads/training/program_writer.hpp"
 #include "sim/workloads/training/rank_placement.hpp"
@@ -34,7 +35,7 @@ void check_parallelism(const Training& training, std::int64_t gpus) {
         fmt::format("this parallelism needs {:.0f} GPUs, but there are {}", needed, gpus),
         "tensor, context, pipeline and data multiply to the number of GPUs"};
   }
-  require_divides(ways.tensor, "tensor parallelism", model.heads, "the heads",
+  require_divides(ways.tensor, "tensor parallelism", model.common_heads(), "the heads",
                   "parallelism.tensor");
   require_divides(ways.context, "context parallelism", training.sequence_length, "sequence_length",
                   "parallelism.context");
@@ -60,7 +61,7 @@ void check_parallelism(const Training& training, std::int64_t gpus) {
                   "expert times expert_tensor parallelism", ways.stage_gpus(),
                   "the GPUs of a stage", "parallelism.expert");
   if (ways.expert == 1) return;
-  if (model.expert_layers() == 0) {
+  if (!model.has_experts()) {
     throw InvalidConfig{"parallelism.expert", "expert parallelism needs a model with experts",
                         "remove it, or give the model 'experts'"};
   }
@@ -77,7 +78,7 @@ void check_parallelism(const Training& training, std::int64_t gpus) {
 
 std::vector<int> layers_by_slot(const Training& training) {
   const std::int64_t slots = std::int64_t{training.parallelism.pipeline} * training.interleave;
-  const int layers = training.model.layers;
+  const int layers = training.model.layers();
   const std::vector<int>& listed = training.stage_layers;
   if (slots > layers + 2) {
     throw InvalidConfig{
@@ -105,12 +106,10 @@ void check_op_count(const Training& training) {
   const auto ops_of = [](const Block& block) {
     return 4.0 + block.forward.size() + block.backward.size();
   };
-  const int sparse = training.model.expert_layers();
-  const double in_pipeline =
-      training.micro_batches() *
-      (ops_of(blocks.embedding) + ops_of(blocks.output) + 4 * training.pipeline().slots() +
-       sparse * ops_of(blocks.expert_layer) +
-       (training.model.layers - sparse) * ops_of(blocks.dense_layer));
+  double in_pipeline =
+      ops_of(blocks.embedding) + ops_of(blocks.output) + 4 * training.pipeline().slots();
+  for (const std::size_t kind : training.model.pattern) in_pipeline += ops_of(blocks.layers[kind]);
+  in_pipeline *= training.micro_batches();
   const auto require_within = [](double ops, double limit, std::string_view where) {
     if (ops <= limit) return;
     throw InvalidConfig{
@@ -134,7 +133,6 @@ TrainingFacts facts_before_memory(const Training& training) {
           .tokens_per_step = tokens,
           .model_flops_per_step = tokens * training.model.flops_per_token(training.sequence_length),
           .peak_flops_per_s = training.gpu.peak_flops_per_s,
-          .gpu_memory = training.gpu.memory,
           .layout = training,
           .range = training.range};
 }
@@ -169,10 +167,9 @@ Job training_job(Training training, const Cluster& cluster, std::span<const Vert
       for (int draw = 0; draw < Variants{training}.draws; ++draw)
         facts.passes.push_back(writer.write(stage, draw));
       const MemoryUse memory = memory_of(training, stage);
-      if (memory.total() > facts.memory.total()) facts.memory = memory;
+      if (memory.reserved() > facts.memory.reserved()) facts.memory = memory;
     }
   }
-  facts.memory_per_gpu = facts.memory.total();
   add_process_groups(training, graph);
   facts.straddling = straddling_group(training, cluster, placed, runs.longest());
   return {.program = std::make_shared<const Program>(std::move(graph)),

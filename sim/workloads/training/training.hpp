@@ -8,27 +8,13 @@
 
 #include "sim/runtime/scenario.hpp"
 #include "sim/workloads/training/facts.hpp"
+#include "sim/workloads/training/framework.hpp"
 #include "sim/workloads/training/gpu_compute.hpp"
 #include "sim/workloads/training/pipeline.hpp"
 #include "sim/workloads/training/transformer.hpp"
 #include "topologies/units.hpp"
 
 namespace collsim {
-
-/// What the training software adds to the hardware's own costs. The defaults add nothing.
-struct Framework {
-  double elementwise_traffic = 1;  // over that of fully fused kernels
-  double cast_traffic = 1;         // the same for casts to fp8 and their scales
-
-  /// Compute loses this share of the time for which a collective runs beside it.
-  double overlap_slowdown = 0;
-  Duration host_time{};     // to issue a kernel. A layer takes no less than that for all of its own
-  Duration routing_time{};  // for which the GPU waits on the host, in a layer of experts
-  Duration step_overhead{};          // data, logging and the gradients' norm
-  bool portable_attention = false;   // FlashAttention-2, and not the GPU's own kernel
-  bool recomputes_products = false;  // `selective` keeps only attention and every other product
-  bool fused_loss = false;
-};
 
 enum class Axis : std::uint8_t { tensor, context, data, pipeline };
 enum class Dispatch : std::uint8_t { all_to_all, deepep };
@@ -75,11 +61,14 @@ struct Training : TrainingLayout {
   bool ring_attention = false;
   bool overlaps_tensor = false;
   bool overlaps_experts = false;
+  bool overlaps_data = true;
+  bool overlaps_pipeline = false;
   Dispatch dispatch = Dispatch::all_to_all;
   std::optional<int> shard_size;
   Bytes bucket_size = 25_MiB;
-  double expert_imbalance = 1;    // the tokens of an expert group's busiest GPU, over the mean
-  bool names_algorithms = false;  // for a library without a tuner
+  double expert_imbalance = 1;  // the tokens of an expert group's busiest GPU, over the mean
+  std::optional<double> expert_capacity;  // what each expert is cut or padded to, likewise
+  bool names_algorithms = false;          // for a library without a tuner
 
   [[nodiscard]] int micro_batches() const { return global_batch / parallelism.data / micro_batch; }
   /// Of one micro-batch, on one GPU.
@@ -103,12 +92,28 @@ struct Training : TrainingLayout {
   [[nodiscard]] int expert_shards() const {
     return sharding == Sharding::hsdp ? std::gcd(expert_replicas(), shards()) : expert_replicas();
   }
+  [[nodiscard]] bool uses_fsdp2() const { return framework.fsdp2 && sharding >= Sharding::fsdp; }
+  /// Whether sharded weights are gathered once, and kept whole with their gradients for the step.
+  [[nodiscard]] bool keeps_stages_whole() const { return uses_fsdp2() && parallelism.pipeline > 1; }
+  /// Whether gradients are reduced in every round of micro-batches.
+  [[nodiscard]] bool shards_gradients() const {
+    return sharding >= Sharding::zero2 && !keeps_stages_whole();
+  }
+  /// Whether weights are gathered in every round.
+  [[nodiscard]] bool shards_weights() const {
+    return sharding >= Sharding::fsdp && !keeps_stages_whole();
+  }
+  /// The elements that one GPU sends to the next stage, for one micro-batch.
+  [[nodiscard]] double sent_states() const {
+    const bool is_split = sequence_parallel || framework.splits_sends;
+    return tokens() * model.hidden / (is_split ? parallelism.tensor : 1);
+  }
   [[nodiscard]] bool has_hot_experts() const {
-    return parallelism.expert > 1 && expert_imbalance > 1;
+    return parallelism.expert > 1 && expert_imbalance > 1 && !expert_capacity;
   }
   /// The tokens that reach the busiest GPU of an expert group, or each other one, over the mean.
   [[nodiscard]] double expert_load(bool hot) const {
-    if (!has_hot_experts()) return 1;
+    if (!has_hot_experts()) return expert_capacity.value_or(1);
     return hot ? expert_imbalance
                : (parallelism.expert - expert_imbalance) / (parallelism.expert - 1);
   }

@@ -1,46 +1,50 @@
 #include "sim/workloads/training/transformer.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace collsim {
 namespace {
 
-/// In all layers, counting `experts` of each layer's routed ones.
+/// Over all layers, with those of the prediction modules.
+double sum_of(const Transformer& model, const auto& of_layer) {
+  double sum = 0;
+  for (std::size_t kind = 0; kind < model.kinds.size(); ++kind) {
+    const auto count = std::ranges::count(model.pattern, kind) +
+                       (kind == model.pattern.back() ? model.mtp_layers : 0);
+    sum += count * of_layer(model.kinds[kind]);
+  }
+  return sum;
+}
+
+/// Counting `experts` of each layer's routed ones.
 double weights_of_layers(const Transformer& model, int experts) {
-  const double sparse = weights_in(model.beside_experts(1)) +
-                        experts * weights_in(model.feed_forward(model.expert_ffn, 1));
-  const double dense = weights_in(model.feed_forward(model.ffn, 1));
-  const double predicting =
-      weights_in({model.prediction_input(1)}) + (model.expert_layers() > 0 ? sparse : dense);
-  return (model.layers + model.mtp_layers) * weights_in(model.attention(1)) +
-         model.expert_layers() * sparse + (model.layers - model.expert_layers()) * dense +
-         model.mtp_layers * predicting;
+  const auto of_layer = [&](const Layer& layer) {
+    double weights =
+        weights_in(layer.projections(model.hidden, 1)) + weights_in(layer.indexer(model.hidden));
+    if (layer.feed_forward == FeedForward::dense)
+      weights += weights_in(model.feed_forward(layer.ffn, 1));
+    if (layer.feed_forward == FeedForward::experts) {
+      weights += weights_in(model.beside_experts(1)) +
+                 experts * weights_in(model.feed_forward(model.expert_ffn, 1));
+    }
+    return weights;
+  };
+  return sum_of(model, of_layer) + model.mtp_layers * weights_in({model.prediction_input(1)});
 }
 
 }  // namespace
 
-double weights_in(const std::vector<Matrix>& matrices) {
-  double weights = 0;
-  for (const auto& [inputs, outputs] : matrices) weights += inputs * outputs;
-  return weights;
+void Transformer::add_layer(const Layer& layer) {
+  pattern.push_back(std::ranges::find(kinds, layer) - kinds.begin());
+  if (pattern.back() == kinds.size()) kinds.push_back(layer);
 }
 
-HeadWidths Transformer::head_widths(int tensor) const {
-  const double own = 1.0 * heads / tensor;
-  // With fewer key heads than GPUs, each holds a copy of one.
-  const double own_kv = latent ? own : std::ceil(1.0 * kv_heads / tensor);
-  const int key_size = head_size + (latent ? latent->rope : 0);
-  return {own, own * key_size, own_kv * key_size, own_kv * head_size, own * head_size};
-}
-
-std::vector<Matrix> Transformer::attention(int tensor) const {
-  const HeadWidths own = head_widths(tensor);
-  const double h = hidden;
-  if (!latent) return {{h, own.queries + own.keys + own.values}, {own.outputs, h}};
-  return {{h, 1.0 * latent->query + latent->key_value + latent->rope},
-          {latent->query > 0 ? latent->query : h, own.queries},
-          {1.0 * latent->key_value, 2 * own.values},
-          {own.outputs, h}};
+int Transformer::common_heads() const {
+  int common = 0;
+  for (const Layer& layer : kinds) common = std::gcd(common, layer.heads);
+  return common > 0 ? common : hidden;
 }
 
 std::vector<Matrix> Transformer::feed_forward(double width, int tensor) const {
@@ -50,7 +54,7 @@ std::vector<Matrix> Transformer::feed_forward(double width, int tensor) const {
 
 std::vector<Matrix> Transformer::beside_experts(int tensor) const {
   std::vector<Matrix> matrices;
-  if (shared_experts > 0) matrices = feed_forward(1.0 * shared_experts * expert_ffn, tensor);
+  if (shared_ffn > 0) matrices = feed_forward(shared_ffn, tensor);
   matrices.push_back({1.0 * hidden, 1.0 * experts});
   return matrices;
 }
@@ -72,9 +76,10 @@ double Transformer::active_weights() const {
 }
 
 double Transformer::flops_per_token(int sequence_length) const {
-  const HeadWidths all = head_widths(1);
-  return 6 * (active_weights() +
-              (layers + mtp_layers) * (all.queries + all.outputs) * sequence_length / 2);
+  const auto mixing = [&](const Layer& layer) {
+    return layer.mixing_flops(sequence_length, 1) + layer.indexing_flops(sequence_length);
+  };
+  return 6 * active_weights() + 3 * sum_of(*this, mixing);
 }
 
 }  // namespace collsim
