@@ -28,7 +28,7 @@ std::vector<PassTimes> read_stage_times(const Field& field) {
 // clang-format off
 const KeysOf<Training> training{"training", {
     {"model", text() | preset("models/") | mapping(model), Key::required,
-     "A [mapping](#models), a Hugging Face `config.json`, or a preset"},
+     "A [mapping](models.md), a Hugging Face `config.json`, or a preset"},
     {"sequence_length", quantity(), Key::required, "The tokens in one sequence"},
     {"global_batch", quantity(), Key::required, "The sequences in one step, over all replicas"},
     {"micro_batch", quantity(), "1", "The sequences in one micro-batch. Times `data`, it divides `global_batch`"},

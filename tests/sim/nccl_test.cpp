@@ -81,6 +81,16 @@ TEST(Nccl, PatServesOneRankANodeUpToMediumSizes) {
   EXPECT_EQ(choice("16 MiB", "2.22"), Algorithm::ring);
 }
 
+TEST(Nccl, PatTakesNoMean) {
+  const auto choice = [](const std::string& reduction) {
+    return run_nccl(pod("{gpu: h100, gpus: 1}", 64), "op: reduce_scatter, size: 16 MiB",
+                    {"collective.reduction=" + reduction})
+        .algorithm;
+  };
+  EXPECT_EQ(choice("sum"), Algorithm::pat);
+  EXPECT_EQ(choice("mean"), Algorithm::ring);
+}
+
 TEST(Nccl, TakesItsOwnSpellings) {
   const auto run = [](const std::string& change) {
     return run_nccl(pod("dgx-h100", 2, "sharp: true"), "op: all_reduce, size: 8 MiB", {change});

@@ -4,61 +4,13 @@
 
 #include "configs/readers/model_reader.hpp"
 #include "tests/dice.hpp"
-#include "tests/sim/support.hpp"
+#include "tests/sim/toy_training.hpp"
 
 namespace collsim {
 namespace {
 
-using testing::DoubleNear;
 using testing::ElementsAre;
 using testing::HasSubstr;
-using Changes = std::vector<std::string>;
-
-/// Only its layers take time to compute: 1 s forward and 2 s backward.
-const std::string toy_training = R"(library: ideal
-training:
-  model: {layers: 8, hidden: 64, heads: 8, ffn: 256, vocabulary: 128}
-  sequence_length: 32
-  global_batch: 8
-  gpu: {like: h100, launch: 0}
-  layer_times: {forward: 1 s, backward: 2 s}
-)";
-constexpr double toy_layer = 12 * 64 * 64;
-constexpr double toy_weights = 8 * toy_layer + 2 * 128 * 64;
-constexpr double toy_states = 32 * 64 * 2;  // bytes
-
-Scenario toy(int gpus, Changes changes = {}) {
-  for (auto& change : changes) {
-    if (!change.starts_with("cluster")) change.insert(0, "training.");
-  }
-  return scenario_of(on_one_switch(gpus) + toy_training, changes);
-}
-
-const Job& only_job(const Scenario& scenario) { return scenario.workload.jobs.front(); }
-
-TrainingFacts toy_facts(int gpus, const Changes& changes) {
-  return *only_job(toy(gpus, changes)).training;
-}
-
-double toy_seconds(int gpus, const Changes& changes = {}) {
-  return run_scenario(toy(gpus, changes)).time.count();
-}
-
-/// The sizes of one kind of collective that the first GPU joins, added up.
-double bytes_joined(const Scenario& scenario, std::string_view label, Operation op) {
-  const Program& graph = *only_job(scenario).program;
-  double bytes = 0;
-  for (const auto& stream : graph.programs[graph.workers.front().program].streams) {
-    for (const Op& step : stream) {
-      if (graph.labels[step.label] != label) continue;
-      const auto& collective = std::get<Collective>(graph.communications[step.communication]);
-      if (collective.op == op) bytes += collective.size().count;
-    }
-  }
-  return bytes;
-}
-
-auto within(double share, double value) { return DoubleNear(value, value * share); }
 
 TEST(Transformer, PresetsHaveThePublishedParameters) {
   const auto preset = [](const std::string& name) {
@@ -218,6 +170,64 @@ TEST(Training, AHotExpertGetsItsSurplusAndHoldsUpTheRest) {
               testing::AllOf(testing::Gt(1.1 * even), testing::Lt(2.5 * even)));
 }
 
+TEST(Training, ExpertsOfAFixedCapacityArePaddedAndNeverWaitForTheHost) {
+  const Changes mixture{"model.experts=4", "model.experts_per_token=2", "parallelism.expert=4"};
+  const Scenario padded = toy(4, plus(mixture, {"expert_capacity=1.5", "expert_imbalance=2"}));
+  EXPECT_EQ(bytes_joined(padded, "expert", Operation::all_to_all),
+            1.5 * 2 * 8 * 4 * 2 * toy_states);
+  EXPECT_EQ(bytes_joined(padded, "expert", Operation::gather), 0);
+
+  // Two micro-batches pass eight layers both ways, and an all-to-all waits twice.
+  const Changes waits = plus(mixture, {"framework={routing_time: 1 s}"});
+  EXPECT_THAT(modelled_seconds(4, waits), within(1e-3, 2 * 8 * 2 * 2));
+  EXPECT_LT(modelled_seconds(4, plus(waits, {"expert_capacity=1"})), 0.1);
+}
+
+TEST(Training, ASlowHostHoldsALayerForEachOfItsCollectives) {
+  // Eight micro-batches, with four all-reduces a layer, and one each for the two ends.
+  EXPECT_THAT(modelled_seconds(4, {"parallelism.tensor=4", "framework={call_time: 1 s}"}),
+              within(1e-3, 8 * (4 * 8 + 2)));
+}
+
+TEST(Training, WithoutOverlapEveryGradientIsReducedAfterTheBackwardPass) {
+  EXPECT_THAT(
+      toy_seconds(4, {"cluster.links.0.bandwidth=100 kB/s", "bucket_size=1", "overlap.data=false"}),
+      within(1e-5, 48 + 1.5 * 2 * toy_weights / 1e5));
+}
+
+TEST(Training, ASendHoldsUpItsStageUnlessItOverlaps) {
+  // The first stage is the slower, and sends for 1 s after each of eight forward passes.
+  const Changes slow{"parallelism.pipeline=2", "stage_layers=[7,1]",
+                     "cluster.links.0.bandwidth=4096 B/s"};
+  EXPECT_THAT(toy_seconds(2, slow), within(1e-4, 8 * 22));
+  EXPECT_THAT(toy_seconds(2, plus(slow, {"overlap.pipeline=true"})), within(1e-4, 8 * 21));
+}
+
+TEST(Training, AFrameworkSendsWholeActivationsWithoutSequenceParallelism) {
+  // A send is a scatter between two, of twice its size.
+  const auto sent = [](const Changes& changes) {
+    const Scenario scenario = toy(4, plus({"parallelism={tensor: 2, pipeline: 2}"}, changes));
+    return bytes_joined(scenario, "pipeline", Operation::scatter) / (2 * 2 * 8 * toy_states);
+  };
+  EXPECT_EQ(sent({}), 0.5);
+  EXPECT_EQ(sent({"framework=megatron"}), 1);
+  EXPECT_EQ(sent({"framework=megatron", "sequence_parallel=true"}), 0.5);
+}
+
+TEST(Training, Fsdp2GathersAndReducesAStageOnceAndByAMean) {
+  const Scenario scenario =
+      toy(4, {"framework=pytorch", "sharding=fsdp", "parallelism.pipeline=2"});
+  EXPECT_EQ(bytes_joined(scenario, "data", Operation::all_gather), 2 * toy_weights / 2);
+  EXPECT_EQ(bytes_joined(scenario, "data", Operation::reduce_scatter), 4 * toy_weights / 2);
+  for (const auto& communication : only_job(scenario).program->communications) {
+    const auto& collective = std::get<Collective>(communication);
+    EXPECT_EQ(collective.reduction == Reduction::mean, collective.op == Operation::reduce_scatter);
+  }
+  const MemoryUse memory = only_job(scenario).training->memory;
+  EXPECT_EQ(memory.weights.count, 2 * toy_weights / 2);
+  EXPECT_EQ(memory.gradients.count, (4 + 4 / 2) * toy_weights / 2);
+}
+
 TEST(Training, AnyMixtureFinishesAndTakesAtLeastItsWork) {
   Dice dice{7};
   for (int round = 0; round < 40; ++round) {
@@ -242,6 +252,9 @@ TEST(Training, AnyMixtureFinishesAndTakesAtLeastItsWork) {
         fmt::format("schedule={}", dice.one_in(2) ? "1f1b" : "zero_bubble"),
         fmt::format("ring_attention={}", dice.between(0, 1)),
         fmt::format("expert_dispatch={}", dice.one_in(2) ? "deepep" : "all_to_all"),
+        fmt::format("overlap={{data: {}, pipeline: {}}}", dice.between(0, 1), dice.between(0, 1)),
+        fmt::format("framework.fsdp2={}", dice.between(0, 1)),
+        "model.pattern=[{}, {mixer: mamba, feed_forward: none}, {window: 4, feed_forward: dense}]",
         "model.experts=2",
         "model.experts_per_token=1",
         "bucket_size=1"};
@@ -264,6 +277,37 @@ TEST(Training, RefusesWhatCannotBeShared) {
   EXPECT_THAT(complaint({"stage_layers=[4,4]"}), HasSubstr("add up to 8"));
   EXPECT_THAT(complaint({"global_batch=8000000"}), HasSubstr("past the limit"));
   EXPECT_THAT(complaint({"gpu.like=a100", "dtype=fp8"}), HasSubstr("does not compute in fp8"));
+}
+
+TEST(Memory, TheAllocatorReservesTheLossAndItsSlack) {
+  const MemoryUse memory = toy_facts(1, {"framework={loss_bytes: 14, fragmentation: 0.5}"}).memory;
+  EXPECT_EQ(memory.loss.count, 14 * 32 * 128);
+  // A layer's gradients, and the factor and result of its widest product.
+  EXPECT_EQ(memory.buffers.count, 2 * (toy_layer + 32 * (64 + 256)));
+  const Bytes passing = memory.activations + memory.loss + memory.buffers;
+  EXPECT_EQ(memory.reserved().count, 16 * toy_weights + 1.5 * passing.count);
+}
+
+TEST(Memory, TheContextGrowsWithTheGroupsAndDecidesWhatFits) {
+  const auto on = [](const std::string& capacity) {
+    return toy_facts(8, {"parallelism={tensor: 2, pipeline: 2}", "gpu.context=7 GiB",
+                         "gpu.communicator=1 GiB", "gpu.memory=" + capacity})
+        .memory;
+  };
+  EXPECT_EQ(on("80 GiB").context, 10_GiB);
+  EXPECT_FALSE(on("10 GiB").fits());
+  EXPECT_TRUE(on("10.5 GiB").fits_narrowly());
+  EXPECT_TRUE(on("10.6 GiB").fits_well());
+}
+
+TEST(Memory, LatentAttentionIsExpandedAgainOnlyWhenAsked) {
+  const Changes latent{"model.latent_attention={query: 16, key_value: 16, rope: 4}",
+                       "flash_attention=true"};
+  const auto kept = [&](const char* recompute) {
+    return toy_facts(1, plus(latent, {recompute})).memory.activations.count;
+  };
+  // Seven of the eight layers drop their heads' queries and keys of 12, and values of 8.
+  EXPECT_EQ(kept("recompute=none") - kept("recompute=selective"), 7 * 32 * 8 * (12 + 12 + 8) * 2);
 }
 
 TEST(Training, WarnsOfAModelThatDoesNotFitAnyGpu) {

@@ -1,17 +1,19 @@
-"""Fits the GPUs' and frameworks' constants to the published training steps."""
+"""Fits the GPUs' and frameworks' constants to the published training steps and memory."""
 
 import argparse
 import math
 import os
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import Bounds, minimize
 
 from presets import FOLDER, Constant, entries
-from steps import Step, read_steps, report
+from steps import MEMORY, TIME, Step, read_steps, report
 from training import gpt_rows
 
 Vector = NDArray[np.float64]
@@ -23,6 +25,10 @@ PULL = 1.0
 LONGEST_STEP = 0.5
 NUDGE = -0.05
 TAIL = 0.07
+OF_MEMORY = ("loss_bytes", "fragmentation")
+# A source's runs share their software and their unstated settings, so it counts as this many.
+RUNS_A_SOURCE = 12
+MOST_WEIGHT = 2
 
 
 def constants_of(step: Step) -> list[Constant]:
@@ -35,12 +41,14 @@ def constants_of(step: Step) -> list[Constant]:
     idle = [] if training.get("dtype") == "fp8" else ["fp8_efficiency", "cast_traffic"]
     idle += [] if step.has_experts else ["routing_time"]
     idle += [] if "power_limit" in training.get("gpu", {}) else ["power_exponent"]
+    idle += ["routing_time"] if "expert_capacity" in training else []
     idle += ["portable_attention_efficiency" if framework == "megatron" else "attention_efficiency"]
-    return [one for one in found if one and one.key.rpartition(".")[2] not in idle]
+    named = [(one, one.key.rpartition(".")[2]) for one in found if one]
+    return [one for one, name in named if name not in idle and (name in OF_MEMORY) == (step.figure == MEMORY)]
 
 
 class Problem:
-    """Unknowns are the logarithms of factors on the constants; residuals those of time ratios."""
+    """Unknowns are the logarithms of factors on the constants; residuals those of ratios to the measured."""
 
     def __init__(self, collsim: Path, steps: list[Step]) -> None:
         self.collsim = collsim
@@ -48,11 +56,13 @@ class Problem:
         self.own = {step: constants_of(step) for step in steps}
         self.constants = list(dict.fromkeys(one for own in self.own.values() for one in own))
         self.highest = np.array([math.log(one.most / one.value) for one in self.constants])
+        runs = Counter((step.source, step.figure) for step in steps)
+        self.weights = np.array([min(RUNS_A_SOURCE / runs[step.source, step.figure], MOST_WEIGHT) for step in steps])
         self.pool = ThreadPoolExecutor(os.cpu_count())
 
     def residual(self, step: Step, x: Vector) -> float:
         sets = [one.setting(one.value * math.exp(x[self.constants.index(one)])) for one in self.own[step]]
-        return math.log(step.simulate(self.collsim, sets)["step_time_s"] / step.seconds)
+        return math.log(step.simulate(self.collsim, sets)[step.figure] / step.measured)
 
     def residuals(self, x: Vector) -> Vector:
         return np.array(list(self.pool.map(lambda step: self.residual(step, x), self.steps)))
@@ -81,32 +91,43 @@ class Problem:
 def ranges_text(steps: list[Step], ratios: Vector) -> str:
     text = "# Measured over predicted step time, as ./dev fit-training --write finds it (docs/training.md).\n"
     for kind, has_experts in (("dense", False), ("experts", True)):
-        own = [1 / ratio for step, ratio in zip(steps, ratios, strict=True) if step.has_experts == has_experts]
-        text += "{}: [{:.2f}, {:.2f}]\n".format(kind, *np.quantile(own, [TAIL, 1 - TAIL]))
-    return text
+        own = [(step, 1 / ratio) for step, ratio in zip(steps, ratios, strict=True) if step.has_experts == has_experts]
+        runs = Counter(step.source for step, _ in own)
+        # Each source counts alike.
+        alike = np.repeat([ratio for _, ratio in own], [1000 // runs[step.source] for step, _ in own])
+        text += "{}: [{:.2f}, {:.2f}]\n".format(kind, *np.quantile(alike, [TAIL, 1 - TAIL]))
+    # What is left once each source's own bias is taken out.
+    sources = np.array([step.source for step in steps])
+    logs = np.log(ratios)
+    spread = np.mean([np.median(abs(logs[sources == one] - np.median(logs[sources == one]))) for one in set(sources)])
+    quantile = NormalDist().inv_cdf
+    width = math.exp(spread * quantile(1 - TAIL) / quantile(0.75))
+    return text + f"layouts: [{1 / width:.2f}, {width:.2f}]\n"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--collsim", type=Path, default=Path("build/collsim"))
-    parser.add_argument("--steps", type=int, default=3)
+    parser.add_argument("--steps", type=int, default=2)
     parser.add_argument("--write", action="store_true", help="put the result in the presets")
     arguments = parser.parse_args()
-    published = read_steps()
-    older = [Step(row.name, "gpt", row.published, row.scenario) for row in gpt_rows() if row.fitted]
-    problem = Problem(arguments.collsim, published + older)
+    published = read_steps("training")
+    older = [Step("gpt-" + row.name, TIME, row.published, row.scenario) for row in gpt_rows() if row.fitted]
+    peaks = read_steps("memory")
+    problem = Problem(arguments.collsim, published + older + peaks)
     x = np.zeros(len(problem.constants))
     residuals = problem.residuals(x)
     jacobian = problem.slopes(x, residuals)
     for step in range(arguments.steps):
-        x = problem.best(x, residuals, jacobian, np.ones_like(residuals))
+        x = problem.best(x, residuals, jacobian, problem.weights)
         residuals = problem.residuals(x)
         report(f"step {step + 1}", published, np.exp(residuals[: len(published)]))
+        report("memory", peaks, np.exp(residuals[-len(peaks) :]))
 
-    models = np.array([step.model for step in problem.steps])
-    refitted = {model: problem.best(x, residuals, jacobian, 1.0 * (models != model)) for model in set(models)}
-    unseen = np.exp(list(problem.pool.map(lambda step: problem.residual(step, refitted[step.model]), published)))
-    report("each model left out", published, unseen)
+    sources = np.array([step.source for step in problem.steps])
+    refitted = {one: problem.best(x, residuals, jacobian, problem.weights * (sources != one)) for one in set(sources)}
+    unseen = np.exp(list(problem.pool.map(lambda step: problem.residual(step, refitted[step.source]), published)))
+    report("each source left out", published, unseen)
     print(ranges_text(published, unseen), len(x), "fitted constants")
     for constant, value in zip(problem.constants, np.exp(x), strict=True):
         print(f"{constant.file.stem:16}{constant.key:48}{constant.value:8g} -> {constant.value * value:.3g}")

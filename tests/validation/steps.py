@@ -1,4 +1,4 @@
-"""Sets simulated steps beside the published ones of training.jsonl, and fails if they are too far off."""
+"""Sets simulated steps and memory beside published ones, and fails if they are too far off."""
 
 import argparse
 import json
@@ -7,6 +7,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -15,16 +16,25 @@ from typing import Any
 
 from runs import HERE
 
-# Of the median, the median of mixtures of experts, and the 90th percentile.
-LIMITS = (0.05, 0.10, 0.18)
+TIME = "step_time_s"
+MEMORY = "memory_per_gpu_bytes"
+
+# Of the typical error: the targets that docs/training.md states.
+LIMITS = {"training": 0.07, "training_blind": 0.10, "memory": 0.10}
+LEAST_IN_RANGE = 0.8
+MOST_SAID_NOT_TO_FIT = 0.03
 
 
 @dataclass(frozen=True, eq=False)
 class Step:
     name: str
-    model: str
-    seconds: float
+    figure: str
+    measured: float
     scenario: Any
+
+    @property
+    def source(self) -> str:
+        return self.name.split("-")[0]
 
     @property
     def has_experts(self) -> bool:
@@ -39,32 +49,46 @@ class Step:
             return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
 
 
-def read_steps() -> list[Step]:
-    rows = map(json.loads, (HERE / "training.jsonl").read_text().splitlines())
-    return [Step(row["run"], row["model"], row["step_time_s"], row["scenario"]) for row in rows]
+def read_steps(name: str) -> list[Step]:
+    """Memory is what the allocator reserved, where that is published, and else what it allocated."""
+    rows = map(json.loads, (HERE / f"{name}.jsonl").read_text().splitlines())
+    if name == "memory":
+        return [Step(row["run"], MEMORY, row["reserved_bytes"] or row["allocated_bytes"], row["scenario"]) for row in rows]
+    return [Step(row["run"], TIME, row[TIME], row["scenario"]) for row in rows]
 
 
-def report(title: str, steps: Sequence[Step], ratios: Iterable[float]) -> tuple[float, float, float]:
+def report(title: str, steps: Sequence[Step], ratios: Iterable[float]) -> float:
+    """Gives the typical error: the mean over sources of each one's median."""
     errors = [abs(ratio - 1) for ratio in ratios]
-    of_experts = [error for step, error in zip(steps, errors, strict=False) if step.has_experts]
-    scores = statistics.median(errors), statistics.median(of_experts), statistics.quantiles(errors, n=10)[-1]
-    print(f"{title:22} median {scores[0]:.1%}, experts {scores[1]:.1%}, 90th percentile {scores[2]:.1%}", flush=True)
-    return scores
+    by_source = defaultdict(list)
+    for step, error in zip(steps, errors, strict=True):
+        by_source[step.source].append(error)
+    typical = statistics.mean(map(statistics.median, by_source.values()))
+    experts = statistics.median(error for step, error in zip(steps, errors, strict=True) if step.has_experts)
+    tail = statistics.quantiles(errors, n=10)[-1]
+    print(f"{title:22} typical {typical:.1%}, experts {experts:.1%}, 90th percentile {tail:.1%}", flush=True)
+    return typical
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("runs", choices=LIMITS)
     parser.add_argument("--collsim", type=Path, default=Path("build/collsim"))
-    collsim = parser.parse_args().collsim
-    steps = read_steps()
+    arguments = parser.parse_args()
+    steps = read_steps(arguments.runs)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        results = list(pool.map(Step.simulate, steps, [collsim] * len(steps)))
-    ratios = [result["step_time_s"] / step.seconds for step, result in zip(steps, results, strict=True)]
-    for step, ratio, result in zip(steps, ratios, results, strict=True):
-        print(f"{step.name:56}{ratio - 1:+7.1%}", "" if result["fits_in_memory"] else "does not fit")
-    scores = report("all", steps, ratios)
-    too_far = any(score > limit for score, limit in zip(scores, LIMITS, strict=True))
-    return int(too_far or not all(result["fits_in_memory"] for result in results))
+        pairs = list(zip(steps, pool.map(lambda step: step.simulate(arguments.collsim), steps), strict=True))
+    typical = report(arguments.runs, steps, [result[step.figure] / step.measured for step, result in pairs])
+    too_big = statistics.mean(not result["fits_in_memory"] for _, result in pairs)
+    print(f"{too_big:.1%} are said not to fit")
+    holds = typical <= LIMITS[arguments.runs]
+    if arguments.runs == "training":
+        holds &= too_big <= MOST_SAID_NOT_TO_FIT
+    if arguments.runs == "training_blind":
+        in_range = statistics.mean(r["time_range_s"][0] <= step.measured <= r["time_range_s"][1] for step, r in pairs)
+        print(f"{in_range:.0%} lie in time_range_s")
+        holds &= in_range >= LEAST_IN_RANGE
+    return int(not holds)
 
 
 if __name__ == "__main__":

@@ -24,7 +24,9 @@ HeadWidths Layer::head_widths(int tensor) const {
 std::vector<Matrix> Layer::projections(double hidden, int tensor) const {
   if (mixer == Mixer::none) return {};
   const HeadWidths own = head_widths(tensor);
-  const double gate = output_gate || is_recurrent() ? own.outputs : 0;
+  double gate = output_gate ? own.outputs : 0;
+  // A recurrent head also takes a rate of forgetting, and under the delta rule one of writing.
+  if (is_recurrent()) gate = own.outputs + own.heads * (mixer == Mixer::linear ? 2 : 1);
   const Matrix out{own.outputs, hidden};
   if (!latent) return {{hidden, own.queries + own.keys + own.values + gate}, out};
   return {{hidden, gate + latent->query + latent->key_value + latent->rope},

@@ -6,6 +6,9 @@
 namespace collsim {
 namespace {
 
+/// Guessed. An allocator that finds the GPU full frees its idle blocks, and tries again.
+constexpr double returned_slack = 0.5;
+
 /// A pipeline keeps a chunk whole for a round of micro-batches.
 double largest_unit(const Training& training, const Stage& stage) {
   double largest = 0;
@@ -61,17 +64,20 @@ MemoryUse memory_of(const Training& training, const Holdings& holdings) {
   const int optimizer_bytes = training.type == DataType::fp32 && !fsdp2 ? 8 : 12;
   const double copies =
       training.pipeline().is_two_way() && training.sharding != Sharding::none ? 2 : 1;
-  const double passing = holdings.activation_bytes + holdings.loss_bytes + holdings.buffer_bytes;
   const GpuCompute& gpu = training.gpu;
-  return {.weights = whole_bytes(weights * width_of(training.type)),
-          .gradients = whole_bytes(gradients * width_of(training.gradient_type)),
-          .optimizer = whole_bytes(share * optimizer_bytes / copies),
-          .activations = whole_bytes(holdings.activation_bytes),
-          .loss = whole_bytes(holdings.loss_bytes),
-          .buffers = whole_bytes(holdings.buffer_bytes),
-          .slack = whole_bytes(passing * training.framework.fragmentation),
-          .context = gpu.context + gpu.communicator * communicators(training),
-          .capacity = gpu.memory};
+  MemoryUse use{.weights = whole_bytes(weights * width_of(training.type)),
+                .gradients = whole_bytes(gradients * width_of(training.gradient_type)),
+                .optimizer = whole_bytes(share * optimizer_bytes / copies),
+                .activations = whole_bytes(holdings.activation_bytes),
+                .loss = whole_bytes(holdings.loss_bytes),
+                .buffers = whole_bytes(holdings.buffer_bytes),
+                .context = gpu.context + gpu.communicator * communicators(training),
+                .capacity = gpu.memory};
+  const double slack = (holdings.activation_bytes + holdings.loss_bytes + holdings.buffer_bytes) *
+                       training.framework.fragmentation;
+  const double room = use.capacity.count - use.needed().count;
+  use.slack = whole_bytes(std::clamp(room, (1 - returned_slack) * slack, slack));
+  return use;
 }
 
 MemoryUse memory_of(const Training& training, const Stage& stage) {
