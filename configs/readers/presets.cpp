@@ -42,16 +42,16 @@ YamlTree inherited(std::string_view folder, const Field& name) {
   return overlaid(base, as_tree(std::move(keys)));
 }
 
-YamlTree lone_preset(const char* name) {
-  return find_preset("", {"preset", scalar_tree(name, {}), {}}).keys;
-}
-
 ErrorRange error_range_in(const YamlTree& preset, std::string_view key) {
   const auto ends = Field{std::string{key}, descendant(preset, key), {}}.items();
   return {read_float(ends.at(0)), read_float(ends.at(1))};
 }
 
 }  // namespace
+
+YamlTree lone_preset(const char* name) {
+  return find_preset("", {"preset", scalar_tree(name, {}), {}}).keys;
+}
 
 Words preset_names(std::string_view folder) {
   const std::string prefix = fmt::format("presets/{}", folder);

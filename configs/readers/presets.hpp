@@ -6,6 +6,8 @@
 
 namespace collsim {
 
+/// By its path below configs/presets, without ".yaml".
+YamlTree lone_preset(const char* name);
 /// Of a folder below configs/presets, as "nodes/".
 Words preset_names(std::string_view folder);
 
