@@ -107,7 +107,7 @@ class WorkloadIncluder {
 
   YamlTree model(const Field& field) {
     const std::filesystem::path file = named_file(field);
-    return model_from_hugging_face(files_.text(file, field.where()), file, field.where());
+    return model_from_hugging_face(files_.text(file, field.where()), file);
   }
 
   YamlTree trace(const Field& field) {

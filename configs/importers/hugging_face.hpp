@@ -6,8 +6,7 @@
 
 namespace collsim {
 
-/// The keys of `training.model`, from a Hugging Face config.json. They stand at `named_at`.
-YamlTree model_from_hugging_face(std::string_view text, const std::filesystem::path& file,
-                                 const Location& named_at);
+/// The keys of `training.model`, from a Hugging Face config.json. Throws BadInput.
+YamlTree model_from_hugging_face(std::string_view text, const std::filesystem::path& file);
 
 }  // namespace collsim

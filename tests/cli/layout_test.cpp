@@ -107,7 +107,7 @@ TEST(HuggingFace, AConfigurationGivesTheModel) {
   const std::string yaml = training_on(1, "global_batch: 8, model: " + config);
   // Jiang et al., arXiv:2401.04088: 46.7 billion.
   EXPECT_NEAR(json_of("run", yaml, {"--check", "off"})["parameters"], 46.7e9, 0.05e9);
-  folder.write("config.json", R"({"hidden_size": 4096})");
+  folder.write("config.json", R"({"model_type": "mixtral", "hidden_size": 4096})");
   EXPECT_THAT(call_on("run", yaml).err, HasSubstr("has no 'num_hidden_layers'"));
 }
 
