@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "api/common_options.hpp"
+#include "api/sweeps/checked_grid.hpp"
 #include "configs/document/input_files.hpp"
 #include "configs/importers/clusters/cluster_import.hpp"
 #include "configs/values/quantities.hpp"
@@ -36,6 +37,11 @@ std::string import_text(const ImportedCluster& imported) {
     std::ranges::replace(what, '_', ' ');
     text += summary_line(std::exchange(label, ""), fmt::format("{}: {}", what, with_commas(count)));
   }
+  if (const auto& job = imported.job) {
+    const auto step =
+        fmt::format("{:.5g} s, for calibrate --step-time", job->step_seconds.value_or(0));
+    text += summary_line("measured step", job->step_seconds ? step : "none");
+  }
   const auto add_notes = [&](std::string_view title, const std::vector<ImportNote>& notes) {
     constexpr std::size_t room = 60;
     for (const auto& note : notes)
@@ -50,18 +56,17 @@ Json::Object import_json(const ImportedCluster& imported) {
   const auto& found = imported.wiring.found;
   return {{"format", imported.format},
           {"found", Json::Object(found.begin(), found.end())},
-          {"gpus", imported.cluster.gpus()},
+          {"gpus", imported.job ? imported.job->gpus : imported.cluster.gpus()},
           {"nodes", imported.cluster.nodes.size()},
           {"assumed", import_notes_json(imported.wiring.assumed)},
           {"left_out", import_notes_json(imported.wiring.left_out)},
           {"irregularities", irregularities_json(imported.cluster)}};
 }
 
-constexpr Operand topology_file_operand{
-    "FILE",
-    "From ibnetdiscover, Slurm, SimAI, ns-3, ASTRA-sim, NCCL or nvidia-smi topo; may be gzipped"};
-constexpr Flag imported_flag{"--output", "CLUSTER",
-                             "Write the cluster here, not to standard output", "-o"};
+constexpr Operand topology_file_operand{"FILE",
+                                        "From ibnetdiscover, Slurm, SimAI, ns-3, ASTRA-sim, NCCL, "
+                                        "nvidia-smi topo or Megatron; may be gzipped"};
+constexpr Flag imported_flag{"--output", "YAML", "Write it here, not to standard output", "-o"};
 constexpr Flag host_node_flag{
     "--node", "NODE", "What each host is: dgx-h100, '{gpu: h100, gpus: 4}' or its topology file"};
 constexpr Flag cable_bandwidth_flag{"--bandwidth", "RATE",
@@ -107,7 +112,11 @@ ImportAnswer import_file(const std::filesystem::path& path, const ImportRequest&
 
   if (output) reply.write(*output, imported.yaml);
   Json::Object members = import_json(imported);
-  if (!output) members.emplace_back("cluster", imported.yaml);
+  if (const auto& job = imported.job) {
+    members.emplace_back("training", yaml_as_json(*job->training));
+    members.emplace_back("measured_step_s", job->step_seconds ? Json{*job->step_seconds} : Json{});
+  }
+  if (!output) members.emplace_back(imported.job ? "scenario" : "cluster", imported.yaml);
   ImportAnswer answer{reply.answer(import_text(imported), std::move(members)), imported.yaml,
                       imported.cluster.gpus()};
   if (!output) answer.beside_text = std::exchange(answer.text, imported.yaml);
@@ -122,7 +131,7 @@ ImportAnswer import_cluster(const std::filesystem::path& file, const ImportReque
 
 Command import_command() {
   return bound({.name = "import",
-                .summary = "Turn another tool's topology file into a cluster",
+                .summary = "Turn a topology file into a cluster, or Megatron's log into a scenario",
                 .example = "collsim import ibnetdiscover.txt --node dgx-h100 -o fabric.yaml",
                 .operands = {topology_file_operand},
                 .flags = {json_flag}},

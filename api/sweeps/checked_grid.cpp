@@ -34,17 +34,6 @@ Json scalar_as_json(const std::string& text) {
   return text;
 }
 
-Json yaml_as_json(const YamlNode& node) {
-  if (node.kind == YamlNode::Kind::null) return {};
-  if (node.kind == YamlNode::Kind::scalar) return scalar_as_json(node.text);
-  Json::Array items;
-  Json::Object members;
-  for (const auto& item : node.items) items.push_back(yaml_as_json(*item));
-  for (const auto& entry : node.entries)
-    members.emplace_back(entry.key, yaml_as_json(*entry.value));
-  return node.kind == YamlNode::Kind::list ? Json{std::move(items)} : Json{std::move(members)};
-}
-
 SweepReport blank_report(const Grid& grid, std::span<const std::int64_t> numbers) {
   SweepReport report{.designs = std::vector<Design>(numbers.size())};
   for (const auto& setting : grid.settings(0)) report.keys.push_back(setting.change.key);
@@ -99,6 +88,17 @@ class PointChecker {
 };
 
 }  // namespace
+
+Json yaml_as_json(const YamlNode& node) {
+  if (node.kind == YamlNode::Kind::null) return {};
+  if (node.kind == YamlNode::Kind::scalar) return scalar_as_json(node.text);
+  Json::Array items;
+  Json::Object members;
+  for (const auto& item : node.items) items.push_back(yaml_as_json(*item));
+  for (const auto& entry : node.entries)
+    members.emplace_back(entry.key, yaml_as_json(*entry.value));
+  return node.kind == YamlNode::Kind::list ? Json{std::move(items)} : Json{std::move(members)};
+}
 
 CheckedGrid check_grid(const Grid& grid, std::span<const std::int64_t> numbers,
                        const Document& document, std::optional<std::int64_t> least_trials,

@@ -10,6 +10,8 @@
 
 namespace collsim {
 
+Json yaml_as_json(const YamlNode& node);
+
 struct CheckedPoint {
   std::optional<Document> document;  // none where a setting finds no place
   std::string key;                   // of all that decides its result

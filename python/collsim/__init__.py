@@ -70,7 +70,7 @@ def topology(scenario: Scenario, **flags: Any) -> Any:
 
 
 def import_cluster(file: Path, **flags: Any) -> Any:
-    """The command `import`, which turns another tool's topology file into a cluster."""
+    """The command `import`, for a topology file, or Megatron's log or launch script."""
     return call("import", [file], flags)
 
 

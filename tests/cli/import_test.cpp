@@ -8,6 +8,19 @@ using testing::HasSubstr;
 
 const std::string one_slurm_switch = "SwitchName=leaf Nodes=node[0-3]\n";
 
+TEST(ImportCommand, WritesAMegatronJobThatCalibrates) {
+  const ScratchFolder folder;
+  const std::string job = folder.path("job.yaml");
+  const auto outcome = call_program({"import", "tests/fuzz/inputs/megatron/train.log", "--node",
+                                     "dgx-a100", "-o", job, "--json"});
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  const auto json = nlohmann::json::parse(outcome.out);
+  EXPECT_EQ(json["gpus"], 8);
+  EXPECT_EQ(json["training"]["parallelism"]["tensor"], 2);
+  EXPECT_EQ(json["measured_step_s"], 0.101);
+  EXPECT_EQ(call_program({"calibrate", job, "--step-time", "0.101 s"}).status, 0);
+}
+
 TEST(ImportCommand, WritesAClusterThatRunsLikeItsGeneratedTwin) {
   const ScratchFolder folder;
   const auto outcome = call_program({"import", folder.write("topology.conf", one_slurm_switch),

@@ -7,6 +7,7 @@
 #include "configs/importers/chakra/traced_program.hpp"
 #include "configs/importers/clusters/cluster_import.hpp"
 #include "configs/importers/msccl/msccl_xml.hpp"
+#include "configs/importers/rules/formula.hpp"
 #include "configs/logs/nccl_log.hpp"
 #include "configs/recorded/recorded_job_reader.hpp"
 #include "configs/sweeps/grid.hpp"
@@ -84,6 +85,12 @@ void fuzz_cluster_import(const std::string& file) {
   complaint_of([&] { import_cluster(text, Location::whole(file), options); });
 }
 
+void fuzz_formula(const std::string& file) {
+  static const YamlTree names = parse_yaml("{n: 12, name: [ab, 3], map: {key: 7}}", {});
+  const auto lookup = [](const std::string& name) { return descendant(names, name); };
+  evaluate(InputFiles{}.text(file, {}), lookup, Location::whole(file));
+}
+
 void fuzz_msccl(const std::string& file) {
   parse_msccl(InputFiles{}.text(file, {}), Location::whole(file));
 }
@@ -120,6 +127,8 @@ std::span<const FuzzTarget> fuzz_targets() {
       {"simai", fuzz_cluster_import},
       {"astra", fuzz_cluster_import},
       {"host", fuzz_cluster_import},
+      {"megatron", fuzz_cluster_import},
+      {"formula", fuzz_formula},
       {"ops-table", fuzz_recorded_job},
       {"hf-config", fuzz_model_config},
       {"msccl", fuzz_msccl},

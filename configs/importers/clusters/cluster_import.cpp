@@ -11,6 +11,7 @@
 #include "configs/importers/clusters/ib_records.hpp"
 #include "configs/importers/clusters/part_naming.hpp"
 #include "configs/importers/clusters/slurm_file.hpp"
+#include "configs/importers/megatron/job_import.hpp"
 #include "configs/readers/blueprint_reader.hpp"
 #include "configs/scenario_reader.hpp"
 
@@ -44,10 +45,10 @@ TopologyFormat recognise_topology(std::string_view text, const Location& file) {
     if (!format) format = format_shown_by(line, std::exchange(is_first, false));
   });
   if (format) return *format;
-  throw BadInput{file, "this is no topology file that collsim knows",
+  throw BadInput{file, "this is no topology file or job that collsim knows",
                  "it reads the output of ibnetdiscover, Slurm's topology.conf and topology.yaml, "
-                 "SimAI and ns-3 topologies, ASTRA-sim's network YAML, NCCL's topology XML and "
-                 "nvidia-smi topo -m"};
+                 "SimAI and ns-3 topologies, ASTRA-sim's network YAML, NCCL's topology XML, "
+                 "nvidia-smi topo -m, and Megatron's logs and launch scripts"};
 }
 
 /// Says which flags the format has no use for.
@@ -153,20 +154,6 @@ std::string notes_as_comments(std::string_view title, const std::vector<ImportNo
   return text;
 }
 
-ImportedCluster read_back(std::string_view format, Wiring wiring, const std::string& cluster_yaml,
-                          const Location& file, const ImportOptions& options) {
-  auto yaml = fmt::format("# Written by collsim import, from the {} format.\n", format) +
-              notes_as_comments("Assumed", wiring.assumed) +
-              notes_as_comments("Left out", wiring.left_out) + cluster_yaml;
-  try {
-    ParseContext context{{.cluster = options.limits}};
-    auto cluster = read_cluster(Document::parse(yaml, "imported"), context);
-    return {format, std::move(wiring), std::move(yaml), std::move(cluster)};
-  } catch (const BadInput& error) {
-    throw BadInput{file, error.diagnostic.problem, error.diagnostic.hint};
-  }
-}
-
 std::optional<HostTopology> read_host(std::string_view text, const Location& file) {
   const auto host = read_nccl_topology(text, file);
   return host ? host : read_nvidia_smi_matrix(text, file);
@@ -191,7 +178,6 @@ ImportedCluster import_host(std::string_view format, HostTopology host, const Lo
                           exact_text(rate), exact_text(assume_latency(options, notes)));
     notes.assume("the network is rail_optimized; --set cluster.nodes= joins more hosts by it");
   }
-  note_idle_flags(format, options, notes);
   const auto yaml = fmt::format("cluster:\n  nodes: 1\n  node: {}\n{}",
                                 to_yaml_line(as_tree(std::move(node))), network);
   return read_back(format, std::move(notes), yaml, file, options);
@@ -216,6 +202,23 @@ YamlTree node_named_by(const Field& field, const InputFiles& files, ImportOption
 }
 
 }  // namespace
+
+ImportedCluster read_back(std::string_view format, Wiring wiring, const std::string& text,
+                          const Location& file, const ImportOptions& options) {
+  note_idle_flags(format, options, wiring);
+  auto yaml = fmt::format("# Written by collsim import, from the {} format.\n", format) +
+              notes_as_comments("Assumed", wiring.assumed) +
+              notes_as_comments("Left out", wiring.left_out) + text;
+  try {
+    ParseContext context{{.cluster = options.limits}};
+    const auto document = Document::parse(yaml, "imported");
+    if (document.root()->find("training")) read_scenario(document, context);
+    auto cluster = read_cluster(document, context);
+    return {format, std::move(wiring), std::move(yaml), std::move(cluster)};
+  } catch (const BadInput& error) {
+    throw BadInput{file, error.diagnostic.problem, error.diagnostic.hint};
+  }
+}
 
 std::string note_text(const ImportNote& note, std::size_t room) {
   std::string names;
@@ -244,6 +247,7 @@ void read_import_node(const Field& field, const InputFiles& files, ImportOptions
 
 ImportedCluster import_cluster(std::string_view text, const Location& file,
                                const ImportOptions& options) {
+  if (auto job = import_job(without_colours(std::string{text}), file, options)) return *job;
   if (const auto host = read_host(text, file))
     return import_host(trimmed(text).starts_with('<') ? "nccl-xml" : "nvidia-smi", *host, file,
                        options);
@@ -255,7 +259,6 @@ ImportedCluster import_cluster(std::string_view text, const Location& file,
   drop_nic_count(wiring);
   drop_unreachable_hosts(wiring);
   give_plain_names(wiring);
-  note_idle_flags(format.name, options, wiring);
   wiring.assume("routing is ecmp; 'routing: adaptive' in the cluster changes it");
   if (std::ranges::any_of(wiring.switches, &Wiring::Switch::sharp))
     wiring.assume("SHARP is unused, as by NCCL; 'library: {sharp: true}' is NCCL_COLLNET_ENABLE=1");

@@ -5,13 +5,23 @@
 
 namespace collsim {
 
-struct ImportedCluster {
-  std::string_view
-      format;  // "ibnetdiscover", "slurm", "simai", "ns3", "astra-sim", "nccl-xml" or "nvidia-smi"
-  Wiring wiring;
-  std::string yaml;  // with the notes as comments
-  Cluster cluster;   // read back from `yaml`
+struct ImportedJob {
+  YamlTree training;
+  int gpus = 0;
+  std::optional<double> step_seconds;  // as measured
 };
+
+struct ImportedCluster {
+  std::string_view format;  // as the JSON names it
+  Wiring wiring;
+  std::string yaml;                // with the notes as comments
+  Cluster cluster;                 // read back from `yaml`
+  std::optional<ImportedJob> job;  // where `yaml` is a whole scenario
+};
+
+/// Puts the notes above `text` as comments, and refuses the file if that cannot be read.
+ImportedCluster read_back(std::string_view format, Wiring wiring, const std::string& text,
+                          const Location& file, const ImportOptions& options);
 
 /// From any of the formats, which it tells apart by content. Throws BadInput.
 ImportedCluster import_cluster(std::string_view text, const Location& file,

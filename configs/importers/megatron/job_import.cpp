@@ -1,0 +1,106 @@
+#include "configs/importers/megatron/job_import.hpp"
+
+#include <fmt/format.h>
+
+#include <sstream>
+
+#include "configs/importers/megatron/shell_script.hpp"
+#include "configs/importers/rules/formula.hpp"
+#include "configs/importers/rules/translation.hpp"
+#include "configs/logs/iteration_log.hpp"
+#include "configs/readers/presets.hpp"
+#include "sim/studies/common/statistics.hpp"
+
+namespace collsim {
+namespace {
+
+void set_argument(Translation& job, std::string name, std::string_view text,
+                  const Location& where) {
+  const Location place = Location::whole(to_text(where) + ": " + name);
+  std::ranges::replace(name, '-', '_');
+  const std::string value{text};
+  if (value == "None" || value == "[]") return void(job.settings.erase(name));
+  const bool is_list = value.find_first_not_of("0123456789[](),+* ") == std::string::npos &&
+                       value.find_first_of("[,") != std::string::npos;
+  const auto list = is_list ? evaluate('(' + value + ')', {}, place) : nullptr;
+  job.settings[name] = list ? list : scalar_tree(value, place);
+}
+
+/// A line such as "  num_layers ........ 32", after any prefix.
+void read_logged_argument(Translation& job, std::string_view line, const Location& where) {
+  const std::string_view name = line.substr(0, line.find(" ..."));
+  if (const auto dots_end = line.find(". ", name.size()); dots_end != std::string_view::npos)
+    set_argument(job, std::string{name.substr(name.find_last_of(" \t:") + 1)},
+                 trimmed(line.substr(dots_end + 1)), where);
+}
+
+/// Of the last command that launches Megatron. A flag's value is the first word after it.
+void read_flags(Translation& job, const std::string& script) {
+  std::istringstream words;
+  const YamlTree nodes = job.value_of("slurm_nodes");
+  for (const std::string& command : shell_commands(script, job.file, nodes ? nodes->text : "")) {
+    if (command.find("--micro-batch-size") != std::string::npos) words.str(command);
+  }
+  for (std::string word, flag; words >> word;) {
+    if (word.starts_with("--")) {
+      flag = word.substr(2, word.find('=') - 2);
+      set_argument(job, flag, "true", job.file);
+      if (word.erase(0, flag.size() + 3).empty()) continue;
+    }
+    const bool may_be_flags = flag.empty() || lower_case(word).ends_with("args");
+    if (may_be_flags && word.starts_with('$') && word.find('/') == std::string::npos)
+      flag = "arguments";
+    if (!flag.empty()) set_argument(job, std::exchange(flag, ""), word, job.file);
+  }
+}
+
+/// The median leaves out spikes. The first line holds the warm-up, and a ramp has smaller batches.
+std::optional<double> measured_step(const Words& lines, const Field& batch) {
+  std::vector<double> times;
+  for (const std::string_view line : lines) {
+    const auto one = logged_iteration(line);
+    if (one && (one->global_batch == 0 || one->global_batch == read_float(batch)))
+      times.push_back(one->seconds);
+  }
+  if (times.size() < 2) return std::nullopt;
+  return median_of({times.begin() + 1, times.end()});
+}
+
+}  // namespace
+
+std::optional<ImportedCluster> import_job(const std::string& text, const Location& file,
+                                          const ImportOptions& options) {
+  const auto has = [&](const char* mark) { return text.find(mark) != std::string::npos; };
+  const bool is_log = has("num_layers ...");
+  if (!is_log && !has("--micro-batch-size") && !has("time per iteration")) return std::nullopt;
+  Translation job{lone_preset("importers/megatron"), file};
+  const Words lines = split_at(text, '\n');
+  for (Location where{file.origin, 0, 1}; const std::string_view line : lines) {
+    ++where.line;
+    if (line.starts_with("##") || line.starts_with("# ")) continue;
+    if (is_log) read_logged_argument(job, line, where);
+    for (const auto& [label, place, name] : descendant(job.rules, "labels")->entries) {
+      if (const double number = number_after(label, line); number > 0)
+        set_argument(job, name->text, fmt::format("{}", number), where);
+    }
+  }
+  if (!is_log) read_flags(job, text);
+  if (options.node) job.settings["node"] = options.node;
+  if (options.node) set_argument(job, "node_gpus", std::to_string(options.machine.node.gpus), file);
+  Wiring notes;
+  set_argument(job, "bandwidth", exact_text(assume_bandwidth(options, "each NIC", notes)), file);
+  set_argument(job, "latency", exact_text(assume_latency(options, notes)), file);
+  job.refuse("refused");
+  const YamlTree scenario = job.filled(descendant(job.rules, "scenario"));
+  for (const auto& note : job.notes("assumed")) notes.assume(note);
+  for (const auto& note : job.notes("left_out")) notes.left_out.push_back({note});
+  notes.leave_out("arguments that collsim does not model",
+                  job.unread(is_log ? "step_keys" : "any_key"));
+  auto imported = read_back("megatron", notes, to_yaml(scenario), file, options);
+  imported.job = {descendant(scenario, "training"),
+                  read_count({"gpus", job.value_of("world"), file}, 1 << 30),
+                  measured_step(lines, {"batch", job.value_of("global_batch_size"), file})};
+  return imported;
+}
+
+}  // namespace collsim
