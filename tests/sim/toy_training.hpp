@@ -43,7 +43,7 @@ inline double toy_seconds(int gpus, const Changes& changes = {}) {
 }
 
 inline double modelled_seconds(int gpus, const Changes& changes) {
-  return run_scenario(toy(gpus, changes, "")).time.count();
+  return run_scenario(toy(gpus, plus(changes, {"gpu.variation=0"}), "")).time.count();
 }
 
 /// The sizes of one kind of collective that the first GPU joins, added up.
