@@ -101,7 +101,7 @@ const KeyTable compute{"compute", {
     {"communicator", quantity(), "", "What NCCL takes of it for each group"},
     {"memory_bandwidth", quantity(), "", "The rate of the GPU's memory, as on the data sheet"},
     {"matrix_efficiency", quantity(), "", "The share of the peak that large products reach"},
-    {"fp8_efficiency", quantity(), "", "What is left of `matrix_efficiency` in fp8"},
+    {"fp8_efficiency", quantity(), "", "The share of the peak in fp8, over `matrix_efficiency`"},
     {"attention_efficiency", quantity(), "",
      "The rate of the GPU's own attention kernel, as a share of large products'"},
     {"portable_attention_efficiency", quantity(), "", "The rate of FlashAttention-2, as a share of large products'"},

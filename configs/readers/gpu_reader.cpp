@@ -53,7 +53,7 @@ GpuCompute read_gpu_figures(const Field& field, DataType type) {
           .matrix_efficiency = share("matrix_efficiency") * clock,
           .attention_efficiency = of_products("attention_efficiency"),
           .portable_attention_efficiency = of_products("portable_attention_efficiency"),
-          .weights_efficiency = width_of(type) == 1 ? share("fp8_efficiency") : 1,
+          .weights_efficiency = width_of(type) == 1 ? of_products("fp8_efficiency") : 1,
           .memory_efficiency = share("memory_efficiency"),
           .variation = read_real(gpu.need("variation", "0.01"), 0, 1),
           .launch = read_time(gpu.need("launch", "5 us"))};

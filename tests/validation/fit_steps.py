@@ -14,7 +14,7 @@ from scipy.optimize import Bounds, minimize
 
 from presets import FOLDER, Constant, entries
 from steps import MEMORY, TIME, Step, read_steps, report
-from training import gpt_rows
+from training import gpt_rows, llama_rows
 
 Vector = NDArray[np.float64]
 
@@ -25,6 +25,7 @@ PULL = 1.0
 LONGEST_STEP = 0.5
 NUDGE = -0.05
 TAIL = 0.07
+FLOPS = "model_flops_per_gpu_per_s"
 OF_MEMORY = ("loss_bytes", "fragmentation")
 # A source's runs share their software and their unstated settings, so it counts as this many.
 RUNS_A_SOURCE = 12
@@ -108,11 +109,12 @@ def ranges_text(steps: list[Step], ratios: Vector) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--collsim", type=Path, default=Path("build/collsim"))
-    parser.add_argument("--steps", type=int, default=2)
+    parser.add_argument("--steps", type=int, default=3)
     parser.add_argument("--write", action="store_true", help="put the result in the presets")
     arguments = parser.parse_args()
     published = read_steps("training")
     older = [Step("gpt-" + row.name, TIME, row.published, row.scenario) for row in gpt_rows() if row.fitted]
+    older += [Step("meta-" + row.name, FLOPS, row.published * 1e12, row.scenario) for row in llama_rows() if row.fitted]
     peaks = read_steps("memory")
     problem = Problem(arguments.collsim, published + older + peaks)
     x = np.zeros(len(problem.constants))

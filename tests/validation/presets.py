@@ -21,8 +21,8 @@ class Constant:
 
     @property
     def most(self) -> float:
-        """Those without a unit are shares, but for traffic and bytes."""
-        return float("inf") if self.unit or self.key.endswith(("traffic", "bytes")) else 1.0
+        """Those without a unit are shares, but for traffic, bytes and the ratio for fp8."""
+        return float("inf") if self.unit or self.key.endswith(("traffic", "bytes", "fp8_efficiency")) else 1.0
 
     def setting(self, value: float) -> str:
         return f"{self.key}={value:.9f} {self.unit}"

@@ -76,7 +76,7 @@ def llama_rows() -> Iterator[Row]:
             "sharding": "zero2",
         }
         name = f"Llama 3 405B, {gpus:,} GPUs, {tokens:,} tokens"
-        yield Row(name, published, "TFLOP/s", False, {"cluster": cluster, "training": training})
+        yield Row(name, published, "TFLOP/s", gpus == 8192, {"cluster": cluster, "training": training})
 
 
 def main() -> int:

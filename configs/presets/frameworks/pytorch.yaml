@@ -1,14 +1,14 @@
 # Eager PyTorch with FSDP, as torchtitan, Composer and NeMo AutoModel run it.
-elementwise_traffic: 1.72  # fitted
-cast_traffic: 0.892  # fitted
-weight_traffic: 0.705  # fitted
-overlap_slowdown: 0.719  # fitted
+elementwise_traffic: 1.97  # fitted
+cast_traffic: 0.977  # fitted
+weight_traffic: 0.7  # fitted
+overlap_slowdown: 0.349  # fitted
 host_time: 20 us  # guessed: as Megatron's
-call_time: 379 us  # fitted
-routing_time: 214 us  # fitted
-step_overhead: 26.8 ms  # fitted
-loss_bytes: 11.3  # fitted
-fragmentation: 0.0926  # fitted
+call_time: 400 us  # fitted
+routing_time: 420 us  # fitted
+step_overhead: 20.6 ms  # fitted
+loss_bytes: 12  # fitted
+fragmentation: 0.15  # fitted
 # Published: torchtitan's defaults (arXiv:2410.06511).
 flash_attention: true
 gradient_dtype: fp32
