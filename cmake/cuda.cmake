@@ -48,13 +48,14 @@ endif()
 set(CMAKE_CUDA_STANDARD 20)
 set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
 
-# All machine code comes from one PTX, which halves nvcc's time. Newer GPUs compile that PTX.
-set(cuda_targets sm_80 sm_90)
+# Only the PTX of compute_90 has the fp8 conversions. Newer GPUs compile that PTX themselves.
+set(cuda_targets sm_90)
 if(nvcc_version VERSION_GREATER_EQUAL 12.8)
   list(APPEND cuda_targets sm_100)
 endif()
 list(JOIN cuda_targets "," cuda_targets)
 # Fused multiply-adds would give other bits than the CPU. A test reads the uncompressed PTX.
-set(cuda_flags -arch=compute_80 -code=${cuda_targets},compute_80 --fmad=false --no-compress)
+set(cuda_flags -gencode=arch=compute_80,code=sm_80
+  -gencode=arch=compute_90,code=[${cuda_targets},compute_90] --fmad=false --no-compress)
 add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:${cuda_flags};--Werror=all-warnings>")
-message(STATUS "Building with CUDA ${nvcc_version} for ${cuda_targets} and PTX")
+message(STATUS "Building with CUDA ${nvcc_version} for sm_80,${cuda_targets} and PTX")

@@ -10,6 +10,7 @@
 #include <cstdint>
 
 #include "kernels/arithmetic.hpp"
+#include "kernels/cuda/conversions.cuh"
 
 namespace collsim {
 
@@ -44,9 +45,6 @@ struct Lanes {
 template <class Stored>
 class Packet {
  public:
-  static constexpr int lanes = packet_bytes / sizeof(Stored);
-  using Elements = Lanes<Stored, lanes>;
-
   __device__ Packet(std::byte* memory, const KernelJob& job, std::size_t index) {
     const std::size_t lead = job.result % packet_bytes;
     const std::size_t begin = index == 0 ? 0 : (index * packet_bytes) - lead;
@@ -56,10 +54,10 @@ class Packet {
     count_ = static_cast<int>(((boundary < bytes ? boundary : bytes) - begin) / sizeof(Stored));
   }
 
-  [[nodiscard]] __device__ Elements load(std::size_t place) const {
+  [[nodiscard]] __device__ uint4 load(std::size_t place) const {
     const std::byte* const from = base_ + place;
     if (is_whole_at(from)) {
-      return same_bits<Elements>(*reinterpret_cast<const uint4*>(from));
+      return *reinterpret_cast<const uint4*>(from);
     }
     Elements elements{};
     for (int lane = 0; lane < lanes; ++lane) {
@@ -67,15 +65,16 @@ class Packet {
         elements.at[lane] = reinterpret_cast<const Stored*>(from)[lane];
       }
     }
-    return elements;
+    return same_bits<uint4>(elements);
   }
 
-  __device__ void store(std::size_t place, const Elements& elements) const {
+  __device__ void store(std::size_t place, uint4 bits) const {
     std::byte* const to = base_ + place;
     if (is_whole_at(to)) {
-      *reinterpret_cast<uint4*>(to) = same_bits<uint4>(elements);
+      *reinterpret_cast<uint4*>(to) = bits;
       return;
     }
+    const auto elements = same_bits<Elements>(bits);
     for (int lane = 0; lane < lanes; ++lane) {
       if (lane < count_) {
         reinterpret_cast<Stored*>(to)[lane] = elements.at[lane];
@@ -84,6 +83,9 @@ class Packet {
   }
 
  private:
+  static constexpr int lanes = packet_bytes / sizeof(Stored);
+  using Elements = Lanes<Stored, lanes>;
+
   /// False for a job's head and tail, and for an operand aligned differently from the result.
   __device__ bool is_whole_at(const std::byte* address) const {
     return count_ == lanes && reinterpret_cast<std::uintptr_t>(address) % packet_bytes == 0;
@@ -97,11 +99,10 @@ class Packet {
 template <class Format>
 class Partial {
  public:
-  using Elements = typename Packet<typename Format::Stored>::Elements;
+  __device__ explicit Partial(uint4 first) : values_(widen(first)) {}
 
-  __device__ explicit Partial(const Elements& first) { assign(first); }
-
-  __device__ void combine_with(const Elements& operand, Operator op) {
+  __device__ void combine_with(uint4 bits, Operator op) {
+    const Values operand = widen(bits);
     switch (op) {
       case Operator::sum: combine_lanes<Operator::sum>(operand); break;
       case Operator::prod: combine_lanes<Operator::prod>(operand); break;
@@ -118,29 +119,36 @@ class Partial {
     }
   }
 
-  __device__ void round() { assign(rounded()); }
+  __device__ void round() { values_ = widen(rounded()); }
 
-  [[nodiscard]] __device__ Elements rounded() const {
-    Elements elements;
-    for (int lane = 0; lane < lanes; ++lane) {
-      elements.at[lane] = Format::narrow(values_.at[lane]);
+  [[nodiscard]] __device__ uint4 rounded() const {
+    const auto values = same_bits<ValuePairs>(values_);
+    StoredPairs stored;
+    for (int pair = 0; pair < lanes / 2; ++pair) {
+      stored.at[pair] = Conversions<Format>::narrow(values.at[pair]);
     }
-    return elements;
+    return same_bits<uint4>(stored);
   }
 
  private:
-  static constexpr int lanes = Packet<typename Format::Stored>::lanes;
+  static constexpr int lanes = packet_bytes / sizeof(typename Format::Stored);
+  using Values = Lanes<typename Format::Value, lanes>;
+  using ValuePairs = Lanes<typename Conversions<Format>::Values, lanes / 2>;
+  using StoredPairs = Lanes<typename Conversions<Format>::Stored, lanes / 2>;
 
-  __device__ void assign(const Elements& elements) {
-    for (int lane = 0; lane < lanes; ++lane) {
-      values_.at[lane] = Format::widen(elements.at[lane]);
+  __device__ static Values widen(uint4 bits) {
+    const auto stored = same_bits<StoredPairs>(bits);
+    ValuePairs values;
+    for (int pair = 0; pair < lanes / 2; ++pair) {
+      values.at[pair] = Conversions<Format>::widen(stored.at[pair]);
     }
+    return same_bits<Values>(values);
   }
 
   template <Operator op>
-  __device__ void combine_lanes(const Elements& operand) {
+  __device__ void combine_lanes(const Values& operand) {
     for (int lane = 0; lane < lanes; ++lane) {
-      values_.at[lane] = combine<op>(values_.at[lane], Format::widen(operand.at[lane]));
+      values_.at[lane] = combine<op>(values_.at[lane], operand.at[lane]);
     }
   }
 
@@ -151,27 +159,34 @@ class Partial {
     }
   }
 
-  Lanes<typename Format::Value, lanes> values_;
+  Values values_;
 };
 
 template <class Format>
 __device__ void reduce_packet(const DeviceBatch& batch, const KernelJob& job, std::size_t index) {
   const Packet<typename Format::Stored> packet(batch.memory, job, index);
   const std::size_t* const operands = batch.operands + job.first_operand;
-  auto elements = packet.load(operands[0]);
+  uint4 bits = packet.load(operands[0]);
   if (!is_copy(job)) {
-    Partial<Format> partial(elements);
+    // Each operand is asked for a step ahead of its use, so that two loads are in flight.
+    const auto fetch = [&](std::uint32_t i) {
+      return i < job.operand_count ? packet.load(operands[i]) : uint4{};
+    };
+    uint4 next = fetch(1);
+    Partial<Format> partial(bits);
     for (std::uint32_t i = 1; i < job.operand_count; ++i) {
-      partial.combine_with(packet.load(operands[i]), batch.op);
+      const uint4 operand = next;
+      next = fetch(i + 1);
+      partial.combine_with(operand, batch.op);
       const bool rounds_below = i + 1 == job.operand_count && job.scaling == Scaling::none;
       if (job.accumulator == Accumulator::element && !rounds_below) {
         partial.round();
       }
     }
     partial.scale_by(job.scaling, batch.divisor);
-    elements = partial.rounded();
+    bits = partial.rounded();
   }
-  packet.store(job.result, elements);
+  packet.store(job.result, bits);
 }
 
 __device__ inline DeviceJob job_holding(const DeviceBatch& batch, std::size_t packet) {

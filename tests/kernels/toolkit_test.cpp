@@ -7,6 +7,7 @@
 
 #include <fstream>
 
+#include "kernels/cuda/conversions.cuh"
 #include "tests/kernels/rounding_cases.hpp"
 
 namespace collsim {
@@ -22,6 +23,36 @@ TEST(Toolkit, RoundsAsWeDo) {
   EXPECT_EQ(misrounding(DataType::bf16, bf16), std::nullopt);
   EXPECT_EQ(misrounding(DataType::fp8_e4m3, fp8(__NV_E4M3)), std::nullopt);
   EXPECT_EQ(misrounding(DataType::fp8_e5m2, fp8(__NV_E5M2)), std::nullopt);
+}
+
+/// Converts every code beside its complement, and narrows values that need rounding or overflow.
+template <class Format>
+void expect_conversions_as_defined() {
+  using Stored = typename Format::Stored;
+  using Packed = typename Conversions<Format>::Stored;
+  const auto alike = [](float a, float b) {
+    return same_bits<int>(a) == same_bits<int>(b) || (!is_number(a) && !is_number(b));
+  };
+  const auto rounded = [](float value) { return Format::widen(Format::narrow(value)); };
+  for (unsigned code = 0; code < 1U << (8 * sizeof(Stored)); ++code) {
+    const Pair<Stored> pair{Stored(code), Stored(~code)};
+    const float2 wide = Conversions<Format>::widen(same_bits<Packed>(pair));
+    ASSERT_TRUE(alike(wide.x, Format::widen(pair.x))) << code;
+    ASSERT_TRUE(alike(wide.y, Format::widen(pair.y))) << code;
+
+    const float2 values{wide.x * 1.5F, wide.y / 3};
+    const auto narrow = same_bits<Pair<Stored>>(Conversions<Format>::narrow(values));
+    ASSERT_TRUE(alike(Format::widen(narrow.x), rounded(values.x))) << code;
+    ASSERT_TRUE(alike(Format::widen(narrow.y), rounded(values.y))) << code;
+  }
+}
+
+/// On the host, the Toolkit emulates the GPU's instructions.
+TEST(Toolkit, ConvertsPairsAsTheFormatsDo) {
+  expect_conversions_as_defined<Fp16>();
+  expect_conversions_as_defined<Bf16>();
+  expect_conversions_as_defined<Fp8E4m3>();
+  expect_conversions_as_defined<Fp8E5m2>();
 }
 
 /// The text of each kernel in the library that ships.
