@@ -19,56 +19,70 @@ namespace {
 constexpr std::size_t mebibyte = std::size_t{1} << 20;
 constexpr std::size_t most_mebibytes = std::size_t{1} << 20;
 constexpr std::uint64_t seeds = 3;
-constexpr int repeats = 5;
+constexpr std::size_t repeats = 11;
 
-bool agrees(const NamedType& named, Backend& cuda, Backend& cpu) {
-  for (const Operator op : every_operator) {
-    for (std::uint64_t seed = 0; seed < seeds; ++seed) {
-      const Trial trial = random_trial(named.type, op, seed);
-      if (const auto difference =
-              first_difference(named.type, run_trial(trial, cpu), run_trial(trial, cuda))) {
-        std::printf("%s FAILED, operator %d, seed %d: %s\n", std::string(named.name).c_str(),
-                    static_cast<int>(op), static_cast<int>(seed), difference->c_str());
-        return false;
-      }
-    }
-  }
-  return true;
+/// An array that gives 16 bytes to every thread the device can hold, three times over.
+std::size_t striding_bytes() {
+  const auto attribute = [](cudaDeviceAttr which) {
+    int value = 0;
+    check_cuda(cudaDeviceGetAttribute(&value, which, 0), "describe the device");
+    return static_cast<std::size_t>(value);
+  };
+  return attribute(cudaDevAttrMultiProcessorCount) *
+         attribute(cudaDevAttrMaxThreadsPerMultiProcessor) * 16 * 3;
 }
 
-/// The best rate, in GB/s, at which `work` reads and writes its `traffic` bytes.
+bool agrees(const NamedType& named, Backend& cuda, Backend& cpu) {
+  bool all_alike = true;
+  const auto compare = [&](const Trial& trial, const std::string& title) {
+    if (const auto difference =
+            first_difference(trial.type, run_trial(trial, cpu), run_trial(trial, cuda))) {
+      std::printf("%s FAILED, operator %d, %s: %s\n", std::string(named.name).c_str(),
+                  static_cast<int>(trial.op), title.c_str(), difference->c_str());
+      all_alike = false;
+    }
+  };
+  for (const Operator op : every_operator) {
+    for (std::uint64_t seed = 0; seed < seeds; ++seed) {
+      compare(random_trial(named.type, op, seed), "seed " + std::to_string(seed));
+    }
+    compare(edge_trial(named.type, op), "edge values");
+  }
+  compare(long_trial(named.type, striding_bytes(), 3), "long jobs");
+  return all_alike;
+}
+
+/// The median rate, in GB/s, at which `work` reads and writes its `traffic` bytes.
 template <class Work>
-double best_rate(std::size_t traffic, const Work& work) {
-  double best = 0;
-  for (int i = 0; i < repeats; ++i) {
+double median_rate(std::size_t traffic, const Work& work) {
+  std::array<double, repeats> rates{};
+  for (double& rate : rates) {
     const auto start = std::chrono::steady_clock::now();
     work();
     check_cuda(cudaDeviceSynchronize(), "finish its work");
     const std::chrono::duration<double, std::nano> took = std::chrono::steady_clock::now() - start;
-    best = std::max(best, static_cast<double>(traffic) / took.count());
+    rate = static_cast<double>(traffic) / took.count();
   }
-  return best;
+  std::ranges::sort(rates);
+  return rates[repeats / 2];
 }
 
 double copy_rate(std::size_t bytes) {
   DeviceMemory memory;
-  memory.reserve(2 * bytes);
-  return best_rate(2 * bytes, [&] {
+  memory.reserve(3 * bytes);
+  memory.write(0, long_trial(DataType::fp32, bytes, 1).memory);
+  return median_rate(2 * bytes, [&] {
     check_cuda(cudaMemcpy(memory.data() + bytes, memory.data(), bytes, cudaMemcpyDeviceToDevice),
                "copy on the device");
   });
 }
 
 double sum_rate(DataType type, std::size_t bytes, Backend& cuda) {
-  const std::array<std::size_t, 2> operands{0, bytes};
-  const std::vector<std::byte> ordinary_numbers(bytes, std::byte{0x3c});
-  cuda.reserve(3 * bytes);
-  for (const std::size_t place : operands) {
-    cuda.write(place, ordinary_numbers);
-  }
-  const KernelJob job{.result = 2 * bytes, .operand_count = 2, .elements = bytes / width_of(type)};
-  return best_rate(3 * bytes,
-                   [&] { cuda.run({.type = type, .jobs = {&job, 1}, .operands = operands}); });
+  const Trial trial = long_trial(type, bytes, 1);
+  cuda.reserve(trial.memory.size());
+  cuda.write(0, trial.memory);
+  return median_rate(
+      3 * bytes, [&] { cuda.run({.type = type, .jobs = trial.jobs, .operands = trial.operands}); });
 }
 
 bool self_check(std::size_t bytes) {

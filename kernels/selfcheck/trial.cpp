@@ -1,13 +1,31 @@
 #include "kernels/selfcheck/trial.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <numeric>
 #include <random>
 #include <sstream>
 
 namespace collsim {
 namespace {
+
+/// Magnitudes that are special, subnormal or nearly too large in one type or another.
+constexpr std::array edges{0.0,
+                           1.0,
+                           1.0 / 3,
+                           std::numeric_limits<double>::infinity(),
+                           std::numeric_limits<double>::quiet_NaN(),
+                           0x3p-9,
+                           0x3p-16,
+                           0x3p-24,
+                           0x3p-133,
+                           0x3p-149,
+                           0x3p-1074,
+                           65504.,
+                           0x1p127,
+                           0x1p1023};
 
 class TrialBuilder {
  public:
@@ -79,19 +97,6 @@ class TrialBuilder {
   }
 
   double edge_value() {
-    using Limits = std::numeric_limits<double>;
-    constexpr std::array edges{0.0,
-                               Limits::infinity(),
-                               Limits::quiet_NaN(),
-                               0x3p-9,
-                               0x3p-16,
-                               0x3p-24,
-                               0x3p-133,
-                               0x3p-149,
-                               65504.,
-                               0x1p127,
-                               0x1p1023,
-                               0x3p-1074};
     const double magnitude = edges.at(below(edges.size()));
     return below(2) == 0 ? magnitude : -magnitude;
   }
@@ -101,11 +106,69 @@ class TrialBuilder {
   std::mt19937_64 random_;
 };
 
+std::vector<std::uint64_t> every_code(int width) {
+  std::vector<std::uint64_t> codes(std::size_t{1} << (8 * width));
+  std::iota(codes.begin(), codes.end(), 0);
+  return codes;
+}
+
+/// The ends of the range of codes and a float's `edges`, each with either sign bit.
+std::vector<std::uint64_t> edge_codes(DataType type) {
+  const std::uint64_t sign = std::uint64_t{1} << ((8 * width_of(type)) - 1);
+  std::vector<std::uint64_t> codes{0, sign, 1, sign + 1, sign - 1, sign + (sign - 1)};
+  if (!is_integer(type)) {
+    for (const double edge : edges) {
+      std::uint64_t code = 0;
+      encode(type, &edge, 1, reinterpret_cast<std::byte*>(&code));
+      codes.insert(codes.end(), {code, code ^ sign});
+    }
+  }
+  return codes;
+}
+
+/// Each job has three arrays of `bytes`: two operands, then the result.
+Trial binary_jobs(DataType type, Operator op, std::size_t bytes, std::uint32_t jobs) {
+  Trial trial{.type = type, .op = op, .memory = std::vector<std::byte>(3 * bytes * jobs)};
+  for (std::uint32_t job = 0; job < jobs; ++job) {
+    const std::size_t place = 3 * bytes * job;
+    trial.operands.insert(trial.operands.end(), {place, place + bytes});
+    trial.jobs.push_back({.result = place + (2 * bytes),
+                          .first_operand = 2 * job,
+                          .operand_count = 2,
+                          .elements = bytes / width_of(type)});
+  }
+  return trial;
+}
+
 }  // namespace
 
 Trial random_trial(DataType type, Operator op, std::uint64_t seed) {
   const auto stream = (static_cast<std::uint64_t>(type) << 2) | static_cast<std::uint64_t>(op);
   return TrialBuilder(type, op, (seed << 8) | stream).build();
+}
+
+Trial edge_trial(DataType type, Operator op) {
+  const int width = width_of(type);
+  const auto lefts = width <= 2 ? every_code(width) : edge_codes(type);
+  const auto rights = width == 1 ? every_code(width) : edge_codes(type);
+  const std::size_t pairs = lefts.size() * rights.size();
+  Trial trial = binary_jobs(type, op, pairs * width, 1);
+  for (std::size_t i = 0; i < pairs; ++i) {
+    std::memcpy(&trial.memory[i * width], &lefts[i % lefts.size()], width);
+    std::memcpy(&trial.memory[(pairs + i) * width], &rights[i / lefts.size()], width);
+  }
+  return trial;
+}
+
+Trial long_trial(DataType type, std::size_t bytes, std::uint32_t jobs) {
+  Trial trial = binary_jobs(type, Operator::sum, bytes, jobs);
+  // Repeated, since drawing every element would take minutes.
+  const std::vector<std::byte> values = random_trial(type, Operator::sum, 0).memory;
+  for (std::size_t place = 0; place < trial.memory.size(); place += values.size()) {
+    std::memcpy(&trial.memory[place], values.data(),
+                std::min(values.size(), trial.memory.size() - place));
+  }
+  return trial;
 }
 
 std::vector<std::byte> run_trial(const Trial& trial, Backend& backend) {

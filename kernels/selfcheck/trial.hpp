@@ -1,6 +1,6 @@
 #pragma once
 
-// Seeded batches on which two backends must agree.
+// Batches on which two backends must agree.
 
 #include <array>
 #include <cstddef>
@@ -50,6 +50,13 @@ struct Trial {
 
 /// Jobs of every alignment, accumulator and scaling: empty, tiny, long, and of many operands.
 Trial random_trial(DataType type, Operator op, std::uint64_t seed);
+
+/// Every pair of 8-bit codes, every 16-bit code with every edge value, or every pair of a wider
+/// type's edge values.
+Trial edge_trial(DataType type, Operator op);
+
+/// Seeded sums of two arrays into a third, as `jobs` jobs whose arrays each have `bytes`.
+Trial long_trial(DataType type, std::size_t bytes, std::uint32_t jobs);
 
 /// The whole memory once `backend` has run the trial.
 std::vector<std::byte> run_trial(const Trial& trial, Backend& backend);

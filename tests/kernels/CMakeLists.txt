@@ -19,7 +19,7 @@ function(add_backend_tests name backend)
   add_test(NAME ${name} COMMAND ${name}_tests)
 endfunction()
 
-add_backend_tests(kernels collsim_kernels backend_test.cpp element_test.cpp)
+add_backend_tests(kernels collsim_kernels backend_test.cpp element_test.cpp trial_test.cpp)
 add_backend_tests(kernels_shim kernels_shim shim/launch_test.cpp)
 
 add_executable(kernels_shim_selfcheck ${PROJECT_SOURCE_DIR}/kernels/selfcheck/main.cpp)

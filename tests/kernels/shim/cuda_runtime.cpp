@@ -57,8 +57,9 @@ cudaError_t cudaGetDeviceCount(int* count) {
   return shim::device.driver;
 }
 
-cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr /*attribute*/, int /*device*/) {
-  *value = 2;  // so few multiprocessors that threads stride, even in small batches
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int /*device*/) {
+  // Two multiprocessors of one block each: so few that threads stride, even in small batches.
+  *value = attribute == cudaDevAttrMultiProcessorCount ? 2 : 256;
   return cudaSuccess;
 }
 
