@@ -75,6 +75,16 @@ require_linters() {
     clang-tools=22 clang=22 ruff >&2 || fail "could not install the linters"
 }
 
+# offer_disassembler FOLDER: cuobjdump from conda-forge, for a Toolkit that came without it.
+# The one test that needs it is skipped otherwise.
+offer_disassembler() {
+  local PATH=$PATH:/usr/local/cuda/bin:$1/bin
+  if has cuobjdump || ! has nvcc || ! has micromamba; then return; fi
+  say "installing cuobjdump in $1"
+  micromamba create --quiet --yes --prefix "$1" --override-channels --channel conda-forge \
+    cuda-cuobjdump cuda-nvdisasm >&2 || say "could not install cuobjdump"
+}
+
 # require_wheel_tools FOLDER: a Python that can build the wheel, from conda-forge.
 require_wheel_tools() {
   [[ -x $1/bin/pip ]] && return

@@ -31,4 +31,13 @@ if(COLLSIM_CUDA)
   target_include_directories(kernels_tests SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
   target_compile_definitions(kernels_tests PRIVATE
     COLLSIM_KERNELS_LIBRARY="$<TARGET_FILE:collsim_kernels>")
+
+  add_library(kernels_one_sum OBJECT one_sum.cu)
+  target_include_directories(kernels_one_sum PRIVATE ${PROJECT_SOURCE_DIR})
+  # cuobjdump is beside nvcc, or where ./dev put it.
+  cmake_path(GET CMAKE_CUDA_COMPILER PARENT_PATH toolkit)
+  add_test(NAME kernels_instructions
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/count_instructions.sh $<TARGET_OBJECTS:kernels_one_sum>
+      ${toolkit}:${PROJECT_BINARY_DIR}/disassembler/bin)
+  set_tests_properties(kernels_instructions PROPERTIES SKIP_RETURN_CODE 77)
 endif()
