@@ -86,14 +86,13 @@ class CudaBackend final : public Backend {
             .divisor = divisor_of(batch)};
   }
 
-  /// Starts no more blocks than the device runs at once.
   void launch(Kernel kernel, const DeviceBatch& batch) const {
     int resident = 0;
     check_cuda(
         cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, threads_per_block, 0),
         "size a launch");
-    const std::size_t blocks =
-        std::min(divide_up(batch.packets, threads_per_block), multiprocessors_ * resident);
+    const std::size_t blocks = std::min(divide_up(batch.packets, threads_per_block),
+                                        most_waves * multiprocessors_ * resident);
     cudaLaunchConfig_t shape{};
     shape.gridDim = dim3{static_cast<unsigned>(blocks)};
     shape.blockDim = dim3{threads_per_block};

@@ -10,6 +10,7 @@
 #include <exception>
 #include <string>
 
+#include "kernels/cuda/cuda_backend.hpp"
 #include "kernels/cuda/device_memory.hpp"
 #include "kernels/selfcheck/trial.hpp"
 
@@ -21,15 +22,16 @@ constexpr std::size_t most_mebibytes = std::size_t{1} << 20;
 constexpr std::uint64_t seeds = 3;
 constexpr std::size_t repeats = 11;
 
-/// An array that gives 16 bytes to every thread the device can hold, three times over.
+/// An array with more packets than a launch has threads, so that threads take several.
 std::size_t striding_bytes() {
   const auto attribute = [](cudaDeviceAttr which) {
     int value = 0;
     check_cuda(cudaDeviceGetAttribute(&value, which, 0), "describe the device");
     return static_cast<std::size_t>(value);
   };
-  return attribute(cudaDevAttrMultiProcessorCount) *
-         attribute(cudaDevAttrMaxThreadsPerMultiProcessor) * 16 * 3;
+  const std::size_t wave =
+      attribute(cudaDevAttrMultiProcessorCount) * attribute(cudaDevAttrMaxThreadsPerMultiProcessor);
+  return (most_waves + 1) * wave * sizeof(uint4);
 }
 
 bool agrees(const NamedType& named, Backend& cuda, Backend& cpu) {
@@ -48,7 +50,7 @@ bool agrees(const NamedType& named, Backend& cuda, Backend& cpu) {
     }
     compare(edge_trial(named.type, op), "edge values");
   }
-  compare(long_trial(named.type, striding_bytes(), 3), "long jobs");
+  compare(long_trial(named.type, striding_bytes(), 2), "long jobs");
   return all_alike;
 }
 

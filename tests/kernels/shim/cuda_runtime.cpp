@@ -58,7 +58,7 @@ cudaError_t cudaGetDeviceCount(int* count) {
 }
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int /*device*/) {
-  // Two multiprocessors of one block each: so few that threads stride, even in small batches.
+  // Two multiprocessors of one block each: so few that a modest batch makes threads stride.
   *value = attribute == cudaDevAttrMultiProcessorCount ? 2 : 256;
   return cudaSuccess;
 }
