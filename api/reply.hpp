@@ -19,6 +19,11 @@ class Reply {
     return monitor_ == nullptr ? Meter{} : Meter{monitor_->done, monitor_->stop};
   }
 
+  /// Tells the watcher what is under way. Any thread may call it.
+  void turn_to(std::string activity) const {
+    if (monitor_ != nullptr) monitor_->activity = std::make_shared<const std::string>(std::move(activity));
+  }
+
   /// All that the command reads is opened by these.
   [[nodiscard]] const InputFiles& inputs() const { return inputs_; }
 

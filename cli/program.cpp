@@ -31,8 +31,15 @@ Answer answer_to(const std::vector<std::string>& words, const Console& console) 
   Monitor& monitor = console.monitor != nullptr ? *console.monitor : unwatched;
   monitor.on_warning = [&](const Finding& finding) { tell(console, finding); };
   invocation->arguments.connect = join_launched_processes;
-  Answer answer = invocation->command->call(invocation->arguments, &monitor);
-  if (invocation->arguments.flags.contains(json_flag.name)) {
+  const bool as_json = invocation->arguments.flags.contains(json_flag.name);
+  Answer answer;
+  try {
+    answer = invocation->command->call(invocation->arguments, &monitor);
+  } catch (const Stopped& stop) {
+    if (stop.so_far) print(console, *console.out, as_json ? stop.so_far->json : stop.so_far->text);
+    throw;
+  }
+  if (as_json) {
     answer.text = std::move(answer.json);
     answer.beside_text = std::move(answer.beside_json);
   }

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "reports/summary.hpp"
+
 namespace collsim {
 namespace {
 
@@ -41,7 +43,10 @@ void ProgressLine::show(const std::stop_token& stop) {
     const auto text = monitor_.stop
                           ? "stopping; Ctrl-C again quits at once"
                           : progress_text(monitor_.done, std::chrono::steady_clock::now() - start);
-    terminal_ << wipe << text << std::flush;
+    // A line that wrapped could not be wiped.
+    const auto activity = monitor_.activity.load();
+    const std::string line = activity && !activity->empty() ? text + ": " + without_controls(*activity) : text;
+    terminal_ << wipe << fmt::format("{:.79}", line) << std::flush;
     shown_ = true;
   }
   if (shown_) terminal_ << wipe << std::flush;

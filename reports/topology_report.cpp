@@ -162,7 +162,7 @@ std::string bill_text(const Bill& bill) {
     text += summary_line(label, fmt::format("{:>10}{:>10}{:>11}", count, cost, power));
   };
   add("part", "count", "cost", "power");
-  for (const auto& [ware, count, cost, power] : bill.lines) {
+  for (const auto& [ware, count, cost, power, price] : bill.lines) {
     if (count == 0) continue;
     add(ware_names.at(std::size_t(ware)), with_commas(count), to_text(cost), to_text(power));
   }
@@ -173,7 +173,7 @@ std::string bill_text(const Bill& bill) {
 
 Json::Object bill_json(const Bill& bill) {
   Json::Array parts;
-  for (const auto& [ware, count, cost, power] : bill.lines) {
+  for (const auto& [ware, count, cost, power, price] : bill.lines) {
     if (count == 0) continue;
     parts.emplace_back(Json::Object{{"part", ware_names.at(std::size_t(ware))},
                                     {"count", count},

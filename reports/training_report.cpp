@@ -45,8 +45,9 @@ std::string layout_lines(const TrainingFacts& facts) {
   std::string lines;
   for (const auto& [layout, step, loses_by] :
        std::span{facts.tried}.first(std::min(facts.tried.size(), most_shown))) {
-    lines += summary_line(loses_by.empty() ? "auto chose" : "beside",
-                          fmt::format("{:>9}  {}", to_text(step), layout_text(layout)));
+    const double behind = step / facts.tried.front().step - 1;
+    lines += loses_by.empty() ? summary_line("auto chose", layout_text(layout))
+                              : summary_line("beside", fmt::format("{:+8.1f}%  {}", 100 * behind, layout_text(layout)));
     if (!loses_by.empty()) lines += summary_line("", fmt::format("{:>9}  {}", "", loses_by));
   }
   return lines;

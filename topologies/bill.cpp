@@ -10,15 +10,26 @@ namespace {
 
 class Till {
  public:
-  Till(const Prices& prices, const std::string& gpu_model) : prices_{prices.wares} {
-    if (const auto model = prices.gpu_models.find(gpu_model); model != prices.gpu_models.end()) {
-      prices_.at(std::size_t(Ware::gpu)) = model->second;
+  Till(const Prices& prices, const Cluster& cluster) : prices_{prices.wares} {
+    const auto take = [&](Ware ware, const std::string& key) {
+      const auto model = prices.models.find(key);
+      if (model != prices.models.end()) price_of(ware) = model->second;
+      return model != prices.models.end();
+    };
+    take(Ware::gpu, "gpus." + cluster.gpu_model);
+    // A model is priced whole, whatever its speed and the ports in use.
+    if (take(Ware::nic, "nics." + cluster.nic_model)) nic_units_ = 1.0 / cluster.planes;
+    if (take(Ware::network_switch, "switches." + cluster.switch_model)) {
+      price_of(Ware::switch_port) = price_of(Ware::sharp) = {};
+    } else if (cluster.transport != Transport::infiniband) {
+      take(Ware::network_switch, "ethernet.switch");
+      take(Ware::switch_port, "ethernet.switch_port");
     }
   }
 
   void add(Ware ware, double scale = 1) {
     ++counts_.at(std::size_t(ware));
-    units_.at(std::size_t(ware)) += scale;
+    units_.at(std::size_t(ware)) += ware == Ware::nic ? nic_units_.value_or(scale) : scale;
   }
 
   [[nodiscard]] Bill total() const {
@@ -28,7 +39,7 @@ class Till {
       const BillLine line{static_cast<Ware>(at),
                           counts_.at(at),
                           {price.cost.count * units_.at(at)},
-                          {price.power.count * units_.at(at)}};
+                          {price.power.count * units_.at(at)}, price};
       bill.lines.at(at) = line;
       bill.cost.count += line.cost.count;
       bill.power.count += line.power.count;
@@ -39,6 +50,9 @@ class Till {
   }
 
  private:
+  Price& price_of(Ware ware) { return prices_.at(std::size_t(ware)); }
+
+  std::optional<double> nic_units_;  // for each cable, where a model is priced
   std::array<Price, ware_names.size()> prices_;
   std::array<std::int64_t, ware_names.size()> counts_{};
   std::array<double, ware_names.size()> units_{};
@@ -85,7 +99,7 @@ std::pair<std::string, std::size_t> in_thousands(double number) {
 }  // namespace
 
 Bill bill_of(const Cluster& cluster, const Prices& prices, std::int64_t spares) {
-  Till till{prices, cluster.gpu_model};
+  Till till{prices, cluster};
   add_nodes(cluster, spares, till);
   for (const Nic& nic : cluster.nodes.front().nics) {
     for (std::int64_t port = 0; port < spares * cluster.planes; ++port)
@@ -96,8 +110,9 @@ Bill bill_of(const Cluster& cluster, const Prices& prices, std::int64_t spares) 
   bill.lines.at(std::size_t(Ware::nic)).count /= cluster.planes;
   bill.at_the_meter = {bill.power.count * prices.pue};
   const std::chrono::hours hour{1};
+  if (!prices.gpu_hour) bill.written_off_hourly = hour / prices.lifetime;
   bill.hourly.count = prices.gpu_hour ? prices.gpu_hour->count * bill.count(Ware::gpu)
-                                      : bill.cost.count * (hour / prices.lifetime) +
+                                      : bill.cost.count * bill.written_off_hourly +
                                             bill.kilowatt_hours(hour) * prices.electricity.count;
   bill.leaves = std::ranges::count(cluster.vertices, Role::leaf, &Vertex::role);
   bill.spines = std::ranges::count(cluster.vertices, Role::spine, &Vertex::role);

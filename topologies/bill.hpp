@@ -43,11 +43,12 @@ struct Price {
   Dollars cost;
   Watts power;
   bool illustrative = false;  // shipped, and not the user's own
+  std::string key;  // under `prices:`
 };
 
 struct Prices {
   std::array<Price, ware_names.size()> wares;  // `gpu` is a plain one
-  std::map<std::string, Price> gpu_models;
+  std::map<std::string, Price> models;  // by their keys, as "gpus.h100"
   /// That of the NIC, port and optic priced. Others cost and draw in proportion to their own.
   Bandwidth speed;
   std::optional<Dollars> gpu_hour;  // rent, in place of the next two
@@ -61,6 +62,7 @@ struct BillLine {
   std::int64_t count = 0;
   Dollars cost;
   Watts power;
+  Price price;
 };
 
 struct Bill {
@@ -73,6 +75,7 @@ struct Bill {
   Watts power;
   bool illustrative = false;  // any of its prices is
   Dollars hourly;             // rent, or the write-off and the electricity
+  double written_off_hourly = 0;  // the share of `cost` that is in that
   Watts at_the_meter;         // with cooling
 
   [[nodiscard]] Dollars cost_of(Seconds time) const {

@@ -56,6 +56,8 @@ struct UplinkSpec {
 struct NetworkSpec {
   NetworkType type = NetworkType::single_switch;
   Transport transport = Transport::infiniband;
+  std::string switch_model;
+  std::string nic_model;
   LinkSpec link;   // of a NIC
   int planes = 1;  // separate fabrics, over which each NIC is split evenly
   int switch_ports = 64;

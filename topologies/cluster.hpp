@@ -103,6 +103,8 @@ struct Cluster {
   HostPcie pcie;
   std::string network;    // its type, where it is generated
   std::string gpu_model;  // empty for a plain GPU
+  std::string switch_model;
+  std::string nic_model;
   /// How fast a GPU adds a message that it receives to what it holds.
   Bandwidth reduce_bandwidth = unlimited;
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 #include <set>
 
 #include "api/common_options.hpp"
@@ -14,6 +15,7 @@
 #include "reports/named_figures.hpp"
 #include "reports/pages/page.hpp"
 #include "reports/summary.hpp"
+#include "sim/studies/plan/range_search.hpp"
 
 namespace collsim {
 namespace {
@@ -22,6 +24,8 @@ constexpr Flag results_flag{"--output", "OUT.sqlite", "Keep each result here, an
                             "-o"};
 constexpr Flag csv_flag{"--csv", "OUT.csv", "Write the points as a table"};
 constexpr Flag chart_flag{"--chart", "OUT.svg", "Write the main chart, as for a slide"};
+constexpr Flag x_flag{"--x", "KEY", "The swept key along the chart"};
+constexpr Flag y_flag{"--y", "FIGURE", "The figure that the chart shows"};
 constexpr Flag check_points_flag{"--check", "MODE",
                                  "Check each point's data: off, auto, full or sample"};
 constexpr Flag max_points_flag{"--max-points", "N", "Lift the limit on points"};
@@ -34,7 +38,9 @@ Bindings bind_sweep(SweepRequest& request) {
                       {csv_flag, &request.csv},
                       {report_flag, &request.report},
                       {chart_flag, &request.chart},
-                      {show_flag, &request.show},
+{x_flag, &request.x},
+{y_flag, &request.y},
+{show_flag, &request.show},
                       {sort_flag, &request.sort},
                       {check_points_flag, &request.check},
                       {max_points_flag, &request.max_points}},
@@ -132,6 +138,23 @@ void report_outcome(const SweepReport& report, Reply& reply) {
               "--json and --csv give each point's"});
 }
 
+void check_chart_flags(const SweepRequest& request, const Grid& grid) {
+  if (request.chart && lower_case(request.chart->extension().string()) != ".svg") {
+    field_of(chart_flag, request.chart)->refuse("a chart is written as SVG, so its name must end in .svg",
+                 "slides and browsers open SVG, and rsvg-convert turns it into PNG");
+  }
+  for (const auto& axis : {field_of(x_flag, request.x), field_of(y_flag, request.y)}) {
+    if (axis && !request.chart) axis->refuse("this only shapes a chart", "add --chart OUT.svg");
+  }
+  if (!request.x) return;
+  std::vector<std::string> keys;
+  for (const Setting& setting : grid.settings(0)) keys.push_back(setting.change.key);
+  if (!swept_key(*request.x, keys)) {
+    field_of(x_flag, request.x)->refuse(in_quotes(*request.x) + " is not swept",
+                                        suggestion(*request.x, Words{keys.begin(), keys.end()}));
+  }
+}
+
 /// The figures are known only once the points have run, so an unknown one is no error.
 TableLayout table_layout(const SweepRequest& request, const SweepReport& report, Reply& reply) {
   const std::vector<std::string> names = figure_names(report);
@@ -146,6 +169,8 @@ TableLayout table_layout(const SweepRequest& request, const SweepReport& report,
     if (is_known(show_flag, trimmed(name))) layout.shown.emplace_back(trimmed(name));
   }
   if (request.sort && is_known(sort_flag, *request.sort)) layout.sorted_by = *request.sort;
+  if (request.y && is_known(y_flag, *request.y)) layout.charted = *request.y;
+  if (request.x) layout.along = swept_key(*request.x, report.keys);
   return layout;
 }
 
@@ -187,6 +212,40 @@ SweepFiles open_files(const Experiment& experiment, const Reply& reply, SweepReq
   return files;
 }
 
+/// The points that have ended, in the grid's order.
+class TriedPoints {
+ public:
+  void add(std::span<const std::int64_t> numbers, const SweepReport& round) {
+    keys_ = round.keys;
+    for (std::size_t at = 0; at < numbers.size(); ++at) {
+      if (round.designs[at].figures.reason != not_run)
+        points_[numbers[at]] = {round.values[at], round.designs[at]};
+    }
+  }
+
+  [[nodiscard]] SweepReport report() && {
+    SweepReport report{.keys = keys_};
+    for (auto& [number, point] : points_) {
+      report.values.push_back(std::move(point.first));
+      report.designs.push_back(std::move(point.second));
+    }
+    return report;
+  }
+
+ private:
+  std::vector<std::string> keys_;
+  std::map<std::int64_t, std::pair<std::vector<SweptValue>, Design>> points_;
+};
+
+/// It names no winner, as that may be among the rest.
+Stopped stopped_with(SweepReport report, std::int64_t points, const Reply& reply) {
+  Stopped stop{fmt::format("interrupted, after {} of {}", with_commas(std::ssize(report.designs)), counted(points, "point"))};
+  if (report.designs.empty()) return stop;
+  gather_run_figures(report);
+  stop.so_far = std::make_shared<Answer>(reply.answer(points_text(report), sweep_json(report)));
+  return stop;
+}
+
 SweepAnswer lead_sweep(const Experiment& experiment, SweepRequest request, bool plans,
                        WorkerPool& pool, Reply reply) {
   const Document& document = experiment.contents().document;
@@ -199,22 +258,49 @@ SweepAnswer lead_sweep(const Experiment& experiment, SweepRequest request, bool 
   const auto most = field_of(max_points_flag, request.max_points);
   const Grid grid{document, experiment.contents().changes,
                   most ? read_count(*most, 1 << 30) : default_most_points};
+  check_chart_flags(request, grid);
   const auto least_trials = goal ? std::optional{goal->trials()} : std::nullopt;
   runner.limits.trials = std::max(runner.limits.trials, least_trials.value_or(usual_trials));
   runner.options.fidelity = study_fidelity(grid, runner);
   std::optional<SweepFiles> files;
   std::int64_t reused = 0;
   std::int64_t asked = 0;
-  SweepReport report = run_in_rounds(grid, goal, [&](std::span<const std::int64_t> numbers) {
-    auto checked = check_grid(grid, numbers, document, least_trials, runner);
+  TriedPoints tried;
+  const Meter whole = runner.options.meter;
+  const auto check = [&](std::span<const std::int64_t> numbers) {
+    return check_grid(grid, numbers, document, least_trials, runner);
+  };
+  const auto run = [&](std::span<const std::int64_t> numbers) {
+    auto checked = check(numbers);
     report_check(checked, goal, document, std::ssize(numbers) == grid.size(), reply);
     if (!files) files = open_files(experiment, reply, request, plans);
-    Backlog backlog{checked, files->store ? &*files->store : nullptr};
+    Backlog backlog{checked, files->store ? &*files->store : nullptr, reply};
     reused += backlog.reused();
     asked += std::ssize(numbers);
-    backlog.work_off(runner, pool);
-    return std::move(checked.report);
-  });
+    runner.options.meter = whole.part(1.0 * std::ssize(numbers) / grid.size());
+    try {
+      backlog.work_off(runner, pool);
+    } catch (const Interrupted&) {
+      tried.add(numbers, checked.report);
+      throw;
+    }
+    tried.add(numbers, checked.report);
+    return std::move(checked.report.designs);
+  };
+  const auto ranges = goal ? grid.searched_ranges() : decltype(grid.searched_ranges()){};
+  try {
+    if (ranges.empty()) {
+      std::vector<std::int64_t> all(grid.size());
+      std::iota(all.begin(), all.end(), 0);
+      run(all);
+    } else {
+      search_ranges(ranges, *goal, [&](auto numbers) { return check(numbers).report.designs; }, run);
+    }
+  } catch (const Interrupted&) {
+    throw stopped_with(std::move(tried).report(), grid.size(), reply);
+  }
+  SweepReport report = std::move(tried).report();
+  report.is_searched = !ranges.empty();
   if (reused > 0)
     reply.note(
         {{},
@@ -226,7 +312,7 @@ SweepAnswer lead_sweep(const Experiment& experiment, SweepRequest request, bool 
   const TableLayout layout = table_layout(request, report, reply);
   for (const std::string& verdict : sweep_verdicts(report)) reply.conclude(verdict);
   if (files->csv) reply.write(*files->csv, sweep_csv(report));
-  if (files->chart) reply.write(*files->chart, sweep_svg(report));
+  if (files->chart) reply.write(*files->chart, sweep_svg(report, layout));
   if (files->page) reply.write(*files->page, sweep_page(report));
   return sweep_answer(report, layout, reply);
 }

@@ -2,29 +2,15 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 
 #include "reports/sweeps/figures_record.hpp"
 #include "sim/engine/meter.hpp"
 #include "sim/studies/common/parallel.hpp"
-#include "sim/studies/plan/plan.hpp"
 
 namespace collsim {
-namespace {
 
-Bisection::Outcome outcome_of(const Design& design, const Goal& goal) {
-  using enum Bisection::Outcome;
-  if (!design.figures.done()) return no_result;
-  // Where failures take most of the time, more nodes only make it worse.
-  if (const auto& campaign = design.figures.campaign;
-      campaign && campaign->work < campaign->time / 2)
-    return enough;
-  return make_plan({&design, 1}, goal).verdicts.front().is_too_small() ? too_small : enough;
-}
-
-}  // namespace
-
-Backlog::Backlog(CheckedGrid& grid, ResultStore* store) : grid_{grid}, store_{store} {
+Backlog::Backlog(CheckedGrid& grid, ResultStore* store, const Reply& reply)
+ : grid_{grid}, store_{store}, reply_{reply} {
   std::map<std::string_view, std::size_t> task_by_key;
   for (const auto number : grid.by_cluster) {
     const CheckedPoint& point = grid.points[number];
@@ -38,6 +24,7 @@ Backlog::Backlog(CheckedGrid& grid, ResultStore* store) : grid_{grid}, store_{st
       figures = *known;
       ++reused_;
     } else {
+      figures = Figures::failure(Figures::Status::unfinished, std::string{not_run});
       const auto [task, is_new] = task_by_key.try_emplace(point.key, tasks_.size());
       (is_new ? tasks_.emplace_back() : tasks_[task->second]).push_back(number);
     }
@@ -65,7 +52,9 @@ void Backlog::work_off(PointRunner& runner, WorkerPool& pool) {
 
 std::optional<std::int64_t> Backlog::next_task() {
   const auto task = started_++;
-  return task < std::ssize(tasks_) ? std::optional{task} : std::nullopt;
+  if (task >= std::ssize(tasks_)) return std::nullopt;
+  reply_.turn_to(settings_text(grid_.report, tasks_[task].front()));
+  return task;
 }
 
 const Document& Backlog::document_of(std::int64_t task) const {
@@ -113,38 +102,6 @@ void serve_points(PointRunner& runner, WorkerPool& pool) {
     const auto model = static_cast<Fidelity>(task.front());
     return to_record(runner.run(Document::parse(task.substr(1), "a point"), model, 1, 0));
   });
-}
-
-SweepReport run_in_rounds(const Grid& grid, const std::optional<Goal>& goal, const RunPoints& run) {
-  std::vector<Bisection> searches;
-  for (auto& points : goal ? grid.bisected_runs() : decltype(grid.bisected_runs()){})
-    searches.emplace_back(std::move(points));
-  if (searches.empty()) {
-    std::vector<std::int64_t> all(grid.size());
-    std::iota(all.begin(), all.end(), 0);
-    return run(all);
-  }
-  SweepReport report{.is_bisected = true};
-  std::map<std::int64_t, std::pair<std::vector<SweptValue>, Design>> tried;
-  while (!searches.empty()) {
-    std::vector<std::int64_t> numbers;
-    numbers.reserve(searches.size());
-    for (const Bisection& search : searches) numbers.push_back(search.next().value());
-    const SweepReport round = run(numbers);
-    const bool is_first = std::exchange(report.keys, round.keys).empty();
-    for (std::size_t at = 0; at < searches.size(); ++at) {
-      searches[at].take(outcome_of(round.designs[at], *goal));
-      // Of the many counts that a batch or a fabric refuses, one is enough to show.
-      if (is_first || round.designs[at].figures.done())
-        tried[numbers[at]] = {round.values[at], round.designs[at]};
-    }
-    std::erase_if(searches, [](const Bisection& search) { return !search.next(); });
-  }
-  for (auto& [number, point] : tried) {
-    report.values.push_back(std::move(point.first));
-    report.designs.push_back(std::move(point.second));
-  }
-  return report;
 }
 
 }  // namespace collsim

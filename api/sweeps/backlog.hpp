@@ -2,21 +2,24 @@
 
 #include <atomic>
 #include <cstdint>
-#include <functional>
 #include <mutex>
 #include <vector>
 
+#include "api/reply.hpp"
 #include "api/sweeps/checked_grid.hpp"
 #include "api/sweeps/worker_pool.hpp"
 #include "reports/sweeps/result_store.hpp"
 
 namespace collsim {
 
+/// The reason of a point that is yet to end.
+inline constexpr std::string_view not_run = "the sweep was stopped";
+
 /// The points of a checked grid that have no figures yet. Equal points run once.
 class Backlog {
  public:
   /// Takes what `store` knows, if there is one, and records the refusals there.
-  Backlog(CheckedGrid& grid, ResultStore* store);
+  Backlog(CheckedGrid& grid, ResultStore* store, const Reply& reply);
 
   /// How many points the store has answered.
   [[nodiscard]] std::int64_t reused() const { return reused_; }
@@ -36,6 +39,7 @@ class Backlog {
 
   CheckedGrid& grid_;
   ResultStore* store_;
+  const Reply& reply_;
   std::vector<Twins> tasks_;
   std::int64_t reused_ = 0;
   std::atomic<std::int64_t> started_ = 0;
@@ -45,12 +49,5 @@ class Backlog {
 
 /// What a rank other than 0 does: it reads no file, and writes none.
 void serve_points(PointRunner& runner, WorkerPool& pool);
-
-/// Reads and runs some of a grid's points.
-using RunPoints = std::function<SweepReport(std::span<const std::int64_t>)>;
-
-/// Runs every point. Under a goal, a range that asks for it is bisected instead, and the report has
-/// only the points that were tried.
-SweepReport run_in_rounds(const Grid& grid, const std::optional<Goal>& goal, const RunPoints& run);
 
 }  // namespace collsim

@@ -67,6 +67,7 @@ class PointChecker {
           bill_of(*cluster, swept ? read_prices(document) : prices_, spares_in(document, *cluster));
       const auto scenario = read_scenario(document, cluster, context);
       point.trains = has_training(scenario);
+      design.figures = best_case_of(scenario);
       const std::int64_t trials =
           least_trials_.value_or(descendant(document.root(), "trials") ? 1 : usual_trials);
       if (scenario.trials < trials && is_random(scenario))

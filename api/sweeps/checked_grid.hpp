@@ -24,7 +24,7 @@ struct CheckedPoint {
 struct CheckedGrid {
   std::vector<CheckedPoint> points;
   std::vector<std::size_t> by_cluster;  // all points, with those of one cluster together
-  SweepReport report;                   // without figures, but for the refusals
+  SweepReport report;                   // with each design's best case, or its refusal
 };
 
 /// A point that is random gets at least `least_trials`; without those, `usual_trials` unless it

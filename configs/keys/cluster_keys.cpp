@@ -120,7 +120,9 @@ const KeysOf<PcieSpec> pcie{"pcie", {
 
 const KeysOf<NetworkSpec> network{"network", {
     {"type", one_of(network_type_names), Key::required, "[How it is wired](clusters.md)"},
-    {"bandwidth", quantity(), Key::required, "The nominal rate of each NIC"},
+    {"switch", preset("switches/"), "plain", "[A model](clusters.md#switches-and-nics), which supplies `bandwidth`, `transport` and `switch_ports`"},
+    {"nic", preset("nics/"), "plain", "A model, which supplies `bandwidth`"},
+    {"bandwidth", quantity(), "the models'", "The nominal rate of each NIC. It is required without a model"},
     {"latency", quantity(), "0", "The latency of every cable"},
     {"jitter", quantity() | mapping(distribution), "0", "Added to each message on each cable"},
     {"transport", {&NetworkSpec::transport, one_of(transport_names), read_transport}, "`infiniband`",

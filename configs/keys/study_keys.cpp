@@ -11,7 +11,7 @@ const KeyTable range{"range", {
     {"to", quantity(), Key::required, "The bound on the last"},
     {"step", quantity(), "", "Added to each value to give the next"},
     {"times", quantity(), "", "Multiplies each value to give the next, in place of `step`"},
-    {"bisect", truth(), "", "Whether `plan` only seeks the least value that is fast enough"},
+    {"bisect", truth(), "", "Whether `plan` leaves out the values that cannot win"},
 }};
 
 const KeyTable named_value{"named_value", {
@@ -66,6 +66,8 @@ const KeyTable checkpoint{"checkpoint", {
 const KeyTable price_list{"price_list", {
     {"file", text(), "", "A file of prices with these keys, relative to the scenario"},
     {"gpus", by_name(quantity() | mapping(price)), "", "A GPU of each model, as `{h100: 28000}`"},
+    {"switches", by_name(quantity() | mapping(price)), "", "A whole [switch of each model](clusters.md#switches-and-nics), with its ports and SHARP"},
+    {"nics", by_name(quantity() | mapping(price)), "", "A NIC of each model"},
     {"gpu", quantity() | mapping(price), "", "A GPU of no model"},
     {"node", quantity() | mapping(price), "", "A node. In an explicit cluster of `gpus`, each is one"},
     {"rack_nvlink", quantity() | mapping(price), "", "A GPU in an NVLink domain of several nodes"},
@@ -75,12 +77,19 @@ const KeyTable price_list{"price_list", {
     {"nic", quantity() | mapping(price), "", "A network cable's end in a node"},
     {"switch_port", quantity() | mapping(price), "", "A network cable's end in a switch"},
     {"optic", quantity() | mapping(price), "", "A transceiver, at each end of a network cable"},
+    {"ethernet", mapping(ethernet_prices), "",
+     "`switch` and `switch_port` where the transport is not InfiniBand. Your own general prices replace the shipped ones here too"},
     {"speed", quantity(), "",
      "The rate at which `nic`, `switch_port` and `optic` are priced. Others scale with their own bandwidth"},
     {"lifetime", quantity(), "", "The time over which a [campaign](campaigns.md#money) writes the hardware off"},
     {"electricity", quantity(), "", "The price of a kWh"},
     {"pue", quantity(), "", "The site's power over the hardware's"},
     {"gpu_hour", quantity(), "", "Rent, in place of the write-off and the electricity"},
+}};
+
+const KeyTable ethernet_prices{"ethernet_prices", {
+    {"switch", quantity() | mapping(price), "", "An Ethernet switch"},
+    {"switch_port", quantity() | mapping(price), "", "A network cable's end in one"},
 }};
 
 const KeyTable price{"price", {

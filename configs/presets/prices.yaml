@@ -22,6 +22,21 @@ switch: {cost: 8000, power: 250 W}         # without its ports
 sharp: {cost: 3000, power: 30 W}           # more, for a switch that reduces
 cable: {cost: 100, power: 0 W}
 
+ethernet:                                  # where the transport is not InfiniBand
+  switch: {cost: 5000, power: 250 W}
+  switch_port: {cost: 200, power: 6 W}
+
+# Whole, without optics. Power is typical, with passive cables, from the maker's specifications.
+switches:
+  quantum-2: {cost: 32000, power: 747 W}        # QM9700
+  quantum-x800: {cost: 130000, power: 2900 W}   # Q3400
+  spectrum-4: {cost: 45000, power: 940 W}       # SN5600
+  tomahawk-5: {cost: 30000, power: 640 W}       # Arista 7060X6-64PE
+nics:                                           # their power is a guess
+  connectx-7: {cost: 1500, power: 25 W}
+  connectx-8: {cost: 2500, power: 50 W}
+  thor-2: {cost: 1100, power: 15 W}
+
 lifetime: 5 years
 electricity: 0.08                          # a kWh
 pue: 1.25

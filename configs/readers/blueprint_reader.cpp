@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "configs/keys/keys.hpp"
+#include "configs/readers/network_models.hpp"
 #include "configs/readers/presets.hpp"
 #include "configs/values/numbers.hpp"
 #include "topologies/hosts.hpp"
@@ -81,8 +82,9 @@ void warn_of_unused_keys(const Section& network, NetworkType type, ParseContext&
 Section network_section(const Field& field) { return {field, keys::network}; }
 
 NetworkSpec read_network(const Field& field, ParseContext& context) {
-  const Section network = network_section(field);
+  const Section written = network_section(field);
   NetworkSpec spec;
+  const Section network = with_network_models(written, spec);
   keys::network.fill(network, spec);
   if (network.has("oversubscription") &&
       descendant(network.tree(), "uplinks.leaf.oversubscription")) {
@@ -93,7 +95,7 @@ NetworkSpec read_network(const Field& field, ParseContext& context) {
   network.read("oversubscription", spec.above_leaves.oversubscription, read_ratio);
   spec.type = read_network_type(network.need("type", "fat_tree"));
   spec.link = read_link_spec(network);
-  warn_of_unused_keys(network, spec.type, context);
+  warn_of_unused_keys(written, spec.type, context);
   return spec;
 }
 

@@ -17,21 +17,6 @@ std::span<const std::pair<std::string_view, std::string_view>> preset_files();
 
 namespace {
 
-struct Preset {
-  std::string name;
-  YamlTree keys;
-};
-
-Preset find_preset(std::string_view folder, const Field& name) {
-  const Words names = preset_names(folder);
-  const auto position = read_position(name, names);
-  const auto origin = Location::whole(fmt::format("preset {}", names[position])).origin;
-  const std::string path = fmt::format("presets/{}{}.yaml", folder, names[position]);
-  const auto file =
-      std::ranges::find_if(preset_files(), [&](const auto& one) { return one.first == path; });
-  return {std::string{names[position]}, parse_yaml(file->second, {origin, 1, 1})};
-}
-
 /// With what it leaves out taken from the preset that it is `like`.
 YamlTree inherited(std::string_view folder, const Field& name) {
   YamlNode keys = *find_preset(folder, name).keys;
@@ -61,6 +46,16 @@ Words preset_names(std::string_view folder) {
       names.push_back(path.substr(prefix.size(), path.rfind('.') - prefix.size()));
   }
   return names;
+}
+
+Preset find_preset(std::string_view folder, const Field& name) {
+  const Words names = preset_names(folder);
+  const auto position = read_position(name, names);
+  const auto origin = Location::whole(fmt::format("preset {}", names[position])).origin;
+  const std::string path = fmt::format("presets/{}{}.yaml", folder, names[position]);
+  const auto file =
+      std::ranges::find_if(preset_files(), [&](const auto& one) { return one.first == path; });
+  return {std::string{names[position]}, parse_yaml(file->second, {origin, 1, 1})};
 }
 
 YamlTree gpu_preset(const Field& name) {

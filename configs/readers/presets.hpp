@@ -6,6 +6,14 @@
 
 namespace collsim {
 
+struct Preset {
+  std::string name;
+  YamlTree keys;
+};
+
+/// Refuses a name that is not in the folder.
+Preset find_preset(std::string_view folder, const Field& name);
+
 /// By its path below configs/presets, without ".yaml".
 YamlTree lone_preset(const char* name);
 /// Of a folder below configs/presets, as "nodes/".

@@ -137,6 +137,7 @@ Training read_request(const Section& section, const Scenario& so_far) {
     training.overlaps_experts = true;
   section.read("stage_layers", training.stage_layers, read_stage_layers, training.model.layers());
   training.range = training_range(training.model.has_experts() ? "experts" : "dense");
+  training.range_at_a_site = training_range("at_a_site");
   return training;
 }
 
@@ -224,7 +225,7 @@ Job read_training(const Field& field, const Scenario& so_far, std::vector<Vertex
   const auto offered = std::ssize(gpus);
   const Cluster& cluster = *so_far.cluster;
   Training training = read_request(section, so_far);
-  training.fabric = rates_of(cluster, gpus.front());
+  training.fabric = rates_of(cluster, gpus);
   const OpenChoices open = read_layout(section, offered, training);
   if (open.tensor || open.context || open.micro_batch || open.recompute)
     section.forbid({"layer_times", "stage_times"},

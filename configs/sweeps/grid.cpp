@@ -248,7 +248,7 @@ std::vector<Setting> Grid::settings(std::int64_t point) const {
   return all;
 }
 
-std::vector<std::vector<std::int64_t>> Grid::bisected_runs() const {
+std::vector<std::vector<std::int64_t>> Grid::searched_ranges() const {
   std::int64_t stride = size();
   for (const Axis& axis : axes_) {
     const auto values = std::ssize(axis.front());

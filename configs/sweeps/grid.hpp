@@ -30,8 +30,8 @@ class Grid {
   [[nodiscard]] std::vector<Setting> settings(std::int64_t point) const;
   /// Throws BadInput where a setting finds no place.
   [[nodiscard]] Document document(std::int64_t point) const;
-  /// Runs of points that differ only in a range that asks to be bisected. Empty without one.
-  [[nodiscard]] std::vector<std::vector<std::int64_t>> bisected_runs() const;
+  /// The points that differ only in a range that `plan` is to search. Empty without one.
+  [[nodiscard]] std::vector<std::vector<std::int64_t>> searched_ranges() const;
 
  private:
   using Column = std::vector<Setting>;  // one key's values

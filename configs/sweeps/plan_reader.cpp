@@ -1,5 +1,7 @@
 #include "configs/sweeps/plan_reader.hpp"
 
+#include <fmt/core.h>
+
 #include "configs/document/input_files.hpp"
 #include "configs/document/yaml_node.hpp"
 #include "configs/keys/keys.hpp"
@@ -42,12 +44,35 @@ void amend_price(const Field& field, bool shipped, Price& price) {
 
 /// A price that was given for another speed must still mean the same.
 void restate_at(Bandwidth speed, Prices& prices) {
-  for (const Ware ware : {Ware::nic, Ware::switch_port, Ware::optic}) {
-    Price& price = prices.wares.at(std::size_t(ware));
+  const auto restate = [&](Price& price) {
     price.cost.count *= speed / prices.speed;
     price.power.count *= speed / prices.speed;
-  }
+  };
+  for (const Ware ware : {Ware::nic, Ware::switch_port, Ware::optic})
+    restate(prices.wares.at(std::size_t(ware)));
+  if (const auto port = prices.models.find("ethernet.switch_port"); port != prices.models.end())
+    restate(port->second);
   prices.speed = speed;
+}
+
+void amend_model(const std::string& key, const Field& field, bool shipped, Prices& prices) {
+  Price& price = prices.models[key];
+  price.key = key;
+  amend_price(field, shipped, price);
+}
+
+/// `kind` is also the folder of its presets.
+void amend_models(const Section& list, const std::string& kind, bool shipped, Prices& prices) {
+  const auto models = list.find(kind);
+  if (!models) return;
+  const Words names = preset_names(kind + '/');
+  if (models->tree()->kind != YamlNode::Kind::mapping)
+    models->must_be("a mapping", fmt::format("for example, {}: {{{}: {{cost: 28000, power: 700 W}}}}", kind, names.front()));
+  for (const auto& entry : models->tree()->entries) {
+    const Field name{kind, scalar_tree(entry.key, entry.where), entry.where};
+    amend_model(fmt::format("{}.{}", kind, names[read_position(name, names)]),
+                {entry.key, entry.value, entry.value_location()}, shipped, prices);
+  }
 }
 
 void amend_prices(const Section& list, bool shipped, Prices& prices) {
@@ -58,23 +83,26 @@ void amend_prices(const Section& list, bool shipped, Prices& prices) {
   }
   for (std::size_t at = 0; at < ware_names.size(); ++at) {
     if (const auto field = list.find(ware_names.at(at))) {
+      const std::string key{ware_names.at(at)};
+      prices.wares.at(at).key = key;
       amend_price(*field, shipped, prices.wares.at(at));
+      // The user's own price holds for every transport, unless Ethernet has one of theirs too.
+      const auto ethernet = prices.models.find("ethernet." + key);
+      if (ethernet != prices.models.end() && ethernet->second.illustrative) prices.models.erase(ethernet);
     }
   }
   list.read("gpu_hour", prices.gpu_hour, read_dollars);
   list.read("lifetime", prices.lifetime, read_span);
   list.read("electricity", prices.electricity, read_dollars);
   list.read("pue", prices.pue, read_real, 1, 10);
-  const auto gpus = list.find("gpus");
-  if (!gpus) return;
-  if (gpus->tree()->kind != YamlNode::Kind::mapping) {
-    gpus->must_be("a mapping", "for example, gpus: {h100: {cost: 28000, power: 700 W}}");
-  }
-  for (const auto& entry : gpus->tree()->entries) {
-    const auto preset = gpu_preset({"gpu", scalar_tree(entry.key, entry.where), entry.where});
-    amend_price({entry.key, entry.value, entry.value_location()}, shipped,
-                prices.gpu_models[preset->find("gpu")->value->text]);
-  }
+  amend_models(list, "gpus", shipped, prices);
+  amend_models(list, "switches", shipped, prices);
+  amend_models(list, "nics", shipped, prices);
+  const auto ethernet = list.find("ethernet");
+  if (!ethernet) return;
+  const Section parts{*ethernet, keys::ethernet_prices};
+  for (const auto& entry : parts.tree()->entries)
+    amend_model("ethernet." + entry.key, parts.need(entry.key, ""), shipped, prices);
 }
 
 /// Its keys stand at the top, or under a `prices:` of its own.

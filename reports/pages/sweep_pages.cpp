@@ -14,10 +14,11 @@ using Axes = std::vector<SweepAxis>;
 /// Names each column once, since a sweep may have 100,000 points.
 Json::Object points_data(const SweepReport& report, const Axes& axes) {
   Json::Array named_axes;
-  for (const auto& [name, values, settings, value_at, key] : axes) {
+  for (const auto& [name, values, settings, value_at, keys, kind] : axes) {
     Json::Array amounts(values.size());
     for (std::size_t point = 0; point < value_at.size(); ++point) {
-      if (const auto amount = report.values[point][key].amount) amounts[value_at[point]] = *amount;
+      if (report.keys.empty()) break;
+      if (const auto amount = report.values[point][keys.front()].amount) amounts[value_at[point]] = *amount;
     }
     named_axes.emplace_back(
         Json::Object{{"name", name},

@@ -4,6 +4,10 @@
 #include <nlohmann/json.hpp>
 
 namespace collsim {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ErrorRange, low, high)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Doubt, about, range)
+
 namespace {
 
 /// Calls `visit(key, member)` for each member but the status.
@@ -24,6 +28,8 @@ void visit_members(SomeFigures& figures, const Visit& visit) {
   visit("protocol", figures.protocol);
   visit("algbw_bytes_per_s", figures.algbw.bytes_per_second);
   visit("busbw_bytes_per_s", figures.busbw.bytes_per_second);
+  visit("doubts", figures.doubts);
+  visit("timing_error", figures.timing_error);
   visit("range_low", figures.range.low);
   visit("range_high", figures.range.high);
   if (figures.campaign) {
@@ -63,6 +69,8 @@ std::optional<Figures> from_record(std::string_view record) {
     members.emplace("run", nlohmann::json::array());
     members.emplace("range_low", 1);
     members.emplace("range_high", 1);
+    members.emplace("doubts", nlohmann::json::array());
+    members.emplace("timing_error", 0);
     members.emplace("layout", "");
     members.emplace("fidelity", "");
     const auto* status = std::ranges::find(status_names, members.at("status").get<std::string>());

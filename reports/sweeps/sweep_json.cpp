@@ -43,6 +43,22 @@ Json point_json(const SweepReport& report, std::size_t point) {
   return members;
 }
 
+Json::Object lead_json(const SweepReport& report, const Lead& lead) {
+  Json::Array prices;
+  for (const auto& [price, now, change] : lead.break_even) {
+    prices.emplace_back(Json::Object{{"price", "prices." + price}, {"from_usd", now.count},
+                                     {"to_usd", now.count * (1 + change)}, {"change", change}});
+  }
+  const auto rival = lead.runner_up;
+  return {{"runner_up", rival ? Json{settings_json(report, *rival)} : Json{}},
+          {"ahead", rival ? Json{lead.ahead} : Json{}},
+          {"time_to_spare", lead.to_spare ? Json{*lead.to_spare} : Json{}},
+          {"model_error", lead.error},
+          {"within_error", lead.within_error()},
+          {"confidence", rival ? Json{lead.confidence} : Json{}},
+          {"break_even", std::move(prices)}};
+}
+
 struct CsvCell {
   std::string operator()(const std::string& text) const { return csv_text(text); }
 
@@ -158,14 +174,7 @@ Json::Object sweep_json(const SweepReport& report) {
     Json::Array ties;
     for (const auto point : plan->ties) ties.emplace_back(settings_json(report, point));
     members.emplace_back("ties", std::move(ties));
-    const auto& [runner_up, ahead, to_spare, error, within_error] = plan->lead;
-    members.emplace_back(
-        "lead",
-        Json::Object{{"runner_up", runner_up ? Json{settings_json(report, *runner_up)} : Json{}},
-                     {"ahead", runner_up ? Json{ahead} : Json{}},
-                     {"time_to_spare", to_spare ? Json{*to_spare} : Json{}},
-                     {"model_error", error},
-                     {"within_error", within_error}});
+    members.emplace_back("lead", lead_json(report, plan->lead));
   }
   Json::Array points;
   for (std::size_t point = 0; point < report.designs.size(); ++point) {

@@ -16,31 +16,9 @@ namespace {
 /// Each cell with its column's title.
 using SweepRow = std::vector<std::pair<std::string, std::string>>;
 
-std::string limit_value_text(Limit limit, double value, double bound) {
-  switch (limit) {
-    case Limit::tokens_per_s:
-      return value >= 1000 && value < 1e15 ? with_commas(std::llround(value))
-                                           : fmt::format("{:.4g}", value);
-    case Limit::cost:
-    case Limit::run_cost:
-    case Limit::network_cost: return to_text(Dollars{value});
-    case Limit::power: return to_text(Watts{value});
-    case Limit::memory: return to_text_like(Bytes{std::llround(value)}, Bytes{std::llround(bound)});
-    default: return long_time_text(Seconds{value});
-  }
-}
-
 std::string on_one_line(std::string text) {
   std::ranges::replace_if(text, [](unsigned char byte) { return std::iscntrl(byte) != 0; }, ' ');
   return text;
-}
-
-std::optional<double> figure_at(const SweepReport& report, std::size_t point,
-                                std::string_view name) {
-  for (const auto& [key, value] : figures_in(point_columns(report, point))) {
-    if (key == name) return value;
-  }
-  return std::nullopt;
 }
 
 SweepRow sweep_row(const SweepReport& report, std::size_t point, const TableLayout& layout) {
@@ -116,13 +94,35 @@ std::string choice_text(const SweepReport& report, const CapacityPlan& plan) {
                           aim_names.at(std::size_t(plan.goal.minimize)), counted(meeting, "design"),
                           sweep_table(report, {*plan.best}));
   if (!plan.ties.empty()) {
-    text += fmt::format("Its lead over these is within the spread of their trials:\n{}\n",
+    text += fmt::format("These tie with it, within the timing model's error or their trials' spread:\n{}\n",
                         sweep_table(report, plan.ties));
   }
   return text + bill_text(*report.designs[*plan.best].bill);
 }
 
 }  // namespace
+
+std::string limit_value_text(Limit limit, double value, double bound) {
+  switch (limit) {
+    case Limit::tokens_per_s:
+      return value >= 1000 && value < 1e15 ? with_commas(std::llround(value))
+                                           : fmt::format("{:.4g}", value);
+    case Limit::cost:
+    case Limit::run_cost:
+    case Limit::network_cost: return to_text(Dollars{value});
+    case Limit::power: return to_text(Watts{value});
+    case Limit::memory: return to_text_like(Bytes{std::llround(value)}, Bytes{std::llround(bound)});
+    default: return long_time_text(Seconds{value});
+  }
+}
+
+std::optional<double> figure_at(const SweepReport& report, std::size_t point,
+                                std::string_view name) {
+  for (const auto& [key, value] : figures_in(point_columns(report, point))) {
+    if (key == name) return value;
+  }
+  return std::nullopt;
+}
 
 std::string column_title(const std::string& key, const std::vector<std::string>& keys) {
   const auto last = [](const std::string& path) { return path.substr(path.rfind('.') + 1); };
@@ -166,7 +166,7 @@ std::string objection_to(const SweepReport& report, std::size_t point) {
   return fmt::format("{}", fmt::join(broken, "; "));
 }
 
-std::string sweep_text(const SweepReport& report, const TableLayout& layout) {
+std::string points_text(const SweepReport& report, const TableLayout& layout) {
   std::vector<std::size_t> all(report.designs.size());
   std::iota(all.begin(), all.end(), 0);
   if (!layout.sorted_by.empty()) {
@@ -176,9 +176,13 @@ std::string sweep_text(const SweepReport& report, const TableLayout& layout) {
       values.push_back(figure_at(report, point, layout.sorted_by).value_or(HUGE_VAL));
     std::ranges::stable_sort(all, {}, [&](std::size_t point) { return values[point]; });
   }
-  auto text = sweep_table(report, all, layout);
+  return sweep_table(report, all, layout);
+}
+
+std::string sweep_text(const SweepReport& report, const TableLayout& layout) {
+  auto text = points_text(report, layout);
   if (const auto& plan = report.plan) {
-    text = (report.is_bisected ? "The designs that bisection tried:\n" : "Every design:\n") + text +
+    text = (report.is_searched ? "The designs that were run; no other can win:\n" : "Every design:\n") + text +
            '\n';
     if (!plan->pareto.empty()) {
       text += "The Pareto front of cost and time:\n" + sweep_table(report, plan->pareto) + '\n';

@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "reports/summary.hpp"
@@ -12,89 +13,152 @@ namespace {
 
 using Points = std::vector<std::size_t>;
 
-/// The points that differ only on one axis. One that does not fit in memory is in none.
-std::vector<Points> contests_on(std::size_t choice, const std::vector<SweepAxis>& axes,
-                                const SweepReport& report) {
-  std::map<Points, Points> by_others;
-  for (std::size_t point = 0; point < report.designs.size(); ++point) {
-    if (!report.designs[point].figures.is_usable()) continue;
-    Points others;
-    for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-      if (axis != choice) others.push_back(axes[axis].value_at[point]);
+/// In the quantity by which it is compared.
+std::string speed_of(const Figures& figures) {
+  if (figures.campaign) return long_time_text(figures.campaign->time);
+  if (!figures.training) return to_text(figures.time());
+  return limit_value_text(Limit::tokens_per_s, figures.training->tokens_per_s, 0) + " tokens/s";
+}
+
+/// "$1.2M (3.1%)"
+std::string difference_text(Limit limit, double value, double other) {
+  const double difference = std::abs(value - other);
+  return fmt::format("{} ({:.1f}%)", limit_value_text(limit, difference, difference), 100 * difference / other);
+}
+
+/// How a sweep's choices fare in each of its cases.
+class Contests {
+ public:
+  explicit Contests(const SweepReport& report) : designs_{report.designs} {
+    std::vector<SweepAxis> axes = axes_of(report);
+    // More nodes or a larger batch change the work itself, unless it is counted in tokens.
+    const bool trains = std::ranges::any_of(designs_, [](const Design& one) { return one.figures.training.has_value(); });
+    const SweepAxis::Kind kind =
+        std::max(axes[choice_axis(axes)].kind, trains ? SweepAxis::Kind::scale : SweepAxis::Kind::choice);
+    const auto rest = std::ranges::stable_partition(axes, [&](const SweepAxis& axis) { return axis.kind == kind; });
+    choices_ = joined({axes.begin(), rest.begin()}, designs_.size());
+    cases_ = joined(rest, designs_.size());
+    by_case_.resize(cases_.values.size());
+    for (std::size_t point = 0; point < designs_.size(); ++point) {
+      if (figures(point).is_usable()) by_case_[cases_.value_at[point]].push_back(point);
     }
-    by_others[others].push_back(point);
+    std::erase(by_case_, Points{});
+    for (Points& points : by_case_) rank(points);
   }
-  std::vector<Points> contests;
-  contests.reserve(by_others.size());
-  for (auto& [others, points] : by_others) contests.push_back(std::move(points));
-  return contests;
-}
 
-/// Those that the fastest does not beat, cheapest first.
-Points leaders_among(Points points, const SweepReport& report) {
-  const auto figures = [&](std::size_t point) -> const Figures& {
-    return report.designs[point].figures;
-  };
-  const std::size_t best =
-      std::ranges::min(points, {}, [&](std::size_t point) { return figures(point).pace(); });
-  std::erase_if(points, [&](std::size_t point) { return figures(best).beats(figures(point)); });
-  std::ranges::stable_sort(points, {},
-                           [&](std::size_t point) { return report.designs[point].bill->cost; });
-  return points;
-}
-
-std::string time_of(const Figures& figures) {
-  return figures.campaign ? long_time_text(figures.campaign->time) : to_text(figures.time());
-}
-
-std::string fastest_verdict(const SweepReport& report) {
-  constexpr std::size_t most_named = 6;
-  const std::vector<SweepAxis> axes = axes_of(report);
-  const SweepAxis& axis = axes[choice_axis(axes)];
-  const std::vector<Points> contests = contests_on(choice_axis(axes), axes, report);
-  if (contests.empty()) return "No point gave a result that can be used.";
-  const auto named = [&](const Points& values) {
-    std::vector<std::string_view> names;
-    for (const std::size_t value : std::span{values}.first(std::min(values.size(), most_named)))
-      names.emplace_back(axis.settings[value]);
-    return fmt::format("{}{}", fmt::join(names, " and "),
-                       values.size() > most_named ? " and more" : "");
-  };
-  const auto lead = [&](const Points& values) {
-    return fmt::format("The fastest {} {}{}", values.size() > 1 ? "are" : "has", named(values),
-                       values.size() > 1 ? " (a tie, cheapest first)" : "");
-  };
-  std::vector<Points> wins(axis.values.size());  // the contests that each leads
-  std::vector<double> costs(axis.values.size());
-  for (const Points& contest : contests) {
-    for (const std::size_t point : leaders_among(contest, report)) {
-      wins[axis.value_at[point]].push_back(contest.front());
-      costs[axis.value_at[point]] += report.designs[point].bill->cost.count;
+  [[nodiscard]] std::vector<std::string> verdicts() const {
+    if (by_case_.empty()) return {"No point gave a result that can be used."};
+    if (choices_.keys.empty()) return {trend()};
+    if (by_case_.size() == 1) return {reason_to_choose(by_case_.front())};
+    std::map<std::size_t, std::vector<const Points*>> wins;
+    for (const Points& points : by_case_) {
+      if (!is_a_draw(points)) wins[choices_.value_at[points.front()]].push_back(&points);
     }
+    if (wins.empty()) return {fmt::format("No {} is better than another, in any case.", choices_.name)};
+    std::vector<std::pair<std::size_t, std::vector<const Points*>>> winners{wins.begin(), wins.end()};
+    std::ranges::stable_sort(winners, std::greater{}, [](const auto& one) { return one.second.size(); });
+    winners.resize(std::min(winners.size(), most_named));
+    std::vector<std::string> shares;
+    shares.reserve(winners.size());
+    for (const auto& [choice, won] : winners)
+      shares.push_back(fmt::format("{} in {}", choices_.settings[choice], with_commas(std::ssize(won))));
+    auto& won = winners.front().second;
+    std::ranges::stable_sort(won, {}, [&](const Points* points) { return gain_in(*points); });
+    const Points& typical = *won[won.size() / 2];
+    return {fmt::format("Of {}, choose {}.", counted(std::ssize(by_case_), "case"), fmt::join(shares, "; ")),
+            fmt::format("A typical case is {}. {}", case_at(typical.front()), reason_to_choose(typical))};
   }
-  const std::size_t most = std::ranges::max(wins, {}, &Points::size).size();
-  Points winners;
-  for (std::size_t value = 0; value < wins.size(); ++value) {
-    if (wins[value].size() == most) winners.push_back(value);
+
+ private:
+  static constexpr std::size_t most_named = 3;
+
+  [[nodiscard]] const Figures& figures(std::size_t point) const { return designs_[point].figures; }
+  [[nodiscard]] double cost(std::size_t point) const { return designs_[point].bill->cost.count; }
+  [[nodiscard]] const std::string& choice_at(std::size_t point) const { return choices_.settings[choices_.value_at[point]]; }
+  [[nodiscard]] const std::string& case_at(std::size_t point) const { return cases_.settings[cases_.value_at[point]]; }
+
+  /// Those that the fastest does not beat come first, cheapest first. The rest follow by their pace.
+  void rank(Points& points) const {
+    std::ranges::stable_sort(points, {}, [&](std::size_t point) { return figures(point).pace(); });
+    const Figures& fastest = figures(points.front());
+    const auto beaten = std::ranges::stable_partition(points, [&](std::size_t point) { return !fastest.beats(figures(point)); });
+    std::ranges::stable_sort(points.begin(), beaten.begin(), {}, [&](std::size_t point) { return cost(point); });
   }
-  std::ranges::stable_sort(winners, {}, [&](std::size_t value) { return costs[value]; });
-  const std::string cases = fmt::format("{} of {}", with_commas(std::ssize(wins[winners[0]])),
-                                        counted(std::ssize(contests), "case"));
-  if (std::ranges::any_of(winners,
-                          [&](std::size_t value) { return wins[value] != wins[winners[0]]; }))
-    return fmt::format("The fastest depends on the case: {} each lead in {}.", named(winners),
-                       cases);
-  if (contests.size() > 1) return fmt::format("{} in {}.", lead(winners), cases);
-  const auto [best, worst] = std::ranges::minmax(contests.front(), {}, [&](std::size_t point) {
-    return report.designs[point].figures.pace();
-  });
-  const std::string time = time_of(report.designs[best].figures);
-  if (contests.front().size() == 1)
-    return fmt::format("Only {} can be used, and takes {}.", named(winners), time);
-  if (winners.size() == contests.front().size())
-    return fmt::format("{}, at {}.", lead(winners), time);
-  return fmt::format("{}, at {}; the slowest, {}, takes {}.", lead(winners), time,
-                     axis.values[axis.value_at[worst]], time_of(report.designs[worst].figures));
+
+  /// Whether nothing tells any of them from the first.
+  [[nodiscard]] bool is_a_draw(const Points& points) const {
+    return points.size() > 1 && !rival_in(points);
+  }
+
+  /// The first that is dearer than the winner, or slower.
+  [[nodiscard]] std::optional<std::size_t> rival_in(const Points& points) const {
+    const auto rival = std::ranges::find_if(points, [&](std::size_t point) {
+      return cost(point) != cost(points.front()) || figures(points.front()).beats(figures(point));
+    });
+    return rival == points.end() ? std::nullopt : std::optional{*rival};
+  }
+
+  [[nodiscard]] double gain_in(const Points& points) const {
+    return 1 - figures(points.front()).pace() / figures(rival_in(points).value_or(points.front())).pace();
+  }
+
+  [[nodiscard]] std::string reason_to_choose(const Points& points) const {
+    const std::size_t winner = points.front();
+    const std::string speed = speed_of(figures(winner));
+    if (points.size() == 1) return fmt::format("Only {} can be used, at {}.", choice_at(winner), speed);
+    const auto rival = rival_in(points);
+    if (!rival) return fmt::format("No {} is better than another, at {}.", choices_.name, speed);
+    std::string text = "Choose " + choice_at(winner);
+    if (const auto level = std::ranges::find(points, *rival) - points.begin() - 1; level > 0)
+      text += level == 1 ? " or " + choice_at(points[1]) : fmt::format(" or one of {} that tie with it", level);
+    const std::string other = choices_.values[choices_.value_at[*rival]];
+    const std::string money = difference_text(Limit::cost, cost(winner), cost(*rival));
+    if (gain_in(points) <= 0 || !figures(winner).beats(figures(*rival)))
+      return fmt::format("{}: at {} it is as fast as {}, and saves {}.", text, speed, other, money);
+    text += fmt::format(": it is the fastest, at {}, and takes {:.1f}% less time{} than {}", speed, 100 * gain_in(points),
+                        figures(winner).training ? " a token" : "", other);
+    if (cost(winner) == cost(*rival)) return text + '.';
+    return fmt::format("{}, for {} {}.", text, money, cost(winner) > cost(*rival) ? "more" : "less");
+  }
+
+  /// Where there is nothing to choose.
+  [[nodiscard]] std::string trend() const {
+    const auto [least, most] = std::ranges::minmax(by_case_, {}, [&](const Points& points) { return figures(points.front()).pace(); });
+    const auto at = [&](const Points& points) {
+      return fmt::format("{} with {}", speed_of(figures(points.front())), case_at(points.front()));
+    };
+    if (by_case_.size() == 1) return fmt::format("The one result is {}.", at(least));
+    return fmt::format("The results run from {} to {}.", at(least), at(most));
+  }
+
+  const std::vector<Design>& designs_;
+  SweepAxis choices_;
+  SweepAxis cases_;
+  std::vector<Points> by_case_;  // the points that can be used, best first
+};
+
+/// "takes 52 days at 90% confidence"
+std::string speed_text(const Design& design, const Goal& goal) {
+  const Limit measure = measure_of_time(design, goal);
+  const double value = value_under(measure, design, goal);
+  const std::string text = limit_value_text(measure, value, value);
+  if (measure == Limit::tokens_per_s) return fmt::format("trains {} tokens/s", text);
+  if (measure == Limit::p99) return "has a p99 of " + text;
+  return goal.confidence ? fmt::format("takes {} at {:g}% confidence", text, 100 * *goal.confidence) : "takes " + text;
+}
+
+std::string lead_text(const SweepReport& report, const CapacityPlan& plan) {
+  const Design& best = report.designs[*plan.best];
+  const Design& rival = report.designs[*plan.lead.runner_up];
+  const Goal& goal = plan.goal;
+  const Limit aim = goal.minimize == Aim::power ? Limit::power : measure_of_cost(goal);
+  const std::string gain =
+      goal.minimize == Aim::time
+          ? fmt::format("takes {:.1f}% less time than", 100 * plan.lead.ahead / (1 + plan.lead.ahead))
+          : fmt::format("saves {} against", difference_text(aim, value_under(aim, best, goal), value_under(aim, rival, goal)));
+  return fmt::format("It {} the next best, {}, and stays ahead in {:.0f}% of draws of the model's errors{}.", gain,
+                     settings_text(report, *plan.lead.runner_up), std::floor(100 * plan.lead.confidence),
+                     plan.lead.within_error() ? ", which is too few to be sure" : "");
 }
 
 std::vector<std::string> plan_verdicts(const SweepReport& report, const CapacityPlan& plan) {
@@ -105,42 +169,25 @@ std::vector<std::string> plan_verdicts(const SweepReport& report, const Capacity
                                            "least power-hungry design",
                                            "design with the cheapest run"};
   const Design& best = report.designs[*plan.best];
-  const Verdict& verdict = plan.verdicts[*plan.best];
+  const Goal& goal = plan.goal;
   const std::string settings = settings_text(report, *plan.best);
-  const bool by_run = plan.goal.minimize == Aim::run_cost;
   std::vector verdicts{fmt::format(
-      "The {} within the limits costs {}{} and takes {}{}{}.",
-      superlatives.at(std::size_t(plan.goal.minimize)),
-      to_text(by_run ? verdict.run_cost.value_or(Dollars{}) : best.bill->cost),
-      by_run ? " to run" : "", long_time_text(verdict.finish.value_or(best.figures.time())),
-      settings.empty() ? "" : ": ", settings)};
-  const auto& [runner_up, ahead, to_spare, error, within_error] = plan.lead;
-  if (runner_up) {
-    std::string doubt;
-    if (error > 0 && (by_run || plan.goal.minimize == Aim::time))
-      doubt = fmt::format(", which is {} the model's measured error of {:.0f}%",
-                          within_error ? "within" : "beyond", 100 * error);
-    verdicts.push_back(fmt::format("The next best, {}, is {:.1f}% behind{}.",
-                                   settings_text(report, *runner_up), 100 * ahead, doubt));
+      "Buy {}: the {} within the limits costs {}{}{} and {}.", settings.empty() ? "it" : settings,
+      superlatives.at(std::size_t(goal.minimize)), to_text(Dollars{value_under(measure_of_cost(goal), best, goal)}),
+      goal.minimize == Aim::run_cost ? " to run" : "",
+      goal.minimize == Aim::power ? ", draws " + to_text(best.bill->power) : "", speed_text(best, goal))};
+  const Lead& lead = plan.lead;
+  if (lead.runner_up) verdicts.push_back(lead_text(report, plan));
+  if (!lead.break_even.empty()) {
+    const auto& [price, now, change] = lead.break_even.front();
+    verdicts.push_back(fmt::format("The two cost the same if prices.{} {} from {} to {}.", price, change > 0 ? "rises" : "falls",
+                                   to_text(now), to_text(Dollars{now.count * (1 + change)})));
   }
-  if (report.is_bisected) {
-    Points meeting;
-    for (std::size_t point = 0; point < report.designs.size(); ++point) {
-      if (plan.verdicts[point].meets) meeting.push_back(point);
-    }
-    const std::size_t smallest = std::ranges::min(meeting, {}, [&](std::size_t point) {
-      return std::pair{report.designs[point].bill->count(Ware::gpu),
-                       report.designs[point].bill->cost};
-    });
-    verdicts.push_back(fmt::format(
-        "The smallest within the limits is {}. Only the {} that bisection tried were compared.",
-        settings_text(report, smallest), counted(std::ssize(report.designs), "design")));
-  }
-  if (to_spare && *to_spare < error) {
+  if (lead.to_spare && *lead.to_spare < lead.error) {
     verdicts.push_back(
         fmt::format("It has {:.1f}% of time to spare, and real clusters take up to {:.0f}% longer "
                     "than predicted: calibrate, or leave a margin.",
-                    100 * *to_spare, 100 * error));
+                    100 * *lead.to_spare, 100 * lead.error));
   }
   return verdicts;
 }
@@ -149,7 +196,7 @@ std::vector<std::string> plan_verdicts(const SweepReport& report, const Capacity
 
 std::vector<std::string> sweep_verdicts(const SweepReport& report) {
   if (report.plan) return plan_verdicts(report, *report.plan);
-  std::vector verdicts{fastest_verdict(report)};
+  std::vector verdicts = Contests{report}.verdicts();
   const auto too_large = std::ranges::count_if(report.designs, [](const Design& one) {
     return one.figures.done() && !one.figures.is_usable();
   });

@@ -103,7 +103,7 @@ def ranges_text(steps: list[Step], ratios: Vector) -> str:
     spread = np.mean([np.median(abs(logs[sources == one] - np.median(logs[sources == one]))) for one in set(sources)])
     quantile = NormalDist().inv_cdf
     width = math.exp(spread * quantile(1 - TAIL) / quantile(0.75))
-    return text + f"layouts: [{1 / width:.2f}, {width:.2f}]\n"
+    return text + f"at_a_site: [{1 / width:.2f}, {width:.2f}]\n"
 
 
 def main() -> None:

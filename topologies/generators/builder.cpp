@@ -45,6 +45,8 @@ ClusterBuilder::ClusterBuilder(const Blueprint& blueprint, const ClusterLimits& 
   describe_hosts(cluster_, blueprint.node);
   if (blueprint.network) {
     cluster_.transport = blueprint.network->transport;
+    cluster_.switch_model = blueprint.network->switch_model;
+    cluster_.nic_model = blueprint.network->nic_model;
     cluster_.sharp = blueprint.network->sharp.value_or(SharpSpec{});
   }
 

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 
 #include "collsim/collsim.hpp"
@@ -16,9 +17,13 @@
 
 namespace collsim {
 
+struct Answer;
+
 /// The monitor asked for it.
 struct Stopped : std::runtime_error {
   using std::runtime_error::runtime_error;
+
+  std::shared_ptr<const Answer> so_far;  // the points that a sweep or a plan had finished, if any
 };
 
 struct Finding {
@@ -39,6 +44,7 @@ struct Monitor {
   std::atomic<bool> stop = false;
   /// Gets each warning and note as it arises, on the thread that made the call.
   std::function<void(const Finding&)> on_warning;
+  std::atomic<std::shared_ptr<const std::string>> activity;  // the point that a sweep began last
 };
 
 /// What every command gives.
@@ -205,6 +211,8 @@ struct SweepRequest {
   option::Count max_points;
   Effort effort;
   option::Path chart;
+  option::Text x;
+  option::Text y;
 };
 
 struct SweepAnswer : Answer {

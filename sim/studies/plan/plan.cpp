@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <tuple>
+
+#include "sim/studies/plan/lead.hpp"
 
 namespace collsim {
 namespace {
@@ -31,6 +32,29 @@ std::optional<Seconds> time_to_finish(const Design& design, const Goal& goal,
   return std::nullopt;
 }
 
+double slowness(const Design& design, const Goal& goal) {
+  if (design.figures.campaign) return design.figures.pace();
+  if (design.figures.training) return time_for(1, design).count();
+  return value_under(measure_of_time(design, goal), design, goal);
+}
+
+std::vector<std::size_t> pareto_front(std::span<const Design> designs, const Goal& goal) {
+  std::vector<std::tuple<Dollars, double, std::size_t>> usable;
+  for (std::size_t at = 0; at < designs.size(); ++at) {
+    if (!designs[at].figures.is_usable()) continue;
+    const Dollars cost{value_under(measure_of_cost(goal), designs[at], goal)};
+    usable.emplace_back(cost, slowness(designs[at], goal), at);
+  }
+  std::ranges::sort(usable);
+  std::vector<std::size_t> front;
+  for (const auto& [cost, time, at] : usable) {
+    if (front.empty() || time < slowness(designs[front.back()], goal)) front.push_back(at);
+  }
+  return front;
+}
+
+}  // namespace
+
 double value_under(Limit limit, const Design& design, const Goal& goal) {
   switch (limit) {
     case Limit::time: return design.figures.time().count();
@@ -47,6 +71,16 @@ double value_under(Limit limit, const Design& design, const Goal& goal) {
     case Limit::memory: break;
   }
   return design.figures.training->memory.count;
+}
+
+Limit measure_of_time(const Design& design, const Goal& goal) {
+  if (time_to_finish(design, goal)) return Limit::finish;
+  if (design.figures.training) return Limit::tokens_per_s;
+  return goal.bounds.contains(Limit::p99) ? Limit::p99 : Limit::time;
+}
+
+Limit measure_of_cost(const Goal& goal) {
+  return goal.minimize == Aim::run_cost ? Limit::run_cost : Limit::cost;
 }
 
 Verdict verdict_on(const Design& design, const Goal& goal) {
@@ -67,65 +101,11 @@ Verdict verdict_on(const Design& design, const Goal& goal) {
   return verdict;
 }
 
-double slowness(const Design& design, const Goal& goal) {
-  if (design.figures.campaign) return design.figures.pace();
-  if (design.figures.training) return time_for(1, design).count();
-  return value_under(goal.bounds.contains(Limit::p99) ? Limit::p99 : Limit::time, design, goal);
-}
-
-/// The least is the best.
-std::tuple<double, double, Dollars> standing(const Design& design, const Goal& goal) {
+Standing standing(const Design& design, const Goal& goal) {
   const double time = slowness(design, goal);
   const std::array objectives{design.bill->cost.count, time, design.bill->power.count,
                               value_under(Limit::run_cost, design, goal)};
   return {objectives.at(std::size_t(goal.minimize)), time, design.bill->cost};
-}
-
-std::vector<std::size_t> pareto_front(std::span<const Design> designs, const Goal& goal) {
-  std::vector<std::tuple<Dollars, double, std::size_t>> usable;
-  for (std::size_t at = 0; at < designs.size(); ++at) {
-    if (!designs[at].figures.is_usable()) continue;
-    const Dollars cost{value_under(goal.minimize == Aim::run_cost ? Limit::run_cost : Limit::cost,
-                                   designs[at], goal)};
-    usable.emplace_back(cost, slowness(designs[at], goal), at);
-  }
-  std::ranges::sort(usable);
-  std::vector<std::size_t> front;
-  for (const auto& [cost, time, at] : usable) {
-    if (front.empty() || time < slowness(designs[front.back()], goal)) front.push_back(at);
-  }
-  return front;
-}
-
-Lead lead_of(const CapacityPlan& plan, std::span<const Design> designs) {
-  const Goal& goal = plan.goal;
-  const Design& best = designs[*plan.best];
-  Lead lead{.error = best.figures.range.high - 1};
-  for (std::size_t at = 0; at < designs.size(); ++at) {
-    if (at == plan.best || !plan.verdicts[at].meets) continue;
-    if (!lead.runner_up || standing(designs[at], goal) < standing(designs[*lead.runner_up], goal))
-      lead.runner_up = at;
-  }
-  if (const double own = std::get<0>(standing(best, goal)); lead.runner_up && own > 0) {
-    lead.ahead = std::get<0>(standing(designs[*lead.runner_up], goal)) / own - 1;
-    lead.within_error =
-        (goal.minimize == Aim::time || goal.minimize == Aim::run_cost) && lead.ahead < lead.error;
-  }
-  for (const auto& [limit, bound] : goal.bounds) {
-    if (limit > Limit::tokens_per_s) continue;
-    const double ratio = bound / value_under(limit, best, goal);
-    lead.to_spare = std::min(lead.to_spare.value_or(HUGE_VAL),
-                             (limit == Limit::tokens_per_s ? 1 / ratio : ratio) - 1);
-  }
-  return lead;
-}
-
-}  // namespace
-
-bool Verdict::is_too_small() const {
-  return std::ranges::any_of(breaches, [](const Breach& one) {
-    return one.limit <= Limit::tokens_per_s || one.limit == Limit::memory;
-  });
 }
 
 std::int64_t Goal::trials() const {
@@ -135,21 +115,28 @@ std::int64_t Goal::trials() const {
 
 CapacityPlan make_plan(std::span<const Design> designs, const Goal& goal) {
   CapacityPlan plan{.goal = goal, .pareto = pareto_front(designs, goal)};
+  std::vector<std::size_t> ranked;
   for (std::size_t at = 0; at < designs.size(); ++at) {
-    if (!plan.verdicts.emplace_back(verdict_on(designs[at], goal)).meets) continue;
-    if (!plan.best || standing(designs[at], goal) < standing(designs[*plan.best], goal)) {
-      plan.best = at;
-    }
+    if (plan.verdicts.emplace_back(verdict_on(designs[at], goal)).meets) ranked.push_back(at);
   }
-  if (plan.best) plan.lead = lead_of(plan, designs);
-  if (!plan.best || goal.minimize != Aim::time) return plan;
-  const Figures& best = designs[*plan.best].figures;
-  for (std::size_t at = 0; at < designs.size(); ++at) {
-    const Figures& other = designs[at].figures;
-    const bool is_random = best.times.count > 1 || other.times.count > 1;
-    if (at != plan.best && plan.verdicts[at].meets && is_random && !best.beats(other))
-      plan.ties.push_back(at);
+  if (ranked.empty()) return plan;
+  std::ranges::stable_sort(ranked, {}, [&](std::size_t at) { return standing(designs[at], goal); });
+  plan.best = ranked.front();
+  auto rest = std::span{ranked}.subspan(1);
+  if (goal.minimize == Aim::time) {
+    const Design& fastest = designs[ranked.front()];
+    const auto is_level = [&](std::size_t at) {
+      return slowness(designs[at], goal) <= slowness(fastest, goal) * (1 + fastest.figures.tie_with(designs[at].figures));
+    };
+    std::ranges::copy_if(ranked, std::back_inserter(plan.ties), [&](std::size_t at) {
+      return is_level(at) || (designs[at].figures.times.count > 1 && !fastest.figures.beats(designs[at].figures));
+    });
+    rest = std::ranges::stable_partition(ranked, is_level);
+    plan.best = *std::ranges::min_element(ranked.begin(), ranked.end() - std::ssize(rest), {},
+                                          [&](std::size_t at) { return designs[at].bill->cost; });
+    std::erase(plan.ties, *plan.best);
   }
+  plan.lead = lead_of(designs, *plan.best, rest.empty() ? std::nullopt : std::optional{rest.front()}, goal);
   return plan;
 }
 

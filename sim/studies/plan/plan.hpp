@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <span>
+#include <tuple>
 #include <vector>
 
 #include "sim/studies/sweep/figures.hpp"
@@ -64,18 +65,25 @@ struct Verdict {
   std::vector<Breach> breaches;   // none where the design did not run
   std::optional<Seconds> finish;  // of the campaign on average, or of the goal's tokens
   std::optional<Dollars> run_cost;
+};
 
-  /// Whether more GPUs might mend it.
-  [[nodiscard]] bool is_too_small() const;
+/// The price at which the runner-up draws level, were no other to change.
+struct BreakEven {
+  std::string price;  // its key under `prices:`
+  Dollars now;
+  double change = 0;  // as a share
 };
 
 /// How safe the choice is. Each is a share.
 struct Lead {
   std::optional<std::size_t> runner_up;
   double ahead = 0;                // of it, on the aim
+  double confidence = 1;           // that it stays ahead, whatever the model has wrong
+  std::vector<BreakEven> break_even;  // least change first
   std::optional<double> to_spare;  // under the tightest limit on time
   double error = 0;                // how much longer than predicted a real cluster may take
-  bool within_error = false;       // `ahead`, where the aim depends on time
+
+  [[nodiscard]] bool within_error() const { return confidence < 0.9; }
 };
 
 /// Designs are named by their position.
@@ -84,41 +92,23 @@ struct CapacityPlan {
   std::vector<Verdict> verdicts;
   std::optional<std::size_t> best;
   Lead lead;
-  std::vector<std::size_t> ties;  // in time with the best, within the spread of their trials
+  std::vector<std::size_t> ties;  // in time with the best, within their trials' spread and timing error
   /// Those that no other beats on both cost and time, cheapest first, whatever the goal's limits.
   std::vector<std::size_t> pareto;
 };
 
-/// Training is compared by its time a token, and other work by its median time, or by its p99 where
-/// the goal limits that. Of equals on the objective, the faster wins, then the cheaper.
+double value_under(Limit limit, const Design& design, const Goal& goal);
+/// The quantities by which designs are compared for speed, and for cost.
+Limit measure_of_time(const Design& design, const Goal& goal);
+Limit measure_of_cost(const Goal& goal);
+
+Verdict verdict_on(const Design& design, const Goal& goal);
+
+/// The aim, then the time, then the cost: the least is the best.
+using Standing = std::tuple<double, double, Dollars>;
+Standing standing(const Design& design, const Goal& goal);
+
+/// Of designs that tie on the least time, the cheapest wins.
 CapacityPlan make_plan(std::span<const Design> designs, const Goal& goal);
-
-/// Seeks the first of a run of points that is large enough, given that all after it are too.
-class Bisection {
- public:
-  enum class Outcome : std::uint8_t { too_small, enough, no_result };
-
-  explicit Bisection(std::vector<std::int64_t> points) : open_{std::move(points)} {}
-
-  /// The last comes first: if that is too small, all are.
-  [[nodiscard]] std::optional<std::int64_t> next() const {
-    return open_.empty() ? std::nullopt : std::optional{open_[place()]};
-  }
-
-  void take(Outcome outcome) {
-    const auto tried = open_.begin() + place();
-    open_.erase(outcome == Outcome::too_small ? open_.begin() : tried,
-                outcome == Outcome::enough ? open_.end() : tried + 1);
-    has_enough_ = has_enough_ || outcome == Outcome::enough;
-  }
-
- private:
-  [[nodiscard]] std::ptrdiff_t place() const {
-    return has_enough_ ? std::ssize(open_) / 2 : std::ssize(open_) - 1;
-  }
-
-  std::vector<std::int64_t> open_;
-  bool has_enough_ = false;
-};
 
 }  // namespace collsim

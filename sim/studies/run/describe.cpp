@@ -8,9 +8,9 @@
 #include <utility>
 
 #include "sim/libraries/nccl/settings.hpp"
+#include "sim/studies/run/doubts.hpp"
 #include "sim/workloads/one_call.hpp"
 #include "sim/workloads/trace_facts.hpp"
-#include "sim/workloads/training/facts.hpp"
 
 namespace collsim {
 namespace {
@@ -160,28 +160,6 @@ void describe_only_collective(const Plans& plans, RunResult& result) {
   result.algbw =
       workload.jobs.front().program->computes() ? only.algbw : rate_of(bytes, result.time);
   result.busbw = result.algbw * only.collective.bus_factor();
-}
-
-/// The collectives' ranges, each by its part of their time, apply to the time that they expose.
-std::optional<ErrorRange> range_of(const Scenario& scenario, const RunResult& result) {
-  if (const auto& jobs = scenario.workload.jobs;
-      scenario.nccl && jobs.size() == 1 && jobs[0].training)
-    return jobs[0].training->range;
-  if (!scenario.nccl || result.collectives.empty() || result.time == Seconds{}) return std::nullopt;
-  ErrorRange sum{0, 0};
-  double weights = 0;
-  for (const CollectiveResult& one : result.collectives) {
-    const double weight = one.times.total.count() * one.collective.rank_count();
-    const auto [low, high] = scenario.nccl->ranges.of(one.collective, *scenario.cluster);
-    sum = {sum.low + weight * (low - 1), sum.high + weight * (high - 1)};
-    weights += weight;
-  }
-  const auto last = std::ranges::max_element(result.jobs, {},
-                                             [](const JobResult& job) { return job.times.time; });
-  Seconds exposed{};
-  for (const LabelTimes& times : last->times.by_label) exposed += times.exposed;
-  const double share = weights > 0 ? exposed / result.time / weights : 0;
-  return ErrorRange{1 + share * sum.low, 1 + share * sum.high};
 }
 
 /// A flow lasts from its sender's start to its receiver's end.

@@ -11,6 +11,7 @@
 #include "sim/engine/stragglers.hpp"
 #include "sim/runtime/plans.hpp"
 #include "sim/workloads/one_call.hpp"
+#include "sim/workloads/training/facts.hpp"
 #include "topologies/invalid_config.hpp"
 
 namespace collsim {
@@ -88,6 +89,12 @@ Plans::Options plan_options(const Scenario& scenario, Plans::Settle settle,
                         "pass --fidelity messages"};
   }
   if (fidelity == Fidelity::automatic && (key || options.exact)) fidelity = Fidelity::messages;
+  // A search is large even where a step is small, and its winner keeps the model that it won by.
+  const auto is_searched = [](const Job& job) {
+    return job.training && (job.training->search || !job.training->tried.empty());
+  };
+  if (fidelity == Fidelity::automatic && std::ranges::any_of(scenario.workload.jobs, is_searched))
+    fidelity = Fidelity::calls;
   const bool may_bundle = options.check.mode != CheckMode::full && !options.check.keep_outputs;
   return {std::move(settle), fidelity, may_bundle, options.meter, options.memory};
 }

@@ -5,7 +5,7 @@
 
 #include "sim/engine/meter.hpp"
 #include "sim/studies/tune/tune.hpp"
-#include "sim/workloads/training/facts.hpp"
+#include "sim/workloads/training/layout_search.hpp"
 #include "topologies/invalid_config.hpp"
 
 namespace collsim {
@@ -54,6 +54,22 @@ std::optional<CampaignFigures> campaign_figures(const Scenario& scenario, const 
   return figures;
 }
 
+/// A stream's compute is done one piece after another.
+Seconds least_time_of(const Job& job) {
+  if (job.training && job.training->search) {
+    return std::ranges::min_element(job.training->search->contenders, {}, &LayoutSearch::Contender::least_time)->least_time;
+  }
+  Seconds most{};
+  for (const RankProgram& program : job.program->programs) {
+    for (const std::vector<Op>& stream : program.streams) {
+      Seconds work{};
+      for (const Op& op : stream) work += op.work;
+      most = std::max(most, work);
+    }
+  }
+  return most;
+}
+
 Figures condensed(const Scenario& scenario, const RunResult& result) {
   return {.times = trial_times(result),
           .library = std::string{library_name(scenario)},
@@ -65,6 +81,8 @@ Figures condensed(const Scenario& scenario, const RunResult& result) {
           .training = training_figures(scenario, result),
           .campaign = campaign_figures(scenario, result),
           .range = result.range.value_or(ErrorRange{}),
+          .doubts = doubts_about(scenario, result),
+          .timing_error = result.timed.relative_error,
           .warnings = result.warnings};
 }
 
@@ -74,7 +92,38 @@ bool Figures::beats(const Figures& other) const {
   const auto pace_at = [](const Figures& figures, Seconds time) {
     return time == figures.time() ? figures.pace() : figures.pace() * (time / figures.time());
   };
-  return pace_at(*this, times.max) * (1 + tie_share) < pace_at(other, other.times.min);
+  return pace_at(*this, times.max) * (1 + tie_with(other)) < pace_at(other, other.times.min);
+}
+
+Figures Figures::slowed(double factor) const {
+  Figures slow{.times = times, .training = training, .campaign = campaign};
+  for (const auto time : {&TrialTimes::mean, &TrialTimes::p50, &TrialTimes::p99, &TrialTimes::max, &TrialTimes::min})
+    slow.times.*time *= factor;
+  if (slow.training) slow.training->tokens_per_s /= factor;
+  if (!slow.campaign) return slow;
+  slow.campaign->time *= factor;
+  for (double& seconds : slow.campaign->percentiles_s) seconds *= factor;
+  return slow;
+}
+
+Figures best_case_of(const Scenario& scenario) {
+  Seconds step{1e-12};
+  // A fault may also speed a GPU up.
+  if (scenario.faults.ranks.empty()) {
+    for (const Job& job : scenario.workload.jobs) step = std::max(step, least_time_of(job));
+  }
+  const Seconds time = step * scenario.workload.iterations;
+  Figures best{.times = {1, time, time, time, time, time}};
+  if (const auto job = first_training_job(scenario)) {
+    const TrainingFacts& facts = *scenario.workload.jobs[*job].training;
+    const Seconds own = scenario.workload.jobs.size() == 1 ? step : Seconds{1e-12};
+    best.training = {.tokens_per_s = facts.tokens_per_s(own), .memory = facts.memory.reserved(), .gpu_memory = facts.memory.usable()};
+  }
+  if (const auto& campaign = scenario.campaign) {
+    const Seconds work = time * campaign->runs;
+    best.campaign = {work, std::vector(101, work.count()), campaign->tokens.value_or(0), work};
+  }
+  return best;
 }
 
 Figures figures_of(

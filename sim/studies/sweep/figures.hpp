@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "sim/studies/run/run.hpp"
+#include "sim/studies/run/doubts.hpp"
 
 namespace collsim {
 
@@ -62,6 +62,8 @@ struct Figures {
   std::optional<TrainingFigures> training;
   std::optional<CampaignFigures> campaign;
   ErrorRange range;  // 1 to 1 where none has been measured
+  std::vector<Doubt> doubts;
+  double timing_error = 0;  // of the timing model, as a share
   std::vector<std::string> warnings;
   NamedFigures of_run;  // every number that `run` gives
 
@@ -73,8 +75,14 @@ struct Figures {
     if (campaign) return campaign->time.count() / std::max(campaign->tokens, 1.0);
     return training ? 1 / training->tokens_per_s : time().count();
   }
-  /// Whether even its slowest trial is faster than the other's fastest.
+  /// Paces within this share of each other are a tie.
+  [[nodiscard]] double tie_with(const Figures& other) const {
+    return std::max(tie_share, timing_error + other.timing_error);
+  }
+  /// Whether even its slowest trial is faster than the other's fastest, by more than that.
   [[nodiscard]] bool beats(const Figures& other) const;
+  /// As if every step took `factor` times as long.
+  [[nodiscard]] Figures slowed(double factor) const;
 
   static Figures failure(Status status, const std::string& problem, const std::string& hint = {}) {
     return {status, hint.empty() ? problem : problem + " (" + hint + ")"};
@@ -89,6 +97,9 @@ inline constexpr auto status_names =
 Figures figures_of(
     const Scenario& asked, const RunOptions& options,
     const std::function<void(const Scenario&, const RunResult&, Figures&)>& describe);
+
+/// Figures that no run of it can better, found without one.
+Figures best_case_of(const Scenario& scenario);
 
 /// Whether its trials may differ.
 bool is_random(const Scenario& scenario);

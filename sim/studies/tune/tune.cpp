@@ -3,8 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
+#include <numeric>
 
+#include "sim/studies/run/prepare.hpp"
 #include "sim/workloads/training/layout_search.hpp"
 
 namespace collsim {
@@ -17,6 +20,8 @@ struct Outcome {
   Job job;
   Seconds step{};
   TimeSpent spent;
+  double effort = 0;  // of its simulation, in GPUs that are simulated one by one
+  double over_estimate = 1;
 };
 
 Outcome simulate(const Scenario& scenario, Job job, const RunOptions& options) {
@@ -24,7 +29,8 @@ Outcome simulate(const Scenario& scenario, Job job, const RunOptions& options) {
                        .nccl = scenario.nccl,
                        .workload = {{job}},
                        .seed = scenario.seed};
-  const JobTimes times = run_scenario(alone, options).jobs.front().times;
+  const RunResult result = run_scenario(alone, options);
+  const JobTimes& times = result.jobs.front().times;
   TimeSpent spent{{"waiting and the pipeline's bubble", times.idle.count()}};
   for (std::size_t label = 0; label < times.by_label.size(); ++label) {
     const auto& [computing, exposed, waiting] = times.by_label[label];
@@ -32,7 +38,9 @@ Outcome simulate(const Scenario& scenario, Job job, const RunOptions& options) {
     spent["waiting and the pipeline's bubble"] += waiting.count();
     spent[job.program->labels[label] + " communication"] += exposed.count();
   }
-  return {std::move(job), times.time, std::move(spent)};
+  // A GPU that is folded into another is still placed and routed.
+  const double effort = result.timed.simulated_ranks + job.gpus.size() / 4.0;
+  return {std::move(job), times.time, std::move(spent), effort};
 }
 
 std::string loss_of(const Outcome& loser, TimeSpent winners) {
@@ -42,21 +50,54 @@ std::string loss_of(const Outcome& loser, TimeSpent winners) {
   return fmt::format("{} more of {}", to_text(Seconds{more(worst)}), worst.first);
 }
 
-Job fastest_job(const Scenario& scenario, const Job& guess, const RunOptions& options) {
-  constexpr std::size_t fewest = 3;
-  constexpr double doubt = 0.96;
-  const LayoutSearch& search = *guess.training->search;
+int choices_apart(const TrainingLayout& one, const TrainingLayout& other) {
+  const auto choices = one.choices();
+  return std::inner_product(choices.begin(), choices.end(), other.choices().begin(), 0, std::plus{}, std::not_equal_to{});
+}
+
+/// The best that a contender may turn out to take. Near a layout that was simulated, the estimate
+/// errs as it did there. Far from all, it gets the benefit of the doubt, which keeps them diverse.
+Seconds hope_for(const LayoutSearch::Contender& contender, std::span<const Outcome> outcomes) {
+  constexpr double doubt = 0.9;
+  constexpr double likeness = 0.8;  // of the errors of two layouts that differ in one choice
+  const auto apart = [&](const Outcome& one) {
+    return choices_apart(one.job.training->layout, contender.training);
+  };
+  const Outcome& nearest = *std::ranges::min_element(outcomes, {}, apart);
+  const double kindest = std::ranges::min_element(outcomes, {}, &Outcome::over_estimate)->over_estimate;
+  return contender.estimate * std::lerp(std::min(kindest, 1.0) * doubt, nearest.over_estimate,
+                                        std::pow(likeness, apart(nearest)));
+}
+
+/// Simulates the most hopeful contender, until none may win or the effort is spent.
+std::vector<Outcome> race(const Scenario& scenario, const LayoutSearch& search, const RunOptions& options) {
+  constexpr std::size_t fewest = 4;
+  constexpr std::size_t most = 40;
+  constexpr double most_effort = 40'000;
+  std::vector<const LayoutSearch::Contender*> left;
+  left.reserve(search.contenders.size());
+  for (const auto& contender : search.contenders) left.push_back(&contender);
   std::vector<Outcome> outcomes;
-  double least_ratio = std::numeric_limits<double>::max();  // of simulated to estimated time
+  const auto hope = [&](const auto* contender) { return hope_for(*contender, outcomes); };
   Seconds record = Seconds::max();
-  for (const auto& [training, estimate] : search.contenders) {
-    // The rest lose even if their estimates are kinder to them than any so far.
-    if (outcomes.size() >= fewest && estimate * std::min(least_ratio, 1.0) * doubt > record) break;
-    outcomes.push_back(
-        simulate(scenario, training_job(training, *scenario.cluster, search.gpus), options));
-    least_ratio = std::min(least_ratio, outcomes.back().step / estimate);
-    record = std::min(record, outcomes.back().step);
+  double effort = 0;
+  for (auto next = left.begin(); next != left.end(); next = std::ranges::min_element(left, {}, hope)) {
+    if (outcomes.size() >= fewest &&
+        (outcomes.size() == most || effort > most_effort || hope(*next) > record))
+      break;
+    Outcome& outcome = outcomes.emplace_back(simulate(
+        scenario, training_job((*next)->training, *scenario.cluster, search.gpus), options));
+    outcome.over_estimate = outcome.step / (*next)->estimate;
+    if (getenv("DBG")) { auto c = (*next)->training.choices(); fmt::print(stderr, "{} est {:.3f} sim {:.3f} least {:.3f} of {}\n", fmt::join(c, " "), (*next)->estimate.count(), outcome.step.count(), (*next)->least_time.count(), left.size()); }
+    record = std::min(record, outcome.step);
+    effort += outcome.effort;
+    left.erase(next);
   }
+  return outcomes;
+}
+
+Job fastest_job(const Scenario& scenario, const Job& guess, const RunOptions& options) {
+  std::vector<Outcome> outcomes = race(scenario, *guess.training->search, options);
   std::ranges::stable_sort(outcomes, {}, &Outcome::step);
   Job job = outcomes.front().job;
   auto facts = std::make_shared<TrainingFacts>(*job.training);
@@ -72,17 +113,17 @@ Job fastest_job(const Scenario& scenario, const Job& guess, const RunOptions& op
 }  // namespace
 
 Scenario tuned(Scenario scenario, const RunOptions& options) {
-  // A search is large even where a step is small. Layouts are only ranked, so each runs once.
-  const bool needs_messages =
-      options.exact || options.fidelity == Fidelity::messages || key_that_needs_messages(scenario);
+  const auto is_open = [](const Job& job) { return job.training && job.training->search; };
+  if (std::ranges::none_of(scenario.workload.jobs, is_open)) return scenario;
+  // Layouts are only ranked, so each runs once.
   const RunOptions quick{.check = {CheckMode::off},
-                         .fidelity = needs_messages ? Fidelity::messages : Fidelity::calls,
+                         .fidelity = fidelity_of(scenario, options),
                          .measures_error = false,
                          .max_messages = options.max_messages,
                          .memory = options.memory,
                          .meter = options.meter.part(0)};
   for (Job& job : scenario.workload.jobs) {
-    if (job.training && job.training->search) job = fastest_job(scenario, job, quick);
+    if (is_open(job)) job = fastest_job(scenario, job, quick);
   }
   return scenario;
 }

@@ -41,6 +41,13 @@ struct TrainingLayout {
   int micro_batch = 1;
   Recompute recompute = Recompute::none;
   Sharding sharding = Sharding::none;
+
+  /// As numbers, but for the replicas, which follow from the rest.
+  [[nodiscard]] std::array<int, 9> choices() const {
+    const auto& [tensor, context, pipeline, data, expert, expert_tensor] = parallelism;
+    return {tensor, context, pipeline, expert, expert_tensor == tensor ? 0 : expert_tensor,
+            interleave, micro_batch, int(recompute), int(sharding)};
+  }
 };
 
 /// The operations of one pass on a GPU's first stream.
@@ -101,6 +108,7 @@ struct TrainingFacts {
   MemoryUse memory;                 // of the fullest GPU
   TrainingLayout layout;
   ErrorRange range;
+  ErrorRange range_at_a_site;  // what is left of it between the jobs of one site
   std::vector<std::vector<PassSpan>> passes;  // by rank program
   std::string straddling;  // the kind of group that fits an NVLink domain and lies in several
   std::shared_ptr<const LayoutSearch> search;  // while `auto` has only estimated

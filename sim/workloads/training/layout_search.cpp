@@ -1,171 +1,17 @@
 #include "sim/workloads/training/layout_search.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 #include <tuple>
 
-#include "sim/workloads/training/blocks.hpp"
-#include "sim/workloads/training/memory.hpp"
 #include "sim/workloads/training/rank_placement.hpp"
+#include "sim/workloads/training/step_estimate.hpp"
 #include "topologies/invalid_config.hpp"
 
 namespace collsim {
 namespace {
-
-/// A step's time and memory in closed form, a thousand times quicker than a simulation:
-///
-///   micro-batches × the slowest stage + the schedule's bubble + what overlap leaves of the
-///   data-parallel collectives + the optimizer
-class StepEstimate {
- public:
-  /// The training's `interleave` and `sharding` may change between the calls below.
-  explicit StepEstimate(const Training& training);
-
-  /// Shares the layers among the chunks.
-  void lay_out();
-
-  [[nodiscard]] Seconds time() const;
-  /// The true peak is no less.
-  [[nodiscard]] MemoryUse least_memory() const;
-
- private:
-  struct Load {
-    Seconds time{};  // of one micro-batch, both ways
-    Seconds for_weights{};
-    Weights weights;
-    double kept_bytes = 0;
-    double loss_bytes = 0;
-    double layers = 0;
-
-    void add(const Load& more, double times);
-  };
-
-  [[nodiscard]] Load load_of(const Block& block) const;
-  [[nodiscard]] Seconds exposed_data_time(const Load& stage) const;
-
-  const Training& training_;
-  Load embedding_;
-  std::vector<Load> kinds_;
-  Load output_;
-  std::vector<Load> stages_;
-};
-
-Seconds time_of(std::span<const Action> actions, const Training& training) {
-  Seconds own{};
-  Seconds detached{};
-  for (const Action& action : actions) {
-    Seconds longest{};
-    for (const Transfer& transfer : action.transfers)
-      longest = std::max(longest, estimated_time(transfer, training));
-    (action.detached ? detached : own) += std::max(longest, action.work * training.compute_factor);
-  }
-  return std::max(own, detached);
-}
-
-void StepEstimate::Load::add(const Load& more, double times) {
-  time += more.time * times;
-  for_weights += more.for_weights * times;
-  weights += {more.weights.dense * times, more.weights.expert * times};
-  kept_bytes += more.kept_bytes * times;
-  loss_bytes += more.loss_bytes * times;
-  layers += times;
-}
-
-StepEstimate::Load StepEstimate::load_of(const Block& block) const {
-  return {time_of(block.forward, training_) + time_of(block.backward, training_), block.for_weights,
-          block.weights, block.kept_bytes, block.loss_bytes};
-}
-
-StepEstimate::StepEstimate(const Training& training) : training_{training} {
-  const Blocks blocks = blocks_of(training, true);
-  embedding_ = load_of(blocks.embedding);
-  for (const Block& layer : blocks.layers) kinds_.push_back(load_of(layer));
-  output_ = load_of(blocks.output);
-  output_.add(load_of(blocks.prediction), training.model.mtp_layers);
-  output_.add(kinds_[training.model.pattern.back()], training.model.mtp_layers);
-}
-
-void StepEstimate::lay_out() {
-  const Pipeline pipeline = training_.pipeline();
-  const Transformer& model = training_.model;
-  stages_.assign(pipeline.stages, {});
-  auto kind = model.pattern.begin();
-  int slot = 0;
-  for (const int layers : training_.stage_layers.empty()
-                              ? share_layers(model.layers(), pipeline.slots())
-                              : training_.stage_layers) {
-    Load& stage = stages_[slot++ % pipeline.stages];
-    for (int layer = 0; layer < layers; ++layer) stage.add(kinds_[*kind++], 1);
-  }
-  stages_.front().add(embedding_, 1);
-  stages_.back().add(output_, 1);
-}
-
-Seconds StepEstimate::exposed_data_time(const Load& stage) const {
-  using enum ProcessGroup;
-  const Pipeline pipeline = training_.pipeline();
-  const auto of = [&](ProcessGroup dense, ProcessGroup sparse, Operation op) {
-    const double buckets = std::max(stage.layers, 1.0);
-    return (estimated_time({dense, op, stage.weights.dense / buckets}, training_) +
-            estimated_time({sparse, op, stage.weights.expert / buckets}, training_)) *
-           buckets;
-  };
-  const Sharding sharding = training_.sharding;
-  const bool is_sharded = sharding != Sharding::none;
-  const Seconds gathering =
-      is_sharded ? of(weights, expert_weights, Operation::all_gather) : Seconds{};
-  const Seconds reducing = of(gradients, expert_gradients,
-                              is_sharded ? Operation::reduce_scatter : Operation::all_reduce);
-  const double rounds = std::max(pipeline.micro_batches / pipeline.stages, 1);
-  const double reductions = training_.shards_gradients() ? rounds : 1;
-  const double gathers = training_.shards_weights() ? rounds : 1;
-  // A bucket's collective hides behind the rest of its pass, or with chunks behind the round.
-  const Seconds window = stage.time * (pipeline.interleave > 1 ? pipeline.stages : 1);
-  const auto beyond = [](Seconds time, Seconds hidden) {
-    return std::max(time - hidden, Seconds{});
-  };
-  const Seconds backward = reducing + (training_.shards_weights() ? gathering : Seconds{});
-  return (gathering + reducing) / std::max(stage.layers, 1.0) +
-         beyond(gathering, window / 3) * gathers + beyond(backward, window * 2 / 3) +
-         beyond(backward, stage.time * pipeline.stages * 2 / 3) * (reductions - 1) +
-         (gathering * (training_.shards_weights() ? 2 * rounds : 1) + reducing * reductions) *
-             training_.framework.overlap_slowdown;
-}
-
-Seconds StepEstimate::time() const {
-  const Pipeline pipeline = training_.pipeline();
-  const Load& slowest = *std::ranges::max_element(stages_, {}, &Load::time);
-  Load all;
-  for (const Load& stage : stages_) all.add(stage, 1);
-  Seconds bubble = (all.time - slowest.time) / pipeline.interleave;
-  if (pipeline.schedule != PipelineSchedule::one_f_one_b)
-    bubble *= 1 - 2 * all.for_weights / all.time;
-  if (pipeline.is_two_way()) bubble *= 0.75;
-  const Seconds hop = estimated_time(
-      {ProcessGroup::to_next, Operation::scatter, 2 * training_.sent_states()}, training_);
-  // Without chunks to turn to, the round trip to the last stage paces every micro-batch.
-  const double hops =
-      2.0 * (pipeline.stages - 1) *
-      (pipeline.interleave > 1 ? 1 : std::max(1.0, 1.0 * pipeline.micro_batches / pipeline.stages));
-  return std::max(slowest.time, hop * pipeline.interleave) * pipeline.micro_batches + bubble +
-         hop * hops + exposed_data_time(slowest) + optimizer_time(training_, slowest.weights);
-}
-
-MemoryUse StepEstimate::least_memory() const {
-  const Pipeline pipeline = training_.pipeline();
-  MemoryUse most;
-  for (int number = 0; number < pipeline.stages; ++number) {
-    const Load& stage = stages_[number];
-    const double in_flight = std::min(pipeline.micro_batches, pipeline.stages - number);
-    const MemoryUse own =
-        memory_of(training_, Holdings{.weights = stage.weights,
-                                      .activation_bytes = in_flight * stage.kept_bytes,
-                                      .loss_bytes = stage.loss_bytes});
-    if (own.needed() > most.needed()) most = own;
-  }
-  return most;
-}
 
 constexpr int most_stages = 64;
 constexpr int most_chunks = 16;
@@ -194,30 +40,32 @@ std::vector<Enum> choices(bool is_open, Enum given, const std::vector<Enum>& all
   return is_open ? all : std::vector{given};
 }
 
-/// Sites that hold whole stages exchange activations. Otherwise a stage's gradients cross as well.
-Seconds time_between_sites(const Training& training) {
-  const int sites = training.fabric.sites;
-  if (sites == 1) return {};
-  const int stages = training.parallelism.pipeline;
-  const bool splits_replicas = training.order.back() == Axis::data;
-  double elements = 0;
-  if (stages > 1 && !splits_replicas)
-    elements = 1.0 * training.global_batch * training.sequence_length * training.model.hidden *
-               training.interleave;
-  if (stages % sites != 0 || splits_replicas) {
-    const int rounds =
-        training.shards_gradients() ? std::max(training.micro_batches() / stages, 1) : 1;
-    elements += 2 * training.model.parameters() / (splits_replicas ? 1 : stages) * rounds;
-  }
-  return Seconds{elements * width_of(training.type) /
-                 training.fabric.between_sites.bytes_per_second};
-}
-
 struct Estimated {
   TrainingLayout layout;
   Seconds time{};
   MemoryUse memory;
 };
+
+/// A layout whose estimate is this many times another's is not worth a simulation.
+constexpr double hopeless = 1.5;
+
+using Fits = bool (MemoryUse::*)() const;
+
+bool all_stages_fit(const Training& training, Fits fits) {
+  const Blocks blocks = blocks_of(training, true);
+  for (int stage = 0; stage < training.parallelism.pipeline; ++stage) {
+    if (!(memory_of(training, stage_of(training, blocks, stage)).*fits)()) return false;
+  }
+  return true;
+}
+
+LayoutSearch::Contender contender(Training training) {
+  StepEstimate estimate{training};
+  estimate.lay_out();
+  const Seconds time = estimate.time();
+  const Seconds least = estimate.least_time();
+  return {std::move(training), time, least};
+}
 
 class LayoutFinder {
  public:
@@ -229,19 +77,18 @@ class LayoutFinder {
     std::vector<Parallelism> all = ways_to_cut();
     std::ranges::stable_sort(all, std::greater{}, &Parallelism::gpus);
     for (const Parallelism& ways : all) {
-      // A layout that leaves many GPUs idle cannot make up for them, unless nothing else fits.
-      if (!fitting_.empty() && 3 * ways.gpus() < 2 * most_fitting_gpus_) break;
-      try_micro_batches(ways);
+      if (at_the_peak(ways) < best_time_ * hopeless) try_micro_batches(ways);
     }
     std::ranges::stable_sort(fitting_, {}, &Estimated::time);
-    std::vector<LayoutSearch::Contender> best = most_promising();
-    if (!best.empty()) return best;
+    for (const auto fits : {&MemoryUse::fits_well, &MemoryUse::fits}) {
+      if (auto best = most_promising(fits); !best.empty()) return best;
+    }
     if (!smallest_) {
       throw InvalidConfig{"parallelism",
                           "no layout suits these GPUs, this batch and the keys that are given",
                           "leave more to auto, or choose a global_batch with more divisors"};
     }
-    return {{with(smallest_->layout), smallest_->time}};
+    return {contender(with(smallest_->layout))};
   }
 
  private:
@@ -325,48 +172,55 @@ class LayoutFinder {
       for (const Sharding sharding :
            choices(open_.sharding, asked_.sharding, {none, zero1, zero2, fsdp})) {
         training_.sharding = sharding;
-        const Estimated one{training_, estimate.time() + time_between_sites(training_),
-                            estimate.least_memory()};
+        Estimated one{.layout = training_, .memory = estimate.least_memory()};
         if (!smallest_ || one.memory.needed() < smallest_->memory.needed()) smallest_ = one;
-        if (!one.memory.fits_well()) continue;
+        if (!one.memory.fits()) continue;
         any_fits = true;
-        most_fitting_gpus_ = std::max(most_fitting_gpus_, training_.parallelism.gpus());
+        one.time = estimate.rough_time();
+        // The true peak is higher, so only a layout with room to spare may rule others out.
+        if (one.memory.needed() * 3 < one.memory.capacity * 2) best_time_ = std::min(best_time_, one.time);
+        if (one.time > best_time_ * hopeless) continue;
         fitting_.push_back(one);
       }
     }
     return any_fits;
   }
 
-  [[nodiscard]] static bool fits(const Training& training) {
-    const Blocks blocks = blocks_of(training, true);
-    for (int stage = 0; stage < training.parallelism.pipeline; ++stage) {
-      if (!memory_of(training, stage_of(training, blocks, stage)).fits_well()) return false;
-    }
-    return true;
+  [[nodiscard]] Seconds at_the_peak(const Parallelism& ways) const {
+    if (asked_.layer_times || !asked_.stage_times.empty()) return {};
+    const double flops = 6 * active_weights_ * asked_.global_batch * asked_.sequence_length;
+    return Seconds{flops * asked_.compute_factor / ways.gpus() / asked_.gpu.peak_flops_per_s /
+                   asked_.gpu.matrix_efficiency};
   }
 
-  /// A large job takes long to simulate, so it gets fewer, and fewer of one parallelism.
-  [[nodiscard]] std::vector<LayoutSearch::Contender> most_promising() const {
-    constexpr double hopeless = 1.25;
-    constexpr std::size_t fewest = 3;
-    const std::size_t most = std::clamp<std::int64_t>(16'384 / gpus_, 5, 64);
+  /// The best by their rough times get a closer look, with only a few of each parallelism.
+  [[nodiscard]] std::vector<LayoutSearch::Contender> most_promising(Fits fits) const {
+    constexpr int most_of_a_kind = 12;
+    constexpr std::size_t fewest = 24;
+    constexpr std::size_t most = 400;
+    constexpr double most_passes = 3e6;
     std::vector<LayoutSearch::Contender> best;
-    std::map<std::tuple<int, int, int, int>, std::size_t> of_a_kind;
+    std::map<std::tuple<int, int, int, int, int>, int> of_a_kind;
+    double passes = 0;
+    Seconds record = Seconds::max();
     for (const auto& [layout, time, memory] : fitting_) {
-      if (best.size() == most || (best.size() >= fewest && time > best.front().estimate * hopeless))
+      if (best.size() == most || time / hopeless > record ||
+          (best.size() >= fewest && passes > most_passes))
         break;
       const Parallelism& ways = layout.parallelism;
-      std::size_t& alike = of_a_kind[{ways.tensor, ways.context, ways.pipeline, ways.expert}];
-      if (alike >= most / 2) continue;
+      int& alike = of_a_kind[{ways.tensor, ways.context, ways.pipeline, ways.expert, ways.expert_tensor}];
+      if (alike == most_of_a_kind || !(memory.*fits)()) continue;
       try {
         Training training = with(layout);
-        if (!fits(training)) continue;
-        best.push_back({std::move(training), time});
+        if (!all_stages_fit(training, fits)) continue;
+        passes += 2.0 * training.pipeline().slots() * training.micro_batches();
+        record = std::min(record, best.emplace_back(contender(std::move(training))).estimate);
         ++alike;
       } catch (const InvalidConfig&) {
         continue;  // the schedule or a limit rules it out
       }
     }
+    std::ranges::stable_sort(best, {}, &LayoutSearch::Contender::estimate);
     return best;
   }
 
@@ -377,7 +231,8 @@ class LayoutFinder {
   std::int64_t gpus_;
   std::vector<Estimated> fitting_;
   std::optional<Estimated> smallest_;
-  std::int64_t most_fitting_gpus_ = 0;
+  double active_weights_ = asked_.model.active_weights();
+  Seconds best_time_{HUGE_VAL};
 };
 
 }  // namespace

@@ -29,14 +29,15 @@ struct LayoutSearch {
   struct Contender {
     Training training;
     Seconds estimate{};
+    Seconds least_time{};  // on healthy GPUs
   };
 
   std::vector<Contender> contenders;  // least estimate first
   std::vector<VertexId> gpus;         // on offer
 };
 
-/// Estimates every layout, and keeps the most promising that fit in memory; failing those, the one
-/// that needs the least. Throws InvalidConfig where none can run.
+/// Estimates every layout, and keeps the most promising that fit in memory with a margin; failing
+/// those, narrowly; and else the one that needs the least. Throws InvalidConfig where none can run.
 LayoutSearch find_layouts(const Training& training, const OpenChoices& open, const Cluster& cluster,
                           std::vector<VertexId> gpus);
 

@@ -34,20 +34,20 @@ double most_in_flight(const Stage& stage, const std::vector<double>& kept) {
   return peak;
 }
 
-/// Groups of the same GPUs share one.
-int communicators(const Training& training) {
+/// Capped, so that a sum of a few cannot overflow.
+Bytes whole_bytes(double bytes) { return {static_cast<std::int64_t>(std::min(bytes, 1e18))}; }
+
+}  // namespace
+
+// Groups of the same GPUs share a communicator.
+Bytes context_of(const Training& training) {
   std::set<std::pair<std::int64_t, int>> shapes;
   for (std::size_t group = 0; group <= std::size_t(ProcessGroup::to_next); ++group) {
     const auto [stride, size] = shape_of(static_cast<ProcessGroup>(group), training);
     if (size > 1) shapes.emplace(stride, size);
   }
-  return static_cast<int>(shapes.size());
+  return training.gpu.context + training.gpu.communicator * std::ssize(shapes);
 }
-
-/// Capped, so that a sum of a few cannot overflow.
-Bytes whole_bytes(double bytes) { return {static_cast<std::int64_t>(std::min(bytes, 1e18))}; }
-
-}  // namespace
 
 MemoryUse memory_of(const Training& training, const Holdings& holdings) {
   const double all = holdings.weights.all();
@@ -64,15 +64,14 @@ MemoryUse memory_of(const Training& training, const Holdings& holdings) {
   const int optimizer_bytes = training.type == DataType::fp32 && !fsdp2 ? 8 : 12;
   const double copies =
       training.pipeline().is_two_way() && training.sharding != Sharding::none ? 2 : 1;
-  const GpuCompute& gpu = training.gpu;
   MemoryUse use{.weights = whole_bytes(weights * width_of(training.type)),
                 .gradients = whole_bytes(gradients * width_of(training.gradient_type)),
                 .optimizer = whole_bytes(share * optimizer_bytes / copies),
                 .activations = whole_bytes(holdings.activation_bytes),
                 .loss = whole_bytes(holdings.loss_bytes),
                 .buffers = whole_bytes(holdings.buffer_bytes),
-                .context = gpu.context + gpu.communicator * communicators(training),
-                .capacity = gpu.memory};
+                .context = holdings.context,
+                .capacity = training.gpu.memory};
   const double slack = (holdings.activation_bytes + holdings.loss_bytes + holdings.buffer_bytes) *
                        training.framework.fragmentation;
   const double room = use.capacity.count - use.needed().count;
@@ -81,7 +80,7 @@ MemoryUse memory_of(const Training& training, const Holdings& holdings) {
 }
 
 MemoryUse memory_of(const Training& training, const Stage& stage) {
-  Holdings holdings{.weights = stage.weights, .largest_unit = largest_unit(training, stage)};
+  Holdings holdings{.weights = stage.weights, .largest_unit = largest_unit(training, stage), .context = context_of(training)};
   std::vector<double> kept;
   double recomputed = 0;
   for (const Chunk& chunk : stage.chunks) {

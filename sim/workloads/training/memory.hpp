@@ -11,7 +11,11 @@ struct Holdings {
   double activation_bytes = 0;
   double loss_bytes = 0;
   double buffer_bytes = 0;
+  Bytes context;
 };
+
+/// What a GPU holds outside the allocator.
+Bytes context_of(const Training& training);
 
 /// Adam keeps 12 bytes a weight, and ZeRO shards those, then the gradients, then the weights
 /// (Rajbhandari et al., arXiv:1910.02054, figure 1). The allocator reserves

@@ -90,18 +90,25 @@ Seconds estimated_time(const Transfer& transfer, const Training& training) {
   constexpr std::chrono::microseconds for_each_domain{8};
   const auto [stride, size] = shape_of(transfer.group, training);
   if (size == 1 || transfer.elements == 0) return {};
-  const auto& [nvlink, network, together, sites, between_sites] = training.fabric;
-  const double near = std::clamp<std::int64_t>(together / stride, 1, size);
+  const FabricRates& fabric = training.fabric;
   const double bytes = transfer.elements * width_of(type_of(transfer, training));
-  double seconds = 0;
-  if (transfer.op == Operation::all_to_all || has_root(transfer.op)) {
-    seconds =
-        bytes / size *
-        std::max((near - 1) / nvlink.bytes_per_second, (size - near) / network.bytes_per_second);
-  } else {
-    const Bandwidth rate =
-        std::min(near > 1 ? nvlink : unlimited, near < size ? network * near : unlimited);
-    seconds = bytes * bus_factor(transfer.op, size) / rate.bytes_per_second;
+  const bool is_direct = transfer.op == Operation::all_to_all || has_root(transfer.op);
+  const double around = bytes * bus_factor(transfer.op, size);
+  // What each GPU sends out of a part of the fabric that holds `inside` members. A ring leaves once.
+  const auto leaving = [&](double inside) {
+    if (inside >= size) return 0.0;
+    return is_direct ? bytes * (size - inside) / size : around / inside;
+  };
+  const double near = std::clamp<std::int64_t>(fabric.together / stride, 1, size);
+  const double on_nvlink = is_direct ? bytes * (near - 1) / size : around;
+  double seconds = std::max(near > 1 ? on_nvlink / fabric.nvlink.bytes_per_second : 0,
+                            leaving(near) / fabric.network.bytes_per_second);
+  for (const auto& [gpus, uplink] : fabric.tiers) {
+    const double inside = std::max(1.0 * gpus / training.position_of(stride), 1.0);
+    // Of a pipeline's stages below one switch, only the last sends upward.
+    const bool is_hop = transfer.group >= ProcessGroup::to_next;
+    const double sent = is_hop && inside < training.parallelism.pipeline ? bytes / 2 / inside : leaving(inside);
+    seconds = std::max(seconds, sent / uplink.bytes_per_second);
   }
   return start + Seconds{for_each_domain} * (size / near - 1) + Seconds{seconds};
 }

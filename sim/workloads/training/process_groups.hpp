@@ -53,7 +53,7 @@ struct Transfer {
 
 DataType type_of(const Transfer& transfer, const Training& training);
 
-/// By latency and bandwidth, on a fabric that does not block. It ranks layouts and sizes the cost
+/// By latency and bandwidth, with all groups of its kind at work. It ranks layouts and sizes the cost
 /// of overlap; the collective itself is simulated.
 Seconds estimated_time(const Transfer& transfer, const Training& training);
 

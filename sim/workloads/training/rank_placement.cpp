@@ -1,6 +1,7 @@
 #include "sim/workloads/training/rank_placement.hpp"
 
 #include <algorithm>
+#include <boost/pending/disjoint_sets.hpp>
 #include <numeric>
 
 #include "sim/libraries/nccl/layout.hpp"
@@ -9,22 +10,21 @@
 namespace collsim {
 namespace {
 
-/// A worker's position where the axes count in the training's own order.
-std::int64_t position_of(std::int64_t worker, const Training& training) {
-  const Parallelism& ways = training.parallelism;
-  const std::array sizes{ways.tensor, ways.context, ways.data, ways.pipeline};
-  std::array<std::int64_t, sizes.size()> digits{};
-  for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
-    digits.at(axis) = worker % sizes.at(axis);
-    worker /= sizes.at(axis);
+/// The part of the cluster that joins the first of `gpus` to others through switches up to `top`.
+FabricRates::Tier tier_of(const Cluster& cluster, std::span<const VertexId> gpus, Role top) {
+  const auto is_within = [&](VertexId vertex) { return cluster.vertices[vertex].role <= top; };
+  boost::disjoint_sets_with_storage<> parts{cluster.vertices.size()};
+  for (const Cable& cable : cluster.cables) {
+    if (is_within(cable.a) && is_within(cable.b)) parts.union_set(cable.a, cable.b);
   }
-  std::int64_t position = 0;
-  std::int64_t stride = 1;
-  for (const Axis axis : training.order) {
-    position += stride * digits.at(std::size_t(axis));
-    stride *= sizes.at(std::size_t(axis));
+  const auto own = parts.find_set(gpus.front());
+  const auto is_inside = [&](VertexId vertex) { return parts.find_set(vertex) == own; };
+  Bandwidth leaving;
+  for (const Cable& cable : cluster.cables) {
+    if (is_inside(cable.a) != is_inside(cable.b)) leaving = leaving + cable.spec.bandwidth;
   }
-  return position;
+  const std::int64_t inside = std::ranges::count_if(gpus, is_inside);
+  return {inside, leaving / inside};
 }
 
 }  // namespace
@@ -64,7 +64,7 @@ std::vector<VertexId> DomainRuns::place(const Training& training) const {
     in_order.insert(in_order.end(), run.begin(), run.begin() + std::ssize(run) / block * block);
   std::vector<VertexId> placed(training.parallelism.gpus());
   for (std::int64_t worker = 0; worker < std::ssize(placed); ++worker)
-    placed[worker] = in_order[position_of(worker, training)];
+    placed[worker] = in_order[training.position_of(worker)];
   return placed;
 }
 
@@ -92,9 +92,10 @@ std::string straddling_group(const Training& training, const Cluster& cluster,
   return {};
 }
 
-FabricRates rates_of(const Cluster& cluster, VertexId gpu) {
+FabricRates rates_of(const Cluster& cluster, std::span<const VertexId> gpus) {
   constexpr double of_nvlink = 0.8;
   constexpr double of_network = 0.95;
+  const VertexId gpu = gpus.front();
   const GpuPorts ports = gpu_ports(cluster)[gpu];
   const Node& node = cluster.node(gpu);
   const double peers = ports.nvswitch ? 1 : node.gpus.size() - 1.0;
@@ -102,6 +103,11 @@ FabricRates rates_of(const Cluster& cluster, VertexId gpu) {
   FabricRates rates{.sites = cluster.sites, .between_sites = cluster.between_sites};
   if (ports.nvlink * peers > Bandwidth{}) rates.nvlink = ports.nvlink * peers * of_nvlink;
   if (ports.network > Bandwidth{}) rates.network = ports.network * share * of_network;
+  for (const Role top : {Role::leaf, Role::spine}) {
+    const auto [inside, uplink] = tier_of(cluster, gpus, top);
+    if (inside < std::ssize(gpus) && uplink > Bandwidth{})
+      rates.tiers.push_back({inside, uplink * of_network});
+  }
   return rates;
 }
 

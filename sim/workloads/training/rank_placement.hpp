@@ -37,6 +37,6 @@ std::int64_t workers_together(const Cluster& cluster, std::span<const VertexId> 
 std::string straddling_group(const Training& training, const Cluster& cluster,
                              std::span<const VertexId> placed, std::int64_t domain_size);
 
-FabricRates rates_of(const Cluster& cluster, VertexId gpu);
+FabricRates rates_of(const Cluster& cluster, std::span<const VertexId> gpus);
 
 }  // namespace collsim

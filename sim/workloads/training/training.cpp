@@ -134,10 +134,27 @@ TrainingFacts facts_before_memory(const Training& training) {
           .model_flops_per_step = tokens * training.model.flops_per_token(training.sequence_length),
           .peak_flops_per_s = training.gpu.peak_flops_per_s,
           .layout = training,
-          .range = training.range};
+          .range = training.range, .range_at_a_site = training.range_at_a_site};
 }
 
 }  // namespace
+
+std::int64_t Training::position_of(std::int64_t worker) const {
+  const Parallelism& ways = parallelism;
+  const std::array sizes{ways.tensor, ways.context, ways.data, ways.pipeline};
+  std::array<std::int64_t, sizes.size()> digits{};
+  for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
+    digits.at(axis) = worker % sizes.at(axis);
+    worker /= sizes.at(axis);
+  }
+  std::int64_t position = 0;
+  std::int64_t stride = 1;
+  for (const Axis axis : order) {
+    position += stride * digits.at(std::size_t(axis));
+    stride *= sizes.at(std::size_t(axis));
+  }
+  return position;
+}
 
 Training checked(Training training, std::int64_t gpus) {
   if (training.model.parameters() > most_parameters) {

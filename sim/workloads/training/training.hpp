@@ -26,6 +26,13 @@ struct PassTimes {
 
 /// As much of the cluster as an estimate of a collective's time needs.
 struct FabricRates {
+  /// A level of switches.
+  struct Tier {
+    std::int64_t gpus = 1;  // of the job's, which reach each other without going above it
+    Bandwidth uplink;       // for each of them
+  };
+
+  std::vector<Tier> tiers;
   Bandwidth nvlink = unlimited;   // of one GPU
   Bandwidth network = unlimited;  // the same
   std::int64_t together = 1;      // neighbouring workers in each NVLink domain
@@ -40,6 +47,7 @@ struct Training : TrainingLayout {
   Framework framework;
   FabricRates fabric;
   ErrorRange range;
+  ErrorRange range_at_a_site;
   double compute_factor = 1;  // on all that is modelled
   /// Measured: one GPU's compute for a mean layer and one micro-batch, without recomputation.
   std::optional<PassTimes> layer_times;
@@ -117,6 +125,8 @@ struct Training : TrainingLayout {
     return hot ? expert_imbalance
                : (parallelism.expert - expert_imbalance) / (parallelism.expert - 1);
   }
+  /// Where a worker lies when the axes count in `order`.
+  [[nodiscard]] std::int64_t position_of(std::int64_t worker) const;
   [[nodiscard]] Pipeline pipeline() const {
     return {parallelism.pipeline, interleave, micro_batches(), schedule};
   }
