@@ -21,7 +21,8 @@ class Reply {
 
   /// Tells the watcher what is under way. Any thread may call it.
   void turn_to(std::string activity) const {
-    if (monitor_ != nullptr) monitor_->activity = std::make_shared<const std::string>(std::move(activity));
+    if (monitor_ != nullptr)
+      monitor_->activity = std::make_shared<const std::string>(std::move(activity));
   }
 
   /// All that the command reads is opened by these.

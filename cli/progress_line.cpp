@@ -45,7 +45,8 @@ void ProgressLine::show(const std::stop_token& stop) {
                           : progress_text(monitor_.done, std::chrono::steady_clock::now() - start);
     // A line that wrapped could not be wiped.
     const auto activity = monitor_.activity.load();
-    const std::string line = activity && !activity->empty() ? text + ": " + without_controls(*activity) : text;
+    const std::string line =
+        activity && !activity->empty() ? text + ": " + without_controls(*activity) : text;
     terminal_ << wipe << fmt::format("{:.79}", line) << std::flush;
     shown_ = true;
   }

@@ -47,7 +47,8 @@ std::string layout_lines(const TrainingFacts& facts) {
        std::span{facts.tried}.first(std::min(facts.tried.size(), most_shown))) {
     const double behind = step / facts.tried.front().step - 1;
     lines += loses_by.empty() ? summary_line("auto chose", layout_text(layout))
-                              : summary_line("beside", fmt::format("{:+8.1f}%  {}", 100 * behind, layout_text(layout)));
+                              : summary_line("beside", fmt::format("{:+8.1f}%  {}", 100 * behind,
+                                                                   layout_text(layout)));
     if (!loses_by.empty()) lines += summary_line("", fmt::format("{:>9}  {}", "", loses_by));
   }
   return lines;

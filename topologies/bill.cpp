@@ -39,7 +39,8 @@ class Till {
       const BillLine line{static_cast<Ware>(at),
                           counts_.at(at),
                           {price.cost.count * units_.at(at)},
-                          {price.power.count * units_.at(at)}, price};
+                          {price.power.count * units_.at(at)},
+                          price};
       bill.lines.at(at) = line;
       bill.cost.count += line.cost.count;
       bill.power.count += line.power.count;

@@ -43,12 +43,12 @@ struct Price {
   Dollars cost;
   Watts power;
   bool illustrative = false;  // shipped, and not the user's own
-  std::string key;  // under `prices:`
+  std::string key;            // under `prices:`
 };
 
 struct Prices {
   std::array<Price, ware_names.size()> wares;  // `gpu` is a plain one
-  std::map<std::string, Price> models;  // by their keys, as "gpus.h100"
+  std::map<std::string, Price> models;         // by their keys, as "gpus.h100"
   /// That of the NIC, port and optic priced. Others cost and draw in proportion to their own.
   Bandwidth speed;
   std::optional<Dollars> gpu_hour;  // rent, in place of the next two
@@ -73,10 +73,10 @@ struct Bill {
   Dollars cost;
   Dollars network_cost;
   Watts power;
-  bool illustrative = false;  // any of its prices is
-  Dollars hourly;             // rent, or the write-off and the electricity
+  bool illustrative = false;      // any of its prices is
+  Dollars hourly;                 // rent, or the write-off and the electricity
   double written_off_hourly = 0;  // the share of `cost` that is in that
-  Watts at_the_meter;         // with cooling
+  Watts at_the_meter;             // with cooling
 
   [[nodiscard]] Dollars cost_of(Seconds time) const {
     return {hourly.count * (time / std::chrono::hours{1})};

@@ -38,9 +38,9 @@ Bindings bind_sweep(SweepRequest& request) {
                       {csv_flag, &request.csv},
                       {report_flag, &request.report},
                       {chart_flag, &request.chart},
-{x_flag, &request.x},
-{y_flag, &request.y},
-{show_flag, &request.show},
+                      {x_flag, &request.x},
+                      {y_flag, &request.y},
+                      {show_flag, &request.show},
                       {sort_flag, &request.sort},
                       {check_points_flag, &request.check},
                       {max_points_flag, &request.max_points}},
@@ -140,7 +140,8 @@ void report_outcome(const SweepReport& report, Reply& reply) {
 
 void check_chart_flags(const SweepRequest& request, const Grid& grid) {
   if (request.chart && lower_case(request.chart->extension().string()) != ".svg") {
-    field_of(chart_flag, request.chart)->refuse("a chart is written as SVG, so its name must end in .svg",
+    field_of(chart_flag, request.chart)
+        ->refuse("a chart is written as SVG, so its name must end in .svg",
                  "slides and browsers open SVG, and rsvg-convert turns it into PNG");
   }
   for (const auto& axis : {field_of(x_flag, request.x), field_of(y_flag, request.y)}) {
@@ -150,8 +151,9 @@ void check_chart_flags(const SweepRequest& request, const Grid& grid) {
   std::vector<std::string> keys;
   for (const Setting& setting : grid.settings(0)) keys.push_back(setting.change.key);
   if (!swept_key(*request.x, keys)) {
-    field_of(x_flag, request.x)->refuse(in_quotes(*request.x) + " is not swept",
-                                        suggestion(*request.x, Words{keys.begin(), keys.end()}));
+    field_of(x_flag, request.x)
+        ->refuse(in_quotes(*request.x) + " is not swept",
+                 suggestion(*request.x, Words{keys.begin(), keys.end()}));
   }
 }
 
@@ -239,7 +241,8 @@ class TriedPoints {
 
 /// It names no winner, as that may be among the rest.
 Stopped stopped_with(SweepReport report, std::int64_t points, const Reply& reply) {
-  Stopped stop{fmt::format("interrupted, after {} of {}", with_commas(std::ssize(report.designs)), counted(points, "point"))};
+  Stopped stop{fmt::format("interrupted, after {} of {}", with_commas(std::ssize(report.designs)),
+                           counted(points, "point"))};
   if (report.designs.empty()) return stop;
   gather_run_figures(report);
   stop.so_far = std::make_shared<Answer>(reply.answer(points_text(report), sweep_json(report)));
@@ -294,7 +297,8 @@ SweepAnswer lead_sweep(const Experiment& experiment, SweepRequest request, bool 
       std::iota(all.begin(), all.end(), 0);
       run(all);
     } else {
-      search_ranges(ranges, *goal, [&](auto numbers) { return check(numbers).report.designs; }, run);
+      search_ranges(
+          ranges, *goal, [&](auto numbers) { return check(numbers).report.designs; }, run);
     }
   } catch (const Interrupted&) {
     throw stopped_with(std::move(tried).report(), grid.size(), reply);

@@ -10,7 +10,7 @@
 namespace collsim {
 
 Backlog::Backlog(CheckedGrid& grid, ResultStore* store, const Reply& reply)
- : grid_{grid}, store_{store}, reply_{reply} {
+    : grid_{grid}, store_{store}, reply_{reply} {
   std::map<std::string_view, std::size_t> task_by_key;
   for (const auto number : grid.by_cluster) {
     const CheckedPoint& point = grid.points[number];

@@ -1,5 +1,5 @@
 # H100 on InfiniBand or GB200 NVL72, and how many, for Llama 3 405B on 15 trillion tokens in 60 days?
-# `run` takes the cluster written here; `plan` seeks the least node count of each design.
+# `run` takes the cluster written here; `plan` seeks the best node count of each design.
 #   collsim plan study-405b.yaml --report plan.html
 cluster:
   nodes: 1024

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "configs/importers/rules/formula.hpp"
 #include "configs/importers/rules/translation.hpp"
 #include "configs/readers/presets.hpp"
 
@@ -12,7 +13,8 @@ YamlTree model_from_hugging_face(std::string_view text, const std::filesystem::p
   Translation config{rules, Location::whole(file.string())};
   YamlTree keys = parse_yaml(text, {config.file.origin, 1, 1});
   // A multimodal model's decoder stands apart.
-  if (const auto decoder = descendant(keys, "text_config")) keys = overlaid(keys, decoder);
+  if (const auto decoder = descendant(keys, "text_config"); is_true(decoder))
+    keys = overlaid(keys, decoder);
   for (const auto& [key, where, value] : keys->entries) config.settings[key] = value;
 
   const std::string type = config.value_of("model_type")->text;

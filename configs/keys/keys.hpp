@@ -71,6 +71,7 @@ extern const KeysOf<Transformer> whole_model;
 extern const KeysOf<Layer> layer;
 
 // study_keys.cpp
-extern const KeyTable range, named_value, plan, price_list, ethernet_prices, price, campaign, mtbf, checkpoint;
+extern const KeyTable range, named_value, plan, price_list, ethernet_prices, price, campaign, mtbf,
+    checkpoint;
 
 }  // namespace collsim::keys

@@ -26,7 +26,7 @@ ethernet:                                  # where the transport is not InfiniBa
   switch: {cost: 5000, power: 250 W}
   switch_port: {cost: 200, power: 6 W}
 
-# Whole, without optics. Power is typical, with passive cables, from the maker's specifications.
+# Whole, without optics. Power is the maker's typical figure with passive cables, as recalled.
 switches:
   quantum-2: {cost: 32000, power: 747 W}        # QM9700
   quantum-x800: {cost: 130000, power: 2900 W}   # Q3400

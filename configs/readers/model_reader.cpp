@@ -49,6 +49,8 @@ Layer read_layer(const Section& item, const Section& whole, const Transformer& m
   }
   if (!layer.is_recurrent())
     item.forbid({"state_size"}, "a layer without a state", "add 'mixer: mamba' or 'mixer: linear'");
+  if (&item != &whole && layer.feed_forward != FeedForward::dense && !whole.has("dense_layers"))
+    item.forbid({"ffn"}, "a layer without a dense block", "add 'feed_forward: dense' to it");
   if (layer.feed_forward == FeedForward::experts && !model.has_experts())
     section.need("feed_forward", "").refuse("the model has no experts", "add 'experts' to it");
   if (layer.mixer == Mixer::none && layer.feed_forward == FeedForward::none)

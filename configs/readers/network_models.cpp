@@ -25,7 +25,8 @@ Section with_network_models(const Section& network, NetworkSpec& spec) {
     Preset model = find_preset(folder, name);
     const Bandwidth most = read_bandwidth(figure(model, "bandwidth")) * ports_a_nic;
     if (written && rate > most) {
-      written->must_be(fmt::format("at most {} with {}", to_text(most), model.name), "or choose another model");
+      written->must_be(fmt::format("at most {} with {}", to_text(most), model.name),
+                       "or choose another model");
     }
     rate = std::min(rate, most);
     supply("bandwidth", fmt::format("{} B/s", rate.bytes_per_second));
@@ -36,13 +37,17 @@ Section with_network_models(const Section& network, NetworkSpec& spec) {
     const Preset model = take("switches/", *name, spec.planes);
     spec.switch_model = model.name;
     supply("transport", std::string{figure(model, "transport").text()});
-    const auto splits = static_cast<int>(std::min(read_bandwidth(figure(model, "bandwidth")) * spec.planes / rate,
-                                                  read_float(figure(model, "splits"))));
-    supply("switch_ports", std::to_string(splits * read_count(figure(model, "ports"), keys::most_parts)));
+    const auto splits =
+        static_cast<int>(std::min(read_bandwidth(figure(model, "bandwidth")) * spec.planes / rate,
+                                  read_float(figure(model, "splits"))));
+    supply("switch_ports",
+           std::to_string(splits * read_count(figure(model, "ports"), keys::most_parts)));
     if (spec.sharp && !read_boolean(figure(model, "sharp")))
-      network.need("sharp", "").refuse(model.name + " cannot reduce", "remove 'sharp', or choose quantum-2");
+      network.need("sharp", "")
+          .refuse(model.name + " cannot reduce", "remove 'sharp', or choose quantum-2");
   }
-  return {{network.name(), overlaid(as_tree(std::move(supplied)), network.tree()), network.where()}, keys::network};
+  return {{network.name(), overlaid(as_tree(std::move(supplied)), network.tree()), network.where()},
+          keys::network};
 }
 
 }  // namespace collsim

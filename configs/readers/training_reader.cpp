@@ -163,7 +163,8 @@ Location place_of(const Field& section, std::string_view key) {
   return where;
 }
 
-void warn_of_memory(const Section& section, const MemoryUse& memory, ParseContext& context) {
+void warn_of_memory(const Section& section, const TrainingFacts& facts, ParseContext& context) {
+  const MemoryUse& memory = facts.memory;
   if (memory.fits_well()) return;
   const auto gib = [](Bytes size) { return 1.0 * size.count / (1_GiB).count; };
   context.warn(
@@ -171,7 +172,8 @@ void warn_of_memory(const Section& section, const MemoryUse& memory, ParseContex
       fmt::format("the model {} in memory: it needs {:.1f} GiB on a GPU that has {:.1f} GiB",
                   memory.fits() ? "fits only narrowly" : "does not fit", gib(memory.needed()),
                   gib(memory.capacity)),
-      "use more parallelism, sharding or recomputation, or a smaller micro_batch");
+      facts.search ? "no layout that auto may choose does better; add GPUs, or leave more to auto"
+                   : "use more parallelism, sharding or recomputation, or a smaller micro_batch");
 }
 
 void warn_of_waste(const Section& section, const Training& training, const TrainingFacts& facts,
@@ -212,7 +214,7 @@ void warn_of_waste(const Section& section, const Training& training, const Train
     context.warn_unused(section, "sequence_parallel", "without tensor parallelism");
   if (ways.data * ways.context == 1) {
     context.warn_unused(section, "bucket_size", "without data parallelism");
-    if (training.sharding != Sharding::none)
+    if (training.sharding != Sharding::none && !training.uses_fsdp2())
       context.warn_unused(section, "sharding", "without data parallelism");
   }
 }
@@ -236,7 +238,7 @@ Job read_training(const Field& field, const Scenario& so_far, std::vector<Vertex
     Job job = open.any()
                   ? likeliest_job(find_layouts(training, open, cluster, std::move(gpus)), cluster)
                   : training_job(training, cluster, gpus);
-    warn_of_memory(section, job.training->memory, context);
+    warn_of_memory(section, *job.training, context);
     warn_of_waste(section, training, *job.training, offered, context);
     return job;
   } catch (const InvalidConfig& invalid) {

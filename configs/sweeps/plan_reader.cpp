@@ -67,7 +67,9 @@ void amend_models(const Section& list, const std::string& kind, bool shipped, Pr
   if (!models) return;
   const Words names = preset_names(kind + '/');
   if (models->tree()->kind != YamlNode::Kind::mapping)
-    models->must_be("a mapping", fmt::format("for example, {}: {{{}: {{cost: 28000, power: 700 W}}}}", kind, names.front()));
+    models->must_be(
+        "a mapping",
+        fmt::format("for example, {}: {{{}: {{cost: 28000, power: 700 W}}}}", kind, names.front()));
   for (const auto& entry : models->tree()->entries) {
     const Field name{kind, scalar_tree(entry.key, entry.where), entry.where};
     amend_model(fmt::format("{}.{}", kind, names[read_position(name, names)]),
@@ -88,7 +90,8 @@ void amend_prices(const Section& list, bool shipped, Prices& prices) {
       amend_price(*field, shipped, prices.wares.at(at));
       // The user's own price holds for every transport, unless Ethernet has one of theirs too.
       const auto ethernet = prices.models.find("ethernet." + key);
-      if (ethernet != prices.models.end() && ethernet->second.illustrative) prices.models.erase(ethernet);
+      if (ethernet != prices.models.end() && ethernet->second.illustrative)
+        prices.models.erase(ethernet);
     }
   }
   list.read("gpu_hour", prices.gpu_hour, read_dollars);

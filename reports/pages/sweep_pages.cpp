@@ -18,7 +18,8 @@ Json::Object points_data(const SweepReport& report, const Axes& axes) {
     Json::Array amounts(values.size());
     for (std::size_t point = 0; point < value_at.size(); ++point) {
       if (report.keys.empty()) break;
-      if (const auto amount = report.values[point][keys.front()].amount) amounts[value_at[point]] = *amount;
+      if (const auto amount = report.values[point][keys.front()].amount)
+        amounts[value_at[point]] = *amount;
     }
     named_axes.emplace_back(
         Json::Object{{"name", name},

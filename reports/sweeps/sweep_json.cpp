@@ -46,8 +46,10 @@ Json point_json(const SweepReport& report, std::size_t point) {
 Json::Object lead_json(const SweepReport& report, const Lead& lead) {
   Json::Array prices;
   for (const auto& [price, now, change] : lead.break_even) {
-    prices.emplace_back(Json::Object{{"price", "prices." + price}, {"from_usd", now.count},
-                                     {"to_usd", now.count * (1 + change)}, {"change", change}});
+    prices.emplace_back(Json::Object{{"price", "prices." + price},
+                                     {"from_usd", now.count},
+                                     {"to_usd", now.count * (1 + change)},
+                                     {"change", change}});
   }
   const auto rival = lead.runner_up;
   return {{"runner_up", rival ? Json{settings_json(report, *rival)} : Json{}},

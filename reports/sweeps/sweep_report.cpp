@@ -30,13 +30,29 @@ std::size_t combinations_of(const SweepAxis& first, const SweepAxis& second) {
 }
 
 SweepAxis::Kind kind_of(const std::string& key) {
-  constexpr std::array circumstances{"collective.size", "collective.count", "collective.shape", "collective.op",
-      "training.model", "training.sequence_", "training.expert_imbalance", "campaign.mtbf", "campaign.tokens", "campaign.steps",
-      "faults", "flows", "steps", "traffic", "prices", "seed", "trials", "iterations"};
+  constexpr std::array circumstances{"collective.size",
+                                     "collective.count",
+                                     "collective.shape",
+                                     "collective.op",
+                                     "training.model",
+                                     "training.sequence_",
+                                     "training.expert_imbalance",
+                                     "campaign.mtbf",
+                                     "campaign.tokens",
+                                     "campaign.steps",
+                                     "faults",
+                                     "flows",
+                                     "steps",
+                                     "traffic",
+                                     "prices",
+                                     "seed",
+                                     "trials",
+                                     "iterations"};
   const auto starts = [&](const char* start) { return key.starts_with(start); };
   if (std::ranges::any_of(circumstances, starts) || key.find("jitter") != std::string::npos)
     return SweepAxis::Kind::circumstance;
-  const bool scales = key == "cluster.nodes" || key == "cluster.gpus" || key == "training.global_batch";
+  const bool scales =
+      key == "cluster.nodes" || key == "cluster.gpus" || key == "training.global_batch";
   return scales ? SweepAxis::Kind::scale : SweepAxis::Kind::choice;
 }
 
@@ -48,12 +64,14 @@ SweepAxis joined(std::span<const SweepAxis> axes, std::size_t points) {
     for (const SweepAxis& axis : axes) text += (&axis == axes.data() ? "" : ", ") + text_of(axis);
     return text;
   };
-  SweepAxis all = axis_by(listed([](const SweepAxis& axis) { return axis.name; }), points, [&](std::size_t point) {
-    return listed([&](const SweepAxis& axis) { return axis.values[axis.value_at[point]]; });
-  });
+  SweepAxis all = axis_by(
+      listed([](const SweepAxis& axis) { return axis.name; }), points, [&](std::size_t point) {
+        return listed([&](const SweepAxis& axis) { return axis.values[axis.value_at[point]]; });
+      });
   all.settings.resize(all.values.size());
   for (std::size_t point = 0; point < points; ++point) {
-    all.settings[all.value_at[point]] = listed([&](const SweepAxis& axis) { return axis.settings[axis.value_at[point]]; });
+    all.settings[all.value_at[point]] =
+        listed([&](const SweepAxis& axis) { return axis.settings[axis.value_at[point]]; });
   }
   all.kind = SweepAxis::Kind::circumstance;
   for (const SweepAxis& axis : axes) {

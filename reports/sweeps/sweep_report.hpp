@@ -28,7 +28,7 @@ struct SweepReport {
   bool has_layouts = false;
   bool has_campaigns = false;
   bool is_searched = false;  // so that points which cannot win are left out
-  std::string subject;  // what all its points simulate
+  std::string subject;       // what all its points simulate
 };
 
 /// What the user asks of the terminal's table, and of the chart. Figures are of `figure_names`.
@@ -57,7 +57,8 @@ Json::Object sweep_json(const SweepReport& report);
 Json::Object settings_json(const SweepReport& report, std::size_t point);
 /// Those of its members that hold one value: the columns of the CSV. Every point has the same keys.
 Json::Object point_columns(const SweepReport& report, std::size_t point);
-std::optional<double> figure_at(const SweepReport& report, std::size_t point, std::string_view name);
+std::optional<double> figure_at(const SweepReport& report, std::size_t point,
+                                std::string_view name);
 /// The position of a key, given whole or by its `column_title`.
 std::optional<std::size_t> swept_key(std::string_view name, const std::vector<std::string>& keys);
 /// Enough of the end of a key to tell it from the others.

@@ -94,8 +94,9 @@ std::string choice_text(const SweepReport& report, const CapacityPlan& plan) {
                           aim_names.at(std::size_t(plan.goal.minimize)), counted(meeting, "design"),
                           sweep_table(report, {*plan.best}));
   if (!plan.ties.empty()) {
-    text += fmt::format("These tie with it, within the timing model's error or their trials' spread:\n{}\n",
-                        sweep_table(report, plan.ties));
+    text += fmt::format(
+        "These tie with it, within the timing model's error or their trials' spread:\n{}\n",
+        sweep_table(report, plan.ties));
   }
   return text + bill_text(*report.designs[*plan.best].bill);
 }
@@ -182,8 +183,9 @@ std::string points_text(const SweepReport& report, const TableLayout& layout) {
 std::string sweep_text(const SweepReport& report, const TableLayout& layout) {
   auto text = points_text(report, layout);
   if (const auto& plan = report.plan) {
-    text = (report.is_searched ? "The designs that were run; no other can win:\n" : "Every design:\n") + text +
-           '\n';
+    text = (report.is_searched ? "The designs that were run; no other can win:\n"
+                               : "Every design:\n") +
+           text + '\n';
     if (!plan->pareto.empty()) {
       text += "The Pareto front of cost and time:\n" + sweep_table(report, plan->pareto) + '\n';
     }

@@ -23,7 +23,8 @@ std::string speed_of(const Figures& figures) {
 /// "$1.2M (3.1%)"
 std::string difference_text(Limit limit, double value, double other) {
   const double difference = std::abs(value - other);
-  return fmt::format("{} ({:.1f}%)", limit_value_text(limit, difference, difference), 100 * difference / other);
+  return fmt::format("{} ({:.1f}%)", limit_value_text(limit, difference, difference),
+                     100 * difference / other);
 }
 
 /// How a sweep's choices fare in each of its cases.
@@ -32,10 +33,12 @@ class Contests {
   explicit Contests(const SweepReport& report) : designs_{report.designs} {
     std::vector<SweepAxis> axes = axes_of(report);
     // More nodes or a larger batch change the work itself, unless it is counted in tokens.
-    const bool trains = std::ranges::any_of(designs_, [](const Design& one) { return one.figures.training.has_value(); });
-    const SweepAxis::Kind kind =
-        std::max(axes[choice_axis(axes)].kind, trains ? SweepAxis::Kind::scale : SweepAxis::Kind::choice);
-    const auto rest = std::ranges::stable_partition(axes, [&](const SweepAxis& axis) { return axis.kind == kind; });
+    const bool trains = std::ranges::any_of(
+        designs_, [](const Design& one) { return one.figures.training.has_value(); });
+    const SweepAxis::Kind kind = std::max(
+        axes[choice_axis(axes)].kind, trains ? SweepAxis::Kind::scale : SweepAxis::Kind::choice);
+    const auto rest = std::ranges::stable_partition(
+        axes, [&](const SweepAxis& axis) { return axis.kind == kind; });
     choices_ = joined({axes.begin(), rest.begin()}, designs_.size());
     cases_ = joined(rest, designs_.size());
     by_case_.resize(cases_.values.size());
@@ -54,19 +57,25 @@ class Contests {
     for (const Points& points : by_case_) {
       if (!is_a_draw(points)) wins[choices_.value_at[points.front()]].push_back(&points);
     }
-    if (wins.empty()) return {fmt::format("No {} is better than another, in any case.", choices_.name)};
-    std::vector<std::pair<std::size_t, std::vector<const Points*>>> winners{wins.begin(), wins.end()};
-    std::ranges::stable_sort(winners, std::greater{}, [](const auto& one) { return one.second.size(); });
+    if (wins.empty())
+      return {fmt::format("No {} is better than another, in any case.", choices_.name)};
+    std::vector<std::pair<std::size_t, std::vector<const Points*>>> winners{wins.begin(),
+                                                                            wins.end()};
+    std::ranges::stable_sort(winners, std::greater{},
+                             [](const auto& one) { return one.second.size(); });
     winners.resize(std::min(winners.size(), most_named));
     std::vector<std::string> shares;
     shares.reserve(winners.size());
     for (const auto& [choice, won] : winners)
-      shares.push_back(fmt::format("{} in {}", choices_.settings[choice], with_commas(std::ssize(won))));
+      shares.push_back(
+          fmt::format("{} in {}", choices_.settings[choice], with_commas(std::ssize(won))));
     auto& won = winners.front().second;
     std::ranges::stable_sort(won, {}, [&](const Points* points) { return gain_in(*points); });
     const Points& typical = *won[won.size() / 2];
-    return {fmt::format("Of {}, choose {}.", counted(std::ssize(by_case_), "case"), fmt::join(shares, "; ")),
-            fmt::format("A typical case is {}. {}", case_at(typical.front()), reason_to_choose(typical))};
+    return {fmt::format("Of {}, choose {}.", counted(std::ssize(by_case_), "case"),
+                        fmt::join(shares, "; ")),
+            fmt::format("A typical case is {}. {}", case_at(typical.front()),
+                        reason_to_choose(typical))};
   }
 
  private:
@@ -74,15 +83,22 @@ class Contests {
 
   [[nodiscard]] const Figures& figures(std::size_t point) const { return designs_[point].figures; }
   [[nodiscard]] double cost(std::size_t point) const { return designs_[point].bill->cost.count; }
-  [[nodiscard]] const std::string& choice_at(std::size_t point) const { return choices_.settings[choices_.value_at[point]]; }
-  [[nodiscard]] const std::string& case_at(std::size_t point) const { return cases_.settings[cases_.value_at[point]]; }
+  [[nodiscard]] const std::string& choice_at(std::size_t point) const {
+    return choices_.settings[choices_.value_at[point]];
+  }
+  [[nodiscard]] const std::string& case_at(std::size_t point) const {
+    return cases_.settings[cases_.value_at[point]];
+  }
 
-  /// Those that the fastest does not beat come first, cheapest first. The rest follow by their pace.
+  /// Those that the fastest does not beat come first, cheapest first. The rest follow by their
+  /// pace.
   void rank(Points& points) const {
     std::ranges::stable_sort(points, {}, [&](std::size_t point) { return figures(point).pace(); });
     const Figures& fastest = figures(points.front());
-    const auto beaten = std::ranges::stable_partition(points, [&](std::size_t point) { return !fastest.beats(figures(point)); });
-    std::ranges::stable_sort(points.begin(), beaten.begin(), {}, [&](std::size_t point) { return cost(point); });
+    const auto beaten = std::ranges::stable_partition(
+        points, [&](std::size_t point) { return !fastest.beats(figures(point)); });
+    std::ranges::stable_sort(points.begin(), beaten.begin(), {},
+                             [&](std::size_t point) { return cost(point); });
   }
 
   /// Whether nothing tells any of them from the first.
@@ -99,31 +115,36 @@ class Contests {
   }
 
   [[nodiscard]] double gain_in(const Points& points) const {
-    return 1 - figures(points.front()).pace() / figures(rival_in(points).value_or(points.front())).pace();
+    return 1 - figures(points.front()).pace() /
+                   figures(rival_in(points).value_or(points.front())).pace();
   }
 
   [[nodiscard]] std::string reason_to_choose(const Points& points) const {
     const std::size_t winner = points.front();
     const std::string speed = speed_of(figures(winner));
-    if (points.size() == 1) return fmt::format("Only {} can be used, at {}.", choice_at(winner), speed);
+    if (points.size() == 1)
+      return fmt::format("Only {} can be used, at {}.", choice_at(winner), speed);
     const auto rival = rival_in(points);
     if (!rival) return fmt::format("No {} is better than another, at {}.", choices_.name, speed);
     std::string text = "Choose " + choice_at(winner);
     if (const auto level = std::ranges::find(points, *rival) - points.begin() - 1; level > 0)
-      text += level == 1 ? " or " + choice_at(points[1]) : fmt::format(" or one of {} that tie with it", level);
+      text += level == 1 ? " or " + choice_at(points[1])
+                         : fmt::format(" or one of {} that tie with it", level);
     const std::string other = choices_.values[choices_.value_at[*rival]];
     const std::string money = difference_text(Limit::cost, cost(winner), cost(*rival));
     if (gain_in(points) <= 0 || !figures(winner).beats(figures(*rival)))
       return fmt::format("{}: at {} it is as fast as {}, and saves {}.", text, speed, other, money);
-    text += fmt::format(": it is the fastest, at {}, and takes {:.1f}% less time{} than {}", speed, 100 * gain_in(points),
-                        figures(winner).training ? " a token" : "", other);
+    text += fmt::format(": it is the fastest, at {}, and takes {:.1f}% less time{} than {}", speed,
+                        100 * gain_in(points), figures(winner).training ? " a token" : "", other);
     if (cost(winner) == cost(*rival)) return text + '.';
-    return fmt::format("{}, for {} {}.", text, money, cost(winner) > cost(*rival) ? "more" : "less");
+    return fmt::format("{}, for {} {}.", text, money,
+                       cost(winner) > cost(*rival) ? "more" : "less");
   }
 
   /// Where there is nothing to choose.
   [[nodiscard]] std::string trend() const {
-    const auto [least, most] = std::ranges::minmax(by_case_, {}, [&](const Points& points) { return figures(points.front()).pace(); });
+    const auto [least, most] = std::ranges::minmax(
+        by_case_, {}, [&](const Points& points) { return figures(points.front()).pace(); });
     const auto at = [&](const Points& points) {
       return fmt::format("{} with {}", speed_of(figures(points.front())), case_at(points.front()));
     };
@@ -144,7 +165,8 @@ std::string speed_text(const Design& design, const Goal& goal) {
   const std::string text = limit_value_text(measure, value, value);
   if (measure == Limit::tokens_per_s) return fmt::format("trains {} tokens/s", text);
   if (measure == Limit::p99) return "has a p99 of " + text;
-  return goal.confidence ? fmt::format("takes {} at {:g}% confidence", text, 100 * *goal.confidence) : "takes " + text;
+  return goal.confidence ? fmt::format("takes {} at {:g}% confidence", text, 100 * *goal.confidence)
+                         : "takes " + text;
 }
 
 std::string lead_text(const SweepReport& report, const CapacityPlan& plan) {
@@ -154,11 +176,14 @@ std::string lead_text(const SweepReport& report, const CapacityPlan& plan) {
   const Limit aim = goal.minimize == Aim::power ? Limit::power : measure_of_cost(goal);
   const std::string gain =
       goal.minimize == Aim::time
-          ? fmt::format("takes {:.1f}% less time than", 100 * plan.lead.ahead / (1 + plan.lead.ahead))
-          : fmt::format("saves {} against", difference_text(aim, value_under(aim, best, goal), value_under(aim, rival, goal)));
-  return fmt::format("It {} the next best, {}, and stays ahead in {:.0f}% of draws of the model's errors{}.", gain,
-                     settings_text(report, *plan.lead.runner_up), std::floor(100 * plan.lead.confidence),
-                     plan.lead.within_error() ? ", which is too few to be sure" : "");
+          ? fmt::format("takes {:.1f}% less time than",
+                        100 * plan.lead.ahead / (1 + plan.lead.ahead))
+          : fmt::format("saves {} against", difference_text(aim, value_under(aim, best, goal),
+                                                            value_under(aim, rival, goal)));
+  return fmt::format(
+      "It {} the next best, {}, and stays ahead in {:.0f}% of draws of the model's errors{}.", gain,
+      settings_text(report, *plan.lead.runner_up), std::floor(100 * plan.lead.confidence),
+      plan.lead.within_error() ? ", which is too few to be sure" : "");
 }
 
 std::vector<std::string> plan_verdicts(const SweepReport& report, const CapacityPlan& plan) {
@@ -171,17 +196,20 @@ std::vector<std::string> plan_verdicts(const SweepReport& report, const Capacity
   const Design& best = report.designs[*plan.best];
   const Goal& goal = plan.goal;
   const std::string settings = settings_text(report, *plan.best);
-  std::vector verdicts{fmt::format(
-      "Buy {}: the {} within the limits costs {}{}{} and {}.", settings.empty() ? "it" : settings,
-      superlatives.at(std::size_t(goal.minimize)), to_text(Dollars{value_under(measure_of_cost(goal), best, goal)}),
-      goal.minimize == Aim::run_cost ? " to run" : "",
-      goal.minimize == Aim::power ? ", draws " + to_text(best.bill->power) : "", speed_text(best, goal))};
+  std::vector verdicts{
+      fmt::format("Buy {}: the {} within the limits costs {}{}{} and {}.",
+                  settings.empty() ? "it" : settings, superlatives.at(std::size_t(goal.minimize)),
+                  to_text(Dollars{value_under(measure_of_cost(goal), best, goal)}),
+                  goal.minimize == Aim::run_cost ? " to run" : "",
+                  goal.minimize == Aim::power ? ", draws " + to_text(best.bill->power) : "",
+                  speed_text(best, goal))};
   const Lead& lead = plan.lead;
   if (lead.runner_up) verdicts.push_back(lead_text(report, plan));
   if (!lead.break_even.empty()) {
     const auto& [price, now, change] = lead.break_even.front();
-    verdicts.push_back(fmt::format("The two cost the same if prices.{} {} from {} to {}.", price, change > 0 ? "rises" : "falls",
-                                   to_text(now), to_text(Dollars{now.count * (1 + change)})));
+    verdicts.push_back(fmt::format("The two cost the same if prices.{} {} from {} to {}.", price,
+                                   change > 0 ? "rises" : "falls", to_text(now),
+                                   to_text(Dollars{now.count * (1 + change)})));
   }
   if (lead.to_spare && *lead.to_spare < lead.error) {
     verdicts.push_back(

@@ -42,7 +42,7 @@ TEST(CampaignPlan, HoldsADateAtItsConfidence) {
   EXPECT_EQ(status("90%"), 1);
 }
 
-TEST(CampaignPlan, BisectsARangeToWhatTheWholeGridGives) {
+TEST(CampaignPlan, SearchesARangeToWhatTheWholeGridGives) {
   const std::string study =
       R"(cluster: {nodes: 2, network: {type: single_switch, bandwidth: 400 Gb/s}}
 training: {model: {layers: 2, hidden: 1024, heads: 8, vocabulary: 256}, sequence_length: 1024, global_batch: 24,

@@ -54,6 +54,13 @@ TEST(AutoLayout, IsWithinOnePercentOfAnExhaustiveSweep) {
                   "interleave: auto, parallelism: {pipeline: auto, expert: auto}"),
       "training.parallelism.expert: [1, 2, 4, 8], training.parallelism.pipeline: [1, 2, 4], "
       "training.interleave: [1, 2]");
+  // Fewer micro-batches than stages.
+  expect_auto_to_match_the_best_of(
+      training_on(2,
+                  "model: {preset: llama3-8b, layers: 16}, global_batch: 2, framework: megatron, "
+                  "interleave: auto, parallelism: {tensor: auto, pipeline: auto}"),
+      "training.parallelism.tensor: [1, 2, 4, 8], training.parallelism.pipeline: [1, 2, 4, 8], "
+      "training.parallelism.data: [1, 2], training.interleave: [1, 2, 4]");
 }
 
 TEST(AutoLayout, CutsThePipelineWhereSitesMeet) {

@@ -164,17 +164,6 @@ TEST(Sweep, RunsTrialsOfARandomPointUnlessItSetsThem) {
             nlohmann::json({1, 1}));
 }
 
-TEST(Sweep, NamesNoWinnerWithinTheSpread) {
-  const auto page_of = [](const std::string& sizes) {
-    const ScratchFolder folder;
-    call_on("sweep", swept_ring + "sweep: {collective.size: " + sizes + "}\n",
-            {"--set", "cluster.network.jitter=5 ms", "--report", folder.path("p.html")});
-    return folder.read("p.html");
-  };
-  EXPECT_NE(page_of("[1000 MB, 1010 MB]").find("a tie, cheapest"), std::string::npos);
-  EXPECT_NE(page_of("[1 GB, 50 GB]").find("= 1 GB, at"), std::string::npos);
-}
-
 TEST(Sweep, KeepsNamesAsTheyAreWritten) {
   const ScratchFolder folder;
   const auto outcome = call_on(

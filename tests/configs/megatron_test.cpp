@@ -59,6 +59,23 @@ TEST(MegatronLog, TimesOnlyTheFullBatch) {
   EXPECT_DOUBLE_EQ(job->step_seconds.value(), 0.101);
 }
 
+TEST(MegatronLog, TimesOnlyTheRunAfterARestart) {
+  std::string earlier = megatron_input("train.log");
+  for (int line = 0; line < 9; ++line) earlier += "elapsed time per iteration (ms): 20.0\n";
+  EXPECT_DOUBLE_EQ(job_from(earlier + megatron_input("train.log")).job->step_seconds.value(),
+                   0.101);
+}
+
+TEST(MegatronScript, CountsTheGpusOfEveryLauncher) {
+  const std::string job = small_launch.substr(small_launch.find("pretrain"));
+  for (const std::string launcher :
+       {"#SBATCH -N 4\n#SBATCH --gres=gpu:a100:8\nsrun python ",
+        "srun -N4 --ntasks-per-node=8 python ", "mpirun -np 32 python ",
+        "torchrun --nnodes 2:4 --nproc-per-node 8 ",
+        "#SBATCH --nodes=4\n#SBATCH --ntasks=4\nsrun torchrun --nproc_per_node=gpu "})
+    EXPECT_EQ(job_from(launcher + job + "\necho --micro-batch-size").job->gpus, 32) << launcher;
+}
+
 TEST(MegatronLog, ReadsArgumentsAfterAColouredPrefix) {
   std::string log;
   const std::string plain = megatron_input("train.log");
@@ -123,6 +140,7 @@ TEST(MegatronCommand, SettlesArgumentsAsMegatronDoes) {
 TEST(MegatronCommand, ListsWhatItAssumesAndLeavesOut) {
   const std::string yaml =
       job_from(small_launch + "--optimizer muon --from-a-fork 3 --lr $RATE").yaml;
+  EXPECT_THAT(yaml, HasSubstr("to hold no flags: 1 ($RATE)"));
   EXPECT_THAT(yaml, HasSubstr("as the file does not give it: 50304"));
   EXPECT_THAT(yaml, HasSubstr("other than Adam: muon"));
   EXPECT_THAT(yaml, HasSubstr("does not model: 1 (from_a_fork)"));
@@ -138,6 +156,7 @@ TEST(MegatronCommand, RefusesWithThePlaceAndTheCause) {
       {small_launch + "--tensor-model-parallel-size 3", "no multiple of tensor"},
       {small_launch + "--num-experts 4 --moe-latent-size 256", "moe_latent_size"},
       {small_launch + "--hybrid-override-pattern M-M-M-MX", "another: X"},
+      {small_launch + "--nproc_per_node 4", "as many GPUs as the launch has on each node: 4"},
       {"elapsed time per iteration (ms): 20.0", "has no 'num_layers'"},
   };
   for (const auto& bad : cases)

@@ -24,6 +24,8 @@ TEST(ShellScript, ResolvesPlainAssignmentsAsBashDoes) {
       {"A=5; B=\nrun ${A:-1} ${B:-2} ${C:-$A} ${1:-\"d\"}", "run 5 2 5 d"},
       {"A=3\nrun $(( (A + 1) * $SLURM_NNODES / 3 ))", "run 5"},
       {"run \\\n# --a", "run"},
+      {"A=1\necho A=2\n: ${A:=3} ${B:=4}\nrun $A 2>&1 > log $B", "run 1 4"},
+      {"f() {\n x\n}\nA=1\nrun $A", "run 1"},
       {"A=a#b\nrun $A", "run a#b"},
       {"if true; then\n  echo done\nfi\nA=1\nrun $A", "run 1"},
   });
@@ -38,6 +40,7 @@ TEST(ShellScript, KeepsTheNameOfWhatOnlyRunningWouldTell) {
       {"A=1\ncase $1 in\n big) A=2;;\nesac\nrun $A", "run $A"},
       {"A=1\nfor A in 2 3; do\n run $A\ndone", "run $A"},
       {"A=1\nbig() {\n A=2\n}\nrun $A", "run $A"},
+      {"A=1\nfunction big { A=2; }\nrun $A", "run $A"},
       {"A=(--a)\nif x; then A+=(--b 1); fi\nrun ${A[@]}", "run --a --b ${A}"},
   });
 }

@@ -55,6 +55,8 @@ TEST(Layers, RefusesWhatALayerCannotHave) {
   };
   using testing::HasSubstr;
   EXPECT_THAT(complaint("pattern: [{mixer: mamba, window: 8}]"), HasSubstr("without attention"));
+  EXPECT_THAT(complaint("experts: 4, experts_per_token: 1, pattern: [{ffn: 8}]"),
+              HasSubstr("without a dense block"));
   EXPECT_THAT(complaint("state_size: 8"), HasSubstr("without a state"));
   EXPECT_THAT(complaint("pattern: [{feed_forward: experts}]"), HasSubstr("has no experts"));
   EXPECT_THAT(complaint("mixer: none, feed_forward: none"), HasSubstr("does nothing"));

@@ -21,8 +21,10 @@ class Constant:
 
     @property
     def most(self) -> float:
-        """Those without a unit are shares, but for traffic, bytes and the ratio for fp8."""
-        return float("inf") if self.unit or self.key.endswith(("traffic", "bytes", "fp8_efficiency")) else 1.0
+        """Those without a unit are shares, but for traffic and bytes. In fp8 a GPU may hold a higher clock."""
+        if self.key.endswith("fp8_efficiency"):
+            return 1.1
+        return float("inf") if self.unit or self.key.endswith(("traffic", "bytes")) else 1.0
 
     def setting(self, value: float) -> str:
         return f"{self.key}={value:.9f} {self.unit}"

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <regex>
 #include <sstream>
 
 #include "configs/importers/megatron/shell_script.hpp"
@@ -13,6 +14,8 @@
 
 namespace collsim {
 namespace {
+
+constexpr const char* logged_layers = "num_layers ...";
 
 void set_argument(Translation& job, std::string name, std::string_view text,
                   const Location& where) {
@@ -34,13 +37,31 @@ void read_logged_argument(Translation& job, std::string_view line, const Locatio
                  trimmed(line.substr(dots_end + 1)), where);
 }
 
-/// Of the last command that launches Megatron. A flag's value is the first word after it.
-void read_flags(Translation& job, const std::string& script) {
-  std::istringstream words;
-  const YamlTree nodes = job.value_of("slurm_nodes");
-  for (const std::string& command : shell_commands(script, job.file, nodes ? nodes->text : "")) {
-    if (command.find("--micro-batch-size") != std::string::npos) words.str(command);
+/// The nodes and GPUs that a line asks Slurm or a launcher for. Of "gpu:a100:4" and "2:4" it is
+/// the 4.
+void read_counts(Translation& job, const std::string& line) {
+  for (const auto& [flags, place, name] : descendant(job.rules, "counts")->entries) {
+    const std::regex count{" (?:" + flags +
+                           R"()[= ]?(?:[\w:-]{1,40}:)?(\d{1,9}|\$\S{1,80})(\s|$))"};
+    if (std::smatch found; std::regex_search(line, found, count))
+      set_argument(job, name->text, found.str(1), job.file);
   }
+}
+
+/// The last command that launches Megatron.
+std::string launch_in(const std::string& script, Translation& job) {
+  const YamlTree nodes = job.value_of("nodes");
+  std::string launch;
+  for (const std::string& command : shell_commands(script, job.file, nodes ? nodes->text : "")) {
+    if (command.find("--micro-batch-size") == std::string::npos) continue;
+    if (launch.empty() || !command.starts_with("echo ")) launch = command;
+  }
+  return launch;
+}
+
+/// A flag's value is the first word after it.
+void read_flags(Translation& job, const std::string& command) {
+  std::istringstream words{command};
   for (std::string word, flag; words >> word;) {
     if (word.starts_with("--")) {
       flag = word.substr(2, word.find('=') - 2);
@@ -52,12 +73,24 @@ void read_flags(Translation& job, const std::string& script) {
       flag = "arguments";
     if (!flag.empty()) set_argument(job, std::exchange(flag, ""), word, job.file);
   }
+  read_counts(job, command);
+}
+
+/// Variables after flags that no formula has read. They may be values, or more flags.
+std::vector<std::string> unresolved(const Translation& job) {
+  std::vector<std::string> names;
+  for (const auto& [name, value] : job.settings) {
+    if (value->text.starts_with('$') && value->text.find('/') == std::string::npos)
+      names.push_back(value->text);
+  }
+  return names;
 }
 
 /// The median leaves out spikes. The first line holds the warm-up, and a ramp has smaller batches.
 std::optional<double> measured_step(const Words& lines, const Field& batch) {
   std::vector<double> times;
   for (const std::string_view line : lines) {
+    if (line.find(logged_layers) != std::string_view::npos) times.clear();  // a restart
     const auto one = logged_iteration(line);
     if (one && (one->global_batch == 0 || one->global_batch == read_float(batch)))
       times.push_back(one->seconds);
@@ -71,20 +104,21 @@ std::optional<double> measured_step(const Words& lines, const Field& batch) {
 std::optional<ImportedCluster> import_job(const std::string& text, const Location& file,
                                           const ImportOptions& options) {
   const auto has = [&](const char* mark) { return text.find(mark) != std::string::npos; };
-  const bool is_log = has("num_layers ...");
+  const bool is_log = has(logged_layers);
   if (!is_log && !has("--micro-batch-size") && !has("time per iteration")) return std::nullopt;
   Translation job{lone_preset("importers/megatron"), file};
   const Words lines = split_at(text, '\n');
   for (Location where{file.origin, 0, 1}; const std::string_view line : lines) {
     ++where.line;
     if (line.starts_with("##") || line.starts_with("# ")) continue;
+    if (line.starts_with("#SBATCH")) read_counts(job, std::string{line});
     if (is_log) read_logged_argument(job, line, where);
     for (const auto& [label, place, name] : descendant(job.rules, "labels")->entries) {
       if (const double number = number_after(label, line); number > 0)
         set_argument(job, name->text, fmt::format("{}", number), where);
     }
   }
-  if (!is_log) read_flags(job, text);
+  if (!is_log) read_flags(job, launch_in(text, job));
   if (options.node) job.settings["node"] = options.node;
   if (options.node) set_argument(job, "node_gpus", std::to_string(options.machine.node.gpus), file);
   Wiring notes;
@@ -96,6 +130,7 @@ std::optional<ImportedCluster> import_job(const std::string& text, const Locatio
   for (const auto& note : job.notes("left_out")) notes.left_out.push_back({note});
   notes.leave_out("arguments that collsim does not model",
                   job.unread(is_log ? "step_keys" : "any_key"));
+  notes.leave_out("variables that are taken to hold no flags", unresolved(job));
   auto imported = read_back("megatron", notes, to_yaml(scenario), file, options);
   imported.job = {descendant(scenario, "training"),
                   read_count({"gpus", job.value_of("world"), file}, 1 << 30),

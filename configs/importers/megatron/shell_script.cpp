@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <regex>
+#include <set>
 #include <utility>
 
 #include "configs/importers/rules/formula.hpp"
@@ -68,9 +69,12 @@ struct Shell {
     const std::string name = leading_name(inner);
     if (next() == ')') return inner.starts_with('(') ? arithmetic(inner) : "$(" + name + ")";
     const std::string form = inner.substr(name.size());
-    if (form.starts_with(":-") && (!variables.contains(name) || value_of(name).empty()))
-      return form.substr(2);
-    return value_of(form == "[@]" || form == "[*]" || form.starts_with(":-") ? name : inner);
+    const bool has_default = form.starts_with(":-") || form.starts_with(":=");
+    if (has_default && (!variables.contains(name) || value_of(name).empty())) {
+      if (form[1] == '-') return form.substr(2);
+      assign(name, form.substr(2), false, open_blocks > 0);
+    }
+    return value_of(form == "[@]" || form == "[*]" || has_default ? name : inner);
   }
 
   [[nodiscard]] std::string arithmetic(const std::string& sum) const try {
@@ -94,25 +98,37 @@ struct Shell {
       variable += std::regex_replace(added, flag, "$1 $${" + name + "}");
   }
 
+  void skip_redirection() {
+    rest.remove_prefix(std::min(rest.find_first_not_of(">& "), rest.size()));
+    text_until(" \t;&|\n", 0);
+  }
+
   std::string command(bool follows_test) {
     static const std::map<std::string, int> blocks{
         {"if", 1},    {"case", 1},  {"for", 1}, {"while", 1}, {"until", 1}, {"fi", -1},
         {"esac", -1}, {"done", -1}, {"}", -1},  {"then", 0},  {"else", 0},  {"do", 0}};
+    static const std::set<std::string> before_assignments{
+        "", "export ", "declare ", "declare -a ", "local ", "readonly "};
     std::string text;
-    while (!at(";&|>\n")) {
+    while (!at(";&|\n")) {
       const std::string name = leading_name(rest);
       const bool appends = rest.substr(name.size()).starts_with("+=");
       const bool assigns = !name.empty() && (appends || rest.substr(name.size()).starts_with('='));
       const std::string word = text_until(" \t;&|>\n", 0);
       if (word == "for") variables.erase(leading_name(trimmed(rest)));
-      if (assigns)
+      if (assigns && before_assignments.contains(text)) {
         assign(name, word.substr(word.find('=') + 1), appends, follows_test || open_blocks > 0);
-      else if (text.empty() && blocks.contains(word))
+      } else if (text.empty() && blocks.contains(word)) {
         open_blocks = std::max(open_blocks + blocks.at(word), 0);
-      else if (word.ends_with("()"))
-        ++open_blocks;
-      else if (!word.empty())
+      } else if (word.ends_with('{') ||
+                 (word.ends_with(')') && word.find('(') == std::string::npos)) {
+        open_blocks +=
+            word.ends_with('{') ? 1 : 0;  // a function's body, or else a branch of a case
+        text.clear();
+      } else if (word.size() > (rest.starts_with('>') ? 1 : 0)) {
         text += word + ' ';
+      }
+      if (rest.starts_with('>')) skip_redirection();
       if (at(" \t")) next();
     }
     return text;

@@ -6,10 +6,10 @@ memory: 80 GiB
 memory_bandwidth: 2039 GB/s
 power: 400 W
 # "fitted" is by ./dev fit-training, to the runs in tests/validation/training.jsonl.
-matrix_efficiency: 0.796  # fitted
-memory_efficiency: 0.671  # fitted
-variation: 0.0124  # fitted
-power_exponent: 0.232  # fitted
+matrix_efficiency: 0.785  # fitted
+memory_efficiency: 0.644  # fitted
+variation: 0.0129  # fitted
+power_exponent: 0.258  # fitted
 portable_attention_efficiency: 0.8  # guessed: FlashAttention-2 (arXiv:2307.08691) reaches 200 TFLOP/s
 attention_efficiency: 0.8  # guessed: the same kernel
 fp8_efficiency: 0.9  # guessed: it matters only with a tflops.fp8 of the user's

@@ -7,7 +7,7 @@ memory_bandwidth: 7700 GB/s
 # Published: as the device reports.
 multiprocessors: 148
 power: 1000 W
-matrix_efficiency: 0.63  # fitted
-fp8_efficiency: 0.895  # fitted
-attention_efficiency: 0.85  # fitted
+matrix_efficiency: 0.485  # fitted
+fp8_efficiency: 1.1  # fitted
+attention_efficiency: 0.871  # fitted
 portable_attention_efficiency: 0.27  # guessed: FlashAttention-2 does not use its new tensor cores

@@ -5,4 +5,4 @@ tflops: {fp32: 1250, bf16: 2500, fp8: 5000}
 memory: 186 GiB
 memory_bandwidth: 8000 GB/s
 power: 1200 W
-matrix_efficiency: 0.617  # fitted
+matrix_efficiency: 0.585  # fitted

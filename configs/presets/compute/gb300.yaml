@@ -4,5 +4,5 @@ like: gb200
 # Published (Blackwell Ultra data sheet).
 memory: 279 GiB
 power: 1400 W
-matrix_efficiency: 0.787  # fitted
+matrix_efficiency: 0.775  # fitted
 attention_efficiency: 1  # fitted

@@ -6,7 +6,7 @@ multiprocessors: 132
 memory: 80 GiB
 memory_bandwidth: 3350 GB/s
 power: 700 W
-matrix_efficiency: 0.67  # fitted
-fp8_efficiency: 0.968  # fitted
+matrix_efficiency: 0.682  # fitted
+fp8_efficiency: 1.03  # fitted
 attention_efficiency: 0.7  # guessed: cuDNN's causal kernel, both passes, at about 480 TFLOP/s (arXiv:2407.08608)
-portable_attention_efficiency: 0.296  # fitted
+portable_attention_efficiency: 0.299  # fitted

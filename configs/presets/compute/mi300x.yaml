@@ -7,5 +7,5 @@ memory: 192 GiB
 memory_bandwidth: 5300 GB/s
 power: 750 W
 # The runs are of MI325X, which has the same processor and more power.
-matrix_efficiency: 0.5  # fitted
-fp8_efficiency: 0.9  # fitted
+matrix_efficiency: 0.494  # fitted
+fp8_efficiency: 1.02  # fitted

@@ -1,14 +1,14 @@
 # Eager PyTorch with FSDP, as torchtitan, Composer and NeMo AutoModel run it.
-elementwise_traffic: 1.97  # fitted
-cast_traffic: 0.977  # fitted
-weight_traffic: 0.7  # fitted
-overlap_slowdown: 0.349  # fitted
+elementwise_traffic: 1.69  # fitted
+cast_traffic: 1.07  # fitted
+weight_traffic: 0.631  # fitted
+overlap_slowdown: 0.467  # fitted
 host_time: 20 us  # guessed: as Megatron's
-call_time: 400 us  # fitted
-routing_time: 420 us  # fitted
-step_overhead: 20.6 ms  # fitted
-loss_bytes: 12  # fitted
-fragmentation: 0.15  # fitted
+call_time: 383 us  # fitted
+routing_time: 310 us  # fitted
+step_overhead: 21.9 ms  # fitted
+loss_bytes: 11.1  # fitted
+fragmentation: 0.105  # fitted
 # Published: torchtitan's defaults (arXiv:2410.06511).
 flash_attention: true
 gradient_dtype: fp32

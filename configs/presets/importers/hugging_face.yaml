@@ -217,7 +217,7 @@ families:
         head_dim: 128
         other_layer_type: "'chunked_attention'"
         attention_chunk_size: 8192
-        sliding_window: attention_chunk_size
+        sliding_window: attention_chunk_size / 2  # the keys that a chunk's mean query sees
         slides:
           no_rope_layers[i] else (i + 1) % (no_rope_layer_interval else nope_layer_interval else 4) != 0
         has_experts: i in moe_layers else (i + 1) % (interleave_moe_layer_step else 1) == 0

@@ -7,20 +7,25 @@ hint: give the whole log or launch script of a decoder's training
 # Numbers that follow these words anywhere in the file.
 labels:
   "dummy tokens (new size:": padded_vocab_size
-  "#SBATCH --nodes=": slurm_nodes
-  "#SBATCH --nodes ": slurm_nodes
-  "#SBATCH -N": slurm_nodes
-  "#SBATCH --gres=gpu:": slurm_gpus
-  "#SBATCH --gpus-per-node=": slurm_gpus
+
+# Flags of sbatch, srun, mpirun and torchrun, as patterns.
+counts:
+  "-N|--nodes": nodes
+  "--nnodes": nnodes
+  "--gres|--gpus-per-node": gpus_per_node
+  "--ntasks-per-node|-npernode": ntasks_per_node
+  "-n|-np|--ntasks": ntasks
+  "-G|--gpus": gpus
 
 defaults:
   # The launcher's.
   node_gpus: 8
-  nnodes: num_nodes else nodes else slurm_nodes
-  local_gpus:
-    nproc_per_node if not (nproc_per_node in ['gpu', 'auto']) else num_gpus else gpus_per_node else
-    slurm_gpus
-  launched: world_size else (nnodes else 1) * local_gpus else nnodes * node_gpus
+  nnodes: num_nodes else nodes
+  workers: nproc_per_node if not (nproc_per_node in ['gpu', 'auto']) else num_gpus
+  local_gpus: workers else (ntasks_per_node if ntasks_per_node > 1) else gpus_per_node
+  launched:
+    world_size else (ntasks if not workers and ntasks > (nnodes else 1)) else
+    (nnodes else 1) * local_gpus else gpus else nnodes * node_gpus
   world: launched else (replica if replica > expert_replica else expert_replica)
 
   # The layout.
@@ -207,6 +212,8 @@ refused:
   this file has no 'seq_length': not seq_length
   this file has no 'micro_batch_size': not micro_batch_size
   the GPUs are no multiple of tensor × context × pipeline: world if world % replica != 0
+  "--node, such as '{gpu: h100, gpus: 4}', must have as many GPUs as the launch has on each node":
+    local_gpus if nnodes > 1 and local_gpus != node_gpus
   only running the script would tell these arguments: arguments
   the arguments stand in another file: yaml_cfg
   encoders, as in BERT and T5, are not modelled:
@@ -227,9 +234,9 @@ refused_layers:
 assumed:
   each node is a dgx-h100 (--node): not node
   the network is rail_optimized, with adaptive routing: true
-  the job is the script's last launch, with no arguments or environment: not world_size
-  the job has all the GPUs of each node: not world_size and nnodes and not local_gpus
-  the job has one node: not world_size and local_gpus and not nnodes
+  the job is the script's last launch, with no arguments, environment or sourced files: not world_size
+  the job has all the GPUs of each node: not world_size and nnodes and not (local_gpus or gpus or ntasks > nnodes)
+  the job has one node: not (world_size or ntasks or nnodes) and local_gpus
   the GPUs are the fewest that hold the layout, as no launcher counts them: world if not launched
   the vocabulary is its tokenizer's usual one, as the file does not give it:
     vocabulary if not known_vocabulary
@@ -277,12 +284,12 @@ step_keys:
    "curriculum_learning*", random_ltd, mtp_use_repeated_layer, perform_rl_step]
 harmless:
   # The launcher, data, checkpoints and logs.
-  ["master_*", "rdzv*", "node_rank", max_restarts, standalone, tee, role, jobid, "ntasks*", "cpus*",
+  ["master_*", "rdzv*", "node_rank", max_restarts, standalone, tee, role, jobid, nodes, "gpus*", "ntasks*", "cpus*",
   "container*", mpi, wait, kill_on_bad_exit, output, export,
    "distributed_backend", "*timeout*",
    "*data*", "*_path", "*_file", "*_dir", split, "tokenizer*", "tiktoken*", num_workers, "*mmap*",
    "save*",
-   "*load", "no_load*", "no_save*", "*ckpt*", finetune, "log*", "*tensorboard*", "wandb*",
+   load, "*_load", "no_load*", "no_save*", "*ckpt*", finetune, "log*", "*tensorboard*", "wandb*",
    "timing*", "profile*",
    "eval*", "exit*", "train_*", seed, use_mcore_models, "deepspeed_*",
    # They change the numbers, and not the work.

@@ -32,7 +32,8 @@ std::vector<BreakEven> break_even_of(const Design& best, const Design& rival, co
     const double hours = value_under(Limit::run_cost, *design, goal) / bill.hourly.count;
     const double charged = goal.minimize == Aim::cost ? 1 : hours * bill.written_off_hourly;
     for (const BillLine& line : bill.lines) {
-      auto& [price, more] = spent_more.try_emplace(line.price.key, line.price.cost, 0).first->second;
+      auto& [price, more] =
+          spent_more.try_emplace(line.price.key, line.price.cost, 0).first->second;
       more += sign * line.cost.count * charged;
     }
   }
@@ -49,8 +50,8 @@ std::vector<BreakEven> break_even_of(const Design& best, const Design& rival, co
 
 }  // namespace
 
-Lead lead_of(std::span<const Design> designs, std::size_t best, std::optional<std::size_t> runner_up,
-             const Goal& goal) {
+Lead lead_of(std::span<const Design> designs, std::size_t best,
+             std::optional<std::size_t> runner_up, const Goal& goal) {
   const Design& winner = designs[best];
   Lead lead{.runner_up = runner_up, .error = winner.figures.range.high - 1};
   if (runner_up) {

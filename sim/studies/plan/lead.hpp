@@ -4,7 +4,7 @@
 
 namespace collsim {
 
-Lead lead_of(std::span<const Design> designs, std::size_t best, std::optional<std::size_t> runner_up,
-             const Goal& goal);
+Lead lead_of(std::span<const Design> designs, std::size_t best,
+             std::optional<std::size_t> runner_up, const Goal& goal);
 
 }  // namespace collsim

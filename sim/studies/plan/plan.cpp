@@ -126,17 +126,20 @@ CapacityPlan make_plan(std::span<const Design> designs, const Goal& goal) {
   if (goal.minimize == Aim::time) {
     const Design& fastest = designs[ranked.front()];
     const auto is_level = [&](std::size_t at) {
-      return slowness(designs[at], goal) <= slowness(fastest, goal) * (1 + fastest.figures.tie_with(designs[at].figures));
+      return slowness(designs[at], goal) <=
+             slowness(fastest, goal) * (1 + fastest.figures.tie_with(designs[at].figures));
     };
     std::ranges::copy_if(ranked, std::back_inserter(plan.ties), [&](std::size_t at) {
-      return is_level(at) || (designs[at].figures.times.count > 1 && !fastest.figures.beats(designs[at].figures));
+      return is_level(at) ||
+             (designs[at].figures.times.count > 1 && !fastest.figures.beats(designs[at].figures));
     });
     rest = std::ranges::stable_partition(ranked, is_level);
     plan.best = *std::ranges::min_element(ranked.begin(), ranked.end() - std::ssize(rest), {},
                                           [&](std::size_t at) { return designs[at].bill->cost; });
     std::erase(plan.ties, *plan.best);
   }
-  plan.lead = lead_of(designs, *plan.best, rest.empty() ? std::nullopt : std::optional{rest.front()}, goal);
+  plan.lead =
+      lead_of(designs, *plan.best, rest.empty() ? std::nullopt : std::optional{rest.front()}, goal);
   return plan;
 }
 

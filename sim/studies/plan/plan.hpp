@@ -77,11 +77,11 @@ struct BreakEven {
 /// How safe the choice is. Each is a share.
 struct Lead {
   std::optional<std::size_t> runner_up;
-  double ahead = 0;                // of it, on the aim
-  double confidence = 1;           // that it stays ahead, whatever the model has wrong
+  double ahead = 0;                   // of it, on the aim
+  double confidence = 1;              // that it stays ahead, whatever the model has wrong
   std::vector<BreakEven> break_even;  // least change first
-  std::optional<double> to_spare;  // under the tightest limit on time
-  double error = 0;                // how much longer than predicted a real cluster may take
+  std::optional<double> to_spare;     // under the tightest limit on time
+  double error = 0;                   // how much longer than predicted a real cluster may take
 
   [[nodiscard]] bool within_error() const { return confidence < 0.9; }
 };
@@ -92,7 +92,8 @@ struct CapacityPlan {
   std::vector<Verdict> verdicts;
   std::optional<std::size_t> best;
   Lead lead;
-  std::vector<std::size_t> ties;  // in time with the best, within their trials' spread and timing error
+  std::vector<std::size_t>
+      ties;  // in time with the best, within their trials' spread and timing error
   /// Those that no other beats on both cost and time, cheapest first, whatever the goal's limits.
   std::vector<std::size_t> pareto;
 };

@@ -22,12 +22,14 @@ class RangeSearch {
   RangeSearch(std::span<const std::int64_t> points, const Goal& goal)
       : unseen_{points}, goal_{goal} {}
 
-  /// Works out the best cases of the next points that could come under `bar`. False if none is left.
+  /// Works out the best cases of the next points that could come under `bar`. False if none is
+  /// left.
   bool look_further(const DesignsOf& best_cases, double bar) {
     if (unseen_.empty() || (has_met_ && least_unseen_ > bar)) return false;
     // Only a bill can rule out points that were never read.
     const bool by_bill = goal_.minimize == Aim::cost || goal_.minimize == Aim::power;
-    const auto batch = unseen_.first(by_bill ? std::min(batch_size_, unseen_.size()) : unseen_.size());
+    const auto batch =
+        unseen_.first(by_bill ? std::min(batch_size_, unseen_.size()) : unseen_.size());
     unseen_ = unseen_.subspan(batch.size());
     batch_size_ *= 2;
     const std::vector<Design> designs = best_cases(batch);
@@ -82,7 +84,8 @@ double bar_set_by(std::span<const Design> meeting, const Goal& goal) {
   constexpr double widest_tie = 1.05;
   const auto runner_up = make_plan(meeting, goal).lead.runner_up;
   if (!runner_up) return HUGE_VAL;
-  return std::get<0>(standing(meeting[*runner_up], goal)) * (goal.minimize == Aim::time ? widest_tie : 1);
+  return std::get<0>(standing(meeting[*runner_up], goal)) *
+         (goal.minimize == Aim::time ? widest_tie : 1);
 }
 
 }  // namespace

@@ -57,7 +57,9 @@ std::optional<CampaignFigures> campaign_figures(const Scenario& scenario, const 
 /// A stream's compute is done one piece after another.
 Seconds least_time_of(const Job& job) {
   if (job.training && job.training->search) {
-    return std::ranges::min_element(job.training->search->contenders, {}, &LayoutSearch::Contender::least_time)->least_time;
+    return std::ranges::min_element(job.training->search->contenders, {},
+                                    &LayoutSearch::Contender::least_time)
+        ->least_time;
   }
   Seconds most{};
   for (const RankProgram& program : job.program->programs) {
@@ -97,7 +99,8 @@ bool Figures::beats(const Figures& other) const {
 
 Figures Figures::slowed(double factor) const {
   Figures slow{.times = times, .training = training, .campaign = campaign};
-  for (const auto time : {&TrialTimes::mean, &TrialTimes::p50, &TrialTimes::p99, &TrialTimes::max, &TrialTimes::min})
+  for (const auto time :
+       {&TrialTimes::mean, &TrialTimes::p50, &TrialTimes::p99, &TrialTimes::max, &TrialTimes::min})
     slow.times.*time *= factor;
   if (slow.training) slow.training->tokens_per_s /= factor;
   if (!slow.campaign) return slow;
@@ -117,7 +120,9 @@ Figures best_case_of(const Scenario& scenario) {
   if (const auto job = first_training_job(scenario)) {
     const TrainingFacts& facts = *scenario.workload.jobs[*job].training;
     const Seconds own = scenario.workload.jobs.size() == 1 ? step : Seconds{1e-12};
-    best.training = {.tokens_per_s = facts.tokens_per_s(own), .memory = facts.memory.reserved(), .gpu_memory = facts.memory.usable()};
+    best.training = {.tokens_per_s = facts.tokens_per_s(own),
+                     .memory = facts.memory.reserved(),
+                     .gpu_memory = facts.memory.usable()};
   }
   if (const auto& campaign = scenario.campaign) {
     const Seconds work = time * campaign->runs;

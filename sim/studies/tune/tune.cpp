@@ -52,7 +52,8 @@ std::string loss_of(const Outcome& loser, TimeSpent winners) {
 
 int choices_apart(const TrainingLayout& one, const TrainingLayout& other) {
   const auto choices = one.choices();
-  return std::inner_product(choices.begin(), choices.end(), other.choices().begin(), 0, std::plus{}, std::not_equal_to{});
+  return std::inner_product(choices.begin(), choices.end(), other.choices().begin(), 0, std::plus{},
+                            std::not_equal_to{});
 }
 
 /// The best that a contender may turn out to take. Near a layout that was simulated, the estimate
@@ -64,13 +65,15 @@ Seconds hope_for(const LayoutSearch::Contender& contender, std::span<const Outco
     return choices_apart(one.job.training->layout, contender.training);
   };
   const Outcome& nearest = *std::ranges::min_element(outcomes, {}, apart);
-  const double kindest = std::ranges::min_element(outcomes, {}, &Outcome::over_estimate)->over_estimate;
+  const double kindest =
+      std::ranges::min_element(outcomes, {}, &Outcome::over_estimate)->over_estimate;
   return contender.estimate * std::lerp(std::min(kindest, 1.0) * doubt, nearest.over_estimate,
                                         std::pow(likeness, apart(nearest)));
 }
 
 /// Simulates the most hopeful contender, until none may win or the effort is spent.
-std::vector<Outcome> race(const Scenario& scenario, const LayoutSearch& search, const RunOptions& options) {
+std::vector<Outcome> race(const Scenario& scenario, const LayoutSearch& search,
+                          const RunOptions& options) {
   constexpr std::size_t fewest = 4;
   constexpr std::size_t most = 40;
   constexpr double most_effort = 40'000;
@@ -81,14 +84,14 @@ std::vector<Outcome> race(const Scenario& scenario, const LayoutSearch& search, 
   const auto hope = [&](const auto* contender) { return hope_for(*contender, outcomes); };
   Seconds record = Seconds::max();
   double effort = 0;
-  for (auto next = left.begin(); next != left.end(); next = std::ranges::min_element(left, {}, hope)) {
+  for (auto next = left.begin(); next != left.end();
+       next = std::ranges::min_element(left, {}, hope)) {
     if (outcomes.size() >= fewest &&
         (outcomes.size() == most || effort > most_effort || hope(*next) > record))
       break;
     Outcome& outcome = outcomes.emplace_back(simulate(
         scenario, training_job((*next)->training, *scenario.cluster, search.gpus), options));
     outcome.over_estimate = outcome.step / (*next)->estimate;
-    if (getenv("DBG")) { auto c = (*next)->training.choices(); fmt::print(stderr, "{} est {:.3f} sim {:.3f} least {:.3f} of {}\n", fmt::join(c, " "), (*next)->estimate.count(), outcome.step.count(), (*next)->least_time.count(), left.size()); }
     record = std::min(record, outcome.step);
     effort += outcome.effort;
     left.erase(next);

@@ -132,7 +132,7 @@ Block BlockBuilder::finish() && {
   settle(forward);
   settle(backward);
   // The weights' gradients pass through the type of the products, beside the widest one's own.
-  block.buffer_bytes = (block.weights.all() + widest_) * width_of(training_.type);
+  block.buffer_bytes += (block.weights.all() + widest_) * width_of(training_.type);
   block.forward = std::move(forward.actions);
   block.backward = std::move(backward.actions);
   return std::move(block);

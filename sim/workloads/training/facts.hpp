@@ -45,8 +45,15 @@ struct TrainingLayout {
   /// As numbers, but for the replicas, which follow from the rest.
   [[nodiscard]] std::array<int, 9> choices() const {
     const auto& [tensor, context, pipeline, data, expert, expert_tensor] = parallelism;
-    return {tensor, context, pipeline, expert, expert_tensor == tensor ? 0 : expert_tensor,
-            interleave, micro_batch, int(recompute), int(sharding)};
+    return {tensor,
+            context,
+            pipeline,
+            expert,
+            expert_tensor == tensor ? 0 : expert_tensor,
+            interleave,
+            micro_batch,
+            int(recompute),
+            int(sharding)};
   }
 };
 
@@ -108,7 +115,7 @@ struct TrainingFacts {
   MemoryUse memory;                 // of the fullest GPU
   TrainingLayout layout;
   ErrorRange range;
-  ErrorRange range_at_a_site;  // what is left of it between the jobs of one site
+  ErrorRange range_at_a_site;                 // what is left of it between the jobs of one site
   std::vector<std::vector<PassSpan>> passes;  // by rank program
   std::string straddling;  // the kind of group that fits an NVLink domain and lies in several
   std::shared_ptr<const LayoutSearch> search;  // while `auto` has only estimated

@@ -178,7 +178,8 @@ class LayoutFinder {
         any_fits = true;
         one.time = estimate.rough_time();
         // The true peak is higher, so only a layout with room to spare may rule others out.
-        if (one.memory.needed() * 3 < one.memory.capacity * 2) best_time_ = std::min(best_time_, one.time);
+        if (one.memory.needed() * 3 < one.memory.capacity * 2)
+          best_time_ = std::min(best_time_, one.time);
         if (one.time > best_time_ * hopeless) continue;
         fitting_.push_back(one);
       }
@@ -208,7 +209,8 @@ class LayoutFinder {
           (best.size() >= fewest && passes > most_passes))
         break;
       const Parallelism& ways = layout.parallelism;
-      int& alike = of_a_kind[{ways.tensor, ways.context, ways.pipeline, ways.expert, ways.expert_tensor}];
+      int& alike =
+          of_a_kind[{ways.tensor, ways.context, ways.pipeline, ways.expert, ways.expert_tensor}];
       if (alike == most_of_a_kind || !(memory.*fits)()) continue;
       try {
         Training training = with(layout);

@@ -80,7 +80,9 @@ MemoryUse memory_of(const Training& training, const Holdings& holdings) {
 }
 
 MemoryUse memory_of(const Training& training, const Stage& stage) {
-  Holdings holdings{.weights = stage.weights, .largest_unit = largest_unit(training, stage), .context = context_of(training)};
+  Holdings holdings{.weights = stage.weights,
+                    .largest_unit = largest_unit(training, stage),
+                    .context = context_of(training)};
   std::vector<double> kept;
   double recomputed = 0;
   for (const Chunk& chunk : stage.chunks) {

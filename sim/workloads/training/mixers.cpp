@@ -30,6 +30,9 @@ void TransformerBlock::attention(const Layer& kind) {
   const Transfer keys{ProcessGroup::context, Operation::all_gather,
                       tokens_ * ways * (own.keys + own.values)};
   const Transfer gradients{keys.group, Operation::reduce_scatter, keys.elements};
+  // Others' keys and their gradients: two blocks of a ring, or else all.
+  const int visitors = training_.ring_attention ? std::min(ways - 1, 2) : ways - 1;
+  block.buffer_bytes += 2 * width_ * keys.elements * visitors / ways;
   const bool fused = training_.flash_attention || kind.sparse;
   const std::vector<PassTimes> kernels =
       fused ? fused_attention(kind, bytes) : plain_attention(own);
@@ -59,11 +62,14 @@ PassTimes TransformerBlock::scanning(double flops, double bytes, double efficien
 }
 
 /// It skips what is masked. Tiles on the mask's edge, and each row's start and end, cost as much as
-/// `wasted_keys` more.
+/// `wasted_keys` more, for each GPU's block of keys that a query sees.
 std::vector<PassTimes> TransformerBlock::fused_attention(const Layer& kind, double bytes) const {
   constexpr double wasted_keys = 192;
   const double length = training_.sequence_length;
-  const double waste = 1 + wasted_keys * training_.parallelism.context / kind.keys_seen(length);
+  const double seen = kind.keys_seen(length);
+  const double ways = training_.parallelism.context;
+  const double blocks_seen = std::min(ways, 1 + 2 * ways * seen / length);
+  const double waste = 1 + wasted_keys * blocks_seen / seen;
   const double flops = kind.mixing_flops(length, tensor_) * waste + kind.indexing_flops(length);
   const GpuCompute& gpu = training_.gpu;
   return {scanning(tokens_ * flops, bytes,

@@ -94,7 +94,8 @@ Seconds estimated_time(const Transfer& transfer, const Training& training) {
   const double bytes = transfer.elements * width_of(type_of(transfer, training));
   const bool is_direct = transfer.op == Operation::all_to_all || has_root(transfer.op);
   const double around = bytes * bus_factor(transfer.op, size);
-  // What each GPU sends out of a part of the fabric that holds `inside` members. A ring leaves once.
+  // What each GPU sends out of a part of the fabric that holds `inside` members. A ring leaves
+  // once.
   const auto leaving = [&](double inside) {
     if (inside >= size) return 0.0;
     return is_direct ? bytes * (size - inside) / size : around / inside;
@@ -107,7 +108,8 @@ Seconds estimated_time(const Transfer& transfer, const Training& training) {
     const double inside = std::max(1.0 * gpus / training.position_of(stride), 1.0);
     // Of a pipeline's stages below one switch, only the last sends upward.
     const bool is_hop = transfer.group >= ProcessGroup::to_next;
-    const double sent = is_hop && inside < training.parallelism.pipeline ? bytes / 2 / inside : leaving(inside);
+    const double sent =
+        is_hop && inside < training.parallelism.pipeline ? bytes / 2 / inside : leaving(inside);
     seconds = std::max(seconds, sent / uplink.bytes_per_second);
   }
   return start + Seconds{for_each_domain} * (size / near - 1) + Seconds{seconds};

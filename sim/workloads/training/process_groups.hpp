@@ -53,8 +53,8 @@ struct Transfer {
 
 DataType type_of(const Transfer& transfer, const Training& training);
 
-/// By latency and bandwidth, with all groups of its kind at work. It ranks layouts and sizes the cost
-/// of overlap; the collective itself is simulated.
+/// By latency and bandwidth, with all groups of its kind at work. It ranks layouts and sizes the
+/// cost of overlap; the collective itself is simulated.
 Seconds estimated_time(const Transfer& transfer, const Training& training);
 
 /// A stage has a program for each load of its experts, and for each draw of sequence lengths.

@@ -64,7 +64,8 @@ StepEstimate::Load StepEstimate::load_of(const Block& block) const {
           .layers = 1};
 }
 
-StepEstimate::StepEstimate(const Training& training) : training_{training}, context_{context_of(training)} {
+StepEstimate::StepEstimate(const Training& training)
+    : training_{training}, context_{context_of(training)} {
   const Blocks blocks = blocks_of(training, true);
   embedding_ = load_of(blocks.embedding);
   for (const Block& layer : blocks.layers) kinds_.push_back(load_of(layer));
@@ -125,8 +126,7 @@ Seconds StepEstimate::exposed_data_time(const Load& stage) const {
   return (gathering + reducing) / std::max(stage.layers, 1.0) +
          beyond(gathering, window / 3) * gathers + beyond(backward, window * 2 / 3) +
          beyond(backward, stage.time() * pipeline.stages * 2 / 3) * (reductions - 1) +
-         (gathering * all_gathers + reducing * reductions) *
-             training_.framework.overlap_slowdown;
+         (gathering * all_gathers + reducing * reductions) * training_.framework.overlap_slowdown;
 }
 
 // The first stage ends last.

@@ -39,6 +39,11 @@ void check_parallelism(const Training& training, std::int64_t gpus) {
                   "parallelism.tensor");
   require_divides(ways.context, "context parallelism", training.sequence_length, "sequence_length",
                   "parallelism.context");
+  for (const Layer& layer : model.kinds) {
+    if (layer.is_recurrent())
+      require_divides(std::int64_t{ways.tensor} * ways.context, "tensor times context parallelism",
+                      layer.heads, "the heads of a linear or mamba layer", "parallelism.context");
+  }
   require_divides(std::int64_t{ways.data} * training.micro_batch,
                   "data parallelism times micro_batch", training.global_batch, "global_batch",
                   "global_batch");
@@ -134,7 +139,8 @@ TrainingFacts facts_before_memory(const Training& training) {
           .model_flops_per_step = tokens * training.model.flops_per_token(training.sequence_length),
           .peak_flops_per_s = training.gpu.peak_flops_per_s,
           .layout = training,
-          .range = training.range, .range_at_a_site = training.range_at_a_site};
+          .range = training.range,
+          .range_at_a_site = training.range_at_a_site};
 }
 
 }  // namespace
