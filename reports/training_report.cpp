@@ -54,7 +54,8 @@ std::string layout_lines(const TrainingFacts& facts) {
   return lines;
 }
 
-Json layouts_json(const Job& job) {
+/// The race leaves out faults, so its times are scaled to the winner's own `time`.
+Json layouts_json(const Job& job, Seconds time) {
   Json::Array all;
   for (const auto& [layout, step, loses_by] : job.training->tried) {
     Json::Object set;
@@ -70,7 +71,7 @@ Json layouts_json(const Job& job) {
     put("recompute", recompute_names.at(std::size_t(layout.recompute)));
     put("sharding", sharding_names.at(std::size_t(layout.sharding)));
     all.emplace_back(Json::Object{{"set", std::move(set)},
-                                  {"step_time_s", step.count()},
+                                  {"step_time_s", time.count() * (step / job.training->tried.front().step)},
                                   {"loses_by", loses_by.empty() ? Json{} : Json{loses_by}}});
   }
   return all;
@@ -197,7 +198,7 @@ std::string training_text(const Job& job, const JobTimes& times, std::int64_t it
 
 Json::Object training_json(const Job& job, const JobTimes& times, std::int64_t iterations) {
   Json::Object members = figures_json(training_figures(job, times, iterations));
-  if (!job.training->tried.empty()) members.emplace_back("layouts", layouts_json(job));
+  if (!job.training->tried.empty()) members.emplace_back("layouts", layouts_json(job, Seconds{times.time} / iterations));
   return members;
 }
 

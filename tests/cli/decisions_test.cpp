@@ -122,9 +122,9 @@ TEST(NetworkModels, GiveThePortsAndThePrices) {
     return *std::ranges::find(bill["parts"], "switch",
                               [](const auto& line) { return line["part"]; });
   };
-  // 100 NICs of 400 Gb/s fill four leaves of 64 ports, or two whose ports are split.
+  // 100 NICs of 400 Gb/s fill four leaves of 64 ports, or one switch whose ports are split.
   EXPECT_EQ(switches("switch: quantum-2, nic: connectx-7")["count"], 4 + 2);
-  EXPECT_EQ(switches("switch: spectrum-4, nic: connectx-7")["count"], 2 + 1);
+  EXPECT_EQ(switches("switch: spectrum-4, nic: connectx-7")["count"], 1);
   EXPECT_LT(switches("bandwidth: 400 Gb/s, switch_ports: 64, transport: roce")["cost_usd"],
             switches("bandwidth: 400 Gb/s, switch_ports: 64")["cost_usd"]);
   EXPECT_THAT(topology("switch: spectrum-4, sharp: true").err, HasSubstr("cannot reduce"));

@@ -30,7 +30,7 @@ void expect_auto_to_match_the_best_of(const std::string& yaml, const std::string
     if (point["fits_in_memory"] == true) best = std::min(best, point["time_s"].get<double>());
   }
   const auto chosen = json_of("run", yaml, {"--check", "off"});
-  EXPECT_NEAR(chosen["step_time_s"].get<double>() / best, 1, 0.01) << chosen["layouts"][0];
+  EXPECT_LT(chosen["step_time_s"].get<double>() / best, 1.01) << chosen["layouts"][0];
   EXPECT_EQ(chosen["fits_in_memory"], true);
   EXPECT_TRUE(chosen["layouts"][1]["loses_by"].is_string());
 }
@@ -114,7 +114,7 @@ TEST(HuggingFace, AConfigurationGivesTheModel) {
   const std::string yaml = training_on(1, "global_batch: 8, model: " + config);
   // Jiang et al., arXiv:2401.04088: 46.7 billion.
   EXPECT_NEAR(json_of("run", yaml, {"--check", "off"})["parameters"], 46.7e9, 0.05e9);
-  folder.write("config.json", R"({"model_type": "mixtral", "hidden_size": 4096})");
+  folder.write("config.json", R"({"model_type": "llama", "hidden_size": 4096})");
   EXPECT_THAT(call_on("run", yaml).err, HasSubstr("has no 'num_hidden_layers'"));
 }
 

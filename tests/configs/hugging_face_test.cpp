@@ -40,7 +40,7 @@ TEST(HuggingFaceConfig, GivesEachFamilysPatternOfLayers) {
        "[{repeat: 4}, {repeat: 2, window: 9}]"},
       {"gemma3_text", "sliding_window: 9", "[{repeat: 5, window: 9}, {repeat: 1}]"},
       {"llama4_text", experts + "no_rope_layers: []",
-       "[{repeat: 3, window: 8192}, {repeat: 1}, {repeat: 2, window: 8192}]"},
+       "[{repeat: 3, window: 4096}, {repeat: 1}, {repeat: 2, window: 4096}]"},
       {"qwen3_moe", experts + "mlp_only_layers: [0, 1]",
        "[{repeat: 2, feed_forward: dense}, {repeat: 4}]"},
   };

@@ -65,7 +65,7 @@ test("a sweep shows what wins where, sorts and filters, and reproduces itself", 
   const { page: file } = report("sweep", swept);
   const original = readFileSync(file, "utf8");
   await withPage(file, async (page) => {
-    assert.equal(await finding(page), "The fastest has algorithm = ring in 3 of 4 cases.");
+    assert.equal(await finding(page), "Of 4 cases, choose algorithm = ring in 3; algorithm = </script><b>x in 1.");
     const map = cardOf(page, "What wins where");
     assert.deepEqual(await map.locator("[aria-label=text] tspan:first-child").allTextContents(), [hostile, "ring", "ring", "ring"]);
     await cardOf(page, "Curves").getByLabel("Across").selectOption("algorithm");
@@ -86,15 +86,15 @@ test("a sweep shows what wins where, sorts and filters, and reproduces itself", 
 test("a sweep with nothing to choose between names no winner", () => {
   const pageOf = (sweep) => readFileSync(report("sweep", `${plain}sweep: {${sweep}}`).page, "utf8");
   // The switch cannot reduce, so sharp is refused. Without noise the seed changes nothing.
-  assert.ok(pageOf("collective.algorithm: [ring, sharp]").includes("Only algorithm = ring can be used, and takes 6.012 ms."));
-  assert.ok(pageOf("seed: [1, 2]").includes("The fastest are seed = 1 and seed = 2 (a tie, cheapest first), at 6.012 ms."));
-  assert.ok(pageOf("collective.size: [16 B, 4 MB], collective.algorithm: [ring, naive]").includes("The fastest depends on the case"));
+  assert.ok(pageOf("collective.algorithm: [ring, sharp]").includes("Only algorithm = ring can be used, at 6.012 ms."));
+  assert.ok(pageOf("seed: [1, 2]").includes("The results run from 6.012 ms"));
+  assert.ok(pageOf("collective.size: [16 B, 4 MB], collective.algorithm: [ring, naive]").includes("Of 2 cases, choose algorithm"));
 });
 
 test("a plan marks the cheapest design that is fast enough", async () => {
   const planned = `${plain}sweep: {cluster.network.bandwidth: [1 GB/s, 2 GB/s, 4 GB/s]}\nplan: {time_below: 4 ms}`;
   await withPage(report("plan", planned).page, async (page) => {
-    assert.match(await finding(page), /takes 3\.012 ms: bandwidth = 2 GB\/s/);
+    assert.match(await finding(page), /Buy bandwidth = 2 GB\/s: .* takes 3\.012 ms/);
     // The costs agree in their first three digits.
     const costs = await page.locator("[aria-label='x-axis tick label'] text").allTextContents();
     assert.ok(costs.length > 2);

@@ -41,7 +41,7 @@ REFITTED_WITHIN = 0.3
 
 
 def rests_on_presets(text: str) -> bool:
-    return any(mark in text for mark in ('"nccl"', '"tokens_per_s"', '"knobs"'))
+    return any(mark in text for mark in ('"nccl"', '"tokens_per_s"', '"knobs"', '"compute_factor"'))
 
 
 def kind(value: object) -> str:
@@ -71,6 +71,8 @@ def differences(
                     yield f"{path}.{key} is gone"
             else:
                 yield from differences(value, new[key], free, f"{path}.{key}", refitted)
+    elif path.endswith(".run"):  # a stored point's figures, as pairs of a name and a value
+        yield from differences(dict(old), dict(new), free, path, refitted)
     elif isinstance(old, list):
         if old[-1:] == ["..."]:
             old, new = old[:-1], new[: len(old) - 1]

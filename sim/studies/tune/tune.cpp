@@ -20,9 +20,18 @@ struct Outcome {
   Job job;
   Seconds step{};
   TimeSpent spent;
-  double effort = 0;  // of its simulation, in GPUs that are simulated one by one
+  double effort = 0;  // of its simulation, in operations
   double over_estimate = 1;
 };
+
+/// About two seconds' worth.
+constexpr double most_effort = 20e6;
+
+double operations_of(const Job& job) {
+  double operations = 0;
+  for (const Worker& worker : job.program->workers) operations += job.program->programs[worker.program].ops();
+  return operations;
+}
 
 Outcome simulate(const Scenario& scenario, Job job, const RunOptions& options) {
   const Scenario alone{.cluster = scenario.cluster,
@@ -39,7 +48,8 @@ Outcome simulate(const Scenario& scenario, Job job, const RunOptions& options) {
     spent[job.program->labels[label] + " communication"] += exposed.count();
   }
   // A GPU that is folded into another is still placed and routed.
-  const double effort = result.timed.simulated_ranks + job.gpus.size() / 4.0;
+  constexpr double operations_a_placing = 1000;
+  const double effort = operations_of(job) * result.timed.simulated_ranks / job.gpus.size() + operations_a_placing * job.gpus.size();
   return {std::move(job), times.time, std::move(spent), effort};
 }
 
@@ -76,7 +86,6 @@ std::vector<Outcome> race(const Scenario& scenario, const LayoutSearch& search,
                           const RunOptions& options) {
   constexpr std::size_t fewest = 4;
   constexpr std::size_t most = 40;
-  constexpr double most_effort = 40'000;
   std::vector<const LayoutSearch::Contender*> left;
   left.reserve(search.contenders.size());
   for (const auto& contender : search.contenders) left.push_back(&contender);
@@ -86,9 +95,7 @@ std::vector<Outcome> race(const Scenario& scenario, const LayoutSearch& search,
   double effort = 0;
   for (auto next = left.begin(); next != left.end();
        next = std::ranges::min_element(left, {}, hope)) {
-    if (outcomes.size() >= fewest &&
-        (outcomes.size() == most || effort > most_effort || hope(*next) > record))
-      break;
+    if (outcomes.size() == most || effort > most_effort || (outcomes.size() >= fewest && hope(*next) > record)) break;
     Outcome& outcome = outcomes.emplace_back(simulate(
         scenario, training_job((*next)->training, *scenario.cluster, search.gpus), options));
     outcome.over_estimate = outcome.step / (*next)->estimate;
@@ -99,7 +106,13 @@ std::vector<Outcome> race(const Scenario& scenario, const LayoutSearch& search,
   return outcomes;
 }
 
-Job fastest_job(const Scenario& scenario, const Job& guess, const RunOptions& options) {
+/// Under ECMP no two ranks fold into one. A job too large for a few such runs races with its traffic spread.
+Job fastest_job(Scenario scenario, const Job& guess, const RunOptions& options) {
+  if (scenario.cluster->routing == Routing::ecmp && 4 * operations_of(guess) > most_effort) {
+    auto adaptive = std::make_shared<Cluster>(*scenario.cluster);
+    adaptive->routing = Routing::adaptive;
+    scenario.cluster = std::move(adaptive);
+  }
   std::vector<Outcome> outcomes = race(scenario, *guess.training->search, options);
   std::ranges::stable_sort(outcomes, {}, &Outcome::step);
   Job job = outcomes.front().job;
