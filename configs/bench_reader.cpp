@@ -284,6 +284,7 @@ BenchSource bench_of_log(const LoggedRun& run, const BenchSource& own, ParseCont
   apply_logged_settings(source, run, context);
   bench.cases = run.cases;
   bench.launching = run.launching;
+  bench.hosts = run.hosts;
   bench.has_wrong_values = run.has_wrong_values;
   bench.iterations = run.iterations;
   bench.log = fmt::format("{}:{}", *run.where.origin, run.where.line);

@@ -13,6 +13,10 @@ double slowdown_of(const JobResult& job) {
   return *job.alone == Seconds{} ? 1 : job.times.time / *job.alone;
 }
 
+Seconds recorded_step(const Job& job, const JobTimes& times, std::int64_t iterations) {
+  return Seconds{times.time} / job.recorded_steps / iterations;
+}
+
 /// The labels that cost most, and the rest as one.
 std::string label_lines(const Program& graph, const JobTimes& times) {
   constexpr std::size_t most_shown = 12;
@@ -59,6 +63,8 @@ Json job_json(const Job& job, const JobResult& result, std::int64_t iterations) 
                        {"slowdown", result.alone ? Json{slowdown_of(result)} : Json{}},
                        {"steps", std::move(labels)},
                        {"idle_s", result.times.idle.count()}};
+  if (job.recorded_steps > 0)
+    members.emplace_back("step_time_s", recorded_step(job, result.times, iterations).count());
   if (job.traced) members.emplace_back("chakra", traced_job_json(*job.traced));
   if (job.training)
     std::ranges::move(training_json(job, result.times, iterations), std::back_inserter(members));
@@ -91,6 +97,8 @@ std::string jobs_text(const Workload& jobs, const RunResult& result) {
       text += "\n";
     }
     if (job.training) text += training_text(job, own.times, jobs.iterations) + "\n";
+    if (job.recorded_steps > 0)
+      text += summary_line("a mean step", to_text(recorded_step(job, own.times, jobs.iterations)));
     if (job.traced) text += traced_job_text(*job.traced) + "\n";
     text += label_lines(*job.program, own.times) + collectives_text(result, index);
   }
@@ -105,8 +113,10 @@ Json::Object jobs_json(const Workload& jobs, const RunResult& result) {
   Json::Object members;
   if (const Job& only = jobs.jobs.front(); jobs.jobs.size() == 1 && only.training) {
     members = training_json(only, result.jobs.front().times, jobs.iterations);
+  } else if (jobs.jobs.size() == 1 && only.recorded_steps > 0) {
+    members = {
+        {"step_time_s", recorded_step(only, result.jobs.front().times, jobs.iterations).count()}};
   }
-
   members.emplace_back("jobs", std::move(all));
   return members;
 }

@@ -83,6 +83,8 @@ std::string figure_text(std::string_view key, double value) {
   if (key.ends_with("_usd")) return to_text(Dollars{value});
   if (key.ends_with("_w")) return to_text(Watts{value});
   const std::size_t dot = key.rfind('.');
+  if (dot == std::string_view::npos && value >= 1e4 && value < 1e10)
+    return with_commas(std::llround(value));
   return dot == std::string_view::npos ? fmt::format("{:.4g}", value)
                                        : figure_text(key.substr(0, dot), value);
 }

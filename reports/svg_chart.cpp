@@ -21,7 +21,7 @@ constexpr double line_height = 1.35;
 /// Okabe and Ito's, which suit colour-blind readers. Dashes tell further lines apart.
 constexpr std::array chart_colours{"#0072b2", "#d55e00", "#009e73", "#cc79a7",
                                    "#e69f00", "#56b4e9", "#000000", "#999999"};
-constexpr std::array chart_dashes{"none", "7 4", "2 3", "9 3 2 3"};
+constexpr std::array chart_dashes{"none", "7 4"};
 
 /// Where an axis's values lie, from 0 to 1: evenly, or by decades where they span several.
 class ChartScale {
@@ -181,11 +181,11 @@ class ChartPainter {
       move = std::isfinite(dot.y) ? 'L' : 'M';
     }
     if (chart_.has_lines)
-      line(path, colour, 0.8 + 2.4 * weight,
+      line(path, colour, 1.8 + 1.6 * weight,
            chart_dashes.at(number / chart_colours.size() % chart_dashes.size()));
     for (const SvgChart::Dot& dot : dots) {
       if (!std::isfinite(dot.y)) continue;
-      circle(place_of(dot), chart_.has_lines ? 1 + 3.5 * weight : 4.5, colour,
+      circle(place_of(dot), chart_.has_lines ? 2 + 2.5 * weight : 4.5, colour,
              dot.is_hollow ? "none" : colour);
       if (dot.is_ringed) circle(place_of(dot), 9, colour, "none");
     }

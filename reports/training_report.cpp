@@ -70,9 +70,10 @@ Json layouts_json(const Job& job, Seconds time) {
     put("micro_batch", layout.micro_batch);
     put("recompute", recompute_names.at(std::size_t(layout.recompute)));
     put("sharding", sharding_names.at(std::size_t(layout.sharding)));
-    all.emplace_back(Json::Object{{"set", std::move(set)},
-                                  {"step_time_s", time.count() * (step / job.training->tried.front().step)},
-                                  {"loses_by", loses_by.empty() ? Json{} : Json{loses_by}}});
+    all.emplace_back(
+        Json::Object{{"set", std::move(set)},
+                     {"step_time_s", time.count() * (step / job.training->tried.front().step)},
+                     {"loses_by", loses_by.empty() ? Json{} : Json{loses_by}}});
   }
   return all;
 }
@@ -198,7 +199,8 @@ std::string training_text(const Job& job, const JobTimes& times, std::int64_t it
 
 Json::Object training_json(const Job& job, const JobTimes& times, std::int64_t iterations) {
   Json::Object members = figures_json(training_figures(job, times, iterations));
-  if (!job.training->tried.empty()) members.emplace_back("layouts", layouts_json(job, Seconds{times.time} / iterations));
+  if (!job.training->tried.empty())
+    members.emplace_back("layouts", layouts_json(job, Seconds{times.time} / iterations));
   return members;
 }
 

@@ -8,12 +8,15 @@
 #include "configs/document/document.hpp"
 #include "configs/values/numbers.hpp"
 #include "reports/bench_report.hpp"
+#include "reports/hosts_report.hpp"
 #include "reports/pages/page.hpp"
 
 namespace collsim {
 namespace {
 
-constexpr Flag against_flag{"--against", "LOG", "Set a log of nccl-tests beside the prediction"};
+constexpr Flag against_flag{"--against", "LOG",
+                            "Set nccl-tests' log, or a folder, beside the prediction"};
+constexpr Operand more_logs_operand{"LOG", "More logs, after --against", Operand::Count::any};
 constexpr Flag fail_if_slow_flag{"--fail-if-slow", "", "Exit with 1 if the log's cluster is slow"};
 constexpr Flag gpus_per_thread_flag{"--ngpus", "N", "GPUs that one thread drives", "-g"};
 constexpr Flag graph_flag{"--cudagraph", "N", "Launch from a CUDA graph, if above 0", "-G"};
@@ -66,10 +69,11 @@ std::vector<Bench> benches_from_log(const BenchSource& own, BenchRequest request
                     "the log gives the rows");
     }
   }
+  Paths logs{*request.against};
+  logs.insert(logs.end(), request.more_logs.begin(), request.more_logs.end());
   std::vector<Bench> benches;
-  for (auto& replay :
-       benches_of_logs({*request.against}, chosen_tables(request.collective, request.table), own,
-                       read_limits(request.effort), reply)) {
+  for (auto& replay : benches_of_logs(logs, chosen_tables(request.collective, request.table), own,
+                                      read_limits(request.effort), reply)) {
     benches.push_back(std::move(replay.bench));
   }
   return benches;
@@ -78,6 +82,9 @@ std::vector<Bench> benches_from_log(const BenchSource& own, BenchRequest request
 BenchHeading read_own_bench(const BenchRequest& request, Bench& bench) {
   if (const auto field = field_of(table_flag, request.table))
     field->refuse("--table needs a log", "give one with --against");
+  if (!request.more_logs.empty())
+    throw BadInput{
+        {}, "unexpected " + in_quotes(request.more_logs.front().string()), "logs follow --against"};
   if (request.fail_if_slow)
     throw BadInput{{}, "--fail-if-slow needs a log", "give one with --against"};
   if (const auto op = chosen_collective(request.collective))
@@ -141,11 +148,26 @@ BenchAnswer bench_scenario(const Experiment& experiment, BenchRequest request, R
     if (request.fail_if_slow && benches[table].has_wrong_values)
       reply.fail({{}, "the run got wrong values"});
   }
+  std::vector<std::string> verdicts = bench_verdicts(benches, results);
+  Json::Object members = bench_json(benches, results);
+  std::vector<std::string> suspects;
+  if (const std::vector<JudgedHost> hosts = judge_hosts(benches); !hosts.empty()) {
+    // Of so many tables, the worst stands for all.
+    verdicts = {hosts_verdict(hosts), verdicts.front()};
+    text = fmt::format("{}\n{}\n\n{}", verdicts[0], verdicts[1], hosts_text(hosts));
+    members.emplace_back("hosts", hosts_json(hosts));
+    for (const JudgedHost& host : hosts) {
+      if (host.is_suspect) suspects.push_back(host.name);
+    }
+  }
+  if (!suspects.empty() && request.fail_if_slow)
+    reply.fail({{}, "some hosts are slower than their peers"});
   if (is_slow && request.fail_if_slow)
     reply.fail({{}, "the cluster is slower than its hardware should be"});
-  for (const std::string& verdict : bench_verdicts(benches, results)) reply.conclude(verdict);
+  for (const std::string& verdict : verdicts) reply.conclude(verdict);
   if (page) reply.write(*page, bench_page(benches, results));
-  return {reply.answer(std::move(text), bench_json(benches, results)), std::move(rows), is_slow};
+  return {reply.answer(std::move(text), std::move(members)), std::move(rows), is_slow,
+          std::move(suspects)};
 }
 
 }  // namespace
@@ -158,8 +180,10 @@ Command bench_command() {
   Command command = bound(
       {.name = "bench",
        .summary = "Print the table that nccl-tests would on this cluster",
-       .example = "collsim bench pod.yaml -b 8 -e 8G -f 2"},
-      bind_bench, [](const Arguments& arguments, const BenchRequest& request, Monitor* monitor) {
+       .example = "collsim bench pod.yaml -b 8 -e 8G -f 2",
+       .operands = {scenario_operand, more_logs_operand}},
+      bind_bench, [](const Arguments& arguments, BenchRequest request, Monitor* monitor) {
+        request.more_logs = {arguments.operands.begin() + 1, arguments.operands.end()};
         Reply reply{monitor};
         for (const Flag& idle : idle_flags()) {
           if (is_given(idle, arguments))

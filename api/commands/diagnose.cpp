@@ -1,11 +1,12 @@
 #include "api/common_options.hpp"
 #include "configs/document/document.hpp"
-#include "configs/recorded/recorded_job_reader.hpp"
+#include "configs/recorded/evidence.hpp"
 #include "configs/scenario_reader.hpp"
 #include "configs/timings/diagnosed_scenario.hpp"
 #include "configs/timings/timings.hpp"
 #include "configs/values/numbers.hpp"
 #include "reports/diagnosis_report.hpp"
+#include "reports/suspects_report.hpp"
 #include "sim/studies/diagnose/diagnosis.hpp"
 #include "sim/studies/replay/recording.hpp"
 #include "sim/studies/tune/tune.hpp"
@@ -18,9 +19,9 @@ constexpr Flag replay_flag{"--output", "SCENARIO", "Write the scenario with the 
                            "-o"};
 constexpr Flag tolerance_flag{"--tolerance", "PERCENT",
                               "Accuse nobody of less than this; by default 2%"};
-constexpr Operand timings_operand{"TIMINGS",
-                                  "A table of times or of operations, or PyTorch profiler traces",
-                                  Operand::Count::at_least_one};
+constexpr Operand timings_operand{
+    "TIMINGS", "Tables of times or of operations, profiler traces, or a job's log",
+    Operand::Count::at_least_one};
 
 double read_tolerance(const DiagnoseRequest& request) {
   constexpr double usual = 0.02;
@@ -48,13 +49,19 @@ DiagnoseAnswer diagnose_timings(const Experiment& experiment, const DiagnoseRequ
   const auto output = Outputs{reply.inputs(), &experiment}.open(replay_flag, request.output);
   const auto scenario =
       locating_errors(document, [&] { return tuned(read_scenario(document, context), options); });
+  std::optional<StepHistory> log;
   const auto diagnosis = locating_errors(document, [&] {
     if (!descendant(document.root(), "collective")) {
       require_recordable(scenario.workload);
-      return diagnose_job(scenario, read_recorded_job(request.timings, context), tolerance,
-                          options);
+      Evidence evidence = read_evidence(request.timings, context);
+      log = std::move(evidence.log);
+      if (evidence.job) return diagnose_job(scenario, std::move(*evidence.job), tolerance, options);
+      if (!log) throw BadInput{{}, "a hang's dumps have no times", "collsim replay reads them"};
+      return diagnose_steps(scenario, *log, tolerance, options);
     }
-    const std::vector<std::string> files{request.timings.begin(), request.timings.end()};
+    std::vector<std::string> files;
+    for (const auto& path : request.timings)
+      std::ranges::copy(files_at(path), std::back_inserter(files));
     const auto observation =
         read_observation(files, lone_collective(scenario.workload).value(), context);
     return diagnose(scenario, observation, tolerance, options);
@@ -62,14 +69,18 @@ DiagnoseAnswer diagnose_timings(const Experiment& experiment, const DiagnoseRequ
   reply.take_warnings(context);
   std::string yaml =
       "# Written by collsim diagnose, to replay what was observed.\n" +
-      diagnosed_scenario(document, scenario, diagnosis).yaml_in(folder_of(request.output));
+      diagnosed_scenario(document, scenario, diagnosis, log).yaml_in(folder_of(request.output));
   if (output) reply.write(*output, yaml);
   const Cluster& cluster = *scenario.cluster;
+  std::string text = diagnosis_text(cluster, diagnosis);
+  Json::Object members = diagnosis_json(cluster, diagnosis);
+  if (log && diagnosis.ranks_seen == 0)
+    text += "A log names no part: give traces of a slow step too.\n";
+  if (log) std::ranges::move(history_json(*log), std::back_inserter(members));
+  for (const std::string& verdict : log ? history_verdicts(*log) : std::vector<std::string>{})
+    text += verdict + '\n';
   DiagnoseAnswer answer{
-      reply.answer(diagnosis_text(cluster, diagnosis), diagnosis_json(cluster, diagnosis)),
-      {},
-      diagnosis.is_open,
-      std::move(yaml)};
+      reply.answer(std::move(text), std::move(members)), {}, diagnosis.is_open, std::move(yaml)};
   for (const Suspect& suspect : diagnosis.suspects)
     answer.suspects.push_back(hypothesis_in_words(cluster, suspect.hypothesis));
   return answer;

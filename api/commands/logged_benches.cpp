@@ -4,6 +4,27 @@
 #include "configs/values/numbers.hpp"
 
 namespace collsim {
+namespace {
+
+/// Of a folder's tests some may have failed, which must not hide the rest.
+std::vector<LoggedRun> runs_at(const std::filesystem::path& path, const LogSelection& selection,
+                               ParseContext& context) {
+  std::vector<LoggedRun> runs;
+  for (const std::filesystem::path& log : files_at(path)) {
+    try {
+      std::ranges::move(read_nccl_log(log, selection, context), std::back_inserter(runs));
+    } catch (const BadInput& error) {
+      if (log == path) throw;
+      context.warn(error.diagnostic.where, error.diagnostic.problem, "this file is left out");
+    }
+  }
+  if (runs.empty())
+    throw BadInput{Location::whole(path.string()), "no log in this folder can be read",
+                   "give the output of nccl-tests"};
+  return runs;
+}
+
+}  // namespace
 
 std::optional<Operation> chosen_collective(const option::Text& name) {
   const auto field = field_of(collective_flag, name);
@@ -26,10 +47,9 @@ std::vector<BenchSource> benches_of_logs(const Paths& logs, const LogSelection& 
   ParseContext context{limits, reply.inputs()};
   std::vector<BenchSource> logged;
   try {
-    for (const auto& log : logs) {
-      for (const auto& run : read_nccl_log(log, selection, context)) {
+    for (const auto& path : logs) {
+      for (const auto& run : runs_at(path, selection, context))
         logged.push_back(bench_of_log(run, own, context));
-      }
     }
   } catch (const BadInput&) {
     reply.take_warnings(context);

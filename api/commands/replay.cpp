@@ -1,14 +1,11 @@
 #include <fmt/format.h>
 
-#include "api/binding.hpp"
-#include "api/command.hpp"
 #include "api/common_options.hpp"
-#include "api/outputs.hpp"
-#include "api/reply.hpp"
 #include "configs/document/document.hpp"
-#include "configs/recorded/recorded_job_reader.hpp"
+#include "configs/recorded/evidence.hpp"
 #include "configs/recorded/reproduction.hpp"
 #include "configs/scenario_reader.hpp"
+#include "configs/values/quantities.hpp"
 #include "reports/pages/page.hpp"
 #include "reports/replay_report.hpp"
 #include "sim/studies/calibrate/step_fit.hpp"
@@ -18,104 +15,122 @@ namespace {
 
 constexpr Flag reproduction_flag{"--output", "SCENARIO", "Write a scenario that reproduces the job",
                                  "-o"};
+constexpr Flag restart_flag{"--restart", "TIME", "What a restart takes; by default 10 min"};
 constexpr Operand traces_operand{
-    "TRACE", "A table of operations, or a PyTorch profiler trace for each rank; may be gzipped",
+    "TRACE", "Tables of operations, profiler traces, logs or a hang's dumps; or their folders",
     Operand::Count::at_least_one};
 
 Bindings bind_replay(ReplayRequest& request) {
-  return with_effort({{reproduction_flag, &request.output}, {report_flag, &request.report}},
+  return with_effort({{reproduction_flag, &request.output},
+                      {report_flag, &request.report},
+                      {restart_flag, &request.restart}},
                      request.effort);
 }
 
 /// What a slow NIC or a pause costs depends on what it meets, so theirs is the size to fit first.
-std::vector<Cause> with_severity(std::vector<Cause> causes, double severity) {
-  for (Cause& cause : causes) {
-    if (cause.kind == Cause::Kind::network) cause.factor = 1 + (cause.factor - 1) * severity;
-    if (cause.kind == Cause::Kind::pauses) cause.length *= severity;
-  }
-  return causes;
-}
-
-/// A small rest goes to the step's fixed costs, and a large one to its compute.
-std::string reproduction_of(const JobGraph& graph, const Decomposition& parts,
-                            const JobAnalysis& analysis, const ReplayRequest& request,
+std::string reproduction_of(const ReplayReport& report, const ReplayRequest& request,
                             Reply& reply) {
-  constexpr double small = 0.05;
   RunOptions options = read_engine_options(request.effort, reply);
   options.check.mode = CheckMode::off;
+  options.measures_error = false;
   options.meter = options.meter.part(0);
-  const JobOutline outline = outline_of(graph, parts);
-  std::vector<Cause> causes = analysis.causes;
-  const auto text_for = [&](Seconds optimizer, double factor) {
-    return reproducing_scenario(graph.job(), outline, causes, optimizer, factor);
-  };
-  const auto step_at = [&](double factor) {
-    const Document document = Document::parse(text_for(outline.optimizer, factor), "the scenario");
-    ParseContext context{read_limits(request.effort)};
-    return locating_errors(
-        document, [&] { return run_scenario(read_scenario(document, context), options).time; });
-  };
-  const Seconds observed = analysis.observed.mean_step();
-  if (!causes.empty() &&
-      (causes[0].kind == Cause::Kind::network || causes[0].kind == Cause::Kind::pauses)) {
-    const auto step_with = [&](double severity) {
-      causes = with_severity(analysis.causes, severity);
-      return step_at(1);
+  const Reproduction job{*report.graph, *report.analysis};
+  Reproduction::Factors factors;
+  const auto fit = [&](double& factor, double close) {
+    const auto time_at = [&](double tried) {
+      factor = tried;
+      const Document document = Document::parse(job.text(factors), "the scenario");
+      ParseContext context{read_limits(request.effort)};
+      return locating_errors(
+          document, [&] { return run_scenario(read_scenario(document, context), options).time; });
     };
-    const StepFit fit = fit_step(step_with, 1, observed);
-    causes =
-        with_severity(analysis.causes, std::abs(fit.after / observed - 1) < small ? fit.factor : 1);
+    return fit_step(time_at, 1, job.observed(), close);
+  };
+  if (job.has_severity()) fit(factors.severity, 0.01);
+  StepFit last = fit(factors.all, 0.003);
+  // Calls that met in the recording are sized for that, and here they meet again.
+  if (factors.all < 1 - least_cause_share) {
+    factors.all = 1;
+    fit(factors.sizes, 0.01);
+    last = fit(factors.all, 0.003);
   }
-  const Seconds rest = observed - step_at(1);
-  if (abs(rest) < small * observed && outline.optimizer + rest >= -0.01 * observed)
-    return text_for(std::max(outline.optimizer + rest, Seconds{}), 1);
-  const StepFit fit = fit_step(step_at, 1, observed);
-  if (std::abs(fit.factor - 1) > small || std::abs(fit.after / observed - 1) > small) {
-    reply.warn(
-        {{},
-         fmt::format("the scenario's compute had to be scaled by {:.2f} to take {} for the "
-                     "observed {}, so doubt what it says of a fix",
-                     fit.factor, to_text(fit.after), to_text(observed)),
-         "it has 1F1B and ZeRO-1, and the job may have another schedule or rare stragglers"});
+  if (std::abs(factors.all - 1) > 0.05 ||
+      std::abs(last.after / job.observed() - 1) > least_cause_share) {
+    reply.warn({{},
+                fmt::format("the scenario had to be scaled by {:.2f} to take {} for the observed "
+                            "{}, so doubt what it says of a fix",
+                            factors.all, to_text(last.after), to_text(job.observed()))});
   }
-  return text_for(outline.optimizer, fit.factor);
+  return job.text(factors);
+}
+
+void add_causes(ReplayReport& report, const std::optional<StepHistory>& log, Seconds restart) {
+  std::vector<Remedy> remedies = rearrangements(*report.graph, report.analysis->causes);
+  for (const Cause& cause : report.analysis->causes.all) {
+    const NamedSuspect& suspect =
+        report.suspects.emplace_back(named_suspect(cause, report.graph->job(), log));
+    remedies.push_back({cause.kind == Cause::Kind::untraced
+                            ? suspect.advice + ", and swap the slow one's node"
+                            : suspect.advice,
+                        cause.cost});
+  }
+  report.remedies = ranked(std::move(remedies), report.analysis->observed.mean_step(), restart);
+  if (!log) report.history = report.analysis->history;
+}
+
+ReplayAnswer answer_of(const ReplayReport& report, const Reply& reply) {
+  ReplayAnswer answer{reply.answer(replay_text(report), replay_json(report))};
+  if (report.history) answer.observed_step = report.history->mean;
+  if (const JobAnalysis* analysis = report.analysis) {
+    answer.observed_step = analysis->observed.mean_step();
+    answer.ideal_step = analysis->ideal.mean_step();
+    answer.slowdown = analysis->slowdown();
+  }
+  for (const NamedSuspect& one : report.suspects)
+    answer.suspects.push_back({std::string{cause_names.at(std::size_t(one.kind))},
+                               one.cost.value_or(Seconds{}), one.rank(), one.stage, one.ranks});
+  return answer;
 }
 
 ReplayAnswer replay_traces(ReplayRequest request, Reply reply) {
   const RunOptions options = read_engine_options(request.effort, reply);
+  const auto restart_field = field_of(restart_flag, request.restart);
+  const Seconds restart = restart_field ? Seconds{read_time(*restart_field)} : usual_restart;
   Outputs outputs{reply.inputs()};
   const auto output = outputs.open(reproduction_flag, request.output);
   std::vector<std::string> words{"replay"};
   words.insert(words.end(), request.traces.begin(), request.traces.end());
   const auto page = outputs.open_report(request.report, words, bind_replay(request));
   ParseContext context{.files = reply.inputs()};
-  RecordedJob job = read_recorded_job(request.traces, context);
-  options.meter.advance(0);
-  const JobGraph graph{std::move(job)};
-  options.meter.advance(0);
+  Evidence evidence = read_evidence(request.traces, context);
   reply.take_warnings(context);
-  const Decomposition parts = decompose(graph);
-  const JobAnalysis analysis = analyse(graph, parts, options.threads, options.meter);
+  if (output && !evidence.job)
+    field_of(reproduction_flag, request.output)
+        ->refuse("a scenario takes traces", "a log or a dump does not show the job's operations");
+  ReplayReport report{.history = evidence.log, .dumps = std::ssize(evidence.dumps)};
+  for (const Hang& hang : find_hangs(evidence.dumps))
+    report.suspects.push_back(named_suspect(hang));
+  std::optional<JobGraph> graph;
+  JobAnalysis analysis;
+  if (evidence.job) {
+    options.meter.advance(0);
+    report.graph = &graph.emplace(std::move(*evidence.job));
+    options.meter.advance(0);
+    report.analysis =
+        &(analysis = analyse(*graph, decompose(*graph), options.threads, options.meter));
+    add_causes(report, evidence.log, restart);
+  }
   for (const std::string& warning : analysis.warnings) reply.warn({{}, warning});
-  for (const std::string& verdict : replay_verdicts(graph.job(), analysis)) reply.conclude(verdict);
-  if (output) {
-    try {
-      reply.write(*output, reproduction_of(graph, parts, analysis, request, reply));
-    } catch (const BadInput& error) {
-      reply.fail({{}, "no scenario reproduces this job: " + error.diagnostic.problem});
-    }
+  for (const std::string& verdict : replay_verdicts(report)) reply.conclude(verdict);
+  try {
+    if (output) reply.write(*output, reproduction_of(report, request, reply));
+  } catch (const BadInput& error) {
+    reply.fail({{}, "no scenario reproduces this job: " + error.diagnostic.problem});
+  } catch (const Unfinished& stall) {
+    reply.fail({{}, fmt::format("no scenario reproduces this job: {}", stall.what())});
   }
-  if (page) reply.write(*page, replay_page(graph, analysis));
-  ReplayAnswer answer{reply.answer(replay_text(graph, analysis), replay_json(graph, analysis)),
-                      analysis.observed.mean_step(), analysis.ideal.mean_step(),
-                      analysis.slowdown()};
-  for (const Cause& cause : analysis.causes) {
-    answer.suspects.push_back(
-        {std::string{cause_names.at(std::size_t(cause.kind))}, cause.cost,
-         cause.worker ? option::Count{graph.job().workers[*cause.worker].rank} : std::nullopt,
-         cause.stage});
-  }
-  return answer;
+  if (page) reply.write(*page, replay_page(report));
+  return answer_of(report, reply);
 }
 
 }  // namespace
@@ -125,16 +140,16 @@ ReplayAnswer replay(const ReplayRequest& request, Monitor* monitor) {
 }
 
 Command replay_command() {
-  return bound({.name = "replay",
-                .summary = "Find what a real training job loses to stragglers, from its traces",
-                .example = "collsim replay ops.csv -o job.yaml --report job.html",
-                .operands = {traces_operand},
-                .flags = {json_flag}},
-               bind_replay,
-               [](const Arguments& arguments, ReplayRequest request, Monitor* monitor) {
-                 request.traces = {arguments.operands.begin(), arguments.operands.end()};
-                 return replay(request, monitor);
-               });
+  return bound(
+      {.name = "replay",
+       .summary = "Find a real job's stragglers, from its traces, its log or a hang's dumps",
+       .example = "collsim replay ops.csv -o job.yaml --report job.html",
+       .operands = {traces_operand},
+       .flags = {json_flag}},
+      bind_replay, [](const Arguments& arguments, ReplayRequest request, Monitor* monitor) {
+        request.traces = {arguments.operands.begin(), arguments.operands.end()};
+        return replay(request, monitor);
+      });
 }
 
 }  // namespace collsim

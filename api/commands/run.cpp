@@ -15,6 +15,7 @@
 #include "reports/run_report.hpp"
 #include "reports/run_tables.hpp"
 #include "reports/run_trace.hpp"
+#include "reports/suspects_report.hpp"
 #include "sim/studies/playback/playback.hpp"
 #include "sim/studies/replay/recording.hpp"
 #include "sim/studies/tune/tune.hpp"
@@ -44,7 +45,7 @@ RunOptions read_run_options(const RunRequest& request, const Reply& reply) {
     options.logged_messages = request.trace_ranks ? most_logged_messages : most_trace_slices;
   }
   if (request.ops) options.logged_messages = std::max(options.logged_messages, 1L);
-  options.keep_details = request.ops || request.trace || request.report || request.links;
+  options.keep_details = options.explain || request.ops || request.trace || request.links;
   if (const auto field = field_of(trial_flag, request.trial)) {
     options.only_trial = read_integer(*field, 0, std::numeric_limits<std::int32_t>::max());
   }
@@ -111,6 +112,31 @@ Bindings bind_run(RunRequest& request) {
                      request.effort);
 }
 
+/// Each repair, and for a training job with a slow GPU, what `replay` would try on its recording.
+std::vector<Remedy> remedies_for(const Scenario& scenario, const RunResult& result) {
+  constexpr double most_recorded_passes = 300'000;
+  const Workload& workload = scenario.workload;
+  std::vector<Remedy> remedies;
+  bool has_slow_gpu = false;
+  for (const Blame& blame : result.explanation->blame.entries) {
+    if (blame.unresolved) continue;
+    remedies.push_back({"Mend or swap " + accusation(*scenario.cluster, blame),
+                        Seconds{blame.cost} / workload.iterations});
+    has_slow_gpu = has_slow_gpu || blame.cause == "slow";
+  }
+  const TrainingFacts* training =
+      workload.jobs.size() == 1 ? workload.jobs.front().training.get() : nullptr;
+  if (has_slow_gpu && training != nullptr && !result.details->log->ranks.empty() &&
+      1.0 * training->parallelism.gpus() * training->passes.front().size() * workload.iterations <=
+          most_recorded_passes) {
+    const JobGraph graph{recording_of(*result.details->simulation, *result.details->log)};
+    std::ranges::move(rearrangements(graph, find_causes(graph, decompose(graph))),
+                      std::back_inserter(remedies));
+  }
+  return ranked(std::move(remedies), result.time / workload.iterations,
+                scenario.campaign ? scenario.campaign->restart : usual_restart);
+}
+
 RunAnswer simulate_scenario(const Experiment& experiment, RunRequest request, Reply reply) {
   const Document& document = experiment.contents().document;
   const auto options = read_run_options(request, reply);
@@ -158,8 +184,14 @@ RunAnswer simulate_scenario(const Experiment& experiment, RunRequest request, Re
 
   Json::Object members = run_json(scenario, result);
   const NamedFigures figures = figures_in(members);
-  RunAnswer answer{reply.answer(run_text(scenario, result, verdicts) + steps, std::move(members)),
-                   result.time};
+  std::string text = run_text(scenario, result, verdicts);
+  if (result.explanation) {
+    const std::vector<Remedy> remedies = remedies_for(scenario, result);
+    members.emplace_back("remedies", remedies_json(remedies));
+    if (!scenario.workload.is_one_call() && remedies.size() > 1)
+      text += '\n' + remedies_text(remedies);
+  }
+  RunAnswer answer{reply.answer(text + steps, std::move(members)), result.time};
   for (const Interval& span : result.timings.back()) answer.finish.emplace_back(span.end);
   if (result.algorithm) answer.algorithm = name_of(*result.algorithm);
   answer.check_failure = result.check.failure;

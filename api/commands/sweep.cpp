@@ -118,13 +118,21 @@ std::ptrdiff_t points_with(Figures::Status status, const SweepReport& report) {
 void report_outcome(const SweepReport& report, Reply& reply) {
   const auto points = std::ssize(report.designs);
   const auto done = points_with(Figures::Status::done, report);
-  if (done < points) {
+  if (done < points && (done == 0 || !report.tries_failures)) {
     const Diagnostic missing{{},
                              fmt::format("{} of {} gave no result", with_commas(points - done),
                                          counted(points, "point")),
                              "each is listed with its reason"};
     done == 0 || points_with(Figures::Status::wrong_data, report) > 0 ? reply.fail(missing)
                                                                       : reply.warn(missing);
+  }
+  for (const SweepAxis& axis : report.plan ? axes_of(report) : std::vector<SweepAxis>{}) {
+    if (axis.kind == SweepAxis::Kind::circumstance)
+      reply.warn(
+          {{},
+           fmt::format("the plan takes the easiest {} too, though that is no part of a design",
+                       axis.name),
+           "plan for each of its values, with --set"});
   }
   if (report.plan && !report.plan->best) reply.fail({{}, "no design meets the plan"});
 
@@ -173,6 +181,12 @@ TableLayout table_layout(const SweepRequest& request, const SweepReport& report,
   if (request.sort && is_known(sort_flag, *request.sort)) layout.sorted_by = *request.sort;
   if (request.y && is_known(y_flag, *request.y)) layout.charted = *request.y;
   if (request.x) layout.along = swept_key(*request.x, report.keys);
+  if (layout.along && std::ranges::all_of(report.values, [&](const auto& own) {
+        return own[*layout.along].text == report.values[0][*layout.along].text;
+      }))
+    reply.warn({Location::whole(std::string{x_flag.name}),
+                "all points that ran have one value of this key",
+                "use sweep, or give its range a 'step'"});
   return layout;
 }
 
@@ -238,6 +252,19 @@ class TriedPoints {
   std::vector<std::string> keys_;
   std::map<std::int64_t, std::pair<std::vector<SweptValue>, Design>> points_;
 };
+
+void put_worst_first(SweepReport& report) {
+  std::multimap<double, std::pair<std::vector<SweptValue>, Design>, std::greater<>> points;
+  for (std::size_t at = 0; at < report.designs.size(); ++at) {
+    const Figures& figures = report.designs[at].figures;
+    points.emplace(figures.done() ? figures.pace() : HUGE_VAL,
+                   std::pair{report.values[at], report.designs[at]});
+  }
+  for (std::size_t at = 0; auto& [pace, point] : points) {
+    std::tie(report.values[at], report.designs[at]) = std::move(point);
+    ++at;
+  }
+}
 
 /// It names no winner, as that may be among the rest.
 Stopped stopped_with(SweepReport report, std::int64_t points, const Reply& reply) {
@@ -310,6 +337,8 @@ SweepAnswer lead_sweep(const Experiment& experiment, SweepRequest request, bool 
         {{},
          fmt::format("{} of {} were done before", with_commas(reused), counted(asked, "point"))});
   report.subject = subject_of(document, report.keys);
+  report.tries_failures = grid.tries_failures();
+  if (report.tries_failures && !goal) put_worst_first(report);
   if (goal) report.plan = make_plan(report.designs, *goal);
   gather_run_figures(report);
   report_outcome(report, reply);

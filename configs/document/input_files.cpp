@@ -127,12 +127,30 @@ std::string InputFiles::bytes(const std::filesystem::path& path, const Location&
 
 std::string InputFiles::text(const std::filesystem::path& path, const Location& named_at,
                              const FileLimit& limit) const {
-  auto text = as_utf8(bytes(path, named_at, limit));
+  return as_text(bytes(path, named_at, limit), Location::whole(path.string()));
+}
+
+std::vector<std::filesystem::path> files_at(const std::filesystem::path& path) {
+  std::error_code unreadable;
+  if (!std::filesystem::is_directory(path, unreadable)) return {path};
+  std::set<std::filesystem::path> files;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator{
+           path, std::filesystem::directory_options::skip_permission_denied, unreadable}) {
+    const bool is_hidden =
+        ("/" + entry.path().lexically_relative(path).string()).find("/.") != std::string::npos;
+    if (entry.is_regular_file(unreadable) && !is_hidden) files.insert(entry.path());
+  }
+  if (files.empty())
+    throw BadInput{Location::whole(path.string()), "this folder has no files", "check the path"};
+  return {files.begin(), files.end()};
+}
+
+std::string as_text(std::string bytes, const Location& file) {
+  auto text = as_utf8(std::move(bytes));
   const auto is_binary = [](unsigned char byte) { return byte != 0 && byte < '\a'; };
   const bool has_nul = text.find('\0') != std::string::npos;
   if (has_nul && std::ranges::any_of(text, is_binary)) {
-    throw BadInput{Location::whole(path.string()), "this is not a text file",
-                   "save it as plain text, in UTF-8 or UTF-16"};
+    throw BadInput{file, "this is not a text file", "save it as plain text, in UTF-8 or UTF-16"};
   }
   text = with_replaced(text, "\uFEFF", "");
   text = with_replaced(text, "\u00A0", " ");

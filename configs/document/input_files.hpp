@@ -43,6 +43,12 @@ class InputFiles {
   std::shared_ptr<Record> record_;
 };
 
+/// What `InputFiles::text` makes of a file's bytes.
+std::string as_text(std::string bytes, const Location& file);
+
+/// The file itself, or all below a folder that are not hidden, by name.
+std::vector<std::filesystem::path> files_at(const std::filesystem::path& path);
+
 /// The path in a field: relative to the file that holds it, or from a flag, to the working
 /// directory.
 std::filesystem::path named_file(const Field& field);

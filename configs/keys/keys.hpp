@@ -53,8 +53,8 @@ extern const KeysOf<GpuCosts> nccl_gpu;
 extern const KeysOf<NetworkCosts> nccl_network;
 
 // workload_keys.cpp
-extern const KeyTable scenario, algorithm_file, flow, step, group, trace, job, fault, drawn_subject,
-    traffic, factor;
+extern const KeyTable scenario, algorithm_file, flow, step, group, trace, step_table, job, fault,
+    drawn_subject, traffic, factor;
 extern const KeysOf<Collective> collective;
 extern const KeysOf<RankFault> rank_fault;
 extern const KeysOf<LinkFault> link_fault;
@@ -71,7 +71,8 @@ extern const KeysOf<Transformer> whole_model;
 extern const KeysOf<Layer> layer;
 
 // study_keys.cpp
-extern const KeyTable range, named_value, plan, price_list, ethernet_prices, price, campaign, mtbf,
-    checkpoint;
+inline constexpr auto failing_parts = std::to_array<std::string_view>({"nic", "link", "switch"});
+extern const KeyTable range, named_value, each_failure, plan, price_list, ethernet_prices, price,
+    campaign, mtbf, checkpoint;
 
 }  // namespace collsim::keys

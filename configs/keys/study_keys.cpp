@@ -18,6 +18,10 @@ const KeyTable named_value{"named_value", {
     {"named", anything(), Key::required, "Values, shown by their names"},
 }};
 
+const KeyTable each_failure{"each_failure", {
+    {"each", several(one_of(failing_parts)), Key::required, "The kinds of part that fail, one at a time"},
+}};
+
 const KeyTable plan{"plan", {
     {"minimize", one_of(aim_names), "`cost`", "The aim. Of equals, the faster wins, then the cheaper"},
     {"minimise", one_of(aim_names), "", "Another spelling of `minimize`"},

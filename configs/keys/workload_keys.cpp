@@ -17,7 +17,7 @@ const KeyTable scenario{"scenario", {
     {"collective", mapping(collective), "",
      "One [collective](#collective). A scenario has this workload or one of the next four"},
     {"flows", several(mapping(flow)), "", "Raw [traffic](#flows)"},
-    {"steps", several(mapping(step) | mapping(trace)), "",
+    {"steps", several(mapping(step) | mapping(trace) | mapping(step_table)), "",
      "[Compute and collectives](steps.md), or [a trace](own-workloads.md#chakra-traces)"},
     {"training", mapping(training), "", "A [training step](training.md)"},
     {"jobs", several(mapping(job)), "", "[Workloads that share the fabric](steps.md#jobs)"},
@@ -26,7 +26,7 @@ const KeyTable scenario{"scenario", {
     {"seed", quantity(), "1", "Decides every random draw; 0 to 2^64 - 1"},
     {"trials", quantity(), "1", "Runs, each with its own draws and ECMP hashes"},
     {"campaign", mapping(campaign), "none", "[The whole run](campaigns.md), with failures, checkpoints and cost"},
-    {"sweep", by_name(anything() | mapping(range) | mapping(named_value)), "none",
+    {"sweep", by_name(anything() | mapping(range) | mapping(named_value) | mapping(each_failure)), "none",
      "[What varies](sweeps.md#what-varies), for `sweep` and `plan`"},
     {"plan", mapping(plan), "none", "[The goal](sweeps.md#plans), for `plan`"},
     {"prices", text() | mapping(price_list), "illustrative",
@@ -91,6 +91,15 @@ const KeyTable trace{"trace", {
      "Times compute that has no duration: [figures](training.md#compute) to change, or a model"},
 }};
 
+const KeyTable step_table{"step_table", {
+    {"table", text(), Key::required, "Rows of `rank,name,op,amount,group,after`, under that header"},
+    {"groups", several(parts()), "none", "The ranks of each group, which the rows number from 0. A sender comes first"},
+    {"recorded_steps", quantity(), "1", "The training steps in the table, which `step_time_s` divides by"},
+    {"factor", quantity(), "1", "Multiplies every amount"},
+    {"size_factor", quantity(), "1", "Multiplies the calls' sizes as well"},
+    {"even", truth(), "`false`", "Whether each piece of a rank's compute takes the mean of those with its name"},
+}};
+
 const KeyTable job{"job", {
     {"name", quantity(), "`job0`, `job1` and so on", "What the result calls this job"},
     {"gpus", quantity(), "", "How many GPUs it takes. A job has this key or one of the next two"},
@@ -99,7 +108,7 @@ const KeyTable job{"job", {
     {"placement", one_of(placement_names), "`packed`",
      "The first that are free, evenly spaced nodes, or any, as `seed` decides"},
     {"collective", mapping(collective), "", "Its workload is this or one of the next two, in which ranks count from 0"},
-    {"steps", several(mapping(step) | mapping(trace)), "", "The job's [compute and collectives](steps.md), or a trace"},
+    {"steps", several(mapping(step) | mapping(trace) | mapping(step_table)), "", "The job's [compute and collectives](steps.md), or a trace"},
     {"training", mapping(training), "", "The job's [training step](training.md)"},
 }};
 

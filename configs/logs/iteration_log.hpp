@@ -1,27 +1,17 @@
 #pragma once
 
 #include "configs/values/numbers.hpp"
+#include "sim/studies/replay/step_history.hpp"
 
 namespace collsim {
 
 /// 0 where the line has none.
-inline double number_after(std::string_view label, std::string_view line) {
-  const auto at = line.find(label);
-  if (at == std::string_view::npos) return 0;
-  return leading_number(trimmed(line.substr(at + label.size()))).value_or(NumberWithUnit{}).number;
-}
+double number_after(std::string_view label, std::string_view line);
 
-struct LoggedIteration {
-  double seconds = 0;       // the mean since the line before
-  double global_batch = 0;  // 0 where the line does not say
-};
-
-/// From Megatron's line of "elapsed time per iteration", whatever stands around it.
-inline std::optional<LoggedIteration> logged_iteration(std::string_view line) {
-  const double seconds =
-      number_after("per iteration (ms):", line) / 1000 + number_after("per iteration (s):", line);
-  if (seconds <= 0) return std::nullopt;
-  return {{seconds, number_after("global batch size:", line)}};
-}
+/// Adds the steps in a log of Megatron or torchtitan, whatever stands around its lines. Those
+/// below the `full_batch`, by default the last line's, are left out. False where it has none.
+/// Throws BadInput.
+bool read_logged_steps(const std::string& text, const Location& file, std::vector<StepTime>& steps,
+                       double full_batch = 0);
 
 }  // namespace collsim

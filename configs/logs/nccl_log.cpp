@@ -147,6 +147,7 @@ LoggedRun understood(const LogTable& table, Operation op, ParseContext& context)
                     table.failed || std::ranges::any_of(table.rows, &LogRow::has_wrong_values),
                 .gpu = table.gpu,
                 .typed = table.rows.front().type.has_value()};
+  for (const auto& [rank, host] : table.hosts) run.hosts.insert(host);
   if (table.iterations > 0) run.iterations = *table.iterations;
   if (lists_every_rank(table) && run.ranks.allows(listed.most)) run.nodes = count_nodes(table);
   for (const auto& row : table.rows) {

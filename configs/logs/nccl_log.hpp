@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,7 @@ struct LoggedRun {
   Operation op = Operation::all_reduce;
   RankCounts ranks;
   std::optional<std::int64_t> nodes;  // where the log lists every rank's host
+  std::set<std::string> hosts;
   std::optional<std::int64_t> gpus_per_thread;
   std::int64_t iterations = nccl_tests::default_iterations;
   nccl_tests::Launching launching;

@@ -10,6 +10,7 @@
 #include "configs/keys/keys.hpp"
 #include "configs/readers/gpu_reader.hpp"
 #include "configs/readers/steps_reader.hpp"
+#include "configs/readers/table_job.hpp"
 #include "configs/readers/training_reader.hpp"
 #include "configs/values/numbers.hpp"
 #include "sim/workloads/placement.hpp"
@@ -76,6 +77,8 @@ Job read_work(const Field& work, const Scenario& so_far, std::vector<VertexId> g
   if (work.name() == "steps" && work.tree()->find("chakra") != nullptr) {
     return read_traced_job(work, *so_far.cluster, gpus, ranks, context);
   }
+  if (work.name() == "steps" && work.tree()->find("table") != nullptr)
+    return read_table_job(work, so_far, gpus, ranks);
   Program graph = work.name() == "steps" ? read_steps(work, ranks, context)
                                          : read_collective_as_steps(work, ranks, context);
   return {.program = std::make_shared<const Program>(std::move(graph)), .gpus = std::move(gpus)};

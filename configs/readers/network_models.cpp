@@ -32,10 +32,17 @@ Section with_network_models(const Section& network, NetworkSpec& spec) {
     supply("bandwidth", fmt::format("{} B/s", rate.bytes_per_second));
     return model;
   };
-  if (const auto nic = network.find("nic")) spec.nic_model = take("nics/", *nic, 1).name;
+  std::optional<Preset> nic;
+  if (const auto name = network.find("nic"))
+    spec.nic_model = nic.emplace(take("nics/", *name, 1)).name;
+  const YamlTree only = nic ? descendant(nic->keys, "transport") : nullptr;
+  if (only) supply("transport", only->text);
   if (const auto name = network.find("switch")) {
     const Preset model = take("switches/", *name, spec.planes);
     spec.switch_model = model.name;
+    if (only && only->text != figure(model, "transport").text())
+      name->refuse(fmt::format("{} has no {} for {}", model.name, only->text, nic->name),
+                   "choose another switch or NIC");
     supply("transport", std::string{figure(model, "transport").text()});
     const auto splits =
         static_cast<int>(std::min(read_bandwidth(figure(model, "bandwidth")) * spec.planes / rate,

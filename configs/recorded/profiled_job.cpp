@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <boost/pending/disjoint_sets.hpp>
 
+#include "configs/recorded/peerless_sends.hpp"
+
 namespace collsim {
 namespace {
 
@@ -19,36 +21,48 @@ std::int64_t step_at(const ProfilerEvents& events, double time_us) {
   return step;
 }
 
-/// Traces count a peer within its group.
 std::optional<std::int64_t> peer_of(const GpuKernel& kernel, std::int64_t rank) {
   const std::vector<std::int64_t>& members = kernel.members;
-  if (members.size() == 2) return members[members[0] == rank ? 1 : 0];
-  if (!kernel.peer) return std::nullopt;
-  return *kernel.peer < std::ssize(members) ? members[*kernel.peer] : *kernel.peer;
+  return members.size() == 2 ? members[members[0] == rank ? 1 : 0] : kernel.peer;
 }
 
 }  // namespace
 
-void ProfiledJob::describe_call(const GpuKernel& kernel, std::int64_t rank, RecordedOp& op) {
+std::int32_t ProfiledJob::group_named(const std::string& name) {
+  return groups_.try_emplace(name, groups_.size()).first->second;
+}
+
+std::int32_t ProfiledJob::note_hop(const std::string& group, std::int64_t from, std::int64_t to) {
+  senders_and_receivers_.emplace(from, to);
+  const std::int32_t number = group_named(fmt::format("{} {} {}", group, from, to));
+  job_.absent[number] = {from, to};
+  return number;
+}
+
+void ProfiledJob::describe_call(const GpuKernel& kernel, const ProfilerEvents& events,
+                                bool names_groups, RecordedOp& op) {
+  const std::int64_t rank = events.rank;
   const auto operation = kernel.operation();
-  std::string kind{operation ? name_of(*operation) : "barrier"};
-  std::string group = kernel.group;
-  if (kernel.name.starts_with("send") || kernel.name.starts_with("recv") ||
-      operation == Operation::send_recv) {
-    // Old traces show an all-to-all as sends and receives, with no group.
-    kind = kernel.group.empty() ? "all_to_all" : "send_recv";
-    if (kernel.name == "send" || kernel.name == "recv") kind = kernel.name;
-    if (const auto peer = kind == "all_to_all" ? std::nullopt : peer_of(kernel, rank)) {
-      const bool is_first = kind == "send_recv" ? rank < *peer : kind == "send";
-      const auto& [from, to] =
-          senders_and_receivers_.emplace_back(is_first ? rank : *peer, is_first ? *peer : rank);
-      group += fmt::format(" {} {}", from, to);
-    } else if (kind != "all_to_all") {
-      group += fmt::format(" {} alone", rank);
+  const bool is_one_way = kernel.name == "send" || kernel.name == "recv";
+  // Old traces show an all-to-all as sends and receives, with no group.
+  if (kernel.is_deep_ep || (operation == Operation::send_recv && !names_groups)) {
+    op.kind = job_.kind("all_to_all");
+    // DeepEP names no group. Without one, a call is matched within its stage.
+    if (kernel.is_deep_ep && !events.expert_group.empty()) {
+      job_.absent[op.group = group_named(fmt::format("experts {}", events.expert_group.front()))] =
+          events.expert_group;
+    } else if (kernel.name == "intranode") {
+      op.group = group_named(fmt::format("node {}", rank / 8));
     }
+  } else if (is_one_way || operation == Operation::send_recv) {
+    const auto peer = peer_of(kernel, rank);
+    op.kind = job_.kind(is_one_way && peer ? kernel.name : "send_recv");
+    const bool is_first = is_one_way ? kernel.name == "send" : rank < peer;
+    if (peer) op.group = note_hop(kernel.group, is_first ? rank : *peer, is_first ? *peer : rank);
+  } else {
+    op.kind = job_.kind(operation ? name_of(*operation) : "barrier");
+    job_.absent[op.group = group_named(kernel.group)] = kernel.members;
   }
-  op.kind = job_.kind(kind);
-  op.group = groups_.try_emplace(group, groups_.size()).first->second;
 }
 
 void ProfiledJob::add(std::string_view text, const Location& file, ParseContext& context) {
@@ -61,6 +75,11 @@ void ProfiledJob::add(std::string_view text, const Location& file, ParseContext&
   const auto worker = static_cast<std::uint32_t>(job_.workers.size());
   job_.workers.push_back({events.rank});
   if (!origin_us_) origin_us_ = events.base_ns / 1e3L + events.kernels.front().start_us;
+  const bool names_groups =
+      std::ranges::any_of(events.kernels, [](const GpuKernel& one) { return !one.group.empty(); });
+  if (worker == 0 && !names_groups && std::ranges::any_of(events.kernels, &GpuKernel::communicates))
+    context.warn(file, "the trace's collectives name no process group",
+                 "they are matched in order, as if all were of one");
   std::optional<std::size_t> running;  // the operation that the next kernel may join
   Seconds last_call_end = Seconds::min();
   for (const GpuKernel& kernel : events.kernels) {
@@ -68,11 +87,8 @@ void ProfiledJob::add(std::string_view text, const Location& file, ParseContext&
         static_cast<double>((events.base_ns / 1e3L + kernel.start_us - *origin_us_) / 1e6L)};
     RecordedOp op{start, start + Seconds{std::max(kernel.duration_us, 0.0) / 1e6},
                   step_at(events, kernel.start_us), worker};
-    if (kernel.is_nccl) {
-      if (worker == 0 && kernel.group.empty() && groups_.empty())
-        context.warn(file, "the trace's collectives name no process group",
-                     "they are matched in order, as if all were of one");
-      describe_call(kernel, events.rank, op);
+    if (kernel.communicates) {
+      describe_call(kernel, events, names_groups, op);
       job_.ops.push_back(op);
       running.reset();  // the call may wait for what came before it
       last_call_end = op.end;
@@ -82,6 +98,7 @@ void ProfiledJob::add(std::string_view text, const Location& file, ParseContext&
     const bool waited = before != nullptr && before->end < last_call_end && last_call_end <= start;
     if (before != nullptr && before->step == op.step && !waited &&
         start < before->end + longest_launch_gap) {
+      before->idle += std::max((start - before->end).count(), 0.0);
       before->end = std::max(before->end, op.end);
     } else {
       op.kind = job_.kind("compute");
@@ -92,6 +109,22 @@ void ProfiledJob::add(std::string_view text, const Location& file, ParseContext&
 }
 
 RecordedJob ProfiledJob::finish() && {
+  find_stages();
+  const auto kind = std::ranges::find(job_.kinds, "send_recv", &OpKind::name) - job_.kinds.begin();
+  for (const auto& [one, other] : pair_peerless_sends(job_, kind)) {
+    RecordedOp& first = job_.ops[one];
+    first.group = job_.ops[other].group =
+        note_hop("", job_.workers[first.worker].rank, job_.workers[job_.ops[other].worker].rank);
+  }
+  find_stages();
+  std::set<std::int64_t> traced;
+  for (const RecordedWorker& worker : job_.workers) traced.insert(worker.rank);
+  for (auto& [group, ranks] : job_.absent)
+    std::erase_if(ranks, [&](std::int64_t rank) { return traced.contains(rank); });
+  return std::move(job_);
+}
+
+void ProfiledJob::find_stages() {
   std::map<std::int64_t, std::size_t> places;
   for (const RecordedWorker& worker : job_.workers) places.emplace(worker.rank, places.size());
   for (const auto& [from, to] : senders_and_receivers_) {
@@ -109,7 +142,6 @@ RecordedJob ProfiledJob::finish() && {
     if (place < job_.workers.size()) job_.workers[place] = {rank, own.dp_rank, own.stage};
     ++own.stage;
   }
-  return std::move(job_);
 }
 
 }  // namespace collsim

@@ -16,11 +16,16 @@ class ProfiledJob {
   RecordedJob finish() &&;
 
  private:
-  void describe_call(const GpuKernel& kernel, std::int64_t rank, RecordedOp& op);
+  void describe_call(const GpuKernel& kernel, const ProfilerEvents& events, bool names_groups,
+                     RecordedOp& op);
+  std::int32_t group_named(const std::string& name);
+  /// Gives the pair's group.
+  std::int32_t note_hop(const std::string& group, std::int64_t from, std::int64_t to);
+  void find_stages();
 
   RecordedJob job_;
   std::map<std::string, std::int32_t> groups_;
-  std::vector<std::pair<std::int64_t, std::int64_t>> senders_and_receivers_;
+  std::set<std::pair<std::int64_t, std::int64_t>> senders_and_receivers_;
   std::optional<long double> origin_us_;
 };
 

@@ -3,101 +3,144 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
+
+#include "configs/recorded/program_table.hpp"
 
 namespace collsim {
 namespace {
 
-/// What NCCL reaches on the scenario's NICs.
-constexpr double nic_bytes_per_s = 48e9;
+constexpr double most_written_operations = 250'000;
 
-std::string fault_line(const Cause& cause, const RecordedJob& job, const JobOutline& outline) {
-  std::string rank = "all";
-  std::string note;
-  if (cause.worker) {
-    const RecordedWorker& worker = job.workers[*cause.worker];
-    rank = std::to_string(outline.stages.place_of(worker.stage) * outline.replicas.count() +
-                          outline.replicas.place_of(worker.dp_rank));
-    note = fmt::format("  # the trace's rank {}", worker.rank);
-  }
-  const auto line = [&](const std::string& keys) {
-    return fmt::format("  - {{{}}}{}\n", keys, note);
-  };
-  switch (cause.kind) {
-    case Cause::Kind::slow:
-      return line(fmt::format("rank: {}, slowdown: {:.3f}", rank, cause.factor));
-    case Cause::Kind::late:
-      return line(fmt::format("rank: {}, delay: {}", rank, to_text(cause.length)));
-    case Cause::Kind::pauses:
-      return line(fmt::format(
-          "rank: {}, pause: {}, every: {}{}", rank, to_text(cause.length),
-          to_text(std::clamp<Seconds>(cause.every, 1.5 * cause.length, longest_run / 2)),
-          cause.worker ? "" : ", at_random: true"));
-    case Cause::Kind::network:
-      if (!cause.worker) note = "  # the trace does not show which";
-      return line(fmt::format("nic: node{}.nic0, bandwidth: {:.3g}%", cause.worker ? rank : "0",
-                              std::max(100 / cause.factor, 1.0)));
-    default: return "";
-  }
+bool is_a_slowdown(const Cause& cause) {
+  using enum Cause::Kind;
+  return cause.kind == stage_imbalance ||
+         (!cause.workers.empty() &&
+          (cause.kind == slow || cause.kind == host || cause.kind == untraced));
 }
 
 }  // namespace
 
-std::string reproducing_scenario(const RecordedJob& job, const JobOutline& outline,
-                                 std::span<const Cause> causes, Seconds optimizer,
-                                 double compute_factor) {
-  const std::int64_t stages = outline.stages.count();
-  const std::int64_t replicas = outline.replicas.count();
-  // A stage has a layer for each chunk. A layer has 12 hidden^2 weights of 2 bytes, which are
-  // gathered and reduced once each.
-  const double interleave = 1.0 * outline.chunks.size() / stages;
-  const double others = std::max(1 - 1.0 / replicas, 0.5);
-  const double weights = outline.exposed_data.count() * nic_bytes_per_s / 4 / others;
-  const auto hidden = std::llround(
-      std::clamp(std::sqrt(std::max(weights, 0.0) / 12 / interleave), 1024.0, 262'144.0));
-  const auto tokens =
-      std::llround(std::clamp(outline.hop.count() * nic_bytes_per_s / 2 / hidden, 1.0, 1e7));
-  std::string text = fmt::format(
-      R"(# Written by collsim replay. One GPU stands for a worker, with its tensor group.
-# The trace shows neither hardware nor model: these two are sized so that the transfers take the
-# times that it shows. To try a larger scale, raise nodes and global_batch together.
+Reproduction::Reproduction(const JobGraph& graph, const JobAnalysis& analysis)
+    : graph_{graph}, analysis_{analysis} {
+  const std::vector<double>& times = analysis.observed.step_times;
+  const double room =
+      std::max(times.size() * most_written_operations / graph.job().ops.size(), 1.0);
+  for (std::size_t step = 0; step < times.size() && step + 1 <= room; ++step)
+    starts_.push_back(starts_.back() + Seconds{times[step]});
+  OpTimes mended = analysis.causes.explained;
+  for (const Cause& cause : analysis.causes.all) mend(cause, mended);
+  program_ = program_table(graph, mended, std::ssize(starts_) - 1);
+}
+
+std::vector<std::uint32_t> Reproduction::workers_of(const Cause& cause) const {
+  std::vector<std::uint32_t> workers = cause.workers;
+  for (std::uint32_t worker = 0; cause.workers.empty() && worker < graph_.job().workers.size();
+       ++worker) {
+    if (!cause.stage || cause.stage == graph_.job().workers[worker].stage)
+      workers.push_back(worker);
+  }
+  return workers;
+}
+
+double Reproduction::slowdown_of(const Cause& cause) const {
+  const double stages = graph_.grid().stages.count();
+  if (cause.stage) return cause.factor * (stages - 1) / std::max(stages - cause.factor, 0.1);
+  if (cause.kind == Cause::Kind::slow) return cause.factor;
+  double work = 0;
+  for (std::uint32_t op = 0; op < graph_.job().ops.size(); ++op) {
+    if (graph_.job().ops[op].worker == cause.workers.front() && graph_.job().computes(op))
+      work += graph_.recorded().own[op];
+  }
+  return std::min(1 + cause.length.count() * graph_.steps().size() / work, 1e6);
+}
+
+// It takes out just what the fault will put back.
+void Reproduction::mend(const Cause& cause, OpTimes& times) {
+  using enum Cause::Kind;
+  if (cause.kind == pauses || cause.kind == late ||
+      (cause.kind == network && !cause.workers.empty())) {
+    has_severity_ = has_severity_ || &cause == &analysis_.causes.all.front();
+    cause.take_from(times);
+  }
+  if (!is_a_slowdown(cause)) return;
+  const RecordedJob& job = graph_.job();
+  std::vector<double> factors(job.workers.size(), 1);
+  const double slowdown = slowdown_of(cause);
+  for (const std::uint32_t worker : workers_of(cause)) factors[worker] = slowdown;
+  for (std::uint32_t op = 0; op < job.ops.size(); ++op) {
+    if (!cause.steps.empty() && !std::ranges::binary_search(cause.steps, job.ops[op].step))
+      continue;
+    times.gap[op] /= factors[job.ops[op].worker];
+    if (is_written_as_compute(graph_, op)) times.own[op] /= factors[job.ops[op].worker];
+  }
+}
+
+std::string Reproduction::fault_lines(const Cause& cause, double severity) const {
+  std::vector<std::int64_t> ranks;
+  for (const std::uint32_t worker : workers_of(cause))
+    ranks.push_back(graph_.job().workers[worker].rank);
+  std::string who = ranks.size() == 1 ? fmt::format("rank: {}", ranks[0])
+                                      : fmt::format("rank: [{}]", fmt::join(ranks, ", "));
+  if (ranks.size() == graph_.job().workers.size()) who = "rank: all";
+  const std::string_view name = cause_names.at(std::size_t(cause.kind));
+  const auto line = [&](const std::string& keys) {
+    return fmt::format("  - {{{}}}  # {}\n", keys, name);
+  };
+  if (is_a_slowdown(cause)) {
+    const std::string keys = fmt::format("{}, slowdown: {:.4f}", who, slowdown_of(cause));
+    std::string lines = cause.steps.empty() ? line(keys) : "";
+    for (std::size_t first = 0, end = 1;
+         first < cause.steps.size() && cause.steps[first] + 1 < starts_.size(); first = end++) {
+      while (end < cause.steps.size() && cause.steps[end] == cause.steps[end - 1] + 1) ++end;
+      const Seconds start = starts_[cause.steps[first]];
+      const Seconds until =
+          starts_[std::min<std::size_t>(cause.steps[end - 1] + 1, starts_.size() - 1)];
+      lines += line(fmt::format("{}, start: {:.6f} s, duration: {:.6f} s", keys, start.count(),
+                                (until - start).count()));
+    }
+    return lines;
+  }
+  if (cause.kind == Cause::Kind::pauses || cause.kind == Cause::Kind::late) {
+    const bool is_late = cause.kind == Cause::Kind::late;
+    const Seconds length =
+        severity * (is_late && cause.workers.empty() ? cause.cost : cause.length);
+    const Seconds every = std::clamp<Seconds>(
+        is_late ? observed() / (starts_.size() - 1) : cause.every, 1.1 * length, longest_run / 2);
+    return line(fmt::format("{}, pause: {}, every: {}{}", who, to_text(length), to_text(every),
+                            cause.workers.empty() && !is_late ? ", at_random: true" : ""));
+  }
+  if (cause.kind == Cause::Kind::network && !cause.workers.empty()) {
+    return line(fmt::format("nic: node{}.nic{}, bandwidth: {:.3g}%", ranks[0] / written_node_gpus,
+                            ranks[0] % written_node_gpus,
+                            std::max(100 / (1 + (cause.factor - 1) * severity), 1.0)));
+  }
+  return cause.kind == Cause::Kind::sequence_imbalance
+             ? ""
+             : fmt::format("  # {}: it has no one place, and so stays in the table\n", name);
+}
+
+std::string Reproduction::text(Factors factors) const {
+  std::string faults;
+  for (const Cause& cause : analysis_.causes.all) faults += fault_lines(cause, factors.severity);
+  const bool is_uneven =
+      std::ranges::count(analysis_.causes.all, Cause::Kind::sequence_imbalance, &Cause::kind) > 0;
+  return fmt::format(
+      R"(# Written by collsim replay: {} of the recording's {} steps, with its suspects as faults.
+# A recording does not show its hardware. Its calls are sized to take their times on this cluster.
 cluster:
   nodes: {}
-  node: {{gpu: h100}}
+  node: dgx-h100
   network: {{type: single_switch, bandwidth: 400 Gb/s}}
-training:
-  model: {{layers: {}, hidden: {}, heads: 1, vocabulary: 1}}
-  gpu: {{memory: 1 PiB}}
-  sequence_length: {}
-  flash_attention: true
-  global_batch: {}
-  parallelism: {{pipeline: {}}}
-)",
-      stages * replicas, outline.chunks.size(), hidden, tokens, outline.micro_batches * replicas,
-      stages);
-  if (interleave > 1) text += fmt::format("  interleave: {}\n", interleave);
-  if (replicas > 1) text += "  sharding: zero1\n";
-  text += "  stage_times:\n";
-  for (const auto& [forward, backward] : outline.chunks)
-    text +=
-        fmt::format("    - {{forward: {}, backward: {}}}\n", to_text(forward), to_text(backward));
-  text += fmt::format("  optimizer_time: {}  # with the rest of the step's fixed costs\n",
-                      to_text(optimizer));
-  if (compute_factor != 1)
-    text +=
-        fmt::format("  compute_factor: {:.4f}  # fitted, for what the rest does not reproduce\n",
-                    compute_factor);
-  std::string faults;
-  for (const Cause& cause : causes) {
-    if (cause.kind == Cause::Kind::sequence_imbalance)
-      text += fmt::format("  sequence_spread: {:.3f}\n", std::min(cause.factor, 10.0));
-    const std::string line = fault_line(cause, job, outline);
-    // The ranks of one tensor group are one GPU here.
-    if (faults.find(line.substr(0, line.find(','))) == std::string::npos ||
-        cause.kind != Cause::Kind::slow)
-      faults += line;
-  }
-  return faults.empty() ? text : text + "faults:\n" + faults;
+library: ideal
+{}{}steps:
+{}  factor: {:.4f}  # both fitted to the observed step
+  size_factor: {:.4f}
+{})",
+      starts_.size() - 1, graph_.steps().size(),
+      *graph_.grid().traced.rbegin() / written_node_gpus + 1,
+      faults.find("  - {") == std::string::npos ? "" : "faults:\n", faults,
+      is_uneven ? "  even: false  # true evens out the sequences\n" : "", factors.all,
+      factors.sizes, program_);
 }
 
 }  // namespace collsim

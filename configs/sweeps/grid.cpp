@@ -9,6 +9,8 @@
 #include "configs/document/input_files.hpp"
 #include "configs/document/yaml_node.hpp"
 #include "configs/keys/keys.hpp"
+#include "configs/scenario_reader.hpp"
+#include "configs/sweeps/single_failures.hpp"
 #include "configs/values/numbers.hpp"
 #include "configs/values/quantities.hpp"
 
@@ -160,7 +162,8 @@ class Grid::Reader {
   /// Several, where a mapping holds further keys.
   std::vector<Column> read_columns(const Field& field) {
     const YamlNode& node = *field.tree();
-    if (node.entries.empty() || is_range(node) || node.find("named") != nullptr) {
+    if (node.entries.empty() || is_range(node) || node.find("named") != nullptr ||
+        node.find("each") != nullptr) {
       return {read_column(field)};
     }
     std::vector<Column> columns;
@@ -185,6 +188,8 @@ class Grid::Reader {
         add_value(entry.value, scalar_tree(entry.key, entry.where));
         column.back().is_named = true;
       }
+    } else if (field.tree()->find("each") != nullptr && same_path(field.name(), "faults")) {
+      column = failures(Section{field, keys::each_failure}.need("each", "[nic, link, switch]"));
     } else if (is_range(*field.tree())) {
       for (const auto& value : read_range(field, most_points_)) add_value(value, value);
       for (Setting& one : column) one.is_bisected = asks_to_be_bisected(field);
@@ -195,6 +200,23 @@ class Grid::Reader {
       field.refuse(fmt::format("{} has no values", in_quotes(field.name())),
                    "list some, or give a range such as {from: 2, to: 64, times: 2}");
     }
+    return column;
+  }
+
+  /// None, and then each on top of the scenario's own faults.
+  Column failures(const Field& kinds) {
+    const YamlTree own = descendant(grid_.base_.root(), "faults");
+    YamlNode faults{.kind = YamlNode::Kind::list, .where = kinds.where()};
+    for (const Field& fault : own ? Field{"faults", own, own->where}.items() : std::vector<Field>{})
+      faults.items.push_back(fault.tree());
+    Column column{{{"faults", as_tree(faults)}, scalar_tree("none", kinds.where()), true}};
+    faults.items.emplace_back();
+    ParseContext context;
+    for (const auto& [name, fault] : single_failures(kinds, read_scenario(grid_.base_, context))) {
+      faults.items.back() = fault;
+      column.push_back({{"faults", as_tree(faults)}, scalar_tree(name, kinds.where()), true});
+    }
+    grid_.tries_failures_ = true;
     return column;
   }
 

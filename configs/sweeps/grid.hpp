@@ -32,6 +32,8 @@ class Grid {
   [[nodiscard]] Document document(std::int64_t point) const;
   /// The points that differ only in a range that `plan` is to search. Empty without one.
   [[nodiscard]] std::vector<std::vector<std::int64_t>> searched_ranges() const;
+  /// Whether it has `faults: {each: ...}`.
+  [[nodiscard]] bool tries_failures() const { return tries_failures_; }
 
  private:
   using Column = std::vector<Setting>;  // one key's values
@@ -39,6 +41,7 @@ class Grid {
 
   Document base_;
   std::vector<Axis> axes_;
+  bool tries_failures_ = false;
 
   class Reader;
 };

@@ -31,7 +31,13 @@ GpuKernel kernel_of(const TraceJson& event) {
   const std::string name = lower_case(text_at(event, "name"));
   GpuKernel kernel{event.at("ts").get<double>(), event.at("dur").get<double>(),
                    name.starts_with("nccl") || name.starts_with("rccl")};
-  if (!kernel.is_nccl) return kernel;
+  if (name.find("ep::intranode::") != std::string::npos ||
+      name.find("ep::internode") != std::string::npos) {
+    kernel.communicates = kernel.is_deep_ep = true;
+    kernel.name = name.find("intranode") == std::string::npos ? "internode" : "intranode";
+    return kernel;
+  }
+  if (!kernel.communicates) return kernel;
   const auto args = event.value("args", TraceJson::object());
   kernel.name = plain_spelling(args.value("Collective name", name));
   const auto width = scalar_width(lower_case(args.value("dtype", "")));
@@ -62,7 +68,7 @@ class EventTaker {
     const std::string category = lower_case(text_at(event, "cat"));
     if (category == "kernel" || category == "gpu_memcpy" || category == "gpu_memset") {
       GpuKernel kernel = kernel_of(event);
-      if (kernel.is_nccl || with_compute_) events_.kernels.push_back(std::move(kernel));
+      if (kernel.communicates || with_compute_) events_.kernels.push_back(std::move(kernel));
     } else if (const std::string name = text_at(event, "name"); name.starts_with(step_mark)) {
       const std::string number = name.substr(step_mark.size(), 15);
       if (!all_digits(number)) return;
@@ -152,6 +158,10 @@ ProfilerEvents read_profiler_events(std::string_view text, const Location& file,
     if (!rank.is_number_integer())
       throw BadInput{file, "the trace's rank is not a whole number", "export it again"};
     events.rank = rank.get<std::int64_t>();
+    for (const auto& group : trace.at("distributedInfo").value("pg_config", TraceJson::array())) {
+      if (text_at(group, "pg_desc") == "EXPERT_MODEL_PARALLEL_GROUP")
+        group.at("ranks").get_to(events.expert_group);
+    }
     events.base_ns = trace.value("baseTimeNanoseconds", std::int64_t{0});
   } catch (const TraceJson::exception& error) {
     const std::string_view cause = error.what();

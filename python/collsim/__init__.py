@@ -34,9 +34,9 @@ def run(scenario: Scenario, **flags: Any) -> Any:
     return call_on("run", scenario, [], flags)
 
 
-def bench(scenario: Scenario, **flags: Any) -> Any:
+def bench(scenario: Scenario, *files: Path, **flags: Any) -> Any:
     """Predicts the table of nccl-tests, or sets a log of it beside the prediction."""
-    return call_on("bench", scenario, [], flags)
+    return call_on("bench", scenario, files, flags)
 
 
 def calibrate(scenario: Scenario, *files: Path, **flags: Any) -> Any:

@@ -37,7 +37,7 @@ def run(
 
 def bench(
     scenario: Scenario,
-    *,
+    *files: Path,
     set: Mapping[str, Any] | Iterable[str] | None = ...,
     collective: _Value | None = ...,
     minbytes: _Value | None = ...,
@@ -120,6 +120,7 @@ def replay(
     *files: Path,
     output: Path | None = ...,
     report: Path | None = ...,
+    restart: _Value | None = ...,
     threads: int | None = ...,
     fidelity: _Value | None = ...,
     exact: bool = ...,

@@ -5,9 +5,9 @@
 #include <string_view>
 
 #include "reports/json.hpp"
+#include "reports/replay_report.hpp"
 #include "reports/sweeps/sweep_report.hpp"
 #include "sim/studies/calibrate/calibration.hpp"
-#include "sim/studies/replay/analysis.hpp"
 #include "sim/studies/run/run.hpp"
 
 namespace collsim {
@@ -34,7 +34,7 @@ Page bench_page(std::span<const Bench> benches, std::span<const BenchResult> res
 Page calibration_page(std::span<const Bench> benches, const Calibration& calibration,
                       std::span<const BenchResult> fitted);
 
-Page replay_page(const JobGraph& graph, const JobAnalysis& analysis);
+Page replay_page(const ReplayReport& report);
 
 /// The result must have its `details` and its `explanation`.
 Page run_page(const Scenario& scenario, const RunResult& result);

@@ -50,7 +50,7 @@ Json bars_json(const JobGraph& graph, const JobGraph::Replay& replay, std::uint3
   std::vector<std::uint32_t> ops;
   double end = 0;
   for (std::uint32_t op = 0; op < job.ops.size(); ++op) {
-    if (graph.step_of(op) != step) continue;
+    if (job.ops[op].step != step) continue;
     end = std::max(end, replay.ends[op]);
     if (shown[job.ops[op].worker] && job.computes(op)) ops.push_back(op);
   }
@@ -72,7 +72,13 @@ Json bars_json(const JobGraph& graph, const JobGraph::Replay& replay, std::uint3
 
 }  // namespace
 
-Page replay_page(const JobGraph& graph, const JobAnalysis& analysis) {
+Page replay_page(const ReplayReport& report) {
+  Page page{.script = "replay/replay.js",
+            .title = replay_headline(report),
+            .data = {{"replay", replay_json(report)}}};
+  if (report.graph == nullptr) return page;
+  const JobGraph& graph = *report.graph;
+  const JobAnalysis& analysis = *report.analysis;
   const RecordedJob& job = graph.job();
   Json::Array workers;
   for (std::size_t at = 0; at < job.workers.size(); ++at) {
@@ -84,13 +90,11 @@ Page replay_page(const JobGraph& graph, const JobAnalysis& analysis) {
   }
   const std::uint32_t step = typical_step(analysis);
   const std::vector<bool> shown = shown_workers(job, analysis);
-  return {.script = "replay/replay.js",
-          .title = replay_headline(graph, analysis),
-          .data = {{"replay", replay_json(graph, analysis)},
-                   {"workers", std::move(workers)},
-                   {"step", graph.steps()[step]},
-                   {"real", bars_json(graph, analysis.observed, step, shown)},
-                   {"ideal", bars_json(graph, analysis.ideal, step, shown)}}};
+  page.data.insert(page.data.end(), {{"workers", std::move(workers)},
+                                     {"step", graph.steps()[step]},
+                                     {"real", bars_json(graph, analysis.observed, step, shown)},
+                                     {"ideal", bars_json(graph, analysis.ideal, step, shown)}});
+  return page;
 }
 
 }  // namespace collsim

@@ -59,7 +59,7 @@ SvgChart plan_chart(const SweepReport& report, const CapacityPlan& plan) {
   const Design& example = report.designs[plan.best.value_or(plan.pareto.front())];
   const Limit time = measure_of_time(example, goal);
   const Limit cost = goal.minimize == Aim::power ? Limit::power : measure_of_cost(goal);
-  const double unit = time == Limit::finish && value_under(time, example, goal) > 2 * seconds_a_day
+  const double unit = time == Limit::finish && value_under(time, example, goal) > seconds_a_day / 4
                           ? seconds_a_day
                           : 1;
   // Where there would be too many colours, the last choices share theirs.

@@ -27,8 +27,9 @@ struct SweepReport {
   std::vector<std::string> run_figures;  // that some point has, and that are no other column
   bool has_layouts = false;
   bool has_campaigns = false;
-  bool is_searched = false;  // so that points which cannot win are left out
-  std::string subject;       // what all its points simulate
+  bool tries_failures = false;  // and lists the worst first
+  bool is_searched = false;     // so that points which cannot win are left out
+  std::string subject;          // what all its points simulate
 };
 
 /// What the user asks of the terminal's table, and of the chart. Figures are of `figure_names`.

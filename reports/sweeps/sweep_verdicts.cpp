@@ -130,7 +130,7 @@ class Contests {
     if (const auto level = std::ranges::find(points, *rival) - points.begin() - 1; level > 0)
       text += level == 1 ? " or " + choice_at(points[1])
                          : fmt::format(" or one of {} that tie with it", level);
-    const std::string other = choices_.values[choices_.value_at[*rival]];
+    const std::string other = choice_at(*rival);
     const std::string money = difference_text(Limit::cost, cost(winner), cost(*rival));
     if (gain_in(points) <= 0 || !figures(winner).beats(figures(*rival)))
       return fmt::format("{}: at {} it is as fast as {}, and saves {}.", text, speed, other, money);
@@ -174,16 +174,21 @@ std::string lead_text(const SweepReport& report, const CapacityPlan& plan) {
   const Design& rival = report.designs[*plan.lead.runner_up];
   const Goal& goal = plan.goal;
   const Limit aim = goal.minimize == Aim::power ? Limit::power : measure_of_cost(goal);
-  const std::string gain =
-      goal.minimize == Aim::time
-          ? fmt::format("takes {:.1f}% less time than",
-                        100 * plan.lead.ahead / (1 + plan.lead.ahead))
-          : fmt::format("saves {} against", difference_text(aim, value_under(aim, best, goal),
-                                                            value_under(aim, rival, goal)));
-  return fmt::format(
-      "It {} the next best, {}, and stays ahead in {:.0f}% of draws of the model's errors{}.", gain,
-      settings_text(report, *plan.lead.runner_up), std::floor(100 * plan.lead.confidence),
-      plan.lead.within_error() ? ", which is too few to be sure" : "");
+  const std::string other = settings_text(report, *plan.lead.runner_up);
+  const std::string money =
+      difference_text(aim, value_under(aim, best, goal), value_under(aim, rival, goal));
+  const double sooner =
+      100 * (1 - std::get<1>(standing(best, goal)) / std::get<1>(standing(rival, goal)));
+  std::string text = fmt::format("It saves {} against the next best, {}", money, other);
+  if (goal.minimize == Aim::time || plan.lead.ahead == 0) {
+    text = fmt::format("It takes {:.1f}% less time than the next best, {}", sooner, other);
+    if (value_under(aim, best, goal) > value_under(aim, rival, goal))
+      text += fmt::format(", for {} more", money);
+    if (!(sooner > 0)) return fmt::format("It ties with {}.", other);
+  }
+  return fmt::format("{}, and stays ahead in {:.0f}% of draws of the model's errors{}.", text,
+                     std::floor(100 * plan.lead.confidence),
+                     plan.lead.within_error() ? ", which is too few to be sure" : "");
 }
 
 std::vector<std::string> plan_verdicts(const SweepReport& report, const CapacityPlan& plan) {
@@ -204,6 +209,15 @@ std::vector<std::string> plan_verdicts(const SweepReport& report, const Capacity
                   goal.minimize == Aim::power ? ", draws " + to_text(best.bill->power) : "",
                   speed_text(best, goal))};
   const Lead& lead = plan.lead;
+  if (!plan.ties.empty()) {
+    const std::size_t next = std::ranges::min(
+        plan.ties, {}, [&](std::size_t at) { return report.designs[at].bill->cost; });
+    verdicts.push_back(
+        fmt::format("It ties in time with {}, and saves {} against the cheapest of them.",
+                    counted(std::ssize(plan.ties), "other"),
+                    difference_text(Limit::cost, best.bill->cost.count,
+                                    report.designs[next].bill->cost.count)));
+  }
   if (lead.runner_up) verdicts.push_back(lead_text(report, plan));
   if (!lead.break_even.empty()) {
     const auto& [price, now, change] = lead.break_even.front();
@@ -220,10 +234,30 @@ std::vector<std::string> plan_verdicts(const SweepReport& report, const Capacity
   return verdicts;
 }
 
+/// The points are in order, worst first.
+std::vector<std::string> failure_verdicts(const SweepReport& report) {
+  std::vector<std::string> fatal;
+  for (const Design& design : report.designs) {
+    if (!design.figures.done()) fatal.push_back(settings_text(report, fatal.size()));
+  }
+  std::vector verdicts{fatal.empty()
+                           ? "No single failure stops the job."
+                           : fmt::format("These stop the job: {}.", fmt::join(fatal, "; "))};
+  if (fatal.size() < report.designs.size() &&
+      report.designs[fatal.size()].figures.pace() > report.designs.back().figures.pace()) {
+    const Figures& worst = report.designs[fatal.size()].figures;
+    verdicts.push_back(fmt::format(
+        "The worst that it survives is {}, which takes {:.2f} times as long as the best case.",
+        settings_text(report, fatal.size()), worst.pace() / report.designs.back().figures.pace()));
+  }
+  return verdicts;
+}
+
 }  // namespace
 
 std::vector<std::string> sweep_verdicts(const SweepReport& report) {
   if (report.plan) return plan_verdicts(report, *report.plan);
+  if (report.tries_failures) return failure_verdicts(report);
   std::vector verdicts = Contests{report}.verdicts();
   const auto too_large = std::ranges::count_if(report.designs, [](const Design& one) {
     return one.figures.done() && !one.figures.is_usable();

@@ -22,6 +22,7 @@ struct Job {
   std::vector<VertexId> gpus;                     // by worker
   std::shared_ptr<const TrainingFacts> training;  // if it is a training step
   std::shared_ptr<const TraceFacts> traced;       // if it replays a trace
+  int recorded_steps = 0;                         // if it is a table of operations
 };
 
 /// Jobs that share a fabric.

@@ -45,7 +45,8 @@ const std::string two_fabrics = R"(cluster:
   nodes: 2
   node: dgx-h100
   network: {type: rail_optimized, bandwidth: 400 Gb/s}
-training: {model: llama3-8b, framework: megatron, sequence_length: 4096, global_batch: 64, sharding: zero1, parallelism: {tensor: 2}}
+  routing: adaptive
+training: {model: {preset: llama3-8b, layers: 2}, framework: megatron, sequence_length: 4096, global_batch: 16, sharding: zero1, parallelism: {tensor: 2}}
 sweep: {cluster.network.bandwidth: [200 Gb/s, 400 Gb/s]}
 )";
 
@@ -128,6 +129,7 @@ TEST(NetworkModels, GiveThePortsAndThePrices) {
   EXPECT_LT(switches("bandwidth: 400 Gb/s, switch_ports: 64, transport: roce")["cost_usd"],
             switches("bandwidth: 400 Gb/s, switch_ports: 64")["cost_usd"]);
   EXPECT_THAT(topology("switch: spectrum-4, sharp: true").err, HasSubstr("cannot reduce"));
+  EXPECT_THAT(topology("nic: thor-2, switch: quantum-2").err, HasSubstr("has no roce"));
   EXPECT_THAT(topology("nic: thor-2, bandwidth: 800 Gb/s").err, HasSubstr("at most"));
 }
 

@@ -98,9 +98,13 @@ TEST(Replay, WritesAScenarioThatReproducesTheJob) {
   const ScratchFolder folder;
   const auto replayed =
       json_of("replay", ops_of("{rank: 5, slowdown: 1.5}"), {"-o", folder.path("job.yaml")});
-  EXPECT_THAT(folder.read("job.yaml"), HasSubstr("{rank: 5, slowdown: 1.5"));
+  EXPECT_THAT(folder.read("job.yaml"), HasSubstr("{rank: 5, slowdown: 1."));
   const double step = json_of("run", folder.read("job.yaml"), {"--check", "off"})["step_time_s"];
-  EXPECT_NEAR(step / replayed["observed_step_s"].get<double>(), 1, 0.05);
+  EXPECT_NEAR(step / replayed["observed_step_s"].get<double>(), 1, 0.02);
+  const auto mended = json_of("run", folder.read("job.yaml"), {"--set", "faults=null"});
+  EXPECT_NEAR(mended["step_time_s"].get<double>() /
+                  json_of("run", pipelined_job)["step_time_s"].get<double>(),
+              1, 0.03);
 }
 
 /// Of the healthy job in four chunks a stage, whose hops share NICs with its replicas' calls.
@@ -109,15 +113,13 @@ std::string interleaved_ops(const std::string& bandwidth) {
                    "cluster.network.bandwidth=" + bandwidth});
 }
 
-TEST(Replay, NearlyReproducesAnInterleavedJobWithoutFitting) {
+TEST(Replay, NearlyReproducesAnInterleavedJobWithoutScalingItsCompute) {
   const ScratchFolder folder;
   const auto replayed =
       json_of("replay", interleaved_ops("400 Gb/s"), {"-o", folder.path("job.yaml")});
-  EXPECT_THAT(folder.read("job.yaml"), HasSubstr("interleave: 4"));
-  const double step =
-      json_of("run", folder.read("job.yaml"),
-              {"--set", "training.compute_factor=1", "--check", "off"})["step_time_s"];
-  EXPECT_NEAR(step / replayed["observed_step_s"].get<double>(), 1, 0.1);
+  const double step = json_of("run", folder.read("job.yaml"),
+                              {"--set", "steps.factor=1", "--check", "off"})["step_time_s"];
+  EXPECT_NEAR(step / replayed["observed_step_s"].get<double>(), 1, 0.05);
 }
 
 TEST(Replay, BlamesNoNetworkForTheJobsOwnTraffic) {
@@ -194,8 +196,8 @@ TEST(Replay, TakesStagesAndReplicasThatCountFromOne) {
     EXPECT_THAT(result["findings"].dump(), testing::Not(HasSubstr("warning")));
     EXPECT_NEAR(result["replayed_step_s"], 1.25 + 4 * 2, 1e-6);
     EXPECT_GT(result["by_dp_rank"][std::to_string(first.replica + 2)], 1);
-    EXPECT_THAT(folder.read(written), HasSubstr("nodes: 6\n"));
-    EXPECT_THAT(folder.read(written), HasSubstr("{rank: 5, slowdown: 2"));
+    EXPECT_THAT(folder.read(written),
+                HasSubstr(fmt::format("{{rank: {}, slowdown: 2", first.rank + 5)));
   }
 }
 

@@ -1,5 +1,4 @@
 #include "configs/importers/clusters/cluster_import.hpp"
-#include "configs/logs/iteration_log.hpp"
 #include "tests/configs/support.hpp"
 
 namespace collsim {
@@ -30,16 +29,6 @@ void expect_training(const std::string& text, const KeysAndValues& expected) {
   ParseContext context;
   read_scenario(document_of(imported.yaml), context);
   for (const Diagnostic& warning : context.warnings) ADD_FAILURE() << warning.problem;
-}
-
-TEST(IterationLog, ReadsALineWhateverStandsAroundIt) {
-  const auto line = logged_iteration(
-      "[rank-7] iteration 2/ 50 | elapsed time per iteration (ms): 64.5/99.9 | global batch size: "
-      "8");
-  EXPECT_DOUBLE_EQ(line.value().seconds, 0.0645);
-  EXPECT_EQ(line.value().global_batch, 8);
-  EXPECT_EQ(logged_iteration("elapsed time per iteration (s): 3.5 |").value().seconds, 3.5);
-  EXPECT_FALSE(logged_iteration("validation loss at iteration 1000"));
 }
 
 TEST(MegatronLog, GivesTheJobAndAStepWithoutWarmUpOrSpikes) {

@@ -9,7 +9,7 @@
 #include "configs/importers/msccl/msccl_xml.hpp"
 #include "configs/importers/rules/formula.hpp"
 #include "configs/logs/nccl_log.hpp"
-#include "configs/recorded/recorded_job_reader.hpp"
+#include "configs/recorded/evidence.hpp"
 #include "configs/sweeps/grid.hpp"
 #include "configs/sweeps/plan_reader.hpp"
 #include "configs/timings/timings.hpp"
@@ -62,7 +62,12 @@ void fuzz_timings(const std::string& file) {
 
 void fuzz_recorded_job(const std::string& file) {
   auto context = small_reading();
-  const JobGraph graph{read_recorded_job(std::array{std::filesystem::path{file}}, context)};
+  // A dump's name ends in its rank.
+  std::filesystem::copy_file(file, file + "0", std::filesystem::copy_options::overwrite_existing);
+  Evidence evidence = read_evidence(std::array{std::filesystem::path{file + "0"}}, context);
+  find_hangs(evidence.dumps);
+  if (!evidence.job) return;
+  const JobGraph graph{std::move(*evidence.job)};
   analyse(graph, decompose(graph), 1, {});
 }
 
@@ -130,6 +135,8 @@ std::span<const FuzzTarget> fuzz_targets() {
       {"megatron", fuzz_cluster_import},
       {"formula", fuzz_formula},
       {"ops-table", fuzz_recorded_job},
+      {"flight-dump", fuzz_recorded_job},
+      {"iteration-log", fuzz_recorded_job},
       {"hf-config", fuzz_model_config},
       {"msccl", fuzz_msccl},
       {"chakra", fuzz_chakra},

@@ -31,6 +31,15 @@ CORRECTED_FOR_JOBS = re.compile(
     | \.check\.(total_)?elements  # equal collectives were checked twice""",
     re.VERBOSE,
 )
+CORRECTED_FOR_RECORDINGS = re.compile(
+    r"""
+    # A suspect's cost was that of the only cause, and is what a step gains without it.
+    \.suspects\[\d+\]\.(cost_s|text|factor) | \.findings\[\d+\]\.text
+    # Calls that overlap compute made the ideal step too long, and all of these rest on it.
+    | \.ideal_step_s | \.steps\[\d+\]\.ideal_s | \.slowdown | \.by_(stage|dp_rank|op|rank)\..*
+    """,
+    re.VERBOSE,
+)
 # A wait for a row of calls went under the last of them, however short.
 CORRECTED_FOR_TRACES = re.compile(r"\.jobs\[0\]\.steps\[\d+\]\.exposed_s")
 
@@ -49,6 +58,8 @@ def kind(value: object) -> str:
 
 
 def corrected_in(result: Any) -> list[re.Pattern[str]]:
+    if "replayed_step_s" in result:
+        return [CORRECTED, CORRECTED_FOR_RECORDINGS]
     jobs = result.get("jobs", [])
     for_traces = [CORRECTED_FOR_TRACES] if any("chakra" in job for job in jobs) else []
     return [CORRECTED, CORRECTED_FOR_JOBS, *for_traces] if jobs else [CORRECTED]

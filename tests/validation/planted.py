@@ -35,7 +35,7 @@ class Job:
     def drawn(draws: random.Random) -> "Job":
         gpus = draws.choice([64, 64, 64, 128, 128, 256, 512, 1024])
         tensor, stages = draws.choice([1, 2, 4, 8]), draws.choice([2, 4])
-        micro_batches, sharding = draws.choice([4, 6, 8]), draws.choice(["none", "zero1"])
+        micro_batches, sharding = draws.choice([4, 6, 8]), draws.choice(["none", "zero1", "fsdp"])
         return Job(tensor, stages, gpus // tensor // stages, micro_batches, sharding, draws.randrange(10**6))
 
     @property
@@ -116,7 +116,14 @@ def add_noise(table: Path, job: Job, draws: random.Random) -> None:
     table.write_text("\n".join([head, *map(",".join, rows)]))
 
 
-def observe(collsim: Path, job: Job, fault: Fault) -> tuple[float, list[dict[str, Any]]]:
+def keep_a_tenth(table: Path, job: Job) -> None:
+    kept = set(random.Random(job.seed).sample(range(job.gpus), job.gpus // 10))
+    head, *lines = table.read_text().splitlines()
+    rank = head.split(",").index("rank")
+    table.write_text("\n".join([head, *(line for line in lines if int(line.split(",")[rank]) in kept)]))
+
+
+def observe(collsim: Path, job: Job, fault: Fault, is_partial: bool = False) -> tuple[float, list[dict[str, Any]]]:
     """The job's step, and the suspects that `replay` finds in its table."""
 
     def ask(*words: str | Path) -> Any:
@@ -128,16 +135,21 @@ def observe(collsim: Path, job: Job, fault: Fault) -> tuple[float, list[dict[str
         scenario.write_text(json.dumps(job.scenario(fault)))
         step_s = ask("run", scenario, "--check", "off", "--ops", table)["step_time_s"]
         add_noise(table, job, random.Random(job.seed))
+        if is_partial:
+            keep_a_tenth(table, job)
         return step_s, ask("replay", table)["suspects"]
 
 
-def outcomes_of(collsim: Path, number: int) -> dict[str, bool | None]:
+def outcomes_of(collsim: Path, number: int, planters: list[Planter]) -> dict[str, bool | None]:
     """Whether the answer was right, for one job healthy and with each cause. None is a mild fault."""
     draws = random.Random(number)
     job = Job.drawn(draws)
     healthy_s, accused = observe(collsim, job, Fault())
-    outcomes: dict[str, bool | None] = {"healthy": not accused}
-    for planter in PLANTERS:
+    accused_of_few = observe(collsim, job, Fault(), is_partial=True)[1]
+    outcomes: dict[str, bool | None] = {"healthy": not accused, "healthy, a tenth traced": not accused_of_few}
+    for suspect in accused + accused_of_few:
+        print("accused:", job, suspect["text"][:90], file=sys.stderr)
+    for planter in planters:
         fault = planter(job, healthy_s, draws)
         step_s, suspects = observe(collsim, job, fault)
         wanted = {"cause": planter.__name__} | fault.place
@@ -152,15 +164,19 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--collsim", type=Path, default=Path("build/collsim"))
     parser.add_argument("--jobs", type=int, default=60)
+    parser.add_argument("--first", type=int, default=0, help="the number of the first job")
+    parser.add_argument("--healthy", action="store_true", help="plant nothing")
     arguments = parser.parse_args()
+    numbers = range(arguments.first, arguments.first + arguments.jobs)
+    planters = [] if arguments.healthy else PLANTERS
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        jobs = list(pool.map(lambda number: outcomes_of(arguments.collsim, number), range(arguments.jobs)))
+        jobs = list(pool.map(lambda number: outcomes_of(arguments.collsim, number, planters), numbers))
     rows, holds = [], True
     for cause in jobs[0]:
         counted = [job[cause] for job in jobs if job[cause] is not None]
         right = counted.count(True)
         rows.append([cause, f"{right} of {len(counted)}", str(len(jobs) - len(counted))])
-        holds &= right / len(counted) >= (1 - MOST_ACCUSED if cause == "healthy" else LEAST_RIGHT)
+        holds &= right / len(counted) >= (1 - MOST_ACCUSED if cause.startswith("healthy") else LEAST_RIGHT)
     print_table(["Planted", "Right", f"Cost under {LEAST_COST:.0%}"], rows)
     return 0 if holds else 1
 

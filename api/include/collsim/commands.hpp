@@ -127,6 +127,7 @@ struct BenchRequest {
   option::Count agg_iters;
   option::Count blocking;
   option::Count cudagraph;
+  std::vector<std::filesystem::path> more_logs;  // beside `against`
 };
 
 struct BenchAnswer : Answer {
@@ -137,8 +138,9 @@ struct BenchAnswer : Answer {
     std::optional<std::chrono::duration<double>> measured;
   };
 
-  std::vector<Row> rows;  // of all tables
-  bool is_slow = false;   // the log's cluster
+  std::vector<Row> rows;                   // of all tables
+  bool is_slow = false;                    // the log's cluster
+  std::vector<std::string> suspect_hosts;  // of several logs
 };
 
 BenchAnswer bench(const Experiment& scenario, const BenchRequest& request = {},
@@ -183,6 +185,7 @@ struct ReplayRequest {
   option::Path output;
   option::Path report;
   Effort effort;
+  option::Text restart;
 };
 
 struct ReplayAnswer : Answer {
@@ -191,6 +194,7 @@ struct ReplayAnswer : Answer {
     std::chrono::duration<double> cost{};  // a step
     option::Count rank;
     option::Count stage;
+    std::vector<std::int64_t> ranks;
   };
 
   std::chrono::duration<double> observed_step{};

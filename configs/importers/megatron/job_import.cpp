@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <ranges>
 #include <regex>
 #include <sstream>
 
@@ -86,17 +87,17 @@ std::vector<std::string> unresolved(const Translation& job) {
   return names;
 }
 
-/// The median leaves out spikes. The first line holds the warm-up, and a ramp has smaller batches.
-std::optional<double> measured_step(const Words& lines, const Field& batch) {
+/// Of the run since the last restart. The median leaves out spikes, and the first line holds the
+/// warm-up.
+std::optional<double> measured_step(const std::string& text, const Location& file,
+                                    Translation& job) {
+  const std::size_t restart = text.rfind(logged_layers);
+  std::vector<StepTime> steps;
+  read_logged_steps(text.substr(restart == std::string::npos ? 0 : restart), file, steps,
+                    read_float({"batch", job.value_of("global_batch_size"), file}));
   std::vector<double> times;
-  for (const std::string_view line : lines) {
-    if (line.find(logged_layers) != std::string_view::npos) times.clear();  // a restart
-    const auto one = logged_iteration(line);
-    if (one && (one->global_batch == 0 || one->global_batch == read_float(batch)))
-      times.push_back(one->seconds);
-  }
-  if (times.size() < 2) return std::nullopt;
-  return median_of({times.begin() + 1, times.end()});
+  for (const StepTime& step : steps | std::views::drop(1)) times.push_back(step.time.count());
+  return times.empty() ? std::nullopt : std::optional{median_of(times)};
 }
 
 }  // namespace
@@ -134,7 +135,7 @@ std::optional<ImportedCluster> import_job(const std::string& text, const Locatio
   auto imported = read_back("megatron", notes, to_yaml(scenario), file, options);
   imported.job = {descendant(scenario, "training"),
                   read_count({"gpus", job.value_of("world"), file}, 1 << 30),
-                  measured_step(lines, {"batch", job.value_of("global_batch_size"), file})};
+                  measured_step(text, file, job)};
   return imported;
 }
 

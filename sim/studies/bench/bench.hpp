@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -33,6 +34,7 @@ struct Bench {
   bool has_wrong_values = false;        // by the log's own check
   std::string other_gpu;                // the log's, where it is not the scenario's
   std::vector<std::string> unmodelled;  // variables of its environment
+  std::set<std::string> hosts;          // that the log names
 
   [[nodiscard]] Collective collective() const { return lone_collective(scenario.workload).value(); }
 };

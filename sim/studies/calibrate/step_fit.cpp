@@ -7,9 +7,8 @@ namespace collsim {
 
 // The time is nearly linear in the factor, so a few secants reach it.
 StepFit fit_step(const std::function<Seconds(double factor)>& step_at, double first_factor,
-                 Seconds measured) {
+                 Seconds measured, double close) {
   constexpr int most_tries = 12;
-  constexpr double close = 2e-4;
   StepFit fit{first_factor, step_at(first_factor)};
   fit.after = fit.before;
   Seconds slope = fit.before / first_factor;

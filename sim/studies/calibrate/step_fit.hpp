@@ -17,6 +17,6 @@ inline constexpr double most_step_factor = 10;
 
 /// Finds where the step takes the `measured` time, or else ends at a bound.
 StepFit fit_step(const std::function<Seconds(double factor)>& step_at, double first_factor,
-                 Seconds measured);
+                 Seconds measured, double close = 2e-4);
 
 }  // namespace collsim

@@ -5,6 +5,7 @@
 
 #include "sim/studies/diagnose/hypothesis.hpp"
 #include "sim/studies/replay/recorded_job.hpp"
+#include "sim/studies/replay/step_history.hpp"
 #include "sim/studies/run/run.hpp"
 
 namespace collsim {
@@ -56,5 +57,9 @@ Diagnosis diagnose(const Scenario& scenario, const Observation& observation, dou
 /// those of a step. Throws InvalidConfig where the two have nothing in common.
 Diagnosis diagnose_job(const Scenario& scenario, RecordedJob recorded, double tolerance,
                        const RunOptions& options);
+
+/// A log alone says whether and when the job was slow, and names no part.
+Diagnosis diagnose_steps(const Scenario& scenario, const StepHistory& log, double tolerance,
+                         const RunOptions& options);
 
 }  // namespace collsim

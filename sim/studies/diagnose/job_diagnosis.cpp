@@ -29,6 +29,8 @@ struct Footprint {
   std::map<Cell, double> cells;
   std::map<std::int32_t, std::set<Cell>> by_group;
   std::set<std::string> computing;
+  std::set<std::int64_t> ranks;
+  std::map<Cell, std::set<std::int64_t>> untraced;  // that a rank waits for in its tensor group
   double step = 0;
   std::int64_t steps = 0;
 
@@ -37,15 +39,18 @@ struct Footprint {
     const RecordedJob& job = graph.job();
     step = graph.observed().mean_step().count();
     steps = std::ssize(graph.steps());
+    ranks = graph.grid().traced;
     for (std::uint32_t number = 0; number < job.ops.size(); ++number) {
       const RecordedOp& op = job.ops[number];
       const Cell cell{job.workers[op.worker].rank, job.kinds[op.kind].name};
-      if (graph.is_unmatched(number)) continue;
       cells[cell] += graph.recorded().own[number] / steps;
       if (number == 0 || op.worker != job.ops[number - 1].worker ||
           op.step != job.ops[number - 1].step)
         cells[{cell.first, lateness}] += graph.recorded().gap[number] / steps;
       if (job.computes(number)) computing.insert(cell.second);
+      if (graph.is_partial(number) && job.kinds[op.kind].scope == OpKind::Scope::tensor &&
+          !untraced.contains(cell))
+        untraced[cell] = absent_from(job, graph.grid(), op);
       if (op.group >= 0) by_group[op.group].insert(cell);
     }
   }
@@ -85,6 +90,7 @@ class JobDiagnoser {
     if (observed_.step > healthy_.step * (1 + std::max(tolerance, 1e-6))) {
       std::vector<JobFit> fits = try_cables(sound, diagnosis.is_open);
       for (const FaultHypothesis& rank : rank_hypotheses()) fits.push_back(fit_of(rank));
+      try_the_untraced(fits, sound);
       std::ranges::stable_sort(fits, {}, &JobFit::misfit);
       diagnosis.verdict = unexplained;
       if (!fits.empty() && fits.front().misfit < 0.9 * sound.misfit) {
@@ -96,10 +102,8 @@ class JobDiagnoser {
       diagnosis.is_open = diagnosis.is_open && chosen.hypothesis.is_link() &&
                           (diagnosis.suspects.size() > 1 || chosen.misfit > sound.misfit / 1000);
     }
-    std::set<std::int64_t> ranks;
-    for (const auto& [cell, seconds] : excess_) ranks.insert(cell.first);
     diagnosis.collective.ranks = scenario_.workload.gpus();
-    diagnosis.ranks_seen = std::ssize(ranks);
+    diagnosis.ranks_seen = std::ssize(healthy_.ranks);
     diagnosis.iterations_seen = observed_.steps;
     diagnosis.simulations = runs_;
     diagnosis.observed = Seconds{observed_.step};
@@ -116,7 +120,8 @@ class JobDiagnoser {
     TrialOptions trial = trial_options(options_, 0, options_.meter);
     trial.log = &log;
     simulation.runner()(trial);
-    return Footprint{recording_of(simulation, log)};
+    // Ranks that were not traced show only in the others' waits, here too.
+    return Footprint{recording_of(simulation, log, observed_.ranks)};
   }
 
   [[nodiscard]] JobFit compared(FaultHypothesis hypothesis, const Footprint& simulated) const {
@@ -174,6 +179,26 @@ class JobDiagnoser {
       return std::clamp(one.severity, 1e-6, 1e6) != one.severity;
     });
     return all;
+  }
+
+  /// A slow GPU beside the rank that waits longest. Where it fits as well as a link, it is
+  /// likelier.
+  void try_the_untraced(std::vector<JobFit>& fits, const JobFit& sound) {
+    const auto excess_of = [&](const auto& entry) {
+      return excess_.contains(entry.first) ? excess_.at(entry.first) : 0;
+    };
+    const auto worst = std::ranges::max_element(observed_.untraced, {}, excess_of);
+    if (worst == observed_.untraced.end() || worst->second.empty() ||
+        *worst->second.rbegin() >= scenario_.cluster->gpus())
+      return;
+    JobFit fit = with_severity_fitted({slow_rank, VertexId(*worst->second.begin()), 0.5});
+    if (fit.misfit < sound.misfit / 4)
+      std::erase_if(
+          fits, [&](const JobFit& other) { return other.misfit > fit.misfit - sound.misfit / 20; });
+    for (const std::int64_t rank : worst->second) {
+      fit.hypothesis.part = rank;
+      fits.push_back(fit);
+    }
   }
 
   /// Each cable by the cosine between the groups' loads on it and their excess, best first.
@@ -278,6 +303,23 @@ class JobDiagnoser {
 };
 
 }  // namespace
+
+Diagnosis diagnose_steps(const Scenario& scenario, const StepHistory& log, double tolerance,
+                         const RunOptions& options) {
+  using enum Diagnosis::Verdict;
+  RunOptions unchecked = options;
+  unchecked.check.mode = CheckMode::off;
+  const Seconds step = run_scenario(scenario, unchecked).time / scenario.workload.iterations;
+  Diagnosis diagnosis{.verdict = log.usual < step * (1 - tolerance) ? faster : healthy,
+                      .collective = {.ranks = scenario.workload.gpus()},
+                      .iterations_seen = std::ssize(log.steps),
+                      .simulations = 1,
+                      .observed = log.mean,
+                      .healthy = step,
+                      .reproduced = step};
+  if (!log.episodes.empty() || log.usual > step * (1 + tolerance)) diagnosis.verdict = unexplained;
+  return diagnosis;
+}
 
 Diagnosis diagnose_job(const Scenario& scenario, RecordedJob recorded, double tolerance,
                        const RunOptions& options) {

@@ -36,8 +36,10 @@ std::vector<std::string> doubts_about(const JobGraph& graph, const JobAnalysis& 
   const RecordedJob& job = graph.job();
   std::vector<std::string> warnings;
   std::int64_t unmatched = 0;
-  for (std::uint32_t op = 0; op < job.ops.size(); ++op) unmatched += graph.is_unmatched(op) ? 1 : 0;
-  const auto& [stages, replicas, chunks] = graph.grid();
+  for (std::uint32_t op = 0; op < job.ops.size(); ++op)
+    unmatched += graph.is_partial(op) && job.kinds[job.ops[op].kind].is_hop() ? 1 : 0;
+  const Numbering stages = graph.grid().stages;
+  const Numbering replicas = graph.grid().replicas;
   std::set<std::pair<std::int64_t, std::int64_t>> places;
   for (const RecordedWorker& worker : job.workers)
     places.emplace(replicas.place_of(worker.dp_rank), stages.place_of(worker.stage));
@@ -49,20 +51,11 @@ std::vector<std::string> doubts_about(const JobGraph& graph, const JobAnalysis& 
         "the trace lacks {} of the job's workers, such as stage {} of replica {}", missing,
         stages.first + first % stages.count(), replicas.first + first / stages.count()));
   }
-  const Seconds step = analysis.replayed.mean_step();
-  Seconds unexplained = step - analysis.ideal.mean_step();
-  for (const Cause& cause : analysis.causes) unexplained -= cause.cost;
-  if (unexplained > step / 10) {
-    warnings.push_back(
-        fmt::format("the suspects leave {} of the step's loss unexplained{}", to_text(unexplained),
-                    missing + unmatched > 0
-                        ? ": it is likely spent waiting for a straggler that the trace lacks"
-                        : ""));
-  }
   if (unmatched > 0) {
-    warnings.push_back(fmt::format(
-        "{} sends and receives have no peer in the trace, so their time is put down to no cause",
-        unmatched));
+    warnings.push_back(
+        fmt::format("{} sends and receives have no peer in the trace, so their waiting cannot be "
+                    "told from their transfer",
+                    unmatched));
   }
   if (job.workers.size() == 1)
     warnings.emplace_back("there is one worker, and so none to compare it with");
@@ -105,8 +98,9 @@ JobAnalysis analyse(const JobGraph& graph, const Decomposition& parts, int threa
 
   analysis.causes = find_causes(graph, parts);
   // Gaps that are no cause are waits for one, and belong to no part.
-  const bool gaps_count = std::ranges::any_of(analysis.causes, [](const Cause& cause) {
-    return cause.kind == Cause::Kind::pauses || cause.kind == Cause::Kind::late;
+  const bool gaps_count = std::ranges::any_of(analysis.causes.all, [](const Cause& cause) {
+    return cause.kind == Cause::Kind::pauses || cause.kind == Cause::Kind::late ||
+           cause.kind == Cause::Kind::host;
   });
   const Seconds ideal = analysis.ideal.mean_step();
   for_each_in_parallel(std::ssize(what_ifs), threads, [&] {
@@ -126,6 +120,11 @@ JobAnalysis analyse(const JobGraph& graph, const Decomposition& parts, int threa
                                           analysis.by_dp_rank[job.workers[worker].dp_rank]);
   }
 
+  std::vector<StepTime> steps;
+  for (const std::int64_t step : graph.steps())
+    steps.push_back({step, step, Seconds{analysis.observed.step_times[steps.size()]}});
+  analysis.history = history_of(steps, std::vector<bool>(steps.size()));
+  analysis.history.warm_up = job.warm_up_steps;
   analysis.warnings = doubts_about(graph, analysis);
   return analysis;
 }

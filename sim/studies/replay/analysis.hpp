@@ -4,6 +4,7 @@
 
 #include "sim/engine/meter.hpp"
 #include "sim/studies/replay/causes.hpp"
+#include "sim/studies/replay/step_history.hpp"
 
 namespace collsim {
 
@@ -19,7 +20,8 @@ struct JobAnalysis {
   /// Replayed for the workers with the most excess. For the rest it is the lesser of their
   /// stage's and their replica's, as in the paper.
   std::vector<double> by_worker;
-  std::vector<Cause> causes;
+  Causes causes;
+  StepHistory history;
   std::vector<std::string> warnings;
 
   [[nodiscard]] double slowdown() const {

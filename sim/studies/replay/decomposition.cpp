@@ -92,6 +92,45 @@ Units units_of(const JobGraph& graph, std::span<const double> seconds, bool by_p
   return units;
 }
 
+/// Leaves of a worker's factors what lasts. A GPU stays slow for several passes, and a pause hits
+/// one.
+void drop_spikes(std::span<const std::size_t> in_order, std::vector<double>& factors) {
+  const std::size_t run = std::min<std::size_t>(in_order.size(), in_order.size() > 8 ? 3 : 2);
+  std::vector<double> levels(in_order.size());  // the highest that a run through each keeps
+  for (std::size_t first = 0; first + run <= in_order.size(); ++first) {
+    const auto least = std::ranges::min(in_order.subspan(first, run), {},
+                                        [&](std::size_t unit) { return factors[unit]; });
+    for (double& level : std::span{levels}.subspan(first, run))
+      level = std::max(level, factors[least]);
+  }
+  std::vector<double> quiet;
+  for (std::size_t at = 0; at < levels.size(); ++at) {
+    if (levels[at] <= beyond_noise) quiet.push_back(std::min(factors[in_order[at]], beyond_noise));
+  }
+  const double steady = quiet.empty() ? 1 : median_of(quiet);
+  for (std::size_t at = 0; at < levels.size(); ++at) {
+    double& factor = factors[in_order[at]];
+    if (levels[at] <= beyond_noise) factor = steady;
+    if (factor > beyond_noise * levels[at] && levels[at] > beyond_noise) factor = levels[at];
+  }
+}
+
+/// From each step's seconds, as they were and as usual. It acts in those past half of the worst.
+Decomposition::Slowness slowness_of(
+    const std::map<std::int64_t, std::pair<double, double>>& by_step) {
+  double worst = 1;
+  for (const auto& [step, sums] : by_step) worst = std::max(worst, sums.first / sums.second);
+  Decomposition::Slowness slowness{0};
+  for (const auto& [step, sums] : by_step) {
+    if (2 * sums.first / sums.second < 1 + worst) continue;
+    slowness.steps.push_back(step);
+    slowness.factor += sums.first / sums.second;
+  }
+  slowness.factor /= std::max<std::size_t>(slowness.steps.size(), 1);
+  if (slowness.steps.size() == by_step.size()) slowness.steps.clear();
+  return slowness;
+}
+
 class Decomposer {
  public:
   explicit Decomposer(const JobGraph& graph)
@@ -105,12 +144,13 @@ class Decomposer {
                std::vector(job_.ops.size(), 1.0),
                std::vector(job_.ops.size(), 0.0),
                std::vector(job_.ops.size(), 0.0),
-               std::vector(job_.workers.size(), 1.0)} {}
+               std::vector<Decomposition::Slowness>(job_.workers.size())} {}
 
   Decomposition decompose() && {
     level_gaps();
     level_transfers();
     parts_.ideal = parts_.clean;
+    if (has_implied_hops_) drop_unrecorded_sends();
     level_compute();
     return std::move(parts_);
   }
@@ -118,18 +158,39 @@ class Decomposer {
  private:
   [[nodiscard]] const RecordedOp& op_of(const Unit& unit) const { return job_.ops[unit.first]; }
 
+  [[nodiscard]] bool is_matched_hop(std::uint32_t op) const {
+    return job_.kinds[job_.ops[op].kind].is_hop() && !graph_.is_partial(op);
+  }
+
   void level_gaps() {
     const Units units = units_of(graph_, recorded_.gap, false, [&](std::uint32_t op) {
       return std::optional{graph_.opens_step(op) ? 1 : 0};
     });
+    // With only passes recorded, the first stage's gap holds the optimizer and all the rest.
     const auto usual = medians_by(
         units.all,
-        [&](const Unit& unit) { return hash_of(op_of(unit).kind, graph_.opens_step(unit.first)); },
+        [&](const Unit& unit) {
+          return has_implied_hops_ && graph_.opens_step(unit.first)
+                     ? unit.peers
+                     : hash_of(op_of(unit).kind, graph_.opens_step(unit.first));
+        },
         [&](std::size_t at) { return units.all[at].seconds; });
     for (std::uint32_t op = 0; op < job_.ops.size(); ++op) {
       const std::uint32_t unit = units.of_op[op];
       if (recorded_.gap[op] >= 0)
         parts_.clean.gap[op] = units.share(op, recorded_.gap[op], usual[unit]);
+    }
+  }
+
+  /// A send that was not recorded may have blocked. That shows as a gap longer than the usual one.
+  void drop_unrecorded_sends() {
+    std::vector<double> gaps;
+    for (std::uint32_t op = 0; op < job_.ops.size(); ++op) {
+      if (job_.computes(op)) gaps.push_back(recorded_.gap[op]);
+    }
+    const double usual = median_of(std::move(gaps));
+    for (std::uint32_t op = 0; op < job_.ops.size(); ++op) {
+      if (!graph_.opens_step(op)) parts_.ideal.gap[op] = std::min(parts_.ideal.gap[op], usual);
     }
   }
 
@@ -185,10 +246,13 @@ class Decomposer {
     shares.reserve(units.size());
     std::map<std::int64_t, bool> has_slow_calls;  // by stage, of those whose replicas make any
     for (const Unit& unit : units) {
-      const double elsewhere = by_kind[op_of(unit).kind] * unit.ops;
-      const bool stands_out = unit.usual > far_out * loads.at(stage_of(unit)) * elsewhere;
-      shares.push_back(stands_out ? elsewhere / unit.usual : 1);
       const OpKind& kind = job_.kinds[op_of(unit).kind];
+      const double elsewhere = by_kind[shares.size()] * unit.ops;
+      const bool is_comparable =
+          !graph_.is_partial(unit.first) || kind.scope == OpKind::Scope::tensor;
+      const bool stands_out =
+          is_comparable && unit.usual > far_out * loads.at(stage_of(unit)) * elsewhere;
+      shares.push_back(stands_out ? elsewhere / unit.usual : 1);
       if (kind.scope == OpKind::Scope::replicas && !kind.is_wait())
         has_slow_calls[stage_of(unit)] |= stands_out;
     }
@@ -205,20 +269,24 @@ class Decomposer {
   // A collective is compared with its own stage's. Hops all carry the same.
   void level_transfers() {
     const Units units = units_of(graph_, recorded_.own, false, [&](std::uint32_t op) {
-      return job_.computes(op) || graph_.is_unmatched(op) ? std::nullopt : std::optional{0};
+      // One that holds a wait for the untraced is only like others that do. A hop's holds the
+      // pipeline's bubble too, which is longer in some steps.
+      const int step = job_.kinds[job_.ops[op].kind].is_hop() ? job_.ops[op].step : 0;
+      return job_.computes(op) ? std::nullopt : std::optional{graph_.is_partial(op) ? 1 + step : 0};
     });
-    const auto each = medians_by(
-        units.all, [&](const Unit& unit) { return op_of(unit).kind; },
+    const auto by_kind = medians_by(
+        units.all,
+        [&](const Unit& unit) { return hash_of(op_of(unit).kind, graph_.is_partial(unit.first)); },
         [&](std::size_t at) { return units.all[at].seconds / units.all[at].ops; });
-    std::vector<double> by_kind(job_.kinds.size());
-    for (std::size_t at = 0; at < each.size(); ++at) by_kind[op_of(units.all[at]).kind] = each[at];
     const std::vector<double> in_turn = medians_by_turn(units);
     const std::vector<double> healthy = healthy_shares(units.all, by_kind);
     for (std::uint32_t op = 0; op < job_.ops.size(); ++op) {
       if (job_.computes(op)) continue;
-      const std::uint32_t kind = job_.ops[op].kind;
+      const std::uint32_t unit = units.of_op[op];
       parts_.clean.own[op] =
-          job_.kinds[kind].is_hop() ? by_kind[kind] : in_turn[op] * healthy[units.of_op[op]];
+          is_matched_hop(op) ? by_kind[unit] : std::max(in_turn[op], 0.0) * healthy[unit];
+      // One that ends before its last member starts has no time of its own to even out.
+      if (recorded_.own[op] < 0) parts_.clean.own[op] = recorded_.own[op];
     }
     if (graph_.grid().replicas.count() > 1) find_contention(units, in_turn);
   }
@@ -230,7 +298,7 @@ class Decomposer {
     std::vector<std::uint32_t> hops;
     std::vector<double> quickest(units.all.size(), std::numeric_limits<double>::max());
     for (std::uint32_t op = 0; op < job_.ops.size(); ++op) {
-      if (units.of_op[op] == Units::none || !job_.kinds[job_.ops[op].kind].is_hop()) continue;
+      if (!is_matched_hop(op)) continue;
       hops.push_back(op);
       quickest[units.of_op[op]] = std::min(quickest[units.of_op[op]], in_turn[op]);
     }
@@ -254,27 +322,48 @@ class Decomposer {
           return hash_of(op_of(unit).step, replica_of(unit), unit.micro_batch);
         },
         [&](std::size_t at) { return passes[at].seconds / passes[at].usual; });
-    const auto lasting =
-        medians_by(passes, replica_of, [&](std::size_t at) { return lengths[at]; });
+    const double micro_batches = std::ranges::max(passes, {}, &Unit::micro_batch).micro_batch + 1.0;
+    const auto lasting = medians_by(
+        passes, [&](const Unit& unit) { return hash_of(replica_of(unit), op_of(unit).step); },
+        [&](std::size_t at) { return lengths[at]; });
     std::vector<double> distances;
     distances.reserve(lengths.size());
     for (const double length : lengths) distances.push_back(std::abs(length - 1));
-    const double micro_batches = std::ranges::max(passes, {}, &Unit::micro_batch).micro_batch + 1.0;
     // Of two replicas one is half of all, so it is the scatter within each that counts.
     for (std::size_t at = 0; micro_batches > 2 && at < lengths.size(); ++at)
       distances[at] = 1.5 * std::abs(lengths[at] / lasting[at] - 1);
     const double by_chance = deviations * median_of(distances) / std::sqrt(micro_batches);
-    // A replica that is always slow has slow workers, and no long sequences.
+    // A replica that is slow throughout has slow workers, and no long sequences.
     for (std::size_t at = 0; at < lengths.size(); ++at) {
       if (lasting[at] - 1 > by_chance) lengths[at] /= lasting[at];
     }
     return lengths;
   }
 
+  /// One slow node may hold most of a stage. Its usual time is then that of the quick quarter.
+  void look_past_slow_majorities(std::span<Unit> units) const {
+    const auto typical = medians_by(
+        units, [&](const Unit& unit) { return hash_of(unit.peers, op_of(unit).worker); },
+        [&](std::size_t at) { return units[at].seconds; });
+    std::unordered_map<std::uint64_t, std::vector<double>> by_peers;
+    for (std::size_t at = 0; at < units.size(); ++at)
+      by_peers[units[at].peers].push_back(typical[at]);
+    std::unordered_map<std::uint64_t, double> quick;
+    for (auto& [peers, times] : by_peers) {
+      std::ranges::sort(times);
+      const double quartile = times[(times.size() - 1) / 4];
+      if (times[(times.size() - 1) / 2] > beyond_noise * beyond_noise * quartile)
+        quick[peers] = quartile;
+    }
+    for (Unit& unit : units)
+      unit.usual = quick.contains(unit.peers) ? quick[unit.peers] : unit.usual;
+  }
+
   void level_compute() {
-    const Units units = units_of(graph_, recorded_.own, true, [&](std::uint32_t op) {
+    Units units = units_of(graph_, recorded_.own, true, [&](std::uint32_t op) {
       return job_.computes(op) ? std::optional{0} : std::nullopt;
     });
+    look_past_slow_majorities(units.all);
     std::vector<double> lengths(units.all.size(), 1);
     const std::vector<double> slowed = find_slowness(units.all, lengths);
     struct Sums {
@@ -322,31 +411,35 @@ class Decomposer {
     if (telling.empty()) return slowed;
     const std::vector<double> found =
         has_passes ? sequence_lengths(telling) : std::vector(telling.size(), 1.0);
-    const auto ratio = [&](std::size_t at) {
-      return found[at] > 0 ? telling[at].seconds / telling[at].usual / found[at] : 1;
-    };
-    const auto always =
-        medians_by(telling, [&](const Unit& unit) { return op_of(unit).worker; }, ratio);
-    // A GPU may be slow in only some steps, or in one direction. It takes several passes to tell.
-    const auto lately = medians_by(
+    std::map<std::pair<std::uint32_t, std::uint32_t>, std::vector<std::size_t>>
+        series;  // by worker and kind
+    for (std::size_t at = 0; at < telling.size(); ++at) {
+      lengths[places[at]] = found[at];
+      slowed[places[at]] = found[at] > 0 ? telling[at].seconds / telling[at].usual / found[at] : 1;
+      series[{op_of(telling[at]).worker, op_of(telling[at]).kind}].push_back(places[at]);
+    }
+    for (const auto& [key, in_order] : series) drop_spikes(in_order, slowed);
+    std::map<std::uint32_t, std::map<std::int64_t, std::pair<double, double>>>
+        sums;  // by worker and step
+    const auto typical = medians_by(
         telling,
         [&](const Unit& unit) {
           return hash_of(op_of(unit).worker, op_of(unit).step, op_of(unit).kind);
         },
-        ratio);
-    const bool has_several = std::ranges::max(telling, {}, &Unit::micro_batch).micro_batch >= 3;
-    for (std::size_t at = 0; at < telling.size(); ++at)
-      parts_.slowness[op_of(telling[at]).worker] = always[at];
-    for (std::size_t at = 0; at < units.size(); ++at)
-      slowed[at] = parts_.slowness[op_of(units[at]).worker];
-    std::vector<double> usual(job_.workers.size());
-    for (const Unit& unit : telling) usual[op_of(unit).worker] += unit.usual;
+        [&](std::size_t at) { return slowed[places[at]]; });
     for (std::size_t at = 0; at < telling.size(); ++at) {
-      lengths[places[at]] = found[at];
-      if (!has_several || lately[at] < beyond_noise * beyond_noise * always[at]) continue;
-      const std::uint32_t worker = op_of(telling[at]).worker;
-      slowed[places[at]] = lately[at];
-      parts_.slowness[worker] += (lately[at] - always[at]) * telling[at].usual / usual[worker];
+      auto& [own, usual] = sums[op_of(telling[at]).worker][op_of(telling[at]).step];
+      own += typical[at] * telling[at].usual;
+      usual += telling[at].usual;
+    }
+    for (const auto& [worker, by_step] : sums) parts_.slowness[worker] = slowness_of(by_step);
+    // Its other compute is slow by about as much as its passes are.
+    for (std::size_t at = 0; at < units.size(); ++at) {
+      const auto [own, usual] = sums[op_of(units[at]).worker][op_of(units[at]).step];
+      if (usual <= 0 || std::ranges::binary_search(places, at)) continue;
+      const double most = own / usual * (own > usual * beyond_noise ? beyond_noise : 1);
+      slowed[at] =
+          std::max(std::min(units[at].seconds / std::max(units[at].usual, 1e-12), most), 1.0);
     }
     return slowed;
   }
@@ -355,6 +448,7 @@ class Decomposer {
   const RecordedJob& job_;
   const OpTimes& recorded_;
   Decomposition parts_;
+  bool has_implied_hops_ = std::ranges::any_of(job_.kinds, &OpKind::is_implied);
 };
 
 }  // namespace

@@ -21,7 +21,11 @@ struct Decomposition {
   std::vector<double> pause;       // seconds
   std::vector<double> contention;  // seconds that the job's own traffic adds to a hop
 
-  std::vector<double> slowness;  // by worker: the mean of `slowed`
+  struct Slowness {
+    double factor = 1;                 // the mean of `slowed`, in its steps
+    std::vector<std::uint32_t> steps;  // none for all
+  };
+  std::vector<Slowness> slowness;  // by worker
 };
 
 Decomposition decompose(const JobGraph& graph);

@@ -1,4 +1,5 @@
 #include "sim/studies/replay/dependencies.hpp"
+
 #include <algorithm>
 
 namespace collsim {
@@ -61,6 +62,14 @@ bool DependencyFinder::held_back(const RecordedOp& last, std::uint32_t number,
          (its.scope == OpKind::Scope::send || follows_at_once(last, op));
 }
 
+std::optional<std::uint32_t> DependencyFinder::running() const {
+  for (const auto& [key, stream] : streams_) {
+    if (!stream.running.empty() && (key == compute_stream || job_.kinds[key.first].is_wait()))
+      return stream.running.front();
+  }
+  return std::nullopt;
+}
+
 std::vector<std::uint32_t> DependencyFinder::waits_of(std::uint32_t number) {
   const RecordedOp& op = job_.ops[number];
   const OpKind& kind = job_.kinds[op.kind];
@@ -71,8 +80,9 @@ std::vector<std::uint32_t> DependencyFinder::waits_of(std::uint32_t number) {
   const auto follows = [&](const Stream& stream) {
     return stream.ended && follows_at_once(job_.ops[*stream.ended], op);
   };
-  // A receive that follows the last one at once was posted long before.
-  if (kind.scope == OpKind::Scope::receive && follows(own) && !follows(compute)) {
+  // A call that follows the last one at once was posted long before.
+  if (!computes && !kind.is_wait() && kind.scope != OpKind::Scope::send && follows(own) &&
+      !follows(compute)) {
     own.running.push_back(number);
     return {*own.ended};
   }
@@ -91,12 +101,6 @@ std::vector<std::uint32_t> DependencyFinder::waits_of(std::uint32_t number) {
                held_back(last, number, ends)) {
       waits.push_back(*stream.ended);
     }
-  }
-  if (computes) {
-    waits_of_compute_ = waits;
-  } else if (is_computing() && !kind.is_hop()) {
-    // The compute that is running launched it.
-    waits.insert(waits.end(), waits_of_compute_.begin(), waits_of_compute_.end());
   }
   own.running.push_back(number);
   return waits;

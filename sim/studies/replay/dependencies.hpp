@@ -21,10 +21,12 @@ class DependencyFinder {
   DependencyFinder(const RecordedJob& job, Numbering chunks) : job_{job}, chunks_{chunks} {}
 
   std::vector<std::uint32_t> waits_of(std::uint32_t number);
-  /// When the last operation that it was given started.
-  [[nodiscard]] bool is_computing() const { return !streams_.at(compute_stream).running.empty(); }
+  /// The compute that was running when the last operation started, or else the wait that it was in.
+  [[nodiscard]] std::optional<std::uint32_t> running() const;
 
  private:
+  [[nodiscard]] bool is_computing() const { return !streams_.at(compute_stream).running.empty(); }
+
   /// Of all that has ended when an operation starts.
   struct Ends {
     Seconds nearest = Seconds::max();     // its distance from that start
@@ -46,7 +48,6 @@ class DependencyFinder {
 
   const RecordedJob& job_;
   Numbering chunks_;
-  std::vector<std::uint32_t> waits_of_compute_;                      // of the latest
   std::map<std::pair<std::int64_t, std::int32_t>, Stream> streams_;  // by kind and group
 };
 

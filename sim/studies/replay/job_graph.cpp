@@ -1,10 +1,13 @@
 #include "sim/studies/replay/job_graph.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
-#include <tuple>
+#include <unordered_map>
 
 #include "sim/studies/replay/dependencies.hpp"
+#include "sim/studies/replay/tidying.hpp"
+#include "topologies/hash.hpp"
 
 namespace collsim {
 
@@ -20,53 +23,42 @@ Jagged<std::uint32_t> followers_of(const Jagged<std::uint32_t>& waits) {
 
 }  // namespace
 
-JobGraph::JobGraph(RecordedJob job)
-    : job_{std::move(job)}, grid_{grid_of(job_)}, facts_(job_.ops.size()) {
-  std::ranges::stable_sort(job_.ops, {}, [](const RecordedOp& op) {
-    return std::tie(op.worker, op.step, op.start, op.end);
-  });
-  calls_ = match_calls(job_, grid_.stages);
-  number_steps();
+JobGraph::JobGraph(RecordedJob job) : job_{std::move(job)}, grid_{grid_of(job_)} {
+  put_steps_in_order(job_);
+  add_implied_hops(job_, grid_);
+  facts_.resize(job_.ops.size());
+  calls_ = match_calls(job_, grid_);
   align_clocks();
   find_dependencies();
   find_own_times();
+  find_partial_calls();
   order_events();
-}
-
-void JobGraph::number_steps() {
-  for (const RecordedOp& op : job_.ops) {
-    if (steps_.empty() || steps_.back() != op.step) steps_.push_back(op.step);
-  }
-  std::ranges::sort(steps_);
-  steps_.erase(std::ranges::unique(steps_).begin(), steps_.end());
-  for (std::size_t op = 0; op < facts_.size(); ++op)
-    facts_[op].step = std::ranges::lower_bound(steps_, job_.ops[op].step) - steps_.begin();
 }
 
 // Each run of steps on one clock is moved to begin at 0.
 void JobGraph::align_clocks() {
   const std::vector<Seconds> offsets = clock_offsets(job_, calls_);
   largest_offset_ = std::ranges::max(offsets) - std::ranges::min(offsets);
-  std::vector<Seconds> begins(steps_.size(), Seconds::max());
-  std::vector<Seconds> ends(steps_.size(), Seconds::min());
+  std::vector<Seconds> begins(job_.steps.size(), Seconds::max());
+  std::vector<Seconds> ends(job_.steps.size(), Seconds::min());
   for (std::size_t number = 0; number < facts_.size(); ++number) {
     const RecordedOp& op = job_.ops[number];
-    const std::uint32_t step = facts_[number].step;
+    const std::int64_t step = op.step;
     begins[step] = std::min(begins[step], op.start - offsets[op.worker]);
     ends[step] = std::max(ends[step], op.end - offsets[op.worker]);
   }
   std::vector<Seconds> origins = begins;
-  continues_.resize(steps_.size());
-  for (std::size_t step = 1; step < steps_.size(); ++step) {
+  continues_.resize(job_.steps.size());
+  for (std::size_t step = 1; step < job_.steps.size(); ++step) {
     const Seconds before = ends[step - 1] - begins[step - 1];
-    continues_[step] = steps_[step] == steps_[step - 1] + 1 && ends[step] > ends[step - 1] &&
-                       begins[step] > begins[step - 1] + before / 20 &&
-                       begins[step] < ends[step - 1] + before;
+    continues_[step] =
+        job_.steps[step] == job_.steps[step - 1] + 1 && ends[step] > ends[step - 1] &&
+        begins[step] > begins[step - 1] + before / 20 && begins[step] < ends[step - 1] + before;
     if (continues_[step]) origins[step] = origins[step - 1];
   }
   for (std::size_t number = 0; number < facts_.size(); ++number) {
     RecordedOp& op = job_.ops[number];
-    const Seconds shift = offsets[op.worker] + origins[facts_[number].step];
+    const Seconds shift = offsets[op.worker] + origins[op.step];
     op.start -= shift;
     op.end -= shift;
   }
@@ -76,38 +68,126 @@ void JobGraph::find_dependencies() {
   std::optional<DependencyFinder> finder;
   std::optional<std::uint32_t> last_before;  // to end, in the worker's step before
   std::optional<std::uint32_t> last_to_end;
+  const std::vector<Launch> passes = whole_passes();
   bool has_computed = false;
   recorded_.gap.resize(facts_.size());
   for (std::uint32_t number = 0; number < facts_.size(); ++number) {
     const RecordedOp& op = job_.ops[number];
-    const std::uint32_t step = facts_[number].step;
+    const std::int64_t step = op.step;
     const bool same_worker = number > 0 && job_.ops[number - 1].worker == op.worker;
-    if (!same_worker || facts_[number - 1].step != step) {
+    if (!same_worker || job_.ops[number - 1].step != step) {
       finder.emplace(job_, grid_.chunks);
-      const bool follows = same_worker && continues_[step] && facts_[number - 1].step + 1 == step;
+      const bool follows = same_worker && continues_[step] && job_.ops[number - 1].step + 1 == step;
       last_before = follows ? last_to_end : std::nullopt;
       last_to_end.reset();
       has_computed = false;
     }
     if (!last_to_end || op.end > job_.ops[*last_to_end].end) last_to_end = number;
     std::vector<std::uint32_t> waits = finder->waits_of(number);
+    const OpKind& kind = job_.kinds[op.kind];
+    if (passes[number].first != number || facts_[number].gate)
+      std::erase_if(waits, [&](std::uint32_t earlier) {
+        return !job_.computes(earlier) && !job_.kinds[job_.ops[earlier].kind].is_wait();
+      });
     facts_[number].opens_step = waits.empty() || (job_.computes(number) && !has_computed);
+    const auto running = job_.computes(number) || kind.is_wait() ? std::nullopt : finder->running();
+    if (running && !kind.is_implied)
+      std::erase_if(waits, [&](std::uint32_t earlier) {
+        return passes[earlier].first == passes[*running].first;
+      });
     has_computed = has_computed || job_.computes(number);
-    facts_[number].starts_beside_compute = !job_.computes(number) && finder->is_computing();
-    if (waits.empty() && last_before) waits.push_back(*last_before);
+    if (waits.empty() && last_before && (!running || facts_[number].opens_step))
+      waits.push_back(*last_before);
     Seconds ready{};
     for (const std::uint32_t earlier : waits) {
       ready = std::max(ready, job_.ops[earlier].end);
       waits_.push(earlier);
     }
+    recorded_.gap[number] = kind.is_implied ? 0 : (op.start - ready).count() + op.idle;
+    facts_[number].starts_beside_compute = running.has_value();
+    if (running && !kind.is_implied) note_launch(number, passes[*running]);
     waits_.end_row();
-    recorded_.gap[number] = (op.start - ready).count();
+  }
+}
+
+// A pass's waits are one row at its end, though they were spread through it. A
+// call that started as soon as its stream was free may have been launched long before.
+void JobGraph::note_launch(std::uint32_t number, Launch launch) {
+  const Seconds start = job_.ops[launch.first].start;
+  const Seconds length = job_.ops[launch.last].end - start;
+  if (length <= Seconds{} || recorded_.gap[number] < batched_within.count()) return;
+  launch.share = (job_.ops[number].start - start) / length;
+  recorded_.gap[number] = 0;
+  facts_[number].launch = launch;
+  waits_.push(launch.last);
+}
+
+std::vector<JobGraph::Launch> JobGraph::whole_passes() {
+  std::vector<Launch> spans(job_.ops.size());
+  std::optional<std::uint32_t> pass;
+  for (std::uint32_t op = 0; op < spans.size(); ++op) {
+    const OpKind& kind = job_.kinds[job_.ops[op].kind];
+    spans[op] = {op, op};
+    if (job_.computes(op)) pass = op;
+    if (!pass || !kind.is_wait() || job_.ops[*pass].worker != job_.ops[op].worker ||
+        job_.ops[*pass].step != job_.ops[op].step)
+      continue;
+    facts_[op].gate = gate_of(op, spans[*pass]);
+    if (facts_[op].gate ||
+        (kind.scope != OpKind::Scope::tensor && kind.scope != OpKind::Scope::replicas))
+      continue;
+    for (std::uint32_t part = *pass; part <= op; ++part) {
+      if (part == op || spans[part].first == *pass) spans[part] = {*pass, op};
+    }
+  }
+  return spans;
+}
+
+// A pass's waits for its replicas grow as the pass gets quicker, since the calls that it
+// launched take as long as before. The last of those to end in time held it back, unless it
+// went on launching others, as one does that keeps step with a slow peer.
+std::optional<JobGraph::Gate> JobGraph::gate_of(std::uint32_t wait, Launch pass) const {
+  const RecordedOp& op = job_.ops[wait];
+  const auto is_among_replicas = [&](const RecordedOp& one, bool waits) {
+    const OpKind& kind = job_.kinds[one.kind];
+    return kind.scope == OpKind::Scope::replicas && kind.is_wait() == waits;
+  };
+  if (!is_among_replicas(op, true) || op.end <= op.start) return std::nullopt;
+  std::unordered_map<std::uint32_t, Seconds> busy_until;  // by kind
+  std::optional<std::uint32_t> last;
+  for (std::uint32_t at = pass.first; at < job_.ops.size(); ++at) {
+    const RecordedOp& call = job_.ops[at];
+    if (call.worker != op.worker || call.step != op.step || call.start >= op.end) break;
+    const bool was_launched = at < wait || call.start - busy_until[call.kind] < batched_within;
+    if (!is_among_replicas(call, false) || call.end > op.end) continue;
+    if (!was_launched && call.end - call.start > (op.end - op.start) / 8) return std::nullopt;
+    if (!was_launched) continue;
+    busy_until[call.kind] = call.end;
+    if (!last || call.end > job_.ops[*last].end) last = at;
+  }
+  if (!last) return std::nullopt;
+  pass.share =
+      (op.end - job_.ops[*last].end) / (job_.ops[pass.last].end - job_.ops[pass.first].start);
+  return pass.share <= 1 ? std::optional{Gate{*last, pass}} : std::nullopt;
+}
+
+void JobGraph::find_partial_calls() {
+  std::unordered_map<std::uint64_t, bool> known;
+  for (std::uint32_t number = 0; number < facts_.size(); ++number) {
+    if (job_.computes(number)) continue;
+    const RecordedOp& op = job_.ops[number];
+    const auto [lacks_some, is_new] = known.try_emplace(hash_of(op.worker, op.kind, op.group));
+    const bool is_hop = job_.kinds[op.kind].is_hop();
+    if (is_new && !is_hop) lacks_some->second = !absent_from(job_, grid_, op).empty();
+    facts_[number].is_partial =
+        lacks_some->second || calls_.members[calls_.call_of[number]].size() == 1;
   }
 }
 
 void JobGraph::find_own_times() {
   recorded_.own.reserve(facts_.size());
-  for (const RecordedOp& op : job_.ops) recorded_.own.push_back((op.end - op.start).count());
+  for (const RecordedOp& op : job_.ops)
+    recorded_.own.push_back((op.end - op.start).count() - op.idle);
   for (std::size_t call = 0; call < calls_.members.rows(); ++call) {
     const std::span<const std::uint32_t> members = calls_.members[call];
     Seconds last_start = Seconds::min();
@@ -115,12 +195,20 @@ void JobGraph::find_own_times() {
       last_start = std::max(last_start, job_.ops[member].start);
     for (const std::uint32_t member : members) {
       const RecordedOp& op = job_.ops[member];
-      facts_[member].is_unmatched = members.size() == 1 && job_.kinds[op.kind].is_hop();
+      const OpKind& kind = job_.kinds[op.kind];
+      if (facts_[member].gate) {
+        recorded_.own[member] = 0;
+        continue;
+      }
+      // A pass's waits are one row at its end, so they may end before the last member's pass does.
+      const bool may_lead = kind.is_implied ? kind.scope == OpKind::Scope::receive
+                                            : kind.is_wait() && op.end > op.start;
       // A send into a buffer ends long before its peer has come. Just before, it is only the
       // clocks.
-      facts_[member].waits_for_call = op.end + (op.end - op.start) / 4 >= last_start;
+      facts_[member].waits_for_call =
+          may_lead || (!kind.is_implied && op.end + (op.end - op.start) / 4 >= last_start);
       if (facts_[member].waits_for_call)
-        recorded_.own[member] = std::max((op.end - last_start).count(), 0.0);
+        recorded_.own[member] = std::max((op.end - last_start).count(), may_lead ? -HUGE_VAL : 0.0);
     }
   }
   // A send and a receive that are batched end together, when the later of their peers is done.
@@ -128,7 +216,7 @@ void JobGraph::find_own_times() {
     const RecordedOp& op = job_.ops[number];
     const RecordedOp& before = job_.ops[number - 1];
     if (op.worker != before.worker || !job_.kinds[op.kind].is_hop() ||
-        !job_.kinds[before.kind].is_hop() ||
+        !job_.kinds[before.kind].is_hop() || job_.kinds[op.kind].is_implied ||
         abs(op.start - before.start) + abs(op.end - before.end) > batched_within)
       continue;
     recorded_.own[number] = recorded_.own[number - 1] =
@@ -148,15 +236,21 @@ void JobGraph::order_events() {
   for (std::uint32_t op = 0; op < ops; ++op) {
     if (waiting[op] = waits_[op].size(); waiting[op] == 0) events_.push_back(2 * op);
   }
-  const auto end = [&](std::uint32_t op) {
+  const auto force_end = [&](std::uint32_t op) {
     if (!has_ended[op]) events_.push_back(2 * op + 1);
     has_ended[op] = true;
   };
+  std::unordered_map<std::uint32_t, std::uint32_t> held_by;  // the wait that each gate holds
+  const auto end = [&](std::uint32_t op) {
+    const auto& gate = facts_[op].gate;
+    gate && !has_ended[gate->call] ? void(held_by[gate->call] = op) : force_end(op);
+  };
   std::uint32_t stuck = 0;
   for (std::size_t next = 0; next < 2 * std::size_t{ops}; ++next) {
-    while (next == events_.size()) end(stuck++);
+    while (next == events_.size()) force_end(stuck++);
     const std::uint32_t op = events_[next] / 2;
     if (events_[next] % 2 == 1) {
+      if (const auto held = held_by.find(op); held != held_by.end()) force_end(held->second);
       for (const std::uint32_t later : followers[op]) {
         if (--waiting[later] == 0) events_.push_back(2 * later);
       }
@@ -176,12 +270,23 @@ JobGraph::Replay JobGraph::replay(const OpTimes& times) const {
     const std::uint32_t op = event / 2;
     const std::uint32_t call = calls_.call_of[op];
     if (event % 2 == 1) {
-      replay.ends[op] =
-          (facts_[op].waits_for_call ? last_starts[call] : replay.starts[op]) + times.own[op];
+      const double begins = facts_[op].waits_for_call ? last_starts[call] : replay.starts[op];
+      replay.ends[op] = std::max(begins + times.own[op], replay.starts[op]);
+      if (const auto& gate = facts_[op].gate) {
+        const auto [first, last, share] = gate->rest;
+        replay.ends[op] =
+            std::max(replay.starts[op],
+                     replay.ends[gate->call] + share * (replay.ends[last] - replay.starts[first]));
+      }
       continue;
     }
     double ready = 0;
-    for (const std::uint32_t earlier : waits_[op]) ready = std::max(ready, replay.ends[earlier]);
+    const auto [first, last, share] = facts_[op].launch;
+    for (const std::uint32_t earlier : waits_[op]) {
+      ready = std::max(ready, earlier == last
+                                  ? std::lerp(replay.starts[first], replay.ends[last], share)
+                                  : replay.ends[earlier]);
+    }
     replay.starts[op] = ready + times.gap[op];
     if (call != MatchedCalls::none)
       last_starts[call] = std::max(last_starts[call], replay.starts[op]);
@@ -202,9 +307,9 @@ JobGraph::Replay JobGraph::observed() const {
 
 void JobGraph::time_steps(Replay& replay) const {
   std::vector<double>& times = replay.step_times;
-  times.assign(steps_.size(), 0);
+  times.assign(job_.steps.size(), 0);
   for (std::size_t op = 0; op < facts_.size(); ++op)
-    times[facts_[op].step] = std::max(times[facts_[op].step], replay.ends[op]);
+    times[job_.ops[op].step] = std::max(times[job_.ops[op].step], replay.ends[op]);
   for (std::size_t step = times.size() - 1; step > 0; --step)
     times[step] -= continues_[step] ? times[step - 1] : 0;
 }

@@ -13,25 +13,6 @@
 namespace collsim {
 namespace {
 
-/// Where several ranks share a stage of a replica, the k-th of each talks to the other k-ths.
-std::vector<std::int64_t> lanes_of(const RecordedJob& job) {
-  std::map<std::pair<std::int64_t, std::int64_t>, std::vector<std::int64_t>> sharing;
-  for (const auto& [rank, dp_rank, stage] : job.workers) sharing[{dp_rank, stage}].push_back(rank);
-  std::size_t most = 0;
-  for (auto& [place, ranks] : sharing) {
-    std::ranges::sort(ranks);
-    most = std::max(most, ranks.size());
-  }
-  std::vector<std::int64_t> lanes;
-  for (const auto& [rank, dp_rank, stage] : job.workers) {
-    const std::vector<std::int64_t>& ranks = sharing[{dp_rank, stage}];
-    // With some of them missing, only the numbering tells.
-    lanes.push_back(ranks.size() < most ? rank % most
-                                        : std::ranges::lower_bound(ranks, rank) - ranks.begin());
-  }
-  return lanes;
-}
-
 /// Equal for the operations of a step that form one series of calls.
 std::uint64_t series_of(const RecordedOp& op, const RecordedJob& job, std::int64_t lane,
                         Numbering stages) {
@@ -114,8 +95,7 @@ double scatter_of_starts(const std::vector<Seconds>& offsets, const RecordedJob&
 
 }  // namespace
 
-MatchedCalls match_calls(const RecordedJob& job, Numbering stages) {
-  const std::vector<std::int64_t> lanes = lanes_of(job);
+MatchedCalls match_calls(const RecordedJob& job, const WorkerGrid& grid) {
   MatchedCalls calls{.call_of = std::vector(job.ops.size(), MatchedCalls::none)};
   std::unordered_map<std::uint64_t, std::vector<std::uint32_t>> series;
   std::unordered_map<std::uint64_t, std::uint32_t> taken;  // by the worker at hand
@@ -124,7 +104,7 @@ MatchedCalls match_calls(const RecordedJob& job, Numbering stages) {
     const RecordedOp& op = job.ops[number];
     if (number > 0 && job.ops[number - 1].worker != op.worker) taken.clear();
     if (job.computes(number)) continue;
-    const std::uint64_t key = series_of(op, job, lanes[op.worker], stages);
+    const std::uint64_t key = series_of(op, job, grid.lanes[op.worker], grid.stages);
     std::vector<std::uint32_t>& own = series[key];
     const std::uint32_t turn = taken[key]++;
     if (turn == own.size()) own.push_back(count++);
@@ -143,7 +123,12 @@ std::vector<Seconds> clock_offsets(const RecordedJob& job, const MatchedCalls& c
   const auto edges = clock_edges(job, calls);
   std::vector<Seconds> offsets(job.workers.size());
   std::vector<bool> known(offsets.size());
+  std::vector<Seconds> starts(offsets.size(), Seconds::max());
+  for (const RecordedOp& op : job.ops) starts[op.worker] = std::min(starts[op.worker], op.start);
+  const Seconds earliest = std::ranges::min(starts);
   for (std::uint32_t root = 0; root < offsets.size(); ++root) {
+    std::vector<std::uint32_t> tied;
+    Seconds begins = Seconds::max();
     std::priority_queue<ClockEdge, std::vector<ClockEdge>, std::greater<>> frontier;
     for (frontier.push({0, root, 0}); !frontier.empty();) {
       const ClockEdge edge = frontier.top();
@@ -151,10 +136,15 @@ std::vector<Seconds> clock_offsets(const RecordedJob& job, const MatchedCalls& c
       if (known[edge.to]) continue;
       known[edge.to] = true;
       offsets[edge.to] = Seconds{edge.ahead};
+      tied.push_back(edge.to);
+      begins = std::min(begins, starts[edge.to] - offsets[edge.to]);
       for (const auto& [doubt, to, ahead] : edges[edge.to]) {
         if (!known[to]) frontier.push({doubt, to, edge.ahead + ahead});
       }
     }
+    // Workers that no call ties to the rest are taken to begin with them.
+    for (const std::uint32_t worker : tied)
+      offsets[worker] += begins < Seconds::max() ? begins - earliest : Seconds{};
   }
   // Members that only end at different times would be made to start at different times instead.
   const std::vector<Seconds> none(offsets.size());

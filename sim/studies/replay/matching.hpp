@@ -15,7 +15,7 @@ struct MatchedCalls {
 
 /// The k-th operation of a kind in a step meets the k-th of the others in its group. The job's
 /// operations must be in the order of their starts, worker by worker.
-MatchedCalls match_calls(const RecordedJob& job, Numbering stages);
+MatchedCalls match_calls(const RecordedJob& job, const WorkerGrid& grid);
 
 /// By worker: how far its clock is ahead. The members of a call end at about the same time.
 std::vector<Seconds> clock_offsets(const RecordedJob& job, const MatchedCalls& calls);

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -17,6 +19,7 @@ struct OpKind {
   std::string name;
   Scope scope = Scope::compute;
   Direction direction = Direction::none;
+  bool is_implied = false;  // by the others: no row has it
 
   /// By the words in the name, such as "forward-send" and "grads-reduce-scatter".
   static OpKind named(std::string name);
@@ -44,6 +47,7 @@ struct RecordedOp {
   std::int32_t micro_batch = -1;
   std::int32_t chunk = -1;  // of the whole model
   std::int32_t group = -1;
+  double idle = 0;  // seconds between the kernels that it joins
 };
 
 /// The operations of a job, from a real one's traces or from a simulation.
@@ -51,6 +55,10 @@ struct RecordedJob {
   std::vector<OpKind> kinds;
   std::vector<RecordedWorker> workers;
   std::vector<RecordedOp> ops;
+  std::map<std::int32_t, std::vector<std::int64_t>> absent;  // by group, where members are listed
+  // Once the steps are in order, an operation's `step` is its place among these.
+  std::vector<std::int64_t> steps;
+  std::vector<std::int64_t> warm_up_steps;
 
   [[nodiscard]] bool computes(std::uint32_t op) const {
     return kinds[ops[op].kind].computes() && ops[op].group < 0;
@@ -74,11 +82,21 @@ struct Numbering {
 struct WorkerGrid {
   Numbering stages;
   Numbering replicas;
-  Numbering chunks;  // none where no row names one
+  Numbering chunks;                 // none where no row names one
+  std::vector<std::int64_t> lanes;  // by worker: its place in its tensor group
+  /// rank = stage × stage_stride + replica × replica_stride + lane. All 0 where no such rule holds.
+  std::int64_t tensor = 0;
+  std::int64_t stage_stride = 0;
+  std::int64_t replica_stride = 0;
+  std::set<std::int64_t> traced;
 };
 
 /// Where the trace holds the job's first rank, or its stage 1 heads the pipeline, whatever has no 0
 /// counts from 1. Otherwise 0 is taken to be missing.
 WorkerGrid grid_of(const RecordedJob& job);
+
+/// The ranks that take part in a call and were not recorded, as far as the job shows them.
+std::set<std::int64_t> absent_from(const RecordedJob& job, const WorkerGrid& grid,
+                                   const RecordedOp& call);
 
 }  // namespace collsim

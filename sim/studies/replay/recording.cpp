@@ -31,8 +31,9 @@ class Recorder {
  public:
   Recorder(const Job& job, const OpLog& log) : job_{job}, program_{*job.program}, log_{log} {}
 
-  RecordedJob record() && {
+  RecordedJob record(const std::set<std::int64_t>& ranks) && {
     for (worker_ = 0; worker_ < job_.gpus.size(); ++worker_) {
+      if (!ranks.empty() && !ranks.contains(job_.gpus[worker_])) continue;
       RecordedWorker who{job_.gpus[worker_], worker_, 0};
       if (job_.training) {
         const Parallelism& ways = job_.training->parallelism;
@@ -64,8 +65,8 @@ class Recorder {
   }
 
   RecordedOp& add(std::string_view kind, Duration start, Duration end, const Op& op) {
-    RecordedOp& row =
-        recorded_.ops.emplace_back(RecordedOp{start, end, step_, worker_, recorded_.kind(kind)});
+    RecordedOp& row = recorded_.ops.emplace_back(RecordedOp{
+        start, end, step_, std::uint32_t(recorded_.workers.size() - 1), recorded_.kind(kind)});
     if (op.communication != Op::computes)
       row.group =
           static_cast<std::int32_t>(program_.workers[worker_].memberships[op.membership].group);
@@ -182,13 +183,18 @@ void require_recordable(const Workload& workload) {
                         "keep that job, and write the others as 'traffic' under 'faults'"};
 }
 
-RecordedJob recording_of(const Simulation& simulation, const OpLog& log) {
+RecordedJob recording_of(const Simulation& simulation, const OpLog& log,
+                         const std::set<std::int64_t>& ranks) {
   const Workload& workload = simulation.scenario().workload;
   require_recordable(workload);
   if (log.ranks.empty())
     throw InvalidConfig{"", "this run has too many operations to log",
                         "use fewer iterations or micro-batches"};
-  return Recorder{workload.jobs.front(), log}.record();
+  RecordedJob job = Recorder{workload.jobs.front(), log}.record(ranks);
+  if (job.ops.empty())
+    throw InvalidConfig{"", "none of the recorded ranks works in this job",
+                        "ranks are the cluster's GPUs, from 0"};
+  return job;
 }
 
 }  // namespace collsim

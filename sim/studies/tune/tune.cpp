@@ -29,7 +29,8 @@ constexpr double most_effort = 20e6;
 
 double operations_of(const Job& job) {
   double operations = 0;
-  for (const Worker& worker : job.program->workers) operations += job.program->programs[worker.program].ops();
+  for (const Worker& worker : job.program->workers)
+    operations += job.program->programs[worker.program].ops();
   return operations;
 }
 
@@ -49,7 +50,8 @@ Outcome simulate(const Scenario& scenario, Job job, const RunOptions& options) {
   }
   // A GPU that is folded into another is still placed and routed.
   constexpr double operations_a_placing = 1000;
-  const double effort = operations_of(job) * result.timed.simulated_ranks / job.gpus.size() + operations_a_placing * job.gpus.size();
+  const double effort = operations_of(job) * result.timed.simulated_ranks / job.gpus.size() +
+                        operations_a_placing * job.gpus.size();
   return {std::move(job), times.time, std::move(spent), effort};
 }
 
@@ -95,7 +97,9 @@ std::vector<Outcome> race(const Scenario& scenario, const LayoutSearch& search,
   double effort = 0;
   for (auto next = left.begin(); next != left.end();
        next = std::ranges::min_element(left, {}, hope)) {
-    if (outcomes.size() == most || effort > most_effort || (outcomes.size() >= fewest && hope(*next) > record)) break;
+    if (outcomes.size() == most || effort > most_effort ||
+        (outcomes.size() >= fewest && hope(*next) > record))
+      break;
     Outcome& outcome = outcomes.emplace_back(simulate(
         scenario, training_job((*next)->training, *scenario.cluster, search.gpus), options));
     outcome.over_estimate = outcome.step / (*next)->estimate;
@@ -106,7 +110,8 @@ std::vector<Outcome> race(const Scenario& scenario, const LayoutSearch& search,
   return outcomes;
 }
 
-/// Under ECMP no two ranks fold into one. A job too large for a few such runs races with its traffic spread.
+/// Under ECMP no two ranks fold into one. A job too large for a few such runs races with its
+/// traffic spread.
 Job fastest_job(Scenario scenario, const Job& guess, const RunOptions& options) {
   if (scenario.cluster->routing == Routing::ecmp && 4 * operations_of(guess) > most_effort) {
     auto adaptive = std::make_shared<Cluster>(*scenario.cluster);

@@ -47,7 +47,7 @@ struct Estimated {
 };
 
 /// A layout whose estimate is this many times another's is not worth a simulation.
-constexpr double hopeless = 1.5;
+constexpr double hopeless = 1.35;
 
 using Fits = bool (MemoryUse::*)() const;
 
@@ -142,15 +142,23 @@ class LayoutFinder {
                          asked_.model.kinds.front().latent;
     std::vector kinds{Recompute::none, Recompute::full};
     if (selects) kinds.insert(kinds.begin() + 1, Recompute::selective);
+    const std::vector<int> sizes = options(open_.micro_batch, asked_.micro_batch,
+                                           asked_.global_batch / ways.data, most_in_a_micro_batch);
     for (const Recompute recompute : choices(open_.recompute, asked_.recompute, kinds)) {
       training_.recompute = recompute;
-      for (const int size : options(open_.micro_batch, asked_.micro_batch,
-                                    asked_.global_batch / ways.data, most_in_a_micro_batch)) {
+      // The largest works best, and more recomputation is slower still.
+      training_.micro_batch = sizes.back();
+      if (is_hopeless(StepEstimate{training_})) return;
+      for (const int size : sizes) {
         training_.micro_batch = size;
         if (training_.micro_batches() > 0 && !try_chunks())
           break;  // a larger one would not fit either
       }
     }
+  }
+
+  [[nodiscard]] bool is_hopeless(const StepEstimate& estimate) const {
+    return estimate.time_without_bubble() > best_time_ * hopeless;
   }
 
   /// Whether any of them may fit.
@@ -161,6 +169,7 @@ class LayoutFinder {
     const int most = std::min(most_chunks, (asked_.model.layers() + 2) / stages);
     const std::size_t listed = std::max(asked_.stage_layers.size(), asked_.stage_times.size());
     StepEstimate estimate{training_};
+    if (is_hopeless(estimate)) return true;
     bool any_fits = false;
     for (const int chunks :
          counts(open_.interleave, stages > 1 ? asked_.interleave : 1, has_chunks ? most : 1)) {

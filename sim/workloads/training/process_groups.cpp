@@ -100,7 +100,10 @@ Seconds estimated_time(const Transfer& transfer, const Training& training) {
     if (inside >= size) return 0.0;
     return is_direct ? bytes * (size - inside) / size : around / inside;
   };
-  const double near = std::clamp<std::int64_t>(fabric.together / stride, 1, size);
+  // A group that does not divide a domain's GPUs straddles two somewhere, and the slowest sets the
+  // pace.
+  const std::int64_t room = std::max<std::int64_t>(fabric.together / stride, 1);
+  const double near = room >= size ? std::gcd(room, size) : room;
   const double on_nvlink = is_direct ? bytes * (near - 1) / size : around;
   double seconds = std::max(near > 1 ? on_nvlink / fabric.nvlink.bytes_per_second : 0,
                             leaving(near) / fabric.network.bytes_per_second);

@@ -119,14 +119,14 @@ Seconds StepEstimate::exposed_data_time(const Load& stage) const {
   if (!training_.overlaps_data) return gathering * all_gathers + reducing * reductions;
   // A bucket's collective hides behind the rest of its pass, or with chunks behind the round.
   const Seconds window = stage.time() * (pipeline.interleave > 1 ? pipeline.stages : 1);
-  const auto beyond = [](Seconds time, Seconds hidden) {
-    return std::max(time - hidden, Seconds{});
+  // It slows the compute beside it, which then hides more of it.
+  const auto beyond = [&](Seconds time, Seconds hidden) {
+    return std::max(time - hidden, time * training_.framework.overlap_slowdown);
   };
   const Seconds backward = reducing + (training_.shards_weights() ? gathering : Seconds{});
   return (gathering + reducing) / std::max(stage.layers, 1.0) +
          beyond(gathering, window / 3) * gathers + beyond(backward, window * 2 / 3) +
-         beyond(backward, stage.time() * pipeline.stages * 2 / 3) * (reductions - 1) +
-         (gathering * all_gathers + reducing * reductions) * training_.framework.overlap_slowdown;
+         beyond(backward, stage.time() * pipeline.stages * 2 / 3) * (reductions - 1);
 }
 
 // The first stage ends last.
@@ -191,6 +191,12 @@ Seconds StepEstimate::time() const {
     }
   }
   return std::ranges::max_element(stages, {}, &Progress::now)->now + beside_the_pipeline();
+}
+
+Seconds StepEstimate::time_without_bubble() const {
+  Seconds all = embedding_.time() + output_.time();
+  for (const std::size_t kind : training_.model.pattern) all += kinds_[kind].time();
+  return all * training_.micro_batches() / training_.parallelism.pipeline;
 }
 
 // Some stage has at least the mean's work.

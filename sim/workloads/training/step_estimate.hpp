@@ -15,6 +15,8 @@ class StepEstimate {
 
   /// Shares the layers among the chunks.
   void lay_out();
+  /// Whatever the chunks. It alone needs no `lay_out`.
+  [[nodiscard]] Seconds time_without_bubble() const;
 
   /// In closed form, which flatters a pipeline whose sends are slow or whose chunks are uneven.
   [[nodiscard]] Seconds rough_time() const;

@@ -6,11 +6,11 @@ import { tiles } from "collsim/common/widgets.js";
 
 /** @typedef {{rank: number, replica: number, stage: number, slowdown: number}} Worker */
 /** @typedef {[worker: number, kind: string, from: number, to: number]} Bar */
-/** @typedef {{step: number, observed_s: number, ideal_s: number}} Step */
+/** @typedef {{step: number, observed_s: number, ideal_s?: number}} Step */
 /**
  * @typedef {object} Data
- * @property {{observed_step_s: number, replayed_step_s: number, ideal_step_s: number, slowdown: number, steps: Step[]}} replay
- * @property {Worker[]} workers
+ * @property {{observed_step_s: number, replayed_step_s: number, ideal_step_s: number, slowdown: number, usual_step_s: number, steps?: Step[]}} replay
+ * @property {Worker[]} [workers] Absent, as is what follows, without traces.
  * @property {number} step
  * @property {Bar[]} real
  * @property {Bar[]} ideal
@@ -60,10 +60,13 @@ function heatMap(workers) {
   }).element;
 }
 
-/** @param {Step[]} steps */
-function costByStep(steps) {
-  const { legend, scale } = categories(["ideal", "lost to stragglers"]);
-  const parts = steps.flatMap(({ step, observed_s, ideal_s }) => [
+/**
+ * @param {Step[]} steps
+ * @param {number} [usual] What a log's steps are set against.
+ */
+function costByStep(steps, usual) {
+  const { legend, scale } = categories([usual ? "usual" : "ideal", "lost to stragglers"]);
+  const parts = steps.flatMap(({ step, observed_s, ideal_s = usual ?? 0 }) => [
     { step, part: scale.domain[0], time: Math.min(ideal_s, observed_s) },
     { step, part: scale.domain[1], time: Math.max(observed_s - ideal_s, 0) },
   ]);
@@ -83,7 +86,7 @@ function costByStep(steps) {
 }
 
 /** @param {Data} data */
-function timelines({ workers, step, real, ideal }) {
+function timelines({ workers = [], step, real, ideal }) {
   const bars = Object.entries({ recorded: real, ideal }).flatMap(([job, some]) =>
     some.map(([worker, kind, from, to]) => ({ job, kind, from, to, ...workers[worker] })));
   const { legend, scale } = categories(bars.map((bar) => bar.kind));
@@ -115,7 +118,11 @@ function timelines({ workers, step, real, ideal }) {
  * @param {Data} data
  */
 export function draw(main, data) {
-  const { replay } = data;
+  const { replay, replay: { steps = [] } } = data;
+  if (!data.workers) {
+    if (steps.length > 0) main.append(costByStep(steps, replay.usual_step_s));
+    return;
+  }
   main.append(
     tiles([
       ["Observed step", seconds(replay.observed_step_s)],
@@ -123,5 +130,5 @@ export function draw(main, data) {
       ["Without stragglers", seconds(replay.ideal_step_s)],
       ["Slowdown", factor(replay.slowdown)],
     ]),
-    heatMap(data.workers), costByStep(replay.steps), timelines(data));
+    heatMap(data.workers), costByStep(steps), timelines(data));
 }

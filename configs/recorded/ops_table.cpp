@@ -1,31 +1,14 @@
-#include "configs/recorded/recorded_job_reader.hpp"
+#include "configs/recorded/ops_table.hpp"
 
 #include <fmt/format.h>
 
 #include <cmath>
-#include <map>
-#include <optional>
+#include <set>
 
-#include "configs/document/diagnostic.hpp"
-#include "configs/document/input_files.hpp"
-#include "configs/recorded/profiled_job.hpp"
 #include "configs/tables/table.hpp"
 
 namespace collsim {
 namespace {
-
-/// Gathers a job from tables with a row for each operation.
-class OpsTables {
- public:
-  void add(std::string_view text, const Location& file);
-  RecordedJob finish() && { return std::move(job_); }
-
- private:
-  RecordedJob job_;
-  std::map<std::int64_t, std::uint32_t> workers_;  // by rank
-  std::optional<long double>
-      origin_;  // in picoseconds: a double has too few digits for a time of day
-};
 
 constexpr std::int64_t most_places = 1'000'000;
 constexpr std::size_t most_kinds = 1000;
@@ -65,22 +48,32 @@ std::int64_t whole_in(const Table& table, const Table::Row& row, std::size_t col
   return static_cast<std::int64_t>(number);
 }
 
-Table table_of_operations(std::string_view text, const Location& file) {
-  auto table = Table::find(text, file, [](auto titles) {
+/// Times in microseconds under a plain title would pass for a job of days.
+void check_unit(std::span<const RecordedOp> ops, const Location& where) {
+  std::set<std::pair<std::uint32_t, std::int64_t>> visits;
+  Seconds total{};
+  for (const RecordedOp& op : ops) {
+    visits.emplace(op.worker, op.step);
+    total += op.end - op.start;
+  }
+  if (total / visits.size() < std::chrono::minutes{10}) return;
+  throw BadInput{
+      where,
+      fmt::format("in seconds, a worker's step would take {}", to_text(total / visits.size())),
+      "put the unit in the titles, as in start_ts_us and duration_us, or duration_s"};
+}
+
+}  // namespace
+
+bool OpsTables::add(std::string_view text, const Location& file) {
+  const auto found = Table::find(text, file, [](auto titles) {
     const OpsColumns columns{titles};
     return columns.find({"rank", "dp_rank"}) && columns.find({"optype", "start_ts", "duration"});
   });
-  if (!table || table->rows().empty()) {
-    throw BadInput{
-        file,
-        table ? "the table has no rows" : "this is no table of operations, and no profiler trace",
-        "a table has the columns step, rank, dp_rank, stage, optype, start_ts and duration"};
-  }
-  return std::move(*table);
-}
-
-void OpsTables::add(std::string_view text, const Location& file) {
-  const Table table = table_of_operations(text, file);
+  if (!found) return false;
+  const Table& table = *found;
+  if (table.rows().empty())
+    throw BadInput{file, "the table has no rows", "give a row for each operation"};
   const OpsColumns columns{table.header().cells};
   const auto need = [&](const Words& names) { return columns.need(names, table); };
   const std::array places{need({"step"}),    need({"rank"}),   need({"dp_rank"}),
@@ -122,7 +115,8 @@ void OpsTables::add(std::string_view text, const Location& file) {
     const WideNumber from = table.picoseconds(row, start, units[0]);
     const WideNumber length = table.picoseconds(row, duration, units[1]);
     if (length < 0 || length > longest_run.count())
-      table.refuse(row, duration, "is not from 0 to 50 days", "times are in seconds");
+      table.refuse(row, duration, "is not from 0 to 50 days",
+                   "times are in seconds, unless the title has a unit");
     if (!origin_) origin_ = from;
     if (std::abs(from - *origin_) > 1e22L)
       table.refuse(row, start, "is centuries from the first row's", "times are in seconds");
@@ -132,28 +126,9 @@ void OpsTables::add(std::string_view text, const Location& file) {
                         if_given(optional[0], most_places), if_given(optional[1], 65'536),
                         if_given(optional[2], std::numeric_limits<std::int32_t>::max())});
   }
-}
-
-constexpr FileLimit recorded_limit{std::size_t{2} << 30, "record fewer steps"};
-
-}  // namespace
-
-RecordedJob read_recorded_job(std::span<const std::filesystem::path> files, ParseContext& context) {
-  if (files.empty())
-    throw BadInput{{}, "no trace is given", "give a table of operations, or profiler traces"};
-  OpsTables tables;
-  ProfiledJob traces;
-  std::optional<bool> are_traces;
-  for (const std::filesystem::path& path : files) {
-    const std::string text = context.files.text(path, {}, recorded_limit);
-    const Location file = Location::whole(path.string());
-    const bool is_trace = trimmed(text).starts_with('{');
-    if (are_traces.value_or(is_trace) != is_trace)
-      throw BadInput{file, "tables and profiler traces cannot be mixed", "give files of one kind"};
-    are_traces = is_trace;
-    is_trace ? traces.add(text, file, context) : tables.add(text, file);
-  }
-  return *are_traces ? std::move(traces).finish() : std::move(tables).finish();
+  if (ColumnTitle::of(table.header().cells[duration]).time_unit.empty())
+    check_unit(std::span{job_.ops}.last(table.rows().size()), table.where(table.header()));
+  return true;
 }
 
 }  // namespace collsim
