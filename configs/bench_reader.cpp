@@ -134,7 +134,8 @@ Document with_collective(Document document) {
   const auto set = [&](const char* key, const char* value) {
     document = document.with({key, scalar_tree(value, where)});
   };
-  for (const char* key : {"flows", "steps", "training", "jobs", "iterations", "campaign"}) {
+  for (const char* key :
+       {"flows", "steps", "training", "jobs", "iterations", "campaign", "fleet"}) {
     document = without_key(document, key);
   }
   if (!is_written(document, "collective.op")) set("collective.op", "all_reduce");

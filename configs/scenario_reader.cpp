@@ -13,6 +13,7 @@
 #include "configs/readers/collective_reader.hpp"
 #include "configs/readers/explicit_cluster.hpp"
 #include "configs/readers/faults_reader.hpp"
+#include "configs/readers/fleet_reader.hpp"
 #include "configs/readers/jobs_reader.hpp"
 #include "configs/readers/library_reader.hpp"
 #include "configs/readers/part_names.hpp"
@@ -130,7 +131,38 @@ Workload read_workload(const Section& top, const Scenario& so_far, PartNames& na
   return jobs;
 }
 
+/// A scenario without its workload.
+Scenario read_site(const Section& top, std::shared_ptr<const Cluster> cluster,
+                   ParseContext& context) {
+  Scenario site{.cluster = std::move(cluster)};
+  site.nccl = read_library(top.find("library"), *site.cluster, context);
+  top.read("seed", site.seed, read_whole_number, 0, std::numeric_limits<std::uint64_t>::max());
+  return site;
+}
+
 }  // namespace
+
+bool has_fleet(const Document& document) { return document.root()->find("fleet") != nullptr; }
+
+Fleet read_fleet(const Document& document, std::shared_ptr<const Cluster> cluster,
+                 ParseContext& context) {
+  const auto top = top_section(document);
+  top.forbid({"collective", "flows", "steps", "training", "jobs", "iterations"},
+             "a scenario with a 'fleet'", "give each of the fleet's jobs its own workload");
+  top.forbid({"faults"}, "a scenario with a 'fleet'", "give 'mtbf' or 'outages' under 'campaign'");
+  top.forbid({"trials"}, "a scenario with a 'fleet'",
+             "sweep over 'seed', or give it a longer 'duration'");
+  Fleet fleet = locating_errors(document, [&] {
+    return read_fleet(top.need("fleet", ""), read_site(top, std::move(cluster), context), context);
+  });
+  if (const auto field = top.find("campaign")) {
+    const Section campaign{*field, keys::campaign};
+    campaign.forbid({"tokens", "steps"}, "a campaign beside a 'fleet'",
+                    "each job has its own 'duration'");
+    fleet.hardships = read_hardships(campaign, fleet.site, context);
+  }
+  return fleet;
+}
 
 void check_top_keys(const Document& document) { top_section(document); }
 
@@ -147,9 +179,8 @@ Scenario read_scenario(const Document& document, ParseContext& context) {
 Scenario read_scenario(const Document& document, std::shared_ptr<const Cluster> cluster,
                        ParseContext& context) {
   const auto top = top_section(document);
-  Scenario scenario{.cluster = std::move(cluster)};
-  scenario.nccl = read_library(top.find("library"), *scenario.cluster, context);
-  top.read("seed", scenario.seed, read_whole_number, 0, std::numeric_limits<std::uint64_t>::max());
+  top.forbid({"fleet"}, "this command", "run, sweep and plan take a fleet");
+  Scenario scenario = read_site(top, std::move(cluster), context);
   top.read("trials", scenario.trials, read_trials, context.limits.trials);
 
   PartNames names{*scenario.cluster};

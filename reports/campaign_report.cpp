@@ -9,17 +9,20 @@
 namespace collsim {
 namespace {
 
+constexpr std::array campaign_losses{
+    std::tuple{Use::checkpoints, "checkpoints_s", "writing checkpoints"},
+    std::tuple{Use::rework, "rework_s", "doing work again"},
+    std::tuple{Use::restarts, "restarts_s", "restarting"},
+    std::tuple{Use::repairs, "repairs_s", "waiting for repairs"},
+    std::tuple{Use::damage, "damage_s", "slowed by damage and faults"}};
+
 double all_interruptions(const CampaignResult& result) {
   return std::reduce(result.interruptions.begin(), result.interruptions.end());
 }
 
 std::optional<std::string_view> assumption_of(const CampaignResult& result) {
-  if (result.is_redundant)
-    return "the job goes on, no slower, through the failures that planes or failover route around";
-  if (result.interruptions.at(std::size_t(Part::link)) +
-          result.interruptions.at(std::size_t(Part::network_switch)) >
-      0)
-    return "after a link or switch fails, the job restarts and is no slower";
+  if (result.has_fabric_failures)
+    return "of the links and switches that are down at once, the worst place sets the pace";
   return std::nullopt;
 }
 
@@ -46,19 +49,16 @@ std::string campaign_text(const Campaign& campaign, const CampaignResult& result
                                long_time_text(result.percentiles.at(50)),
                                long_time_text(result.percentiles.at(90)))) +
       summary_line("goodput", fmt::format("{:.1f}%: the work alone takes {}",
-                                          100 * result.goodput(), long_time_text(result.work)));
+                                          100 * result.goodput(), long_time_text(result.work())));
   if (const double count = all_interruptions(result); count > 0)
     text += summary_line("interruptions", fmt::format("{:.4g}, one every {}", count,
                                                       long_time_text(result.time / count)));
   if (result.checkpoint_interval)
     text += summary_line("checkpoints", fmt::format("after every {} of work",
                                                     long_time_text(*result.checkpoint_interval)));
-  const auto& [checkpoints, rework, restarts, repairs] = result.lost;
   std::string_view label = "lost";
-  for (const auto& [time, cause] : {std::pair{checkpoints, "writing checkpoints"},
-                                    {rework, "doing work again"},
-                                    {restarts, "restarting"},
-                                    {repairs, "waiting for repairs"}}) {
+  for (const auto& [use, key, cause] : campaign_losses) {
+    const Seconds time = result.ledger[use];
     if (time > Seconds{})
       text +=
           summary_line(std::exchange(label, ""), fmt::format("{} {}", long_time_text(time), cause));
@@ -86,21 +86,20 @@ Json campaign_json(const Campaign& campaign, const CampaignResult& result) {
   Json::Object by_part;
   for (std::size_t part = 0; part < part_names.size(); ++part)
     by_part.emplace_back(part_names.at(part), result.interruptions.at(part));
-  const auto& [checkpoints, rework, restarts, repairs] = result.lost;
+  Json::Object lost;
+  for (const auto& [use, key, cause] : campaign_losses)
+    lost.emplace_back(key, result.ledger[use].count());
   Json::Object members{
       {"time_s", result.time.count()},
       {"p50_s", result.percentiles.at(50).count()},
       {"p90_s", result.percentiles.at(90).count()},
-      {"work_s", result.work.count()},
+      {"work_s", result.work().count()},
       {"goodput", result.goodput()},
       {"interruptions", all_interruptions(result)},
       {"interruptions_by_part", std::move(by_part)},
       {"checkpoint_interval_s",
        result.checkpoint_interval ? Json{result.checkpoint_interval->count()} : Json{}},
-      {"lost", Json::Object{{"checkpoints_s", checkpoints.count()},
-                            {"rework_s", rework.count()},
-                            {"restarts_s", restarts.count()},
-                            {"repairs_s", repairs.count()}}},
+      {"lost", std::move(lost)},
       {"assumed", assumption_of(result) ? Json{*assumption_of(result)} : Json{}}};
   std::ranges::move(campaign_costs_json(campaign.bill, result.time, campaign.tokens),
                     std::back_inserter(members));

@@ -9,6 +9,7 @@
 #include "configs/readers/part_names.hpp"
 #include "configs/scenario_reader.hpp"
 #include "configs/values/numbers.hpp"
+#include "reports/fleet_report.hpp"
 #include "reports/named_figures.hpp"
 #include "reports/pages/page.hpp"
 #include "reports/playback_text.hpp"
@@ -137,6 +138,31 @@ std::vector<Remedy> remedies_for(const Scenario& scenario, const RunResult& resu
                 scenario.campaign ? scenario.campaign->restart : usual_restart);
 }
 
+RunAnswer run_a_fleet(const Experiment& experiment, RunRequest request, Reply reply) {
+  const Document& document = experiment.contents().document;
+  if (request.trial || request.show_data || request.show_steps || request.timings ||
+      request.trace || request.links || request.ops)
+    throw BadInput{document.locate("fleet"), "a fleet has no one step to show or write",
+                   "use --report or --json, or run one of its jobs alone"};
+  const auto options = read_run_options(request, reply);
+  ParseContext context{read_limits(request.effort)};
+  Outputs outputs{reply.inputs(), &experiment};
+  const auto report =
+      outputs.open_report(request.report, {"run", "scenario.yaml"}, bind_run(request));
+  const Fleet fleet = read_fleet(
+      document, std::make_shared<const Cluster>(read_cluster(document, context)), context);
+  reply.take_warnings(context);
+  const FleetResult result = locating_errors(document, [&] { return run_fleet(fleet, options); });
+  for (const std::string& verdict : fleet_verdicts(result)) reply.conclude(verdict);
+  if (report) reply.write(*report, fleet_page(fleet, result));
+  Json::Object members = fleet_json(fleet, result);
+  const NamedFigures figures = figures_in(members);
+  RunAnswer answer{reply.answer(fleet_text(fleet, result), std::move(members)),
+                   result.all.mean_turnaround};
+  answer.figures = {figures.begin(), figures.end()};
+  return answer;
+}
+
 RunAnswer simulate_scenario(const Experiment& experiment, RunRequest request, Reply reply) {
   const Document& document = experiment.contents().document;
   const auto options = read_run_options(request, reply);
@@ -203,7 +229,8 @@ RunAnswer simulate_scenario(const Experiment& experiment, RunRequest request, Re
 }  // namespace
 
 RunAnswer run(const Experiment& scenario, const RunRequest& request, Monitor* monitor) {
-  return with_public_errors([&] { return simulate_scenario(scenario, request, Reply{monitor}); });
+  const auto simulate = has_fleet(scenario.contents().document) ? run_a_fleet : simulate_scenario;
+  return with_public_errors([&] { return simulate(scenario, request, Reply{monitor}); });
 }
 
 Command run_command() {

@@ -62,16 +62,13 @@ class PointChecker {
     Document& document = *point.document;
     try {
       const auto cluster = runner_.cache.cluster_of(document, context);
-      const bool swept = descendant(document.root(), "prices") != prices_as_written_;
+      const bool swept = descendant(document.root(), "prices") != prices_as_written_ ||
+                         descendant(document.root(), power_limit_key);
       design.bill =
           bill_of(*cluster, swept ? read_prices(document) : prices_, spares_in(document, *cluster));
-      const auto scenario = read_scenario(document, cluster, context);
-      point.trains = has_training(scenario);
-      design.figures = best_case_of(scenario);
-      const std::int64_t trials =
-          least_trials_.value_or(descendant(document.root(), "trials") ? 1 : usual_trials);
-      if (scenario.trials < trials && is_random(scenario))
-        document = document.with({"trials", scalar_tree(std::to_string(trials), {})});
+      design.figures = has_fleet(document)
+                           ? best_case_of(read_fleet(document, cluster, context))
+                           : check(read_scenario(document, cluster, context), point);
     } catch (const BadInput& error) {
       point.problem = error.diagnostic;
     }
@@ -82,6 +79,17 @@ class PointChecker {
   }
 
  private:
+  /// Gives its best case, and gives a random point its trials.
+  Figures check(const Scenario& scenario, CheckedPoint& point) const {
+    Document& document = *point.document;
+    point.trains = has_training(scenario);
+    const std::int64_t trials =
+        least_trials_.value_or(descendant(document.root(), "trials") ? 1 : usual_trials);
+    if (scenario.trials < trials && is_random(scenario))
+      document = document.with({"trials", scalar_tree(std::to_string(trials), {})});
+    return best_case_of(scenario);
+  }
+
   std::optional<std::int64_t> least_trials_;
   PointRunner& runner_;
   YamlTree prices_as_written_;

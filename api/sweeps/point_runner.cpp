@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "configs/scenario_reader.hpp"
+#include "reports/fleet_report.hpp"
 #include "reports/named_figures.hpp"
 #include "reports/run_report.hpp"
 #include "sim/studies/common/parallel.hpp"
@@ -16,8 +17,8 @@ bool is_large_point(const Grid& grid, std::int64_t number, PointRunner& runner) 
     ParseContext context{runner.limits};
     const Document document = grid.document(number);
     const auto cluster = runner.cache.cluster_of(document, context);
-    return fidelity_of(read_scenario(document, cluster, context), runner.options) ==
-           Fidelity::calls;
+    return has_fleet(document) || fidelity_of(read_scenario(document, cluster, context),
+                                              runner.options) == Fidelity::calls;
   } catch (const BadInput&) {
     return false;  // the check of the points will say why
   }
@@ -32,7 +33,14 @@ Figures PointRunner::run(const Document& document, Fidelity model, int threads, 
   own.meter = options.meter.part(share);
   own.meter.advance(0);
   ParseContext context{limits};
-  const Scenario scenario = read_scenario(document, cache.cluster_of(document, context), context);
+  const auto cluster = cache.cluster_of(document, context);
+  if (has_fleet(document)) {
+    const Fleet fleet = read_fleet(document, cluster, context);
+    return figures_of(fleet, own, [&](const FleetResult& result, Figures& figures) {
+      figures.of_run = figures_in(fleet_json(fleet, result));
+    });
+  }
+  const Scenario scenario = read_scenario(document, cluster, context);
   return figures_of(scenario, own,
                     [](const Scenario& settled, const RunResult& result, Figures& figures) {
                       figures.of_run = figures_in(run_json(settled, result));

@@ -14,6 +14,8 @@ namespace {
 
 constexpr std::size_t largest_workload_files = std::size_t{256} << 20;
 constexpr FileLimit algorithm_limit{largest_text_file, "use fewer chunks or instances"};
+constexpr FileLimit history_limit{largest_workload_files,
+                                  "list a shorter time, or only the columns that are needed"};
 constexpr FileLimit chakra_limit{largest_workload_files, "trace fewer steps"};
 
 struct TraceName {
@@ -72,16 +74,16 @@ class WorkloadIncluder {
  public:
   explicit WorkloadIncluder(const InputFiles& files) : files_{files} {}
 
-  YamlTree read_in(const YamlTree& tree) {
+  YamlTree read_in(const YamlTree& tree, std::string_view under = {}) {
     if (tree->items.empty() && tree->entries.empty()) return tree;
     YamlNode node = *tree;
     for (YamlTree& item : node.items) item = read_in(item);
-    for (YamlEntry& entry : node.entries) entry.value = value_of(entry);
+    for (YamlEntry& entry : node.entries) entry.value = value_of(entry, under);
     return as_tree(std::move(node));
   }
 
  private:
-  YamlTree value_of(const YamlEntry& entry) {
+  YamlTree value_of(const YamlEntry& entry, std::string_view under) {
     const std::string key = plain_key(entry.key);
     const Field field{entry.key, entry.value, entry.value_location()};
     if (key == "algorithm" && is_algorithm_file(*entry.value)) {
@@ -93,16 +95,23 @@ class WorkloadIncluder {
       return model(field);
     if (field.is_scalar()) {
       if (key == "msccl") return algorithm(field);
+      if ((under == "fleet" && key == "jobs") || key == "outages") return history(field);
       return key == "chakra" ? trace(field) : entry.value;
     }
     const bool may_name_files = key == "collective" || key == "steps" || key == "jobs" ||
-                                key == "training" || key == "algorithm";
-    return may_name_files ? read_in(entry.value) : entry.value;
+                                key == "training" || key == "algorithm" || key == "fleet" ||
+                                key == "campaign";
+    return may_name_files ? read_in(entry.value, key) : entry.value;
   }
 
   YamlTree algorithm(const Field& field) {
     const std::filesystem::path file = named_file(field);
     return embedded(file, files_.text(file, field.where(), algorithm_limit), field);
+  }
+
+  YamlTree history(const Field& field) {
+    const std::filesystem::path file = named_file(field);
+    return embedded(file, files_.text(file, field.where(), history_limit), field);
   }
 
   YamlTree model(const Field& field) {

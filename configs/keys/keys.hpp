@@ -73,6 +73,6 @@ extern const KeysOf<Layer> layer;
 // study_keys.cpp
 inline constexpr auto failing_parts = std::to_array<std::string_view>({"nic", "link", "switch"});
 extern const KeyTable range, named_value, each_failure, plan, price_list, ethernet_prices, price,
-    campaign, mtbf, checkpoint;
+    campaign, mtbf, checkpoint, fleet, fleet_job;
 
 }  // namespace collsim::keys

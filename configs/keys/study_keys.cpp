@@ -1,4 +1,5 @@
 #include "configs/keys/keys.hpp"
+#include "sim/studies/fleet/scheduler.hpp"
 #include "sim/studies/plan/plan.hpp"
 
 namespace collsim::keys {
@@ -35,6 +36,9 @@ const KeyTable plan{"plan", {
     {"cost_below", quantity(), "", "A limit on the bill, as `$50M`"},
     {"network_cost_below", quantity(), "", "A limit on the network's part of the bill"},
     {"power_below", quantity(), "", "A limit on the cluster's power, as `2 MW`"},
+    {"wait_below", quantity(), "", "A limit on the mean wait of a [fleet](fleets.md)'s jobs, as `2 h`"},
+    {"p90_wait_below", quantity(), "", "A limit on the wait that nine jobs in ten stay within"},
+    {"goodput_above", quantity(), "", "A least goodput of the fleet or the campaign, as `70%`"},
 }};
 
 const KeyTable campaign{"campaign", {
@@ -42,11 +46,34 @@ const KeyTable campaign{"campaign", {
     {"steps", quantity(), "", "How many times the workload runs, in place of `tokens`"},
     {"mtbf", preset("mtbf/") | mapping(mtbf), "nothing fails",
      "The mean time between failures of one part, or published rates"},
+    {"outages", text(), "none", "A table of [when which node was down](campaigns.md#failures)"},
     {"detect", quantity(), "0", "The time from a failure until it is noticed"},
     {"restart", quantity(), "0", "The time from noticing a failure until the job works again"},
     {"checkpoint", mapping(checkpoint), "none", "How checkpoints are written, and how often"},
     {"repair", quantity(), "at once", "How long a failed node is away"},
     {"spares", quantity(), "0", "Nodes beside the cluster's, or a share of them, as `2%`. They are on the bill"},
+}};
+
+const KeyTable fleet{"fleet", {
+    {"jobs", text() | several(mapping(fleet_job)), Key::required, "A [file of jobs](fleets.md#jobs-from-a-file), or a [mix](fleets.md#a-mix-of-jobs)"},
+    {"duration", quantity(), "", "For how long jobs with `per_day` arrive, as `180 days`"},
+    {"scheduler", one_of(backfill_names), "`conservative`", "[Which job may overtake](fleets.md#scheduling)"},
+    {"placement", one_of(node_rule_names), "`tree`", "[Which nodes it gets](fleets.md#scheduling)"},
+}};
+
+const KeyTable fleet_job{"fleet_job", {
+    {"name", quantity(), "`job0`, `job1` and so on", "Jobs of one name are counted together"},
+    {"gpus", quantity(), "", "How many GPUs each takes"},
+    {"nodes", quantity(), "", "How many whole nodes, in place of `gpus`"},
+    {"segment", quantity(), "none", "Its nodes come in pieces of this many, each within one block"},
+    {"duration", quantity() | mapping(distribution), Key::required,
+     "Its time when it is alone, healthy and best placed, or a [distribution](scenario.md#distributions) of that"},
+    {"limit", quantity(), "its duration", "The time that the scheduler expects. No duration is drawn longer"},
+    {"submit", quantity(), "0", "When it is submitted, or when its kind begins to arrive"},
+    {"per_day", quantity(), "just one", "How many arrive in a day, at random"},
+    {"training", mapping(training), "none", "Its [training step](training.md). With this or one of the next two, its place sets its speed"},
+    {"steps", several(mapping(step) | mapping(trace) | mapping(step_table)), "none", "Its [compute and collectives](steps.md), or a trace"},
+    {"collective", mapping(collective), "none", "One collective, again and again"},
 }};
 
 const KeyTable mtbf{"mtbf", {

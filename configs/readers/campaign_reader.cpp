@@ -1,8 +1,11 @@
 #include "configs/readers/campaign_reader.hpp"
 
-#include <algorithm>
+#include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
+
+#include "configs/job_lists/listed_jobs.hpp"
 #include "configs/keys/keys.hpp"
 #include "configs/readers/presets.hpp"
 #include "configs/values/numbers.hpp"
@@ -14,17 +17,13 @@ namespace {
 
 constexpr std::int64_t most_spares = 1'000'000;
 
-Seconds read_span_or_zero(const Field& field) {
-  const auto number = leading_number(field.text());
-  return number && number->number == 0 ? Seconds{} : read_span(field);
-}
-
 const TrainingFacts& trained_in(const Scenario& scenario, const Field& needed_by,
                                 const std::string& hint) {
   for (const Job& job : scenario.workload.jobs) {
     if (job.training) return *job.training;
   }
-  needed_by.refuse("'" + needed_by.name() + "' needs a scenario with 'training'", hint);
+  needed_by.refuse("'" + needed_by.name() + "' needs a scenario with 'training', outside a fleet",
+                   hint);
 }
 
 /// A count, or a share of the nodes, rounded up.
@@ -80,38 +79,63 @@ Checkpoints read_checkpoints(const Field& field, const Scenario& so_far, ParseCo
 
 }  // namespace
 
-Campaign read_campaign(const Field& field, const Scenario& so_far, const Prices& prices,
-                       ParseContext& context) {
-  const Section section{field, keys::campaign};
-  Campaign campaign;
-  const Field length = section.one_of({"tokens", "steps"});
-  campaign.runs = read_amount(length);
-  const bool in_range = campaign.runs >= 1 && campaign.runs <= 1e20;
-  if (!in_range) length.must_be("from 1 to 10^20", "for example 15T");
-  const auto trains = std::ranges::any_of(so_far.workload.jobs,
-                                          [](const Job& job) { return job.training != nullptr; });
-  if (trains || length.name() == "tokens") {
-    const double in_a_run = 1.0 * trained_in(so_far, length, "count 'steps'").tokens_per_step *
-                            so_far.workload.iterations;
-    if (length.name() == "tokens") campaign.runs /= in_a_run;
-    campaign.tokens = campaign.runs * in_a_run;
-  }
-  section.read("mtbf", campaign.failures_per_s, read_failure_rates);
+Seconds read_span_or_zero(const Field& field) {
+  const auto number = leading_number(field.text());
+  return number && number->number == 0 ? Seconds{} : read_span(field);
+}
+
+Hardships read_hardships(const Section& section, const Scenario& so_far, ParseContext& context) {
+  Hardships hardships;
+  section.read("mtbf", hardships.failures_per_s, read_failure_rates);
   for (const char* key : {"detect", "restart"}) {
-    if (const auto time = section.find(key)) campaign.restart += read_span_or_zero(*time);
+    if (const auto time = section.find(key)) hardships.restart += read_span_or_zero(*time);
   }
   if (const auto checkpoint = section.find("checkpoint"))
-    campaign.checkpoints = read_checkpoints(*checkpoint, so_far, context);
-  section.read("repair", campaign.repair, read_span_or_zero);
-  section.read("spares", campaign.spares, read_spares, *so_far.cluster);
+    hardships.checkpoints = read_checkpoints(*checkpoint, so_far, context);
+  section.read("repair", hardships.repair, read_span_or_zero);
+  section.read("spares", hardships.spares, read_spares, *so_far.cluster);
+  if (const auto outages = section.find("outages")) {
+    hardships.outages = read_outages(read_embedded_file(*outages));
+    const std::int64_t nodes = std::ssize(so_far.cluster->nodes) + hardships.spares;
+    if (const auto others =
+            std::erase_if(hardships.outages, [&](const Outage& one) { return one.node >= nodes; });
+        others > 0)
+      context.warn(outages->where(),
+                   fmt::format("outages of nodes from {} up are left out: {}", nodes, others),
+                   "nodes count from 0, and the spares are the last");
+  }
+  if (!section.has("mtbf")) context.warn_unused(section, "repair", "without 'mtbf'");
+  if (section.has("outages")) return hardships;
   if (!section.has("mtbf")) {
-    for (const char* key : {"detect", "restart", "repair"})
+    for (const char* key : {"detect", "restart"})
       context.warn_unused(section, key, "without 'mtbf'");
   }
-  if (campaign.spares > 0 && campaign.repair == Seconds{})
+  if (hardships.spares > 0 && hardships.repair == Seconds{})
     context.warn(section.need("spares", "").where(),
                  "the spares only add to the bill: a failed node is replaced at once",
                  "give 'repair'");
+  return hardships;
+}
+
+Campaign read_campaign(const Field& field, const Scenario& so_far, const Prices& prices,
+                       ParseContext& context) {
+  const Section section{field, keys::campaign};
+  const Field length = section.one_of({"tokens", "steps"});
+  Campaign campaign{read_hardships(section, so_far, context), read_amount(length)};
+  const bool in_range = campaign.runs >= 1 && campaign.runs <= 1e20;
+  if (!in_range) length.must_be("from 1 to 10^20", "for example 15T");
+  const std::vector<Job>& jobs = so_far.workload.jobs;
+  const auto trainer =
+      std::ranges::find_if(jobs, [](const Job& job) { return job.training != nullptr; });
+  if (trainer != jobs.end() || length.name() == "tokens") {
+    const double in_a_run = 1.0 * trained_in(so_far, length, "count 'steps'").tokens_per_step *
+                            so_far.workload.iterations;
+    if (length.name() == "tokens") {
+      campaign.runs /= in_a_run;
+      campaign.awaited = trainer - jobs.begin();
+    }
+    campaign.tokens = campaign.runs * in_a_run;
+  }
   campaign.bill = bill_of(*so_far.cluster, prices, campaign.spares);
   return campaign;
 }

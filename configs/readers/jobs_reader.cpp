@@ -129,6 +129,14 @@ std::string read_job_name(const Section& job, const std::vector<Job>& earlier) {
 
 }  // namespace
 
+Job read_job(const Section& job, const Scenario& so_far, std::vector<VertexId> gpus,
+             ParseContext& context) {
+  const Cluster own = numbered_ranks(gpus.size());
+  PartNames ranks{own};
+  return read_work(job.one_of({"collective", "steps", "training"}), so_far, std::move(gpus), ranks,
+                   context);
+}
+
 Workload read_jobs(const Field& field, const Scenario& so_far, PartNames& names,
                    ParseContext& context) {
   if (field.name() != "jobs") return {{read_work(field, so_far, names.all_gpus(), names, context)}};
@@ -147,10 +155,7 @@ Workload read_jobs(const Field& field, const Scenario& so_far, PartNames& names,
   for (std::size_t index = 0; index < written.size(); ++index) {
     const Section& section = written[index];
     if (gpus[index].empty()) gpus[index] = take_counted(section, allocator, *so_far.cluster);
-    const Cluster own = numbered_ranks(gpus[index].size());
-    PartNames ranks{own};
-    Job job = read_work(section.one_of({"collective", "steps", "training"}), so_far,
-                        std::move(gpus[index]), ranks, context);
+    Job job = read_job(section, so_far, std::move(gpus[index]), context);
     job.name = read_job_name(section, jobs.jobs);
     jobs.jobs.push_back(std::move(job));
   }

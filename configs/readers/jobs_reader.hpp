@@ -11,4 +11,8 @@ namespace collsim {
 Workload read_jobs(const Field& field, const Scenario& so_far, PartNames& names,
                    ParseContext& context);
 
+/// The workload of one item of a list, on these GPUs.
+Job read_job(const Section& job, const Scenario& so_far, std::vector<VertexId> gpus,
+             ParseContext& context);
+
 }  // namespace collsim

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <ranges>
 #include <unordered_map>
+#include <utility>
 
 #include "sim/schedule/collective.hpp"
 

@@ -19,6 +19,7 @@ double read_bound(const Field& field, Limit limit) {
     case Limit::network_cost: return read_dollars(field).count;
     case Limit::power: return read_power(field).count;
     case Limit::tokens_per_s: return read_amount(field);
+    case Limit::goodput: return read_fraction(field);
     default: return read_span(field).count();
   }
 }
@@ -132,14 +133,25 @@ Goal read_goal(const Document& document) {
   if (plan.has("minimize") || plan.has("minimise")) {
     goal.minimize = read_choice<Aim>(plan.one_of({"minimize", "minimise"}), aim_names);
   }
-  if (descendant(document.root(), "campaign")) {
+  const bool has_fleet = descendant(document.root(), "fleet") != nullptr;
+  if (!has_fleet)
+    plan.forbid({"wait_below", "p90_wait_below"}, "a plan without a 'fleet'",
+                "only a fleet's jobs wait");
+  if (has_fleet) {
+    plan.forbid({"tokens", "confidence", "finish_within", "p99_below", "run_cost_below",
+                 "tokens_per_s_above"},
+                "a plan for a 'fleet'",
+                "limit it with 'wait_below', 'p90_wait_below' or 'goodput_above'");
+    if (goal.minimize == Aim::run_cost)
+      plan.refuse("a fleet has no one run, and so no run_cost", "minimize its cost");
+  } else if (descendant(document.root(), "campaign")) {
     plan.forbid({"tokens"}, "a plan with a 'campaign'", "the campaign has its own length");
     plan.read("confidence", goal.confidence, read_fraction);
     if (goal.confidence > 0.99)
       plan.need("confidence", "")
           .must_be("at most 99%", "the trials do not resolve rarer outcomes");
   } else {
-    plan.forbid({"confidence"}, "a plan without a 'campaign'",
+    plan.forbid({"confidence", "goodput_above"}, "a plan without a 'campaign'",
                 "add one, with the failures that make the date uncertain");
     if (plan.has("tokens") || plan.has("finish_within") || plan.has("run_cost_below") ||
         goal.minimize == Aim::run_cost)
@@ -156,14 +168,18 @@ Goal read_goal(const Document& document) {
 Prices read_prices(const Document& document) {
   Prices prices;
   amend_prices({{"prices", prices_preset(), {}}, keys_of_a_price_file()}, true, prices);
-  const auto* entry = document.root()->find("prices");
-  if (entry == nullptr) return prices;
-
-  const Section own{{"prices", entry->value, entry->value_location()}, keys::price_list};
-  if (const auto file = own.find("file")) {
-    amend_prices(price_file(*file, document.files()), false, prices);
+  if (const auto* entry = document.root()->find("prices")) {
+    const Section own{{"prices", entry->value, entry->value_location()}, keys::price_list};
+    if (const auto file = own.find("file"))
+      amend_prices(price_file(*file, document.files()), false, prices);
+    amend_prices(own, false, prices);
   }
-  amend_prices(own, false, prices);
+  if (const YamlTree limit = descendant(document.root(), power_limit_key)) {
+    const Watts most = read_power({"power_limit", limit, limit->where});
+    for (auto& [key, price] : prices.models) {
+      if (key.starts_with("gpus.")) price.power = std::min(price.power, most);
+    }
+  }
   return prices;
 }
 

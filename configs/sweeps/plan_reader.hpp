@@ -6,6 +6,9 @@
 
 namespace collsim {
 
+/// A GPU draws no more than this.
+inline constexpr std::string_view power_limit_key = "training.gpu.power_limit";
+
 /// From `plan:`, which must be there.
 Goal read_goal(const Document& document);
 

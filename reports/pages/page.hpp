@@ -8,6 +8,7 @@
 #include "reports/replay_report.hpp"
 #include "reports/sweeps/sweep_report.hpp"
 #include "sim/studies/calibrate/calibration.hpp"
+#include "sim/studies/fleet/fleet.hpp"
 #include "sim/studies/run/run.hpp"
 
 namespace collsim {
@@ -33,6 +34,8 @@ Page bench_page(std::span<const Bench> benches, std::span<const BenchResult> res
 /// `fitted` are the benches' results with the calibration's factors.
 Page calibration_page(std::span<const Bench> benches, const Calibration& calibration,
                       std::span<const BenchResult> fitted);
+
+Page fleet_page(const Fleet& fleet, const FleetResult& result);
 
 Page replay_page(const ReplayReport& report);
 

@@ -38,6 +38,11 @@ void visit_members(SomeFigures& figures, const Visit& visit) {
     visit("campaign_tokens", figures.campaign->tokens);
     visit("campaign_work_s", figures.campaign->work);
   }
+  if (figures.fleet) {
+    visit("mean_wait_s", figures.fleet->mean_wait);
+    visit("p90_wait_s", figures.fleet->p90_wait);
+    visit("fleet_goodput", figures.fleet->goodput);
+  }
   if (!figures.training) return;
   visit("layout", figures.training->layout);
   visit("tokens_per_s", figures.training->tokens_per_s);
@@ -77,6 +82,7 @@ std::optional<Figures> from_record(std::string_view record) {
     if (status == status_names.end()) return std::nullopt;
     Figures figures{static_cast<Figures::Status>(status - status_names.begin())};
     if (members.contains("campaign_s")) figures.campaign.emplace();
+    if (members.contains("mean_wait_s")) figures.fleet.emplace();
     if (members.contains("tokens_per_s")) figures.training.emplace();
     visit_members(figures, [&]<class Member>(const char* key, Member& member) {
       if constexpr (std::is_same_v<Member, Seconds>) {

@@ -39,6 +39,8 @@ SvgChart::Axis axis_of(Limit measure, double unit, const Goal& goal) {
                                                    {Limit::p99, "p99"},
                                                    {Limit::finish, "time to train"},
                                                    {Limit::tokens_per_s, "tokens a second"},
+                                                   {Limit::wait, "mean wait"},
+                                                   {Limit::p90_wait, "p90 wait"},
                                                    {Limit::cost, "cost"},
                                                    {Limit::run_cost, "cost of the run"},
                                                    {Limit::power, "power"}};
@@ -87,6 +89,9 @@ SvgChart plan_chart(const SweepReport& report, const CapacityPlan& plan) {
 /// The figure by which its points are compared.
 std::string compared_figure(const SweepReport& report) {
   if (report.has_campaigns) return "campaign.time_s";
+  if (std::ranges::any_of(report.designs,
+                          [](const Design& one) { return one.figures.fleet.has_value(); }))
+    return "fleet.mean_wait_s";
   const auto trains = [](const Design& one) { return one.figures.training.has_value(); };
   return std::ranges::any_of(report.designs, trains) ? "tokens_per_s" : "time_s";
 }
@@ -114,6 +119,7 @@ SvgChart curves_chart(const SweepReport& report, const TableLayout& layout) {
       figure == "campaign.time_s" && figure_at(report, 0, figure) > 2 * seconds_a_day;
   static const std::map<std::string, std::string> labels{
       {"time_s", "time"},
+      {"fleet.mean_wait_s", "mean wait"},
       {"tokens_per_s", "tokens a second"},
       {"campaign.time_s", "time of the campaign"}};
   SvgChart chart{.legend = colours.settings,

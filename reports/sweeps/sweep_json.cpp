@@ -57,7 +57,8 @@ Json::Object lead_json(const SweepReport& report, const Lead& lead) {
           {"time_to_spare", lead.to_spare ? Json{*lead.to_spare} : Json{}},
           {"model_error", lead.error},
           {"within_error", lead.within_error()},
-          {"confidence", rival ? Json{lead.confidence} : Json{}},
+          {"confidence",
+           rival && !report.designs[*rival].figures.fleet ? Json{lead.confidence} : Json{}},
           {"break_even", std::move(prices)}};
 }
 

@@ -40,6 +40,8 @@ SweepAxis::Kind kind_of(const std::string& key) {
                                      "campaign.mtbf",
                                      "campaign.tokens",
                                      "campaign.steps",
+                                     "fleet.jobs",
+                                     "fleet.duration",
                                      "faults",
                                      "flows",
                                      "steps",

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "reports/fleet_report.hpp"
 #include "reports/named_figures.hpp"
 #include "reports/summary.hpp"
 #include "reports/sweeps/sweep_report.hpp"
@@ -36,11 +37,15 @@ SweepRow sweep_row(const SweepReport& report, std::size_t point, const TableLayo
   const Seconds finish =
       report.plan ? report.plan->verdicts[point].finish.value_or(Seconds{}) : campaign.time;
   const auto bill = priced.value_or(Bill{});
-  add("time", figures.done(), to_text(figures.time()));
+  add("time", figures.done(), figures.fleet ? wait_text(figures.time()) : to_text(figures.time()));
   add("p99", figures.times.count > 1, to_text(figures.times.p99));
   add("spread", figures.times.count > 1,
       fmt::format("{} to {} in {}", to_text(figures.times.min), to_text(figures.times.max),
                   counted(figures.times.count, "trial")));
+  const auto fleet = figures.fleet.value_or(ServiceFigures{});
+  add("mean wait", figures.fleet.has_value(), wait_text(fleet.mean_wait));
+  add("p90 wait", figures.fleet.has_value(), wait_text(fleet.p90_wait));
+  add("goodput", figures.fleet.has_value(), fmt::format("{:.1f}%", 100 * fleet.goodput));
   add("busbw", figures.busbw > Bandwidth{}, to_text(figures.busbw));
   add("ran", true, figures.algorithm + (figures.protocol.empty() ? "" : " ") + figures.protocol);
   add("tokens/s", trains, with_commas(std::llround(training.tokens_per_s)));
@@ -111,6 +116,9 @@ std::string limit_value_text(Limit limit, double value, double bound) {
     case Limit::cost:
     case Limit::run_cost:
     case Limit::network_cost: return to_text(Dollars{value});
+    case Limit::wait:
+    case Limit::p90_wait: return wait_text(Seconds{value});
+    case Limit::goodput: return fmt::format("{:.1f}%", 100 * value);
     case Limit::power: return to_text(Watts{value});
     case Limit::memory: return to_text_like(Bytes{std::llround(value)}, Bytes{std::llround(bound)});
     default: return long_time_text(Seconds{value});

@@ -16,6 +16,7 @@ using Points = std::vector<std::size_t>;
 /// In the quantity by which it is compared.
 std::string speed_of(const Figures& figures) {
   if (figures.campaign) return long_time_text(figures.campaign->time);
+  if (figures.fleet) return long_time_text(figures.time()) + " from a job's submission to its end";
   if (!figures.training) return to_text(figures.time());
   return limit_value_text(Limit::tokens_per_s, figures.training->tokens_per_s, 0) + " tokens/s";
 }
@@ -32,9 +33,9 @@ class Contests {
  public:
   explicit Contests(const SweepReport& report) : designs_{report.designs} {
     std::vector<SweepAxis> axes = axes_of(report);
-    // More nodes or a larger batch change the work itself, unless it is counted in tokens.
+    // More nodes or a larger batch change the work itself, unless it is counted in tokens or jobs.
     const bool trains = std::ranges::any_of(
-        designs_, [](const Design& one) { return one.figures.training.has_value(); });
+        designs_, [](const Design& one) { return one.figures.training || one.figures.fleet; });
     const SweepAxis::Kind kind = std::max(
         axes[choice_axis(axes)].kind, trains ? SweepAxis::Kind::scale : SweepAxis::Kind::choice);
     const auto rest = std::ranges::stable_partition(
@@ -164,6 +165,8 @@ std::string speed_text(const Design& design, const Goal& goal) {
   const double value = value_under(measure, design, goal);
   const std::string text = limit_value_text(measure, value, value);
   if (measure == Limit::tokens_per_s) return fmt::format("trains {} tokens/s", text);
+  if (measure == Limit::wait) return fmt::format("keeps jobs waiting for {} on average", text);
+  if (measure == Limit::p90_wait) return "starts nine jobs in ten within " + text;
   if (measure == Limit::p99) return "has a p99 of " + text;
   return goal.confidence ? fmt::format("takes {} at {:g}% confidence", text, 100 * *goal.confidence)
                          : "takes " + text;
@@ -186,6 +189,8 @@ std::string lead_text(const SweepReport& report, const CapacityPlan& plan) {
       text += fmt::format(", for {} more", money);
     if (!(sooner > 0)) return fmt::format("It ties with {}.", other);
   }
+  if (best.figures.fleet)
+    return text + ". That is for one draw of arrivals and failures: try other seeds.";
   return fmt::format("{}, and stays ahead in {:.0f}% of draws of the model's errors{}.", text,
                      std::floor(100 * plan.lead.confidence),
                      plan.lead.within_error() ? ", which is too few to be sure" : "");

@@ -30,14 +30,6 @@ bool Faults::are_random() const {
          });
 }
 
-bool Faults::pass() const {
-  const auto passes = [](const auto& fault) { return !fault.window.is_for_ever(); };
-  return std::ranges::any_of(links, passes) || std::ranges::any_of(traffic, passes) ||
-         std::ranges::any_of(ranks, [&](const RankFault& fault) {
-           return passes(fault) || !fault.pauses.length.is_zero();
-         });
-}
-
 std::vector<RankFault> drawn_for_trial(std::span<const RankFault> faults, const Draws& draws) {
   std::vector<RankFault> drawn;
   for (RankFault fault : faults) {

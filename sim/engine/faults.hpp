@@ -95,8 +95,6 @@ struct Faults {
   [[nodiscard]] bool empty() const { return ranks.empty() && links.empty() && traffic.empty(); }
   /// Whether they may differ between trials.
   [[nodiscard]] bool are_random() const;
-  /// Whether any comes or goes during a run.
-  [[nodiscard]] bool pass() const;
 };
 
 /// The faults of one trial, with their GPUs and slowdowns drawn.

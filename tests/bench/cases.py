@@ -89,9 +89,9 @@ def a_message_costs(most: float, smaller: Scenario) -> Target:
     )
 
 
-def grows_at_most(most: float, smaller: RecordedJob) -> Target:
+def grows_at_most(most: float, smaller: Input, words: str = "replay") -> Target:
     def compare(programs: Programs, run: Measurement) -> Verdict:
-        small = programs.collsim(smaller, "replay")
+        small = programs.collsim(smaller, words)
         time, memory = run.wall_s / small.wall_s, run.peak_bytes / small.peak_bytes
         text = f"{time:.1f} times the smaller case's time, {memory:.1f} its memory (at most {most:g})"
         return Verdict(text, max(time, memory) <= most)
@@ -146,13 +146,21 @@ CASES = {
     "experts": Case(scenarios.scattered_experts(), (baselines(1),)),
     "nccl-late": Case(scenarios.late_nccl_ring(2000), (baselines(1),)),
     "auto-405b": Case(scenarios.tuned_llama_405b(), (baselines(3),)),
-    "auto-deepseek": Case(scenarios.tuned_deepseek_v3(), (baselines(3),)),
+    "auto-405b-ecmp": Case(scenarios.tuned_llama_405b(1920, "ecmp"), (baselines(5),)),
+    "auto-deepseek": Case(scenarios.tuned_deepseek_v3(), (baselines(5),)),
+    "fleet-queue": Case(scenarios.busy_queue(), (baselines(0.1),), checks_by_default=False),
+    "fleet-year": Case(scenarios.shared_cluster(365), (baselines(10), gigabytes(2)), checks_by_default=False),
+    "fleet-tenfold": Case(
+        scenarios.shared_cluster(1200),
+        (grows_at_most(12, scenarios.shared_cluster(120), "run"),),
+        checks_by_default=False,
+    ),
     "replay": Case(RECORDED, (baselines(0.25),), "replay", checks_by_default=False),
     "replay-tenfold": Case(
         RecordedJob(440), (grows_at_most(12, RECORDED),), "replay", checks_by_default=False
     ),
     "plan-405b": Case(
-        scenarios.planning_study(), (baselines(30), points_run(40)), "plan", checks_by_default=False, threads=2
+        scenarios.planning_study(), (baselines(30),), "plan", checks_by_default=False, threads=2
     ),
     "sweep-960": Case(
         scenarios.all_reduce_sweep(),

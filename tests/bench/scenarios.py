@@ -156,9 +156,9 @@ def late_nccl_ring(nodes: int) -> Scenario:
     return {**dgx_h100(nodes, "ring", "1000 MiB"), "faults": [{"rank": 3, "delay": "2 ms"}]}
 
 
-def tuned_llama_405b() -> Scenario:
+def tuned_llama_405b(nodes: int = 2048, routing: str = "adaptive") -> Scenario:
     training = {"model": "llama3-405b", "sequence_length": 8192, "global_batch": 2048}
-    return {"cluster": dgx_cluster(2048), "training": {**training, **TUNED}}
+    return {"cluster": dgx_cluster(nodes, routing), "training": {**training, **TUNED}}
 
 
 def tuned_deepseek_v3() -> Scenario:
@@ -168,6 +168,34 @@ def tuned_deepseek_v3() -> Scenario:
 
 def planning_study() -> str:
     return (Path(__file__).parents[2] / "configs/examples/study-405b.yaml").read_text()
+
+
+def shared_cluster(days: int) -> Scenario:
+    """1,000 jobs a day on 16,384 GPUs at 2:1, with Llama 3's failures."""
+    step = {"framework": "megatron", "sequence_length": 4096, "sharding": "zero1"}
+    dense = {"model": "llama3-70b", "global_batch": 1024, "parallelism": {"tensor": 8, "pipeline": 4}}
+    sparse = {"model": "qwen3-30b-a3b", "global_batch": 256, "parallelism": {"expert": 64}}
+    jobs = [
+        {"nodes": 256, "per_day": 0.7, "duration": "5 days", "training": step | dense},
+        {"nodes": 16, "per_day": 50, "duration": lasting("12 h"), "training": step | sparse},
+        {"nodes": 2, "per_day": 450, "duration": lasting("6 h")},
+        {"gpus": 1, "per_day": 500, "duration": lasting("3 h")},
+    ]
+    campaign = {"mtbf": "llama3", "restart": "15 min", "checkpoint": {"cost": "30 s"}, "repair": "2 days"}
+    network = {"type": "rail_optimized", "bandwidth": "400 Gb/s", "oversubscription": 2}
+    cluster = {"nodes": 2048, "node": "dgx-h100", "network": network, "routing": "adaptive"}
+    return {"cluster": cluster, "fleet": {"duration": f"{days} days", "jobs": jobs}, "campaign": campaign}
+
+
+def busy_queue() -> Scenario:
+    """About 16,000 jobs of 1 to 64 GPUs, which keep 576 GPUs nine tenths busy."""
+    jobs = [{"gpus": gpus, "per_day": 160 / gpus, "duration": lasting("11 h")} for gpus in (1, 2, 4, 8, 16, 32, 64)]
+    cluster = {"nodes": 576, "network": {"type": "single_switch", "bandwidth": "400 Gb/s"}}
+    return {"cluster": cluster, "fleet": {"duration": "50 days", "jobs": jobs, "scheduler": "easy", "placement": "any"}}
+
+
+def lasting(mean: str) -> Scenario:
+    return {"distribution": "exponential", "mean": mean}
 
 
 @dataclass(frozen=True)

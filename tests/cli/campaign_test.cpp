@@ -29,6 +29,28 @@ TEST(CampaignCost, HasTheSparesOnIt) {
               15, 1e-9);
 }
 
+TEST(CampaignCost, FallsByAPowerCap) {
+  const std::string training = R"(cluster: {nodes: 1, node: dgx-h100}
+training: {model: llama3-8b, sequence_length: 1024, global_batch: 8, sharding: fsdp}
+campaign: {steps: 1}
+)";
+  const auto watts = [&](const std::string& limit) {
+    return json_of("topology", training,
+                   {"--set", "training.gpu.power_limit=" + limit})["bill"]["power_w"]
+        .get<double>();
+  };
+  EXPECT_NEAR(watts("700 W") - watts("500 W"), 8 * 200, 1e-6);
+}
+
+TEST(CampaignFaults, ActWhenTheySay) {
+  const auto time = [](const std::string& fault) {
+    return json_of("run", an_hour + "faults: [" + fault + "]")["campaign"]["time_s"].get<double>();
+  };
+  EXPECT_NEAR(time("{rank: 1, slowdown: 2, start: 30 min}"), 1800 + 3600, 1);
+  EXPECT_NEAR(time("{rank: 1, slowdown: 2, start: 10 min, duration: 20 min}"), 3600 + 600, 1);
+  EXPECT_NEAR(time("{rank: 1, pause: 2 s, every: 1 min}"), 3600.0 * 60 / 58, 1);
+}
+
 TEST(CampaignPlan, HoldsADateAtItsConfidence) {
   // Without checkpoints the hour passes unbroken with a chance of 1 / e, and takes e - 1 hours on
   // average.

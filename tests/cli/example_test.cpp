@@ -18,7 +18,13 @@ TEST(Example, EachIsWrittenWithAllThatItNeeds) {
     const auto copy = folder.path("mine.yaml");
     ASSERT_EQ(call_program({"example", file.path().stem(), "-o", copy}).status, 0);
     ParseContext context;
-    EXPECT_EQ(complaint_of([&] { read_scenario(Document::load(copy), context); }), "(accepted)");
+    const auto read = [&] {
+      const Document document = Document::load(copy);
+      const auto cluster = std::make_shared<const Cluster>(read_cluster(document, context));
+      has_fleet(document) ? void(read_fleet(document, cluster, context))
+                          : void(read_scenario(document, cluster, context));
+    };
+    EXPECT_EQ(complaint_of(read), "(accepted)");
     ++written;
   }
   EXPECT_GT(written, 0);

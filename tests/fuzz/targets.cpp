@@ -8,6 +8,7 @@
 #include "configs/importers/clusters/cluster_import.hpp"
 #include "configs/importers/msccl/msccl_xml.hpp"
 #include "configs/importers/rules/formula.hpp"
+#include "configs/job_lists/listed_jobs.hpp"
 #include "configs/logs/nccl_log.hpp"
 #include "configs/recorded/evidence.hpp"
 #include "configs/sweeps/grid.hpp"
@@ -90,6 +91,15 @@ void fuzz_cluster_import(const std::string& file) {
   complaint_of([&] { import_cluster(text, Location::whole(file), options); });
 }
 
+void fuzz_job_list(const std::string& file) {
+  auto context = small_reading();
+  read_listed_jobs({Location::whole(file), InputFiles{}.text(file, {})}, context);
+}
+
+void fuzz_outages(const std::string& file) {
+  read_outages({Location::whole(file), InputFiles{}.text(file, {})});
+}
+
 void fuzz_formula(const std::string& file) {
   static const YamlTree names = parse_yaml("{n: 12, name: [ab, 3], map: {key: 7}}", {});
   const auto lookup = [](const std::string& name) { return descendant(names, name); };
@@ -134,6 +144,8 @@ std::span<const FuzzTarget> fuzz_targets() {
       {"host", fuzz_cluster_import},
       {"megatron", fuzz_cluster_import},
       {"formula", fuzz_formula},
+      {"job-list", fuzz_job_list},
+      {"outages", fuzz_outages},
       {"ops-table", fuzz_recorded_job},
       {"flight-dump", fuzz_recorded_job},
       {"iteration-log", fuzz_recorded_job},

@@ -15,7 +15,7 @@ LAYERS = [
     ["sim/studies/bench", "sim/studies/diagnose", "sim/studies/playback", "sim/studies/sweep"],
     ["sim/studies/replay", "sim/studies/tune"],
     ["sim/studies/run"],
-    ["sim/studies/campaign", "sim/studies/explain"],
+    ["sim/studies/fleet", "sim/studies/explain"],
     ["sim/studies/common"],
     ["sim/workloads"],
     ["sim/runtime"],

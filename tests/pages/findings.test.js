@@ -34,6 +34,7 @@ async function expectOneListOfFindings(...words) {
 // The large studies run on a few of their points.
 const fewerPoints = {
   "study-405b.yaml": ["cluster.nodes=576", "training.dtype=fp8", "cluster.network.oversubscription=1"],
+  "study-fleet.yaml": ["fleet.duration=10 days", "cluster.network.oversubscription=4"],
   "study-llama.yaml": ["cluster.network.oversubscription=4"],
   "study-moe-fabric.yaml": ["cluster.network.oversubscription=4"],
 };
@@ -45,6 +46,12 @@ for (const name of readdirSync("configs/examples").filter((each) => each.endsWit
     await expectOneListOfFindings(command, file, "--check", "off", ...(fewerPoints[name] ?? []).flatMap((change) => ["--set", change]));
   });
 }
+
+test("a fleet's page holds each finding, and its pictures", async () => {
+  assert.match(await expectOneListOfFindings("run", "configs/examples/study-fleet.yaml", "--set", "fleet.duration=30 days"), /jobs wait/i);
+  const pictures = ["Occupancy", "The queue", "Where the GPU-hours went", "Waits by job size"];
+  for (const name of pictures) await page.getByRole("img", { name }).waitFor();
+});
 
 const pod = scratch("pod.yaml", "cluster: {nodes: 2, node: dgx-h100, network: {type: rail_optimized, bandwidth: 400 Gb/s}}");
 const logOf = (...changes) => collsim("bench", pod, "-b", "1K", "-e", "1G", "-f", "8", ...changes.flatMap((change) => ["--set", change]));

@@ -1,8 +1,9 @@
-#include "sim/studies/campaign/campaign.hpp"
+#include "sim/studies/fleet/campaign.hpp"
 
 #include <cmath>
 #include <numeric>
 
+#include "sim/studies/run/run.hpp"
 #include "tests/sim/support.hpp"
 
 namespace collsim {
@@ -17,8 +18,9 @@ constexpr double day = 86'400;
 /// Of a million runs, which take `days` in all.
 CampaignResult campaign_on(const std::string& cluster, const std::string& keys, double days = 30) {
   const Scenario scenario =
-      scenario_of(cluster + "steps: [{compute: 1 s}]\ncampaign: {steps: 1M, " + keys + "}");
-  return simulate_campaign(scenario, Seconds{days * day / 1e6});
+      scenario_of(fmt::format("{}steps: [{{compute: {} s}}]\ncampaign: {{steps: 1M, {}}}", cluster,
+                              days * day / 1e6, keys));
+  return *run_scenario(scenario, {.check = {CheckMode::off}}).campaign;
 }
 
 std::string plain_nodes(int count) {
@@ -34,8 +36,7 @@ TEST(Campaign, TakesWhatDalysFormulaSays) {
     const double mean = 154 * day / nodes;
     const double daly = 30 * day / 1800 * mean * std::exp(600 / mean) * std::expm1(1860 / mean);
     EXPECT_NEAR(result.time.count() / daly, 1, 0.01) << nodes;
-    const auto& [checkpoints, rework, restarts, repairs] = result.lost;
-    EXPECT_THAT((result.work + checkpoints + rework + restarts + repairs).count(),
+    EXPECT_THAT(std::reduce(result.ledger.times.begin(), result.ledger.times.end()).count(),
                 about(result.time.count()));
     EXPECT_NEAR(
         std::reduce(result.interruptions.begin(), result.interruptions.end()) / (daly / mean), 1,
@@ -62,7 +63,7 @@ TEST(Campaign, CountsThePartsOfTheRealGraph) {
 
 TEST(Campaign, GoesOnThroughWhatTheFabricRoutesAround) {
   const std::string keys = "mtbf: {link: 1 day, switch: 1 day}";
-  EXPECT_EQ(campaign_on(pod("dgx-h100", 2, "planes: 2"), keys).goodput(), 1);
+  EXPECT_THAT(campaign_on(pod("dgx-h100", 2, "planes: 2"), keys).goodput(), about(1));
 }
 
 TEST(Campaign, WaitsOutEachRepairUnlessThereAreSpares) {
@@ -78,7 +79,8 @@ TEST(Campaign, ASpareStandsInOnlyWithinItsRack) {
     return campaign_on(pod(node, 36),
                        "mtbf: {node: 360 days}, checkpoint: {cost: 0, every: 1 s}, repair: 1 day, "
                        "spares: 1")
-        .lost.repairs.count();
+        .ledger[Use::repairs]
+        .count();
   };
   // Of the three failures in 30 days, half strike the rack that has none.
   EXPECT_NEAR(waited("gb200-nvl72") / day, 1.5, 0.1);

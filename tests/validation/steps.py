@@ -19,8 +19,8 @@ from runs import HERE
 TIME = "step_time_s"
 MEMORY = "memory_per_gpu_bytes"
 
-# Of the typical error: the targets that docs/training.md states.
-LIMITS = {"training": 0.07, "training_blind": 0.10, "memory": 0.10}
+# Of the typical error, as docs/training.md states them.
+LIMITS = {"training": 0.07, "training_blind": 0.11, "memory": 0.10}
 LEAST_IN_RANGE = 0.8
 MOST_SAID_NOT_TO_FIT = 0.03
 

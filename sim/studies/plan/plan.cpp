@@ -33,7 +33,7 @@ std::optional<Seconds> time_to_finish(const Design& design, const Goal& goal,
 }
 
 double slowness(const Design& design, const Goal& goal) {
-  if (design.figures.campaign) return design.figures.pace();
+  if (design.figures.campaign || design.figures.fleet) return design.figures.pace();
   if (design.figures.training) return time_for(1, design).count();
   return value_under(measure_of_time(design, goal), design, goal);
 }
@@ -68,12 +68,19 @@ double value_under(Limit limit, const Design& design, const Goal& goal) {
     case Limit::cost: return design.bill->cost.count;
     case Limit::network_cost: return design.bill->network_cost.count;
     case Limit::power: return design.bill->power.count;
+    case Limit::wait: return design.figures.fleet->mean_wait.count();
+    case Limit::p90_wait: return design.figures.fleet->p90_wait.count();
+    case Limit::goodput:
+      return design.figures.fleet ? design.figures.fleet->goodput
+                                  : design.figures.campaign->work / design.figures.campaign->time;
     case Limit::memory: break;
   }
   return design.figures.training->memory.count;
 }
 
 Limit measure_of_time(const Design& design, const Goal& goal) {
+  if (design.figures.fleet)
+    return goal.bounds.contains(Limit::p90_wait) ? Limit::p90_wait : Limit::wait;
   if (time_to_finish(design, goal)) return Limit::finish;
   if (design.figures.training) return Limit::tokens_per_s;
   return goal.bounds.contains(Limit::p99) ? Limit::p99 : Limit::time;
@@ -93,8 +100,9 @@ Verdict verdict_on(const Design& design, const Goal& goal) {
   if (verdict.finish) verdict.run_cost = design.bill->cost_of(*verdict.finish);
   for (const auto& [limit, bound] : bounds) {
     const double value = value_under(limit, design, goal);
-    const bool holds = limit == Limit::tokens_per_s ? value >= bound * (1 - plan_slack)
-                                                    : value <= bound * (1 + plan_slack);
+    const bool holds = limit == Limit::tokens_per_s || limit == Limit::goodput
+                           ? value >= bound * (1 - plan_slack)
+                           : value <= bound * (1 + plan_slack);
     if (!holds) verdict.breaches.push_back({limit, value, bound});
   }
   verdict.meets = verdict.breaches.empty();

@@ -32,15 +32,20 @@ enum class Limit : std::uint8_t {
   network_cost,
   power,
   run_cost,
+  wait,
+  p90_wait,
+  goodput,
   memory,  // holds in every plan
 };
 inline constexpr auto limit_names = std::to_array<std::string_view>(
     {"time_below", "p99_below", "finish_within", "tokens_per_s_above", "cost_below",
-     "network_cost_below", "power_below", "run_cost_below", "memory"});
+     "network_cost_below", "power_below", "run_cost_below", "wait_below", "p90_wait_below",
+     "goodput_above", "memory"});
 inline constexpr auto stated_limits = std::size_t(Limit::memory);
 constexpr std::string_view name_of(Limit limit) { return limit_names.at(std::size_t(limit)); }
 
-/// Bounds and values are in seconds, tokens a second, dollars, watts or bytes, by their limit.
+/// Bounds and values are in seconds, tokens a second, dollars, watts, shares or bytes, by their
+/// limit.
 struct Goal {
   Aim minimize = Aim::cost;
   std::map<Limit, double> bounds;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "sim/studies/replay/matching.hpp"
 
 namespace collsim {

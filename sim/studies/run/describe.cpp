@@ -1,4 +1,5 @@
 #include "sim/studies/run/describe.hpp"
+#include "sim/workloads/training/facts.hpp"
 
 #include <fmt/format.h>
 
@@ -73,12 +74,6 @@ std::vector<std::string> warnings_of(const Scenario& scenario,
   std::vector<std::string> warnings;
   if (auto timeout = timeout_warning(scenario, calls, result))
     warnings.push_back(std::move(*timeout));
-  if (scenario.campaign && scenario.faults.pass()) {
-    warnings.emplace_back(
-        "the campaign repeats the run that was simulated, so a fault that comes and goes strikes "
-        "in every run or in none: give enough 'iterations' to span its period, or count it under "
-        "'mtbf'");
-  }
   for (const Job& job : scenario.workload.jobs) {
     if (job.training && !job.training->straddling.empty()) {
       warnings.push_back(

@@ -107,7 +107,29 @@ void time_jobs_alone(const Scenario& scenario, RunOptions options, RunResult& re
   });
 }
 
+TimedJobs timed_jobs(const Simulation& simulation, const Trial& trial) {
+  const Cluster& cluster = *simulation.scenario().cluster;
+  TimedJobs timed;
+  for (const JobTimes& job : trial.jobs) timed.times.push_back(job.time);
+  for (LinkId link = 0; link < cluster.links() && trial.time > Duration{}; ++link) {
+    if (std::min(cluster.vertices[cluster.source(link)].role,
+                 cluster.vertices[cluster.target(link)].role) < Role::leaf)
+      continue;
+    const Bandwidth rate{trial.carried[link] / Seconds{trial.time}.count()};
+    timed.uplink_load = std::max(timed.uplink_load, rate / cluster.cable_of(link).spec.bandwidth);
+  }
+  return timed;
+}
+
 }  // namespace
+
+JobsTimer jobs_timer(RunOptions options) {
+  options.meter = options.meter.part(0);
+  return [options](const Scenario& scenario) {
+    const auto simulation = prepare(scenario, options).simulation;
+    return timed_jobs(*simulation, *simulation->runner()(trial_options(options, 0, options.meter)));
+  };
+}
 
 RunResult run_scenario(const Scenario& scenario, RunOptions options) {
   const std::int64_t trials = options.only_trial ? 1 : scenario.trials;
@@ -163,10 +185,15 @@ RunResult run_scenario(const Scenario& scenario, RunOptions options) {
     result.details = {prepared.simulation, log, on_every_link(simulation.topology(), trial.carried),
                       std::move(times)};
   }
-  describe_trial(simulation, std::move(trial), result);
-  if (scenario.campaign)
+  if (scenario.campaign) {
+    // A long run is as fast as the mean of its trials.
+    TimedJobs timed = timed_jobs(simulation, trial);
+    for (Seconds& time : timed.times)
+      time *= result.trials && trial.time > Duration{} ? result.trials->mean / trial.time : 1;
     result.campaign =
-        simulate_campaign(scenario, result.trials ? result.trials->mean : result.time);
+        simulate_campaign(scenario, timed, jobs_timer(options), options.meter.part(0));
+  }
+  describe_trial(simulation, std::move(trial), result);
   if (result.jobs.size() > 1) time_jobs_alone(scenario, options, result);
   return result;
 }

@@ -10,9 +10,9 @@
 #include "sim/libraries/nccl/error_ranges.hpp"
 #include "sim/runtime/scenario.hpp"
 #include "sim/runtime/trial.hpp"
-#include "sim/studies/campaign/campaign.hpp"
 #include "sim/studies/common/statistics.hpp"
 #include "sim/studies/explain/explanation.hpp"
+#include "sim/studies/fleet/campaign.hpp"
 
 namespace collsim {
 
@@ -116,5 +116,8 @@ struct RunResult {
 
 /// Throws InvalidConfig for what cannot be asked, and Unfinished for what cannot end.
 RunResult run_scenario(const Scenario& scenario, RunOptions options = {});
+
+/// For campaigns and fleets, which time a step in many states of the fabric.
+JobsTimer jobs_timer(RunOptions options);
 
 }  // namespace collsim

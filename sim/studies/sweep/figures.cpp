@@ -48,7 +48,7 @@ std::optional<TrainingFigures> training_figures(const Scenario& scenario, const 
 std::optional<CampaignFigures> campaign_figures(const Scenario& scenario, const RunResult& result) {
   if (!result.campaign) return std::nullopt;
   CampaignFigures figures{
-      result.campaign->time, {}, scenario.campaign->tokens.value_or(0), result.campaign->work};
+      result.campaign->time, {}, scenario.campaign->tokens.value_or(0), result.campaign->work()};
   for (const Seconds time : result.campaign->percentiles)
     figures.percentiles_s.push_back(time.count());
   return figures;
@@ -88,6 +88,16 @@ Figures condensed(const Scenario& scenario, const RunResult& result) {
           .warnings = result.warnings};
 }
 
+Figures or_its_failure(const std::function<Figures()>& run) {
+  try {
+    return run();
+  } catch (const InvalidConfig& invalid) {
+    return Figures::failure(Figures::Status::refused, invalid.what(), invalid.hint);
+  } catch (const Unfinished& stall) {
+    return Figures::failure(Figures::Status::unfinished, stall.what());
+  }
+}
+
 }  // namespace
 
 bool Figures::beats(const Figures& other) const {
@@ -98,7 +108,7 @@ bool Figures::beats(const Figures& other) const {
 }
 
 Figures Figures::slowed(double factor) const {
-  Figures slow{.times = times, .training = training, .campaign = campaign};
+  Figures slow{.times = times, .training = training, .campaign = campaign, .fleet = fleet};
   for (const auto time :
        {&TrialTimes::mean, &TrialTimes::p50, &TrialTimes::p99, &TrialTimes::max, &TrialTimes::min})
     slow.times.*time *= factor;
@@ -125,7 +135,10 @@ Figures best_case_of(const Scenario& scenario) {
                      .gpu_memory = facts.memory.usable()};
   }
   if (const auto& campaign = scenario.campaign) {
-    const Seconds work = time * campaign->runs;
+    // The job that is awaited may be quicker than its neighbours.
+    const Seconds work =
+        (campaign->awaited && scenario.workload.jobs.size() > 1 ? Seconds{1e-12} : time) *
+        campaign->runs;
     best.campaign = {work, std::vector(101, work.count()), campaign->tokens.value_or(0), work};
   }
   return best;
@@ -134,20 +147,36 @@ Figures best_case_of(const Scenario& scenario) {
 Figures figures_of(
     const Scenario& asked, const RunOptions& options,
     const std::function<void(const Scenario&, const RunResult&, Figures&)>& describe) {
-  using enum Figures::Status;
-  try {
+  return or_its_failure([&] {
     const Scenario scenario = tuned(asked, options);
     const RunResult result = run_scenario(scenario, options);
     if (result.check.status == CheckResult::Status::fail)
-      return Figures::failure(wrong_data, "the data check failed: " + result.check.failure);
+      return Figures::failure(Figures::Status::wrong_data,
+                              "the data check failed: " + result.check.failure);
     Figures figures = condensed(scenario, result);
     describe(scenario, result, figures);
     return figures;
-  } catch (const InvalidConfig& invalid) {
-    return Figures::failure(refused, invalid.what(), invalid.hint);
-  } catch (const Unfinished& stall) {
-    return Figures::failure(unfinished, stall.what());
-  }
+  });
+}
+
+Figures best_case_of(const Fleet& fleet) {
+  Seconds time{};
+  for (const SubmittedJob& job : fleet.jobs) time += job.work / fleet.jobs.size();
+  return {.times = {1, time, time, time, time, time}, .fleet = ServiceFigures{}};
+}
+
+Figures figures_of(const Fleet& fleet, const RunOptions& options,
+                   const std::function<void(const FleetResult&, Figures&)>& describe) {
+  return or_its_failure([&] {
+    const FleetResult result = run_fleet(fleet, options);
+    const Seconds time = result.all.mean_turnaround;
+    Figures figures{
+        .times = {1, time, time, time, time, time},
+        .library = std::string{library_name(fleet.site)},
+        .fleet = ServiceFigures{result.all.mean_wait, result.all.p90_wait, result.all.goodput}};
+    describe(result, figures);
+    return figures;
+  });
 }
 
 bool is_random(const Scenario& scenario) {

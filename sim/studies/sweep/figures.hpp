@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "sim/studies/fleet/fleet.hpp"
 #include "sim/studies/run/doubts.hpp"
 
 namespace collsim {
@@ -41,6 +42,13 @@ struct CampaignFigures {
   Seconds work{};
 };
 
+/// How well a cluster serves a fleet.
+struct ServiceFigures {
+  Seconds mean_wait{};
+  Seconds p90_wait{};
+  double goodput = 1;
+};
+
 /// Times within this share of each other are a tie.
 inline constexpr double tie_share = 1e-3;
 
@@ -61,7 +69,8 @@ struct Figures {
   Bandwidth busbw;
   std::optional<TrainingFigures> training;
   std::optional<CampaignFigures> campaign;
-  ErrorRange range;  // 1 to 1 where none has been measured
+  std::optional<ServiceFigures> fleet;  // whose time is that from a job's submission to its end
+  ErrorRange range;                     // 1 to 1 where none has been measured
   std::vector<Doubt> doubts;
   double timing_error = 0;  // of the timing model, as a share
   std::vector<std::string> warnings;
@@ -98,8 +107,12 @@ Figures figures_of(
     const Scenario& asked, const RunOptions& options,
     const std::function<void(const Scenario&, const RunResult&, Figures&)>& describe);
 
+Figures figures_of(const Fleet& fleet, const RunOptions& options,
+                   const std::function<void(const FleetResult&, Figures&)>& describe);
+
 /// Figures that no run of it can better, found without one.
 Figures best_case_of(const Scenario& scenario);
+Figures best_case_of(const Fleet& fleet);
 
 /// Whether its trials may differ.
 bool is_random(const Scenario& scenario);

@@ -149,4 +149,16 @@ Scenario tuned(Scenario scenario, const RunOptions& options) {
   return scenario;
 }
 
+FleetResult run_fleet(Fleet fleet, RunOptions options) {
+  // Only ratios of steps count, and there are many to time.
+  if (options.fidelity == Fidelity::automatic && !options.exact) options.fidelity = Fidelity::calls;
+  for (JobKind& kind : fleet.kinds) {
+    if (!kind.workload) continue;
+    Scenario alone = fleet.site;
+    alone.workload.jobs = {*kind.workload};
+    kind.workload = tuned(std::move(alone), options).workload.jobs.front();
+  }
+  return simulate_fleet(fleet, jobs_timer(options), options.meter);
+}
+
 }  // namespace collsim

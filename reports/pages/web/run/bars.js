@@ -5,26 +5,32 @@ import { seconds } from "collsim/common/format.js";
 /** @typedef {{name: string, parts: {time: number, colour: string}[], remark: string}} Bar */
 
 /**
- * @param {Bar[]} bars
- * @param {string} label
+ * They fall on round numbers of the unit that their labels have.
+ * @param {number} longest
  * @param {number} width
- * @param {number} [least] that the axis spans
  */
-export function timeBars(bars, label, width, least = 0) {
+export function timeTicks(longest, width) {
+  const unit = [86400, 3600].find((length) => longest > 2 * length) ?? 1;
+  return d3.ticks(0, longest / unit, width / 130).map((tick) => tick * unit);
+}
+
+/**
+ * @param {Bar[]} bars
+ * @param {number} width
+ * @param {Plot.ScaleOptions} x
+ */
+export function captionedBars(bars, width, x) {
   const pieces = bars.flatMap(({ parts }, row) => {
     let end = 0;
     return parts.map(({ time, colour }) => ({ row, colour, from: end, to: (end += Math.max(time, 0)) }));
   });
-  const longest = Math.max(least, ...pieces.map(({ to }) => to));
-  // Ticks fall on round numbers of the unit that their labels have.
-  const unit = [86400, 3600].find((length) => longest > 2 * length) ?? 1;
   const room = Math.floor((width - 30) / 6.6);
   /** @param {Bar} bar */
   const caption = ({ name, remark }) =>
     `${name.length + remark.length + 2 > room ? `${name.slice(0, Math.max(8, room - remark.length - 3))}…` : name}: ${remark}`;
   return plot({
     width, height: 38 * bars.length + 46, marginLeft: 10, marginTop: 4,
-    x: { label, domain: [0, longest], ticks: d3.ticks(0, longest / unit, width / 130).map((tick) => tick * unit), tickFormat: seconds },
+    x,
     y: { axis: null, domain: [bars.length, 0] },
     color: { type: "identity" },
     marks: [
@@ -32,4 +38,15 @@ export function timeBars(bars, label, width, least = 0) {
       Plot.text(bars, { frameAnchor: "left", y: (_, row) => row + 0.25, text: caption, title: "name" }),
     ],
   });
+}
+
+/**
+ * @param {Bar[]} bars
+ * @param {string} label
+ * @param {number} width
+ * @param {number} [least] that the axis spans
+ */
+export function timeBars(bars, label, width, least = 0) {
+  const longest = Math.max(least, ...bars.map(({ parts }) => d3.sum(parts, ({ time }) => Math.max(time, 0))));
+  return captionedBars(bars, width, { label, domain: [0, longest], ticks: timeTicks(longest, width), tickFormat: seconds });
 }

@@ -9,6 +9,7 @@ const uses = {
   "lost.rework_s": "doing work again",
   "lost.restarts_s": "restarting",
   "lost.repairs_s": "waiting for repairs",
+  "lost.damage_s": "slowed by damage and faults",
 };
 
 /** @param {(key: string) => number} figure by its key below `campaign` */

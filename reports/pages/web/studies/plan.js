@@ -23,6 +23,8 @@ const standings = ["meets the plan", "breaks a limit"];
 function timeAxis(points, limits) {
   /** @param {string} key */
   const has = (key) => points.some(({ figures }) => figures[key]);
+  if (limits.p90_wait_below) return { label: "p90 wait", of: ({ figures }) => figures["fleet.p90_wait_s"], limit: limits.p90_wait_below };
+  if (has("fleet.jobs")) return { label: "Mean wait", of: ({ figures }) => figures["fleet.mean_wait_s"], limit: limits.wait_below };
   if (has("campaign.time_s")) return { label: "Time to train", of: ({ figures }) => figures["campaign.time_s"], limit: limits.finish_within };
   if (has("time_to_train_s")) return { label: "Time to train", of: ({ figures }) => figures.time_to_train_s, limit: limits.finish_within };
   if (has("tokens_per_s")) {

@@ -22,6 +22,9 @@ import { card, picker } from "collsim/common/widgets.js";
 
 /** @type {Metric[]} */
 const metrics = [
+  { key: "fleet.mean_wait_s", title: "Mean wait", format: seconds },
+  { key: "fleet.p90_wait_s", title: "p90 wait", format: seconds },
+  { key: "fleet.goodput", title: "Goodput", format: percent, moreIsBetter: true },
   { key: "campaign.time_s", title: "Time to train", format: seconds },
   { key: "campaign.p90_s", title: "p90 to train", format: seconds },
   { key: "campaign.cost_usd", title: "Cost of the run", format: dollars },
