@@ -47,8 +47,30 @@ std::vector<Flow> read_flows(const Field& field, PartNames& names) {
   return flows;
 }
 
-Routing read_routing(const Field& field) {
-  return read_choice<Routing>(field, keys::routing_names);
+Routing read_routing(const Field& field) { return read_choice<Routing>(field, routing_names); }
+
+Lossless read_lossless(const Field& field) {
+  const Section section{field, keys::lossless};
+  const auto read_room = [](const Field& size) {
+    if (read_size(size) < packet_size)
+      size.must_be("at least a packet of 4 KiB", "for example 32 MiB");
+    return read_size(size);
+  };
+  Lossless fabric{read_room(section.need("buffer", "32 MiB"))};
+  section.read("window", fabric.window, read_room);
+  return fabric;
+}
+
+/// What both kinds of cluster say of their traffic.
+Cluster with_flow_control(Cluster cluster, const Section& section) {
+  section.read("failover", cluster.fails_over, read_boolean);
+  if (const auto field = section.find("lossless");
+      field && lower_case(field->tree()->text) != "false")
+    cluster.lossless = read_lossless(*field);
+  if (const auto field = section.find("loss_recovery"))
+    cluster.loss_recovery = read_choice<LossRecovery>(*field, keys::loss_recovery_names,
+                                                      {{"selective_repeat", "selective"}});
+  return cluster;
 }
 
 /// An explicit or a generated cluster. Throws BadInput, or a generator's InvalidConfig.
@@ -56,8 +78,6 @@ Cluster read_cluster(const Field& field, ParseContext& context) {
   const Section section{field, keys::cluster};
   auto routing = Routing::ecmp;
   section.read("routing", routing, read_routing);
-  bool fails_over = false;
-  section.read("failover", fails_over, read_boolean);
 
   if (section.has("nodes") ||
       !(section.has("gpus") || section.has("hosts") || section.has("links"))) {
@@ -67,11 +87,10 @@ Cluster read_cluster(const Field& field, ParseContext& context) {
     auto blueprint = read_blueprint(section, context);
     blueprint.routing = routing;
     Cluster cluster = build_cluster(blueprint, context.limits.cluster);
-    cluster.fails_over = fails_over;
     if (blueprint.network)
       cluster.network = keys::network_type_names.at(std::size_t(blueprint.network->type));
     warn_of_absent_parts(section, blueprint, context);
-    return cluster;
+    return with_flow_control(std::move(cluster), section);
   }
   section.forbid({"network", "sites"}, "an explicit cluster",
                  "draw a cluster with gpus, switches and links, or generate one with nodes");
@@ -81,13 +100,12 @@ Cluster read_cluster(const Field& field, ParseContext& context) {
   }
   auto cluster = read_explicit_cluster(section, context.limits.cluster);
   cluster.routing = routing;
-  cluster.fails_over = fails_over;
   section.read("transport", cluster.transport, read_transport);
   if (const auto sharp = section.find("sharp"))
     keys::sharp.fill({*sharp, keys::sharp}, cluster.sharp);
   if (std::ranges::none_of(cluster.vertices, &Vertex::reduces))
     context.warn_unused(section, "sharp", "where no switch has 'sharp: true'");
-  return cluster;
+  return with_flow_control(std::move(cluster), section);
 }
 
 /// Checked before any other key, which a later version may have added.

@@ -82,6 +82,9 @@ std::string cause_in_words(std::string_view causes) {
       {"latency", "added latency"},
       {"jitter", "added jitter"},
       {"ecmp", "ECMP collisions, against adaptive routing"},
+      {"spray", "blind spraying, against adaptive routing"},
+      {"loss", "lost packets"},
+      {"back_pressure", "a full port, whose pauses hold up others"},
       {"none", "no effect"}};
   std::string words;
   for (const auto letters : std::views::split(causes, '+')) {

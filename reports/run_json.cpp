@@ -127,6 +127,8 @@ Json::Object run_json(const Scenario& scenario, const RunResult& result) {
                   {"time_range_s", range_json(result)}});
   std::ranges::move(figures_json(run_figures(scenario, result)), std::back_inserter(members));
   members.emplace_back("busiest_link", busiest_link_json(*scenario.cluster, result.busiest_link));
+  if (scenario.cluster->lossless)
+    members.emplace_back("pauses", pauses_json(scenario, result.pauses));
   members.emplace_back("check", check_json(result.check));
   std::ranges::move(calls_json(scenario.workload, result), std::back_inserter(members));
   if (flows_of(scenario.workload) == nullptr)

@@ -54,6 +54,10 @@ Json msccl_json(const MscclAlgorithm& algorithm);
 std::string traced_job_text(const TraceFacts& facts);
 Json traced_job_json(const TraceFacts& facts);
 
+/// Of the worst root, if there is any.
+std::vector<std::string> pause_verdicts(const Scenario& scenario, const PauseLog& log);
+Json pauses_json(const Scenario& scenario, const PauseLog& log);
+
 /// In days, from one day on.
 std::string long_time_text(Seconds time);
 

@@ -22,13 +22,15 @@ std::vector<double> link_loads(const Cluster& cluster, const RunResult& result) 
 
 std::string links_csv(const Cluster& cluster, const RunResult& result) {
   const std::vector<double> loads = link_loads(cluster, result);
-  std::string table = "from,to,medium,bandwidth_bytes_per_s,bytes,utilization\n";
+  std::string table = "from,to,medium,bandwidth_bytes_per_s,bytes,utilization";
+  table += cluster.lossless ? ",paused_s\n" : "\n";
   for (LinkId link = 0; link < cluster.links(); ++link) {
     const Cable& cable = cluster.cable_of(link);
     table += fmt::format(
-        "{},{},{},{:.0f},{:.0f},{:.6g}\n", csv_text(cluster.name(cluster.source(link))),
+        "{},{},{},{:.0f},{:.0f},{:.6g}", csv_text(cluster.name(cluster.source(link))),
         csv_text(cluster.name(cluster.target(link))), medium_word(cable.medium),
         cable.spec.bandwidth.bytes_per_second, result.details->carried[link], loads[link]);
+    table += cluster.lossless ? fmt::format(",{:.6g}\n", result.details->paused_s[link]) : "\n";
   }
   return table;
 }

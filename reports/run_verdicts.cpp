@@ -93,6 +93,7 @@ std::vector<std::string> run_verdicts(const Scenario& scenario, const RunResult&
     verdicts = cause_sentences(*scenario.cluster, *result.explanation, result.time);
     verdicts.front().insert(0, time + ' ');
   }
+  std::ranges::move(pause_verdicts(scenario, result.pauses), std::back_inserter(verdicts));
   if (result.campaign)
     verdicts.insert(verdicts.begin(), campaign_verdict(*scenario.campaign, *result.campaign));
   return verdicts;

@@ -77,9 +77,7 @@ std::optional<std::string> nic_name(const Cluster& cluster, LinkId link) {
   return fmt::format("{}.nic{}", node.name, nic - node.nics.begin());
 }
 
-std::string_view routing_name(Routing routing) {
-  return routing == Routing::ecmp ? "ecmp" : "adaptive";
-}
+std::string_view routing_name(Routing routing) { return routing_names.at(std::size_t(routing)); }
 
 std::string without_controls(std::string_view text) {
   std::string safe;

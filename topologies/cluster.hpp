@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -39,6 +40,7 @@ struct LinkSpec {
   Bandwidth bandwidth;
   Duration latency{};
   Distribution jitter;
+  double loss = 0;  // of packets
 
   friend auto operator<=>(const LinkSpec&, const LinkSpec&) = default;
 };
@@ -82,7 +84,18 @@ struct HostPcie {
   bool joins_gpus = false;  // in place of NVLink
 };
 
-enum class Routing : std::uint8_t { ecmp, adaptive };
+/// PFC or credits, without congestion control.
+struct Lossless {
+  Bytes buffer;                 // of one switch
+  std::optional<Bytes> window;  // of one connection, in place of the library's
+};
+
+enum class LossRecovery : std::uint8_t { go_back_n, selective };
+inline constexpr Bytes packet_size{4096};
+
+enum class Routing : std::uint8_t { ecmp, adaptive, spray };
+inline constexpr auto routing_names =
+    std::to_array<std::string_view>({"ecmp", "adaptive", "spray"});
 enum class Transport : std::uint8_t { infiniband, roce, efa, slingshot };
 inline constexpr auto transport_names =
     std::to_array<std::string_view>({"infiniband", "roce", "efa", "slingshot"});
@@ -94,6 +107,8 @@ struct Cluster {
   std::vector<Node> nodes;
   std::vector<std::uint32_t> node_of;  // by GPU
   Routing routing = Routing::ecmp;
+  std::optional<Lossless> lossless;
+  LossRecovery loss_recovery = LossRecovery::go_back_n;
   std::uint32_t planes = 1;
   int sites = 1;
   Bandwidth between_sites = unlimited;
@@ -119,6 +134,10 @@ struct Cluster {
     return link % 2 == 0 ? cable_of(link).a : cable_of(link).b;
   }
   [[nodiscard]] VertexId target(LinkId link) const { return source(link ^ 1U); }
+  /// Whether it leaves a switch of the network.
+  [[nodiscard]] bool queues_for(LinkId link) const {
+    return vertices[source(link)].role >= Role::leaf;
+  }
 };
 
 constexpr LinkId forward(CableId cable) { return 2 * cable; }

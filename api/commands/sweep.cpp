@@ -76,6 +76,20 @@ void report_check(const CheckedGrid& grid, const std::optional<Goal>& goal,
       reply.warn(warning);
     }
   }
+  const YamlTree kinds = descendant(document.root(), "fleet.jobs");
+  const auto is_pinned = [](const YamlTree& job) {
+    return !job->find("step_time") &&
+           (job->find("training") || job->find("steps") || job->find("collective"));
+  };
+  const auto changes_speed = [](const std::string& key) {
+    return key.starts_with("cluster") && key != "cluster.nodes";
+  };
+  if (kinds && std::ranges::any_of(kinds->items, is_pinned) &&
+      std::ranges::any_of(grid.report.keys, changes_speed))
+    reply.warn({kinds->where,
+                "a job without a 'step_time' takes its 'duration' on every design, however slow "
+                "that is for it",
+                "give the step for which its duration holds"});
   if (goal && goal->needs_training() && std::ranges::none_of(grid.points, &CheckedPoint::trains)) {
     throw BadInput{document.locate("plan"), "this plan counts tokens, and nothing is trained",
                    "add 'training:', or limit the time with 'p99_below'"};

@@ -38,7 +38,7 @@ class TimeColumn {
   Seconds operator()(const Table::Row& row) const {
     constexpr Seconds latest{1e11};
     const std::string& cell = row.cells[column_];
-    if (cell.find(':') != std::string::npos) {
+    if (std::ranges::count(cell, ':') > 1) {
       if (const auto time = date_in(cell) ? date_in(cell) : clock_span_in(cell)) return *time;
     }
     const Seconds time{static_cast<double>(table_.picoseconds(row, column_, unit_) / 1e12L)};
@@ -78,7 +78,9 @@ std::vector<ListedJob> jobs_in(const Table& table, ParseContext& context) {
     const bool counts_nodes = nodes && !has(gpus);
     jobs.push_back({row.line, has(id) ? row.cells[*id] : "", has(name) ? row.cells[*name] : "",
                     submit(row), duration(row),
-                    has(limit) ? std::optional{TimeColumn{table, *limit}(row)} : std::nullopt,
+                    has(limit) && lower_case(row.cells[*limit]) != "unlimited"
+                        ? std::optional{TimeColumn{table, *limit}(row)}
+                        : std::nullopt,
                     count_in(table, row, counts_nodes ? *nodes : *gpus), counts_nodes});
   }
   if (const auto without = std::erase_if(jobs, [](const ListedJob& job) { return job.count == 0; });

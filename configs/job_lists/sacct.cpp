@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <ctime>
 #include <map>
 #include <set>
@@ -80,9 +81,9 @@ class SacctReader {
  public:
   explicit SacctReader(const EmbeddedFile& file) : file_{file.where}, table_{sacct_rows(file)} {
     const bool has_header = !table_.titles.empty();
-    const std::size_t id = has_header ? column({"jobid", "jobidraw"}).value_or(0) : 0;
+    const auto id = has_header ? column({"jobid", "jobidraw"}) : 0;
     std::erase_if(table_.rows, [&](const SacctRow& row) {
-      return row.cells[id].find('.') != std::string_view::npos;
+      return id && row.cells[*id].find('.') != std::string_view::npos;
     });  // a job's steps
     if (!has_header && !table_.rows.empty()) table_.titles = guessed_titles(table_.rows);
     const bool has_times = column({"submit"}) && (column({"elapsedraw", "elapsed"}) ||
@@ -92,6 +93,10 @@ class SacctReader {
                      fmt::format("this output of sacct lacks the jobs' {}",
                                  has_times ? "GPUs and nodes" : "times"),
                      std::string{sacct_hint}};
+    for (const SacctRow& row : table_.rows) {
+      for (const char* title : {"submit", "start", "end"})
+        latest_ = std::max(latest_, time_in(row, title).value_or(Seconds{}));
+    }
     counts_gpus_ = std::ranges::any_of(
         table_.rows, [&](const SacctRow& row) { return gpus_among(resources_of(row)) > 0; });
   }
@@ -102,7 +107,7 @@ class SacctReader {
     std::map<std::string_view, std::int64_t> doubts;
     for (const SacctRow& row : table_.rows) {
       const std::string_view id = cell(row, {"jobid", "jobidraw"});
-      if (!seen.emplace(id, cell(row, {"start", "submit"})).second) continue;
+      if (!seen.emplace(id, cell(row, {"start", "submit"})).second && !id.empty()) continue;
       const auto duration = duration_of(row);
       const std::int64_t count = duration ? size_of(row) : 0;
       if (count == 0) {
@@ -157,18 +162,19 @@ class SacctReader {
   [[nodiscard]] std::optional<Seconds> time_in(const SacctRow& row, std::string_view title) const {
     const std::string_view text = cell(row, {title});
     if (text.empty() || text == "Unknown" || text == "None") return std::nullopt;
-    if (const auto seconds = plain_number_in(text)) return Seconds{*seconds};
+    // Since 1970, and so no spreadsheet's count of days.
+    if (const auto seconds = plain_number_in(text); seconds > 1e8) return Seconds{*seconds};
     if (!date_in(text)) refuse(row, fmt::format("has {} for a date", in_quotes(text)));
     return date_in(text);
   }
 
-  /// None for a job that never ran, or that had not ended and whose time so far is not given.
+  /// None for a job that never ran.
   [[nodiscard]] std::optional<Seconds> duration_of(const SacctRow& row) const {
     const auto start = time_in(row, "start");
     const auto end = time_in(row, "end");
     const auto seconds = plain_number_in(cell(row, {"elapsedraw"}));
     auto duration = seconds ? Seconds{*seconds} : clock_span_in(cell(row, {"elapsed"}));
-    if (!duration && start && end) duration = *end - *start;
+    if (!duration && start) duration = end.value_or(latest_) - *start;
     return duration > Seconds{} && (start || !column({"start"})) ? duration : std::nullopt;
   }
 
@@ -186,6 +192,7 @@ class SacctReader {
   Location file_;
   SacctRows table_;
   bool counts_gpus_ = false;
+  Seconds latest_{};  // of all its dates
 };
 
 }  // namespace
@@ -194,9 +201,12 @@ std::optional<Seconds> date_in(std::string_view text) {
   std::string date{text};
   std::ranges::replace(date, ' ', 'T');
   std::tm time{};
-  return strptime(date.c_str(), "%Y-%m-%dT%H:%M:%S", &time) != nullptr
-             ? std::optional{Seconds{timegm(&time)}}
-             : std::nullopt;
+  const char* rest = strptime(date.c_str(), "%Y-%m-%dT%H:%M:%S", &time);
+  if (rest == nullptr) return std::nullopt;
+  std::tm zone{};
+  rest += std::strspn(rest, ".0123456789T");
+  if (*rest != 0 && strptime(rest, "%z", &zone) == nullptr) return std::nullopt;
+  return Seconds{timegm(&time) - zone.tm_gmtoff};
 }
 
 std::optional<Seconds> clock_span_in(std::string_view text) {

@@ -43,7 +43,8 @@ bool is_rule(std::string_view line) {
 std::string delimiter_in(std::string_view header) {
   const std::string line = lower_case(trimmed(header));
   const std::size_t from = std::min(line.find_first_not_of(title_letters), line.size());
-  return line.substr(from, line.find_first_of(title_letters, from) - from);
+  const std::string between = line.substr(from, line.find_first_of(title_letters, from) - from);
+  return trimmed(between).empty() ? between : std::string{trimmed(between)};
 }
 
 }  // namespace
@@ -51,7 +52,8 @@ std::string delimiter_in(std::string_view header) {
 SacctRows sacct_rows(const EmbeddedFile& file) {
   const Words lines = split_at(file.bytes, '\n');
   const auto is_header = [](std::string_view line) {
-    return lower_case(line).find("jobid") != std::string::npos &&
+    return (lower_case(line).find("jobid") != std::string::npos ||
+            line.find("Submit") != std::string_view::npos) &&
            line.find("sacct ") == std::string_view::npos;
   };
   const auto first = std::ranges::find_if(lines, [&](std::string_view line) {
@@ -78,6 +80,7 @@ SacctRows sacct_rows(const EmbeddedFile& file) {
   for (auto line = first; line != lines.end(); ++line) {
     if (trimmed(*line).empty() || is_rule(*line) || (has_header && *line == *first)) continue;
     SacctRows::Row row{static_cast<int>(line - lines.begin()) + 1, cut(*line)};
+    if (row.cells.size() == 1 && columns > 1) continue;  // such as a shell's prompt
     while (row.cells.size() < columns && free_text < std::ssize(table.titles) &&
            line + 1 != lines.end()) {
       const Words more = cut(*++line);

@@ -65,7 +65,9 @@ const KeyTable cluster{"cluster", {
     {"failover", truth(), "`false`",
      "Whether a GPU whose NIC is down sends through its neighbours on NVLink. Otherwise it waits"},
     {"routing", one_of(routing_names), "`ecmp`",
-     "Whether a connection is hashed onto one shortest route, or spread over all"},
+     "Whether a connection is hashed onto one shortest route, spread over all by their speed, or [sprayed](congestion.md#spraying) over them blindly"},
+    {"lossless", truth() | mapping(lossless), "`false`", "[Pauses and queues](congestion.md#lossless-fabrics), as under PFC or credits alone. Otherwise links are shared max-min"},
+    {"loss_recovery", one_of(loss_recovery_names), "`go_back_n`", "What a [lost packet](congestion.md#lossy-links) costs"},
     {"gpus", parts(), "",
      "Names or ranges, for an [explicit cluster](#explicit-clusters). A GPU's position is its rank, and each is a node of its own"},
     {"hosts", parts(), "",
@@ -83,12 +85,18 @@ const KeyTable network_switch{"switch", {
     {"sharp", truth(), "`false`", "Whether it can reduce"},
 }};
 
+const KeyTable lossless{"lossless", {
+    {"buffer", quantity(), Key::required, "The shared buffer of each switch, as `32 MiB`"},
+    {"window", quantity(), "NCCL's own, or unlimited", "The most that one connection has in flight"},
+}};
+
 const KeyTable link{"link", {
     {"between", list(), Key::required,
      "Two ends. Two ranges link every pair, and a range with itself makes a full mesh"},
     {"bandwidth", quantity(), Key::required, "The rate of one cable, each way"},
     {"latency", quantity(), "0", "The latency of one cable"},
     {"jitter", quantity() | mapping(distribution), "0", "A random delay, added to each message"},
+    {"loss", quantity(), "0", "The share of its packets that are [lost](congestion.md#lossy-links)"},
     {"cables", quantity(), "1", "How many cables run in parallel"},
 }};
 

@@ -14,7 +14,8 @@ namespace collsim::keys {
 // Names to choose from, in the order of their enumerators.
 inline constexpr auto distribution_names = std::to_array<std::string_view>(
     {"constant", "exponential", "normal", "log_normal", "uniform", "pareto", "samples"});
-inline constexpr auto routing_names = std::to_array<std::string_view>({"ecmp", "adaptive"});
+inline constexpr auto loss_recovery_names =
+    std::to_array<std::string_view>({"go_back_n", "selective"});
 inline constexpr auto interconnect_names =
     std::to_array<std::string_view>({"switch", "mesh", "pcie"});
 inline constexpr auto pcie_path_names = std::to_array<std::string_view>({"switch", "root"});
@@ -41,7 +42,7 @@ inline constexpr int most_experts = 65'536;
 inline constexpr int most_ways = 1 << 20;  // of any parallelism
 
 // cluster_keys.cpp
-extern const KeyTable cluster, network_switch, link, nvlink, sites;
+extern const KeyTable cluster, network_switch, link, nvlink, sites, lossless;
 extern const KeysOf<NodeSpec> node;
 extern const KeysOf<PcieSpec> pcie;
 extern const KeysOf<NetworkSpec> network, tier;

@@ -129,6 +129,8 @@ const KeysOf<LinkFault> link_fault{"", {
      "What is left of a link, NIC or switch: a share, or a rate of at most the nominal one"},
     {"latency", &LinkFault::latency, "0", "Added to the link's own latency"},
     {"jitter", &LinkFault::jitter, "0", "Added to the link's own jitter"},
+    {"loss", quantity(), "0", "The share of its packets that are [lost](congestion.md#lossy-links), as `0.1%`"},
+    {"bit_error_rate", quantity(), "0", "The share of its bits that are wrong, in place of `loss`"},
     {"down", truth(), "`false`",
      "Traffic moves to another route, or waits for this one. Bytes already sent are kept. A SHARP collective that loses a switch starts again on new trees, if there can be any"},
     {"reroute_delay", &LinkFault::reroute_delay, "0", "How long traffic takes to move off a link that is down"},

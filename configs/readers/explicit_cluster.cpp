@@ -17,6 +17,12 @@
 namespace collsim {
 namespace {
 
+LinkSpec read_cable(const Section& link) {
+  LinkSpec spec = read_link_spec(link);
+  link.read("loss", spec.loss, read_share_of_all);
+  return spec;
+}
+
 /// Adds named vertices to a cluster, GPUs first.
 class VertexReader {
  public:
@@ -94,7 +100,7 @@ class CableReader {
     }
     const auto from = names_.vertices(ends[0]);
     const auto to = names_.vertices(ends[1]);
-    const auto spec = read_link_spec(link);
+    const auto spec = read_cable(link);
 
     const bool mesh = from.size() > 1 && from == to;
     const auto pairs =
@@ -114,7 +120,7 @@ class CableReader {
     const auto nics = hosts_->nics_in(end, limit_);
     if (nics.empty()) return false;
     const auto leaves = names_.vertices(other);
-    const auto spec = read_link_spec(link);
+    const auto spec = read_cable(link);
     make_room(end, nics.size());
     for (const auto nic : nics) {
       for (const VertexId leaf : leaves) {

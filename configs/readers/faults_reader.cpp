@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <optional>
 #include <string_view>
@@ -77,7 +78,7 @@ std::optional<std::string_view> FaultEffects::why_none(const RankFault& fault) c
 
 std::optional<std::string_view> FaultEffects::why_none(const LinkFault& fault) const {
   if (fault.window.duration == Duration{}) return "its duration is zero";
-  if (fault.cause().empty()) return "it leaves bandwidth, latency and jitter as they are";
+  if (fault.cause().empty()) return "it leaves bandwidth, latency, jitter and loss as they are";
   const auto is_unused = [&](LinkId link) {
     return is_idle(cluster_->source(link)) || is_idle(cluster_->target(link));
   };
@@ -124,6 +125,16 @@ std::vector<LinkFault> read_link_faults(const Section& section, const Field& sub
   LinkFault common{.window = read_window(section), .is_of_pcie = subject.name() == "pcie"};
   if (subject.name() == "switch") common.whole_switch = names.one_vertex(subject);
   keys::link_fault.fill(section, common);
+  if (section.has("loss") || section.has("bit_error_rate")) {
+    const Field errors = section.one_of({"loss", "bit_error_rate"});
+    common.loss =
+        errors.name() == "loss"
+            ? read_share_of_all(errors)
+            : -std::expm1(8.0 * packet_size.count * std::log1p(-read_share_of_all(errors)));
+    if (common.loss > 0.5)
+      errors.refuse("this loses most packets, so that connections would time out",
+                    "write 'down: true'");
+  }
   bool down = false;
   section.read("down", down, read_boolean);
   if (down) section.forbid({"bandwidth"}, "a link that is down", "keep 'down' or 'bandwidth'");

@@ -101,9 +101,9 @@ class FleetReader {
     if (demand.segment > 0 && demand.gpus % gpus_of(demand.segment, true) != 0)
       job.need("segment", "")
           .refuse("the job is no whole number of segments", "a segment counts nodes");
-    if (fleet_.rule == NodeRule::any)
-      context_.warn_unused(job, "segment", "under 'placement: any'");
-    return demand;
+    if (fleet_.rule != NodeRule::any) return demand;
+    context_.warn_unused(job, "segment", "under 'placement: any'");
+    return {demand.gpus};
   }
 
   // Each kind has its own draws, so that a change to one leaves the others as they were.
@@ -116,6 +116,8 @@ class FleetReader {
                              demand.gpus, *fleet_.site.cluster);
     if (job.has("collective") || job.has("steps") || job.has("training"))
       kind.workload = read_job(job, fleet_.site, kind.best_gpus, context_);
+    if (kind.workload) job.read("step_time", kind.step_time, read_span);
+    if (!kind.workload) context_.warn_unused(job, "step_time", "without a workload");
     fleet_.kinds.push_back(std::move(kind));
     const auto duration_at = read_durations(job.need("duration", "5 days"));
     std::optional<Seconds> limit;

@@ -34,5 +34,10 @@ double read_ratio(const Field& field);
 
 /// Above 0 and at most 1: "0.05" or "5%".
 double read_fraction(const Field& field);
+/// The same, or 0.
+inline double read_share_of_all(const Field& field) {
+  const auto number = leading_number(field.text());
+  return number && number->number == 0 ? 0 : read_fraction(field);
+}
 
 }  // namespace collsim

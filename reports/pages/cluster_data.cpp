@@ -28,8 +28,10 @@ std::string fault_text(const Cluster& cluster, LinkId link, const ClusterUse& us
   if (found == use.faulty_links.end()) return "";
   const auto nic = nic_name(cluster, link);
   const std::string name = nic ? "NIC " + *nic : "a link";
-  const auto [lasting, at_times] = found->second;
+  const auto [lasting, at_times, loss] = found->second;
   const double share = lasting * at_times;
+  if (share == 1 && loss > 0)
+    return fmt::format("{} that loses {:.3g}% of its packets", name, 100 * loss);
   if (share == 1) return name + " with added latency or jitter";
   const Bandwidth nominal = cluster.cable_of(link).spec.bandwidth;
   return fmt::format(
@@ -92,7 +94,9 @@ Json notable_links_json(const Cluster& cluster, const ClusterUse& use) {
       if (use.faulty_links.contains(link) != faulty) continue;
       if (faulty || use.loads[link] > 0) links.push_back(link);
     }
-    std::ranges::stable_sort(links, std::greater{}, [&](LinkId link) { return use.loads[link]; });
+    std::ranges::stable_sort(links, std::greater{}, [&](LinkId link) {
+      return std::pair{use.paused_s[link], use.loads[link]};
+    });
     links.resize(std::min(links.size(), most_links_listed));
     for (const LinkId link : links) {
       rows.emplace_back(Json::Object{
@@ -102,6 +106,7 @@ Json notable_links_json(const Cluster& cluster, const ClusterUse& use) {
                                         (faulty ? use.faulty_links.at(link).share : 1)},
           {"bytes", use.carried[link]},
           {"load", use.loads[link]},
+          {"paused_s", use.paused_s[link] > 0 ? Json{use.paused_s[link]} : Json{}},
           {"fault", fault_text(cluster, link, use)}});
     }
   }

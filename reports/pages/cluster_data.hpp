@@ -16,6 +16,7 @@ namespace collsim {
 struct FaultyLink {
   double share = 1;
   double share_at_times = 1;  // further
+  double loss = 0;
 };
 
 /// What a run adds to the drawing of its cluster.
@@ -24,7 +25,8 @@ struct ClusterUse {
   std::vector<double> loads;    // by link, of what a lasting fault leaves it
   std::set<VertexId> faulty_parts;
   std::map<LinkId, FaultyLink> faulty_links;
-  std::vector<VertexId> apart;  // never folded with others
+  std::vector<VertexId> apart;   // never folded with others
+  std::vector<double> paused_s;  // by link
 };
 
 /// For web/cluster/drawing.js: `boxes`, and the `lines` between them. With a use, also the `links`

@@ -44,11 +44,13 @@ ClusterUse use_of_cluster(const Scenario& scenario, const RunResult& result,
   ClusterUse use{.carried = result.details->carried,
                  .loads = link_loads(*scenario.cluster, result),
                  .faulty_parts = {faulty.begin(), faulty.end()},
-                 .apart = parts_to_keep_apart(*scenario.cluster, result)};
+                 .apart = parts_to_keep_apart(*scenario.cluster, result),
+                 .paused_s = result.details->paused_s};
   for (const LinkFault& fault : scenario.faults.links) {
     for (const LinkId link : fault.links) {
       FaultyLink& faulty_link = use.faulty_links[link];
       (fault.window.is_for_ever() ? faulty_link.share : faulty_link.share_at_times) *= fault.share;
+      faulty_link.loss += fault.loss;
       if (!fault.whole_switch && nic_name(*scenario.cluster, link))
         use.faulty_parts.insert(scenario.cluster->cable_of(link).a);
     }

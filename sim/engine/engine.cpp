@@ -13,7 +13,7 @@ Engine::Engine(Network& network, const Stragglers& stragglers, const Draws& draw
       callbacks_{std::move(callbacks)},
       messages_{messages},
       next_change_{network.next_change(now_)},
-      rates_{network.rates()},
+      rates_{network.rates(now_)},
       reducing_until_(network.cluster().gpus()),
       carried_(network.cluster().links()) {
   network.move_to(now_);
@@ -196,7 +196,8 @@ FlowId Engine::take_transfer() {
 void Engine::route_traffic() {
   for (const FlowId id : std::exchange(traffic_, {})) spare_transfers_.push_back(id);
   for (const Path& path : network_.route_traffic(draws_)) {
-    rates_->start(traffic_.emplace_back(take_transfer()), path.load_span(), path.top_rate);
+    rates_->start(traffic_.emplace_back(take_transfer()), path.load_span(), path.top_rate,
+                  path.in_flight());
   }
 }
 
@@ -256,7 +257,7 @@ void Engine::share_links() {
     Transfer& transfer = transfers_[id];
     if (transfer.flowing || transfer.path.top_rate == Bandwidth{}) continue;
     transfer.flowing = true;
-    rates_->start(id, transfer.path.load_span(), transfer.path.top_rate);
+    rates_->start(id, transfer.path.load_span(), transfer.path.top_rate, transfer.path.in_flight());
   }
   for (const FlowId id : rates_->settle()) {
     if (transfers_[id].flowing) retime(id);

@@ -68,13 +68,15 @@ struct LinkFault {
   Duration reroute_delay{};
   Window window;
   bool is_of_pcie = false;  // which feeds the links
+  double loss = 0;          // of packets
 
   /// As for a RankFault.
   [[nodiscard]] std::string cause() const {
     if (share == 0) return window.every == never ? "down" : "flapping";
     return joined_causes({{"bandwidth", share < 1},
                           {"latency", latency > Duration{}},
-                          {"jitter", !jitter.is_zero()}});
+                          {"jitter", !jitter.is_zero()},
+                          {"loss", loss > 0}});
   }
 };
 

@@ -32,7 +32,8 @@ void MaxMinSolver::report(FlowId id) {
   if (!std::exchange(flows_[id].reported, true)) changed_.push_back(id);
 }
 
-void MaxMinSolver::start(FlowId id, std::span<const Load> loads, Bandwidth top_rate) {
+void MaxMinSolver::start(FlowId id, std::span<const Load> loads, Bandwidth top_rate,
+                         const InFlight& /*in_flight*/) {
   if (id >= flows_.size()) flows_.resize(id + 1);
   Flow& flow = flows_[id];
   flow.top_rate = flow.rate = top_rate.bytes_per_second;

@@ -22,7 +22,8 @@ class MaxMinSolver final : public Rates {
   /// `capacities` is by link, and must outlive it.
   explicit MaxMinSolver(std::span<const Bandwidth> capacities);
 
-  void start(FlowId id, std::span<const Load> loads, Bandwidth top_rate) override;
+  void start(FlowId id, std::span<const Load> loads, Bandwidth top_rate,
+             const InFlight& in_flight = {}) override;
   void stop(FlowId id) override;
   std::span<const FlowId> settle() override;
   [[nodiscard]] Bandwidth rate(FlowId id) const override { return {flows_[id].rate}; }

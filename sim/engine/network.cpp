@@ -1,6 +1,7 @@
 #include "sim/engine/network.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <stdexcept>
 #include <utility>
 
@@ -42,6 +43,9 @@ Network::Network(const ReducedTopology& topology, std::vector<LinkFault> faults,
   }
   scratch_.resize(cluster().links());
   for (const LinkFault& fault : faults_) sampler_for(fault.jitter);
+  has_loss_ =
+      std::ranges::any_of(faults_, [](const LinkFault& fault) { return fault.loss > 0; }) ||
+      std::ranges::any_of(cluster().cables, [](const Cable& cable) { return cable.spec.loss > 0; });
   start_trial({}, {});
 }
 
@@ -79,7 +83,9 @@ void Network::start_trial(std::span<const RankFault> faults, std::span<const Tra
   move_to(Duration{});
 }
 
-std::unique_ptr<Rates> Network::rates() const {
+std::unique_ptr<Rates> Network::rates(const Duration& clock) {
+  if (cluster().lossless)
+    return std::make_unique<BackPressure>(cluster(), capacities_, clock, pauses_);
   return std::make_unique<MaxMinSolver>(capacities_);
 }
 
@@ -89,7 +95,7 @@ Network::Unsteady Network::unsteady() const {
     if (!passes(fault)) continue;
     for (const LinkId link : fault.links) all.links[link] = true;
     const bool delays = fault.latency > Duration{} || !fault.jitter.is_zero();
-    all.reroutes |= fault.share == 0 || (delays && cluster().routing == Routing::adaptive);
+    all.reroutes |= fault.share == 0 || (delays && cluster().routing != Routing::ecmp);
   }
   for (const RankFault& fault : passing_slowdowns_) {
     for (const VertexId gpu : fault.gpus) all.vertices[gpu] = true;
@@ -188,6 +194,49 @@ void Network::take_loads(Path& path, double wire_bytes_per_byte, std::size_t fir
   }
 }
 
+// A spread flow passes a group of switches by every input that it loads, to every port.
+void Network::take_turns(Path& path, double bytes, std::optional<Bytes> window, double copies) const {
+  const Lossless& fabric = *cluster().lossless;
+  path.bytes = std::max(bytes, 1.0);
+  path.window = std::clamp<double>(fabric.window.value_or(window.value_or(fabric.buffer)).count, 1, path.bytes);
+  path.turns.clear();
+  for (const Load& out : route_.loads) {
+    if (!cluster().queues_for(out.link)) continue;
+    const auto feeds = [&](const Load& in) {
+      return topology_.group_of(cluster().target(in.link)) ==
+             topology_.group_of(cluster().source(out.link));
+    };
+    const double inputs = std::ranges::count_if(route_.loads, feeds);
+    for (const Load& in : route_.loads) {
+      if (feeds(in))
+        path.turns.push_back({in.link, out.link, path.window * copies * in.fraction,
+                              path.window * copies * out.fraction / inputs});
+    }
+  }
+}
+
+// With a share p of its packets lost, and each loss stopping it for a round trip and s more,
+//   1 / rate = 1 / its rate without loss + p (round trip + s) / packet
+// Under selective repeat only s counts. s is fitted to what RDMA NICs lose: 59 to 76% of their
+// goodput at one drop in 1,024 to 256 under go-back-N, and 1% at one in 4,096 under selective
+// repeat (Zhou et al., UCCL, 2025).
+void Network::allow_for_loss(Path& path) const {
+  constexpr std::chrono::microseconds going_back{350};
+  constexpr std::chrono::microseconds repeating{13};
+  double lost = 0;
+  for (const auto [link, fraction] : route_.loads) {
+    lost += fraction * cluster().cable_of(link).spec.loss;
+    for (auto [entry, end] = faults_now_.equal_range(link); entry != end; ++entry)
+      lost += fraction * faults_[entry->second].loss;
+  }
+  if (lost == 0 || path.top_rate == Bandwidth{}) return;
+  const Seconds stop = cluster().loss_recovery == LossRecovery::selective
+                           ? Seconds{repeating}
+                           : Seconds{going_back} + 2 * Seconds{path.latency};
+  path.top_rate = {1 /
+                   (1 / path.top_rate.bytes_per_second + lost * stop.count() / packet_size.count)};
+}
+
 std::vector<Path> Network::route_traffic(const Draws& draws, bool ever) {
   std::vector<Path> paths;
   for (const Traffic& flows : traffic_) {
@@ -197,6 +246,7 @@ std::vector<Path> Network::route_traffic(const Draws& draws, bool ever) {
       add_leg({from, to, draws.of(Drawn::traffic, flows.number, from, to), cluster().planes});
       Path path{.top_rate = flows.rate};
       take_loads(path, 1, 0);
+      if (cluster().lossless) take_turns(path, HUGE_VAL, {}, 1);
       if (path.top_rate > Bandwidth{}) paths.push_back(std::move(path));
     }
   }
@@ -244,6 +294,10 @@ void Network::route(Path& path, PlacedSchedule placed, ConnectionId id, const Dr
       }
     }
   }
+  if (has_loss_) allow_for_loss(path);
+  if (!cluster().lossless) return;
+  path.sender = &placed.vertices[connection.from];
+  take_turns(path, schedule.total_size(connection).count, transport.window, connection.copies);
 }
 
 LinkId Network::broken_link(const Path& path) const {

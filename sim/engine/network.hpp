@@ -4,8 +4,10 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
+#include "sim/engine/back_pressure.hpp"
 #include "sim/engine/faults.hpp"
 #include "sim/engine/path.hpp"
 #include "sim/engine/rates.hpp"
@@ -31,7 +33,9 @@ class Network {
   void move_to_calm();
 
   /// What shares the links out, with no flows yet. It follows their capacities.
-  [[nodiscard]] std::unique_ptr<Rates> rates() const;
+  [[nodiscard]] std::unique_ptr<Rates> rates(const Duration& clock);
+  /// Since they were last taken.
+  PauseLog take_pauses() { return std::exchange(pauses_, {}); }
 
   /// What the faults that come or go touch.
   struct Unsteady {
@@ -74,6 +78,9 @@ class Network {
   bool add_leg(const RouteRequest& request);
   void take_loads(Path& path, double wire_bytes_per_byte, std::size_t first_leg) const;
 
+  void take_turns(Path& path, double bytes, std::optional<Bytes> window, double copies) const;
+  void allow_for_loss(Path& path) const;
+
   const ReducedTopology& topology_;
   std::vector<LinkFault> faults_;
   Efficiency efficiency_;
@@ -95,6 +102,8 @@ class Network {
   Router* current_ = &healthy_;
   DamageMap known_;  // as far as routing has learnt
   Route route_;
+  bool has_loss_ = false;
+  PauseLog pauses_;
 };
 
 }  // namespace collsim

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "sim/engine/draws.hpp"
-#include "topologies/routing/shortest_paths.hpp"
+#include "sim/engine/rates.hpp"
 
 namespace collsim {
 
@@ -36,6 +36,15 @@ struct Path {
   Bandwidth top_rate = unlimited;  // with the links to itself; zero when it has no route
   Duration latency{};
   boost::container::small_vector<Noise, 2> noise;
+  // On a lossless fabric.
+  double window = 1;
+  double bytes = 1;
+  std::vector<Turn> turns;
+  const VertexId* sender = nullptr;  // none for background traffic
+
+  [[nodiscard]] InFlight in_flight() const {
+    return {window, bytes / window, turns, {sender, sender == nullptr ? 0U : 1U}};
+  }
 
   [[nodiscard]] std::span<const Load> load_span() const { return {loads.data(), loads.size()}; }
 

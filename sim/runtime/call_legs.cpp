@@ -79,6 +79,16 @@ void CallLegs::add_loads(Leg& leg) const {
     }
     leg.loads[position_of[link] - 1].fraction += bytes / leg.bytes;
   });
+  for (Turn turn : leg.route->turns) {
+    for (const auto& [link, bytes] :
+         {std::pair{&turn.in, &turn.at_input}, {&turn.out, &turn.at_port}}) {
+      if (classes.count() == 0) break;
+      *bytes *= 1.0 * leg.groups / classes.sizes[classes.class_of[*link]];
+      *link = classes.first_member[classes.class_of[*link]];
+    }
+    if (position_of[turn.in] > 0 && position_of[turn.out] > 0) leg.turns.push_back(turn);
+  }
+  merge_turns(leg.turns);
   for (const Load& load : leg.loads) position_of[load.link] = 0;
 }
 

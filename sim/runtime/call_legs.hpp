@@ -30,6 +30,7 @@ struct alignas(64) Leg {  // NOLINT(bugprone-exception-escape): a moved vector a
   std::vector<std::uint32_t> rivals;              // classes of groups
   std::vector<MemberSpan> stagger;                // by slot, as in its profile
   const PlanRoute* route = nullptr;
+  std::vector<Turn> turns;  // between its `loads`
 };
 
 /// The legs of one run of the `calls` model, each made when it is first needed.

@@ -45,7 +45,19 @@ PlanRoute CallRoutes::find(PlanId id) {
   if (is_alone) {
     for (const UsedLink& link : route.profile->links) route.links.push_back(link.id);
   }
+  if (setup_.network.cluster().lossless) find_turns(plan, route);
   return route;
+}
+
+void CallRoutes::find_turns(const Plan& plan, PlanRoute& route) const {
+  Path path;
+  for (ConnectionId id = 0; id < plan.schedule().connection_count(); ++id) {
+    if (plan.schedule().total_size(plan.schedule().connections[id]).count == 0) continue;
+    setup_.network.route(path, plan.placed(), id, setup_.draws);
+    route.turns.insert(route.turns.end(), path.turns.begin(), path.turns.end());
+    if (!path.turns.empty()) route.window = std::max(route.window, path.window);
+  }
+  merge_turns(route.turns);
 }
 
 /// Hashes all that a routed schedule would hold, with links numbered as they are met.

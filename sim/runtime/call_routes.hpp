@@ -13,6 +13,9 @@ namespace collsim {
 struct PlanRoute {
   const CallProfile* profile = nullptr;
   std::vector<LinkId> links;  // in the order of the profile's
+  // Of all its connections, on a lossless fabric.
+  std::vector<Turn> turns;
+  double window = 1;
 
   /// Calls `visit(link, bytes)` for each link on which a call puts any.
   template <class Visit>
@@ -41,6 +44,7 @@ class CallRoutes {
 
  private:
   PlanRoute find(PlanId id);
+  void find_turns(const Plan& plan, PlanRoute& route) const;
   std::uint64_t probe(const Plan& plan, std::vector<LinkId>& links);
   std::span<const ConnectionId> distinct_connections(const Schedule& schedule);
 

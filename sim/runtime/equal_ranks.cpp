@@ -44,6 +44,13 @@ class SymmetryFinder {
     }
     for (const Bandwidth capacity : setup_.network.capacities())
       colours.push_back(bits_of(capacity.bytes_per_second));
+    // Pauses travel against the traffic, so a link stands only for those between the same two tiers.
+    const Cluster& cluster = setup_.network.cluster();
+    for (LinkId link = 0; cluster.lossless && link < cluster.links(); ++link) {
+      const Role from = cluster.vertices[cluster.source(link)].role;
+      const Role to = cluster.vertices[cluster.target(link)].role;
+      colours[first_link_ + link] += hash_of(from, to, from == to ? link : 0);
+    }
     for (const Path& path : setup_.network.route_traffic(setup_.draws, true)) {
       for (const Load& load : path.loads) colours[first_link_ + load.link] = hash_of(load.link);
     }

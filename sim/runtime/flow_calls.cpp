@@ -20,7 +20,7 @@ class FlowCalls final : public CallTimer {
         legs_{setup, routes, rivalry, folding},
         foresight_{std::move(foresight)},
         groups_(folding.groups.count()),
-        rates_{network_.rates()},
+        rates_{network_.rates(now_)},
         progress_{setup.meter, setup.plans.calls()} {
     change_network();
   }
@@ -174,7 +174,13 @@ class FlowCalls final : public CallTimer {
     flow.is_flowing = flow.leg->sent != never;
     count(flow, 1);
     if (!flow.is_flowing) return events_.set(id, never);
-    rates_->start(id, {flow.leg->loads.data(), flow.leg->loads.size()}, flow.leg->top_rate);
+    rates_->start(id, {flow.leg->loads.data(), flow.leg->loads.size()}, flow.leg->top_rate,
+                  in_flight_of(flow));
+  }
+
+  [[nodiscard]] InFlight in_flight_of(const CallFlow& flow) const {
+    if (!network_.cluster().lossless) return {};
+    return {flow.leg->route->window, flow.leg->bytes / flow.leg->route->window, flow.leg->turns, setup_.plans[flow.call->plan].gpus()};
   }
 
   void leave_leg(FlowId id) {
@@ -249,7 +255,8 @@ class FlowCalls final : public CallTimer {
     for (const FlowId id : moved)
       setup_.plans[flows_[id].call->plan].until > now_ ? take_leg(id) : begin(id);
     for (const Path& path : network_.route_traffic(setup_.draws))
-      rates_->start(traffic_.emplace_back(take_flow()), path.load_span(), path.top_rate);
+      rates_->start(traffic_.emplace_back(take_flow()), path.load_span(), path.top_rate,
+                    path.in_flight());
   }
 
   Network& network_;

@@ -178,7 +178,12 @@ std::unique_ptr<CallTimer> lone_calls(const TrialSetup& setup, const OnLeave& on
   RoutedSchedule routed = route_schedule(network, plans[0].placed(), setup.draws, setup.meter);
   // Some ranks begin the next call while others still send, so calls in a row can meet on a link.
   const bool may_meet = plans.messages() > plans.messages(0) && routed.shares_links();
-  if (may_meet || routed.is_cut_off()) return nullptr;
+  std::set<Bandwidth> speeds;
+  for (const UsedLink& link : routed.links) {
+    if (network.cluster().cable_of(link.id).medium == Medium::network) speeds.insert(link.capacity);
+  }
+  const bool may_pause = network.cluster().lossless && (routed.shares_links() || speeds.size() > 1);
+  if (may_meet || may_pause || routed.is_cut_off()) return nullptr;
   return std::make_unique<LoneCalls>(setup, on_leave, std::move(routed));
 }
 

@@ -81,8 +81,12 @@ Rivalry::Rivalry(const TrialSetup& setup, const CallRoutes& routes)
   for (const Path& path : setup.network.route_traffic(setup.draws, true)) {
     for (const Load& load : path.loads) is_open_[load.link] = true;
   }
+  // A pause can hold up a link that is far from full.
+  const Cluster& cluster = setup.network.cluster();
+  for (LinkId link = 0; cluster.lossless && link < cluster.links(); ++link)
+    is_open_[link] = is_open_[link] || cluster.cable_of(link).medium == Medium::network;
   is_contested_ = is_open_;
-  file_demands(setup.network.cluster());
+  file_demands(cluster);
   for (LinkId link = 0; link < demands_.rows(); ++link) {
     const std::span<Demand> own = demands_[link];
     std::ranges::sort(own, std::greater{},

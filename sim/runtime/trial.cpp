@@ -48,6 +48,7 @@ std::optional<Trial> execute(const TrialSetup& setup, const std::shared_ptr<cons
                         executor.leave(call, slot, end);
                       },
                       [&](std::uint32_t group) { return executor.next_call_from(group); }, log});
+  setup.network.take_pauses();
   executor.start();
   const bool is_in_time = timer->run();
   if (!executor.is_finished()) {
@@ -58,7 +59,8 @@ std::optional<Trial> execute(const TrialSetup& setup, const std::shared_ptr<cons
   Trial trial{.carried = timer->carried(),
               .jobs = executor.job_times(),
               .calls = executor.call_times(),
-              .simulated_ranks = folding->workers.count()};
+              .simulated_ranks = folding->workers.count(),
+              .pauses = setup.network.take_pauses()};
   trial.timings = executor.take_timings();
   trial.time = std::ranges::max(trial.timings.back(), {}, &Interval::end).end;
   if (trial.time > setup.deadline) return std::nullopt;

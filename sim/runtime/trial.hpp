@@ -18,6 +18,7 @@ struct Trial {
   std::vector<JobTimes> jobs;
   std::vector<std::vector<CallTimes>> calls;  // by job, then by communication
   std::uint32_t simulated_ranks = 0;          // fewer than the workers where some were folded
+  PauseLog pauses;
 
   /// The largest estimated error of any job's time, as a share of it.
   [[nodiscard]] double relative_error() const;

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -57,7 +58,8 @@ struct TransportCost {
   Bandwidth ceiling = unlimited;  // of one connection's payload
   Duration latency{};
   double wire_bytes_per_byte = 1;
-  std::uint32_t paths = 1;  // queue pairs, times the NICs that they stripe over
+  std::uint32_t paths = 1;      // queue pairs, times the NICs that they stripe over
+  std::optional<Bytes> window;  // the most that it has in flight
 
   friend auto operator<=>(const TransportCost&, const TransportCost&) = default;
 };

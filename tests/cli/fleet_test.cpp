@@ -100,6 +100,28 @@ campaign: {restart: 5 s, checkpoint: {cost: 0, every: 20 s}, outages: )" +
   EXPECT_NEAR(fleet_of(jobs, {"--set", "campaign.spares=1"})["makespan_s"], 50 + 5 + 60, 1e-6);
 }
 
+TEST(Fleet, AJobWithAStepTimeIsLongerWhereItsStepIs) {
+  const auto fleet = fleet_of(gpus_on_a_switch(2) + R"(fleet:
+  jobs: [{gpus: 2, duration: 1 h, step_time: 0.5 s, collective: {op: all_reduce, algorithm: ring, size: 1 GB}}])");
+  EXPECT_NEAR(fleet["makespan_s"], 7200, 1);
+}
+
+TEST(Fleet, DamageCostsAJobTheSameWhereverItIsPlaced) {
+  const auto end_beside = [](const std::string& other) {
+    return fleet_of(
+               R"(cluster: {nodes: 4, routing: adaptive, network: {type: single_switch, bandwidth: 1 GB/s, planes: 2}}
+campaign: {mtbf: {link: 100 h}, repair: 1 h, checkpoint: {cost: 0, every: 1 s}}
+fleet:
+  jobs: [)" + other +
+               "{name: a, nodes: 2, duration: 2000 days, collective: {op: all_reduce, algorithm: "
+               "ring, size: 1 GB}}]")["by_name"]["a"]["makespan_s"]
+        .get<double>();
+  };
+  // One of its four cables is down for 4% of the time, in which it runs at half speed.
+  for (const char* other : {"", "{nodes: 2, duration: 1 h}, "})
+    EXPECT_NEAR(end_beside(other) / (2000 * 86400), 1.02, 0.003);
+}
+
 TEST(Fleet, RefusesByNameAJobThatCanNeverStart) {
   EXPECT_THAT(
       call_on("run", gpus_on_a_switch(4) + "fleet: {jobs: [{name: huge, gpus: 5, duration: 1 h}]}")

@@ -92,7 +92,7 @@ bool Router::extend(Route& route, const RouteRequest& request, Reach reach) {
   if (ways != nullptr && !ways->exists) return false;
 
   if (entry.link) cross(*entry.link);
-  if (ways != nullptr && topology_.cluster().routing == Routing::adaptive) {
+  if (ways != nullptr && topology_.cluster().routing != Routing::ecmp) {
     route.loads.insert(route.loads.end(), ways->spread.begin(), ways->spread.end());
     route.path.insert(route.path.end(), ways->slowest.begin(), ways->slowest.end());
   } else if (ways != nullptr) {

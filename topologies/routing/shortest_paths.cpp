@@ -13,7 +13,7 @@ ShortestPathDag ShortestPathFinder::find(GroupId from, GroupId to, Reach reach) 
   ShortestPathDag dag{.exists = measure_distances(from, to, reach)};
   if (!dag.exists) return dag;
   lay_steps(dag, from, to, reach);
-  if (topology_.cluster().routing == Routing::adaptive) {
+  if (topology_.cluster().routing != Routing::ecmp) {
     spread_load(dag);
     trace_slowest(dag);
   } else {
@@ -125,6 +125,7 @@ void ShortestPathFinder::measure_widths(ShortestPathDag& dag) const {
 }
 
 // At each stop a neighbour's share is in proportion to min(the trunk to it, the widest way on).
+// Spraying gives each port the same.
 void ShortestPathFinder::spread_load(ShortestPathDag& dag) const {
   const std::size_t last = stops_.size() - 1;
   std::vector<Bandwidth> ahead(stops_.size());
@@ -146,6 +147,7 @@ void ShortestPathFinder::spread_load(ShortestPathDag& dag) const {
   for (std::size_t stop = 0; stop < last; ++stop) {
     const GroupId group = stops_[stop].group;
     const auto weight = [&](const ShortestPathDag::Step& step) {
+      if (topology_.cluster().routing == Routing::spray) return Bandwidth{1.0 * step.bundle->ports};
       const double usable = std::min(1.0, ahead[step.next] / trunk_now(group, *step.bundle));
       return bandwidth_now(step.bundle->link) * step.bundle->ports * usable;
     };

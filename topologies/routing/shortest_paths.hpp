@@ -42,7 +42,7 @@ struct ShortestPathDag {
   bool exists = false;
   Jagged<Step> steps;  // by stop; the last has none
   Bandwidth width = unlimited;
-  std::vector<Load> spread;     // under adaptive routing
+  std::vector<Load> spread;     // unless routing is by ECMP
   std::vector<LinkId> slowest;  // the route on which a spread message's last part arrives
 };
 

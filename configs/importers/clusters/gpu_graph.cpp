@@ -104,7 +104,7 @@ class HostGatherer {
   }
 
   [[nodiscard]] std::string mesh_keys(const std::vector<ImportedCable>& inside) const {
-    const auto [rate, latency] = inside.front().speed;
+    const auto [rate, latency, loss] = inside.front().speed;
     std::set<std::pair<WireEnd, WireEnd>> pairs;
     for (const ImportedCable& wire : inside) {
       if (is_gpu_end(wire.b) && wire.speed == inside.front().speed) pairs.emplace(wire.a, wire.b);
@@ -124,7 +124,7 @@ class HostGatherer {
     std::vector<WireSpeed> speeds(gpus_);
     for (const auto& [a, b, speed, cables] : inside) {
       if (!is_gpu_end(a) || is_gpu_end(b)) refuse("some NVLink joins no GPU to an NVSwitch");
-      auto& [rate, latency] = speeds[a.index];
+      auto& [rate, latency, loss] = speeds[a.index];
       rate = rate + speed.bandwidth;
       latency = std::max(latency, speed.latency);
       joined.union_set(std::size_t{a.index / each_}, hosts + b.index);

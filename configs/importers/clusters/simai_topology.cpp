@@ -47,7 +47,6 @@ class SimaiReader {
     }
     wiring_.transport = Transport::roce;
     wiring_.assume("the network is RoCE, which is what this format's simulators model");
-    wiring_.leave_out("error rates of links", std::move(lossy_));
     wiring_.leave_out("lines after the links that the header counts", std::move(surplus_));
     add_bare_gpus(wiring_, nodes_ - switches_);
     gather(file);
@@ -121,9 +120,9 @@ class SimaiReader {
                              ends_[b],
                              {read_bandwidth(word_field("rate", words[2], where)),
                               read_time(word_field("delay", words[3], where))}});
-    if (words.size() == 5 && read_real(word_field("error rate", words[4], where), 0, 1) > 0) {
-      lossy_.push_back(fmt::format("line {}", where.line));
-    }
+    if (words.size() == 5)
+      wiring_.wires.back().speed.loss =
+          read_real(word_field("error rate", words[4], where), 0, 0.5);
   }
 
   /// The keys of `node:` for the header's servers.
@@ -177,7 +176,6 @@ class SimaiReader {
   std::int64_t links_ = 0;
   std::string gpu_type_;
   std::vector<WireEnd> ends_;  // by id
-  std::vector<std::string> lossy_;
   std::vector<std::string> surplus_;
 };
 

@@ -31,6 +31,7 @@ struct WireEnd {
 struct WireSpeed {
   Bandwidth bandwidth;
   Duration latency{};
+  double loss = 0;
   friend auto operator<=>(const WireSpeed&, const WireSpeed&) = default;
 };
 

@@ -108,9 +108,10 @@ std::string link_item(const Wiring& wiring, const LinkLine& line) {
   auto from = ends_text(wiring, line.spokes);
   auto to = ends_text(wiring, line.hubs);
   if (is_switch(line.spokes.front())) std::swap(from, to);
-  return fmt::format(R"({{between: ["{}", "{}"], bandwidth: {}, latency: {}{}}})", from, to,
+  return fmt::format(R"({{between: ["{}", "{}"], bandwidth: {}, latency: {}{}{}}})", from, to,
                      exact_text(line.speed.bandwidth), exact_text(line.speed.latency),
-                     line.cables > 1 ? fmt::format(", cables: {}", line.cables) : "");
+                     line.cables > 1 ? fmt::format(", cables: {}", line.cables) : "",
+                     line.speed.loss > 0 ? fmt::format(", loss: {}", line.speed.loss) : "");
 }
 
 std::vector<std::string> quoted_ranges(const std::vector<std::string>& names) {

@@ -11,6 +11,7 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "sim/libraries/nccl/chunks.hpp"
 #include "sim/schedule/schedule.hpp"
 
 namespace collsim {
@@ -134,6 +135,10 @@ class Pacer {
     const Duration counted_twice = std::min(ports.network_latency, cable_in_fitted_hop) * cables;
     transport.latency = std::max(transport.latency - counted_twice, Duration{});
     transport.paths = call_.settings.queue_pairs * std::max(ports.nics, 1U);
+    if (!call_.cluster.lossless) return;
+    constexpr Bytes buffer = 4_MiB;  // NCCL_BUFFSIZE
+    transport.window =
+        std::min(buffer, Bytes{connection_slots * schedule_.size(connection, 0).count});
   }
 
   const Schedule& schedule_;

@@ -286,7 +286,7 @@ class JobDiagnoser {
     for (const JobFit& fit : fits) {
       if (fit.misfit > 1.2 * fits.front().misfit + sound.misfit / 100) break;
       list(fit.hypothesis);
-      if (!fit.hypothesis.is_link() || scenario_.cluster->routing != Routing::adaptive) continue;
+      if (!fit.hypothesis.is_link() || scenario_.cluster->routing == Routing::ecmp) continue;
       for (const LinkId link : equals_of(*scenario_.cluster, fit.hypothesis.part))
         list({slow_cable, link, fit.hypothesis.severity});
     }

@@ -1,6 +1,7 @@
 #include "sim/studies/explain/blame.hpp"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <optional>
 #include <utility>
@@ -43,6 +44,7 @@ class BlameAnalysis {
   BlameList conclude(Meter meter) && {
     ask_about_each_fault();
     ask_whether_sharing_matters();
+    ask_about_pauses();
     rerun(meter.part(0.5));
 
     if (faults_mask_each_other()) ask_about_each_fault_alone();
@@ -104,7 +106,7 @@ class BlameAnalysis {
   /// Names the busiest of the links between switches, where hashes collide.
   void ask_about_ecmp() {
     const Cluster& cluster = *scenario_.cluster;
-    if (cluster.routing != Routing::ecmp) return;
+    if (cluster.routing == Routing::adaptive) return;
     const auto spread_traffic = [](Scenario& what_if) {
       auto adaptive = std::make_shared<Cluster>(*what_if.cluster);
       adaptive->routing = Routing::adaptive;
@@ -115,15 +117,42 @@ class BlameAnalysis {
         return cluster.is_gpu(cluster.source(link)) || cluster.is_gpu(cluster.target(link));
       });
       if (group.empty()) continue;
-      return ask_about_contention("ecmp", group, spread_traffic);
+      return ask_about_contention(std::string{routing_names.at(std::size_t(cluster.routing))},
+                                  group, spread_traffic);
+    }
+  }
+
+  /// Ports that pause for as long as each other go together. One that has a fault is blamed for
+  /// that.
+  void ask_about_pauses() {
+    std::map<Duration, std::vector<LinkId>, std::greater<>> by_time;
+    for (const auto& [link, root] : observed_.pauses.roots) {
+      const auto is_of_it = [id = link](const LinkFault& fault) {
+        return std::ranges::count(fault.links, id) > 0;
+      };
+      if (!root.victims.empty() && std::ranges::none_of(scenario_.faults.links, is_of_it))
+        by_time[root.time].push_back(link);
+    }
+    for (std::size_t asked = 0; const auto& [time, links] : by_time) {
+      if (asked++ < most_contended_groups)
+        ask_about_contention("back_pressure", links, [ports = links](Scenario& what_if) {
+          what_if.unshared_links = ports;
+        });
     }
   }
 
   void ask_about_contended_links() {
-    const std::span groups{observed_.contention.contended};
-    for (const auto& group : groups.first(std::min(groups.size(), most_contended_groups))) {
+    auto groups = observed_.contention.contended;
+    // A paused link is only where its root was felt.
+    const std::vector<Duration>& paused = observed_.pauses.paused;
+    for (auto& group : groups)
+      std::erase_if(group,
+                    [&](LinkId link) { return !paused.empty() && paused[link] > Duration{}; });
+    std::erase(groups, std::vector<LinkId>{});
+    groups.resize(std::min(groups.size(), most_contended_groups));
+    for (const auto& group : groups) {
       ask_about_contention("contended", group,
-                           [&](Scenario& what_if) { what_if.unshared_links = group; });
+                           [group](Scenario& what_if) { what_if.unshared_links = group; });
     }
   }
 

@@ -23,6 +23,7 @@ struct ObservedTrial {
   Duration time{};
   Duration error{};  // estimated
   Contention contention;
+  PauseLog pauses;
 };
 
 /// Reruns the trial without each suspect in turn, under the same draws.

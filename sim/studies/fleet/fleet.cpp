@@ -17,12 +17,27 @@ class PlacePaces {
   Placed operator()(const SubmittedJob& job, std::span<const Slice> slices) {
     const JobKind& kind = fleet_.kinds[job.kind];
     if (!kind.workload) return {};
-    const Seconds best = pace_on(job.kind, kind.best_gpus).time();
+    const Seconds best = best_of(job.kind);
     Pace& pace = pace_on(job.kind, gpus_in(slices, job.demand.gpus, *fleet_.site.cluster));
     return {best > Seconds{} ? std::max(pace.time() / best, 1.0) : 1, &pace};
   }
 
+  /// With the time that it takes at its best place on this cluster.
+  SubmittedJob here(SubmittedJob job) {
+    const JobKind& kind = fleet_.kinds[job.kind];
+    if (!kind.step_time) return job;
+    const double factor = best_of(job.kind) / *kind.step_time;
+    job.work *= factor;
+    job.limit *= factor;
+    return job;
+  }
+
  private:
+  Seconds best_of(std::uint32_t kind) {
+    if (!best_.contains(kind)) best_[kind] = pace_on(kind, fleet_.kinds[kind].best_gpus).time();
+    return best_[kind];
+  }
+
   using Shape = std::array<long, 5>;
 
   /// How many nodes, NVLink domains, leaves and pods it spans, each to within about a fifth.
@@ -57,6 +72,7 @@ class PlacePaces {
   const Fleet& fleet_;
   const JobsTimer& timer_;
   std::map<Shape, Pace> paces_;
+  std::map<std::uint32_t, Seconds> best_;  // by kind
 };
 
 FleetFigures figures_of(std::string name, std::span<const std::uint32_t> numbers,
@@ -114,8 +130,10 @@ std::vector<VertexId> gpus_in(std::span<const Slice> slices, std::int64_t count,
 
 FleetResult simulate_fleet(const Fleet& fleet, const JobsTimer& timer, Meter meter) {
   PlacePaces paces{fleet, timer};
+  std::vector<SubmittedJob> jobs = fleet.jobs;
+  for (SubmittedJob& job : jobs) job = paces.here(job);
   const MonthsResult months = run_months(
-      {*fleet.plan, fleet.hardships, fleet.jobs, std::ref(paces), fleet.rule, fleet.backfill},
+      {*fleet.plan, fleet.hardships, std::move(jobs), std::ref(paces), fleet.rule, fleet.backfill},
       fleet.site.seed, meter);
   FleetResult result{.ledger = months.unheld,
                      .gpu_time = std::max(months.end, Seconds{1e-12}) * fleet.site.cluster->gpus(),

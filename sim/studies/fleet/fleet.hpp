@@ -9,6 +9,8 @@ struct JobKind {
   std::string name;
   std::optional<Job> workload;  // on the GPUs of its best place
   std::vector<VertexId> best_gpus;
+  std::optional<Seconds>
+      step_time;  // at which its durations hold; otherwise that at its best place
 };
 
 /// Jobs that come and go on one cluster.

@@ -26,7 +26,8 @@ std::vector<std::uint32_t> grouped(std::size_t items, const auto& key_of, FloorP
 FloorPlan::FloorPlan(const Cluster& cluster)
     : is_redundant{cluster.fails_over || cluster.planes > 1},
       fails_over{cluster.fails_over},
-      leaf_at_(cluster.vertices.size()) {
+      leaf_at_(cluster.vertices.size()),
+      pod_at_(cluster.vertices.size()) {
   std::vector<std::optional<std::uint32_t>> node_at(cluster.vertices.size());
   for (std::uint32_t node = 0; node < cluster.nodes.size(); ++node) {
     gpus.push_back(static_cast<std::int32_t>(cluster.nodes[node].gpus.size()));
@@ -35,6 +36,21 @@ FloorPlan::FloorPlan(const Cluster& cluster)
   }
   find_units(cluster, node_at);
   find_parts(cluster, node_at);
+}
+
+const FabricPart& FloorPlan::like(const FabricPart& part, std::uint32_t node) const {
+  for (const std::vector<FabricPart>* parts : {&nics, &links, &switches}) {
+    std::vector<const FabricPart*> own;
+    std::vector<const FabricPart*> others;
+    for (const FabricPart& one : *parts) {
+      if (one.kind != part.kind) continue;
+      if (one.node == part.node && one.leaf == part.leaf) own.push_back(&one);
+      if (part.node ? one.node == node : one.leaf == leaf_of[node]) others.push_back(&one);
+    }
+    const std::size_t at = std::ranges::find(own, &part) - own.begin();
+    if (at < std::min(own.size(), others.size())) return *others[at];
+  }
+  return part;
 }
 
 void FloorPlan::find_units(const Cluster& cluster,
@@ -61,6 +77,9 @@ void FloorPlan::find_units(const Cluster& cluster,
   pod_of = grouped(
       leaves.size(),
       [&](std::uint32_t leaf) { return joined.find_set(vertex_of(leaves[leaf].front())); }, pods);
+  each_link([&](VertexId from, VertexId to) {
+    if (leaf_at_[from] && !node_at[to]) pod_at_[to] = pod_of[*leaf_at_[from]];
+  });
   pool_of =
       grouped(gpus.size(), [&](std::uint32_t node) { return cluster.nodes[node].domain; }, blocks);
   if (blocks.size() < gpus.size()) return;
@@ -83,6 +102,8 @@ void FloorPlan::find_parts(const Cluster& cluster,
                      is_low ? hash_of(lower) : 0,
                      node_at[lower],
                      leaf_at_[lower],
+                     is_low ? std::nullopt : std::max(pod_at_[a], pod_at_[b]),
+                     !is_low,
                      0,
                      {id}});
   }
@@ -101,6 +122,8 @@ void FloorPlan::find_parts(const Cluster& cluster,
                         own ? hash_of(*own, leaf) : hash_of(cluster.vertices[vertex].role, trunk),
                         {},
                         own,
+                        pod_at_[vertex],
+                        !own && !pod_at_[vertex],
                         0,
                         cables_at[vertex]});
   }

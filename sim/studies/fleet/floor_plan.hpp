@@ -22,9 +22,12 @@ struct FabricPart {
   };
 
   Kind kind = Kind::trunk;
-  std::uint64_t place = 0;            // the parts of one place stand in for each other
-  std::optional<std::uint32_t> node;  // those that it can touch: of a node, of a leaf, or else all
+  std::uint64_t place = 0;  // the parts of one place stand in for each other
+  std::optional<std::uint32_t>
+      node;  // those that it can touch: of a node, a leaf, a pod, or else all
   std::optional<std::uint32_t> leaf;
+  std::optional<std::uint32_t> pod;
+  bool joins_pods = false;
   double share = 0;  // of a trunk
   std::vector<CableId> cables;
 };
@@ -34,6 +37,9 @@ struct FloorPlan {
   using Units = std::vector<std::vector<std::uint32_t>>;
 
   explicit FloorPlan(const Cluster& cluster);
+
+  /// The part that is to `node`, or to its leaf, what this one is to its own.
+  [[nodiscard]] const FabricPart& like(const FabricPart& part, std::uint32_t node) const;
 
   std::vector<std::int32_t> gpus;  // by node, as are the next two
   std::vector<std::uint32_t> leaf_of;
@@ -54,6 +60,7 @@ struct FloorPlan {
   void find_parts(const Cluster& cluster, const std::vector<std::optional<std::uint32_t>>& node_at);
 
   std::vector<std::optional<std::uint32_t>> leaf_at_;  // by vertex
+  std::vector<std::optional<std::uint32_t>> pod_at_;   // of spines
 };
 
 }  // namespace collsim

@@ -9,6 +9,7 @@
 #include <numeric>
 #include <queue>
 #include <ranges>
+#include <set>
 
 #include "sim/studies/fleet/machines.hpp"
 #include "sim/studies/fleet/progress.hpp"
@@ -198,10 +199,14 @@ class MonthsLoop {
     const auto& outages = hardships_.outages;
     double rate =
         outages.empty() ? 0 : outages.size() / std::max(outages.back().start.count(), 86400.0);
-    if (!plan_.is_redundant && job.slices.size() > 1)
-      rate += plan_.links.size() * rate_of(Part::link) +
-              plan_.switches.size() * rate_of(Part::network_switch);
-    return rate * job.slices.size() / free_.size();
+    if (job.slices.size() == 1) return rate / free_.size();
+    // A link that has a stand-in matters only while that is down too.
+    const double fatal =
+        plan_.is_redundant ? std::min(rate_of(Part::link) * hardships_.repair.count(), 1.0) : 1;
+    rate += plan_.links.size() * rate_of(Part::link) * fatal;
+    return rate * job.slices.size() / free_.size() + plan_.switches.size() *
+                                                         rate_of(Part::network_switch) *
+                                                         job.leaves.size() / plan_.leaves.size();
   }
 
   void end(std::uint32_t number) {
@@ -281,8 +286,13 @@ class MonthsLoop {
   [[nodiscard]] bool touches(const FabricPart& part, const RunningJob& job) const {
     if (job.slices.size() == 1) return false;
     if (part.node) return std::ranges::count(job.slices, *part.node, &Slice::node) > 0;
-    const bool climbs = job.leaves.size() > 1 || part.kind == FabricPart::Kind::leaf;
-    return climbs && (!part.leaf || job.leaves.contains(*part.leaf));
+    if (part.leaf)
+      return job.leaves.contains(*part.leaf) &&
+             (job.leaves.size() > 1 || part.kind == FabricPart::Kind::leaf);
+    std::multiset<std::uint32_t> pods;
+    for (const auto& [leaf, share] : job.leaves) pods.insert(plan_.pod_of[leaf]);
+    const bool climbs = part.joins_pods ? *pods.begin() != *pods.rbegin() : pods.size() > 1;
+    return climbs && (!part.pod || pods.contains(*part.pod));
   }
 
   /// The worst place sets the pace. `uplinks` is what its neighbours leave of them.
@@ -296,7 +306,7 @@ class MonthsLoop {
         worst = std::max(worst, pace->with_uplinks(left * uplinks));
       } else if (parts.front()->kind != FabricPart::Kind::trunk && plan_.is_redundant &&
                  pace != nullptr) {
-        worst = std::max(worst, pace->without(parts));
+        worst = std::max(worst, pace->without(parts, plan_));
       } else if (left < 1e-6 ||
                  (parts.front()->kind != FabricPart::Kind::trunk && !plan_.is_redundant)) {
         return standstill;

@@ -49,14 +49,16 @@ double Pace::with_uplinks(double share) {
   return by_uplinks_[key];
 }
 
-double Pace::without(std::span<const FabricPart* const> parts) {
+double Pace::without(std::span<const FabricPart* const> parts, const FloorPlan& plan) {
   std::size_t cables = 0;
   for (const FabricPart* part : parts) cables += part->cables.size();
   const auto [entry, is_new] = by_damage_.try_emplace({parts.front()->kind, cables});
   if (!is_new) return entry->second;
+  // It was timed on other nodes than those of the job that asks.
+  const std::uint32_t node = scenario_.cluster->node_of[scenario_.workload.jobs[job_].gpus.front()];
   LinkFault fault{.share = 0};
   for (const FabricPart* part : parts) {
-    for (const CableId cable : part->cables)
+    for (const CableId cable : plan.like(*part, node).cables)
       fault.links.insert(fault.links.end(), {forward(cable), reverse(forward(cable))});
   }
   return entry->second = with({.links = {fault}});

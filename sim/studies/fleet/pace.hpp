@@ -33,7 +33,7 @@ class Pace {
   /// With this share left of every link between switches.
   double with_uplinks(double share);
   /// Any other parts of that kind, as many, are taken to do the same.
-  double without(std::span<const FabricPart* const> parts);
+  double without(std::span<const FabricPart* const> parts, const FloorPlan& plan);
   double with(const Faults& more);
 
  private:

@@ -48,7 +48,8 @@ JobProgress::JobProgress(Seconds work, Seconds step, double failures_per_s,
       most_interruptions)
     return;
   throw Unfinished{fmt::format(
-      "a job would hardly ever finish: something fails every {}, and {}", to_text(mean),
+      "a job of {} would hardly ever finish: something fails under it every {}, and {}",
+      to_text(work), to_text(mean),
       hardships.checkpoints ? "a restart and the work up to a checkpoint take too long for that"
                             : "it has no 'checkpoint'")};
 }

@@ -5,12 +5,13 @@
 #include "sim/studies/fleet/scheduler.hpp"
 
 #include <algorithm>
+#include <limits>
 
 namespace collsim {
 namespace {
 
-/// An overloaded cluster's queue has no end.
-constexpr std::size_t most_considered = 4000;
+/// By Backfill. An overloaded cluster's queue has no end. The first is Slurm's bf_max_job_test.
+constexpr std::array<std::size_t, 2> most_considered{500, 4000};
 
 /// The GPUs that are expected to be free, from now on.
 class Outlook {
@@ -69,6 +70,13 @@ class Outlook {
 
 }  // namespace
 
+void Scheduler::submit(Request request) {
+  const std::int32_t size = plan_.gpus.front();
+  if (rule_ != NodeRule::any && request.demand.gpus > size)
+    request.demand.gpus = (request.demand.gpus + size - 1) / size * size;
+  queue_.push_back(request);
+}
+
 void Scheduler::pass(Seconds now, const std::vector<std::int32_t>& free,
                      const std::int64_t& free_gpus, const Holdings& holdings, const Start& start) {
   while (waits_for_a_shape(free_gpus) && !promise_) {
@@ -102,7 +110,9 @@ void Scheduler::overtake(Seconds now, const std::vector<std::int32_t>& free,
   std::optional<Outlook> outlook;
   std::size_t reserved = 1;
   std::int32_t least_without_a_place = std::numeric_limits<std::int32_t>::max();
-  for (std::size_t at = 1; at < std::min(queue_.size(), most_considered) && free_gpus > 0; ++at) {
+  for (std::size_t at = 1;
+       at < std::min(queue_.size(), most_considered.at(std::size_t(backfill_))) && free_gpus > 0;
+       ++at) {
     const Request job = queue_[at];
     if (job.demand.gpus > free_gpus) continue;
     if (!promise_) promise_ = promise_to_first(free, free_gpus, holdings);

@@ -32,7 +32,7 @@ class Scheduler {
   Scheduler(const FloorPlan& plan, NodeRule rule, Backfill backfill)
       : plan_{plan}, rule_{rule}, backfill_{backfill} {}
 
-  void submit(Request request) { queue_.push_back(request); }
+  void submit(Request request);
   /// For when GPUs have come back or gone.
   void forget_promise() { promise_.reset(); }
   /// `free` is by node, and sums to `free_gpus`.

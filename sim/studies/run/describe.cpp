@@ -181,6 +181,7 @@ void describe_trial(const Simulation& simulation, Trial trial, RunResult& result
   result.busiest_link = busiest_link(*simulation.scenario().cluster, trial);
   result.collectives = collectives_in(plans, trial);
   if (trial.timings.size() > 1) result.iterations = summarise(iteration_times(trial.timings));
+  result.pauses = std::move(trial.pauses);
   result.timings = std::move(trial.timings);
   for (JobTimes& times : trial.jobs) result.jobs.push_back({std::move(times)});
   if (result.collectives.size() == 1) describe_only_collective(plans, result);
@@ -190,7 +191,7 @@ void describe_trial(const Simulation& simulation, Trial trial, RunResult& result
 }
 
 std::vector<double> on_every_link(const ReducedTopology& topology, std::vector<double> carried) {
-  if (topology.cluster().routing != Routing::adaptive) return carried;
+  if (topology.cluster().routing == Routing::ecmp) return carried;
   for (VertexId vertex = 0; vertex < topology.cluster().vertices.size(); ++vertex) {
     for (const Bundle& bundle : topology.bundles(topology.group_of(vertex))) {
       for (const LinkId link : topology.ports(vertex).subspan(bundle.first_port, bundle.ports))

@@ -79,6 +79,7 @@ Explanation explain(const Simulation& simulation, const OpLog& log, const Stopwa
   if (!log.ranks.empty())
     explanation.path = critical_path(simulation, log, observed.trial, meter.part(0));
   observed.contention = find_contention(simulation, {scenario.seed, observed.trial});
+  observed.pauses = trial.pauses;
   explanation.blame = assign_blame(scenario, observed, stopwatch, options.threads, meter);
   const auto last = std::ranges::max_element(trial.jobs, {}, &JobTimes::time);
   if (trial.jobs.size() > 1)
@@ -182,8 +183,11 @@ RunResult run_scenario(const Scenario& scenario, RunOptions options) {
         explain(simulation, *log, stopwatch, trial, result.trial, options, stages.explanation);
   }
   if (options.keep_details) {
+    std::vector<double> paused_s(scenario.cluster->links());
+    std::ranges::transform(trial.pauses.paused, paused_s.begin(),
+                           [](Seconds time) { return time.count(); });
     result.details = {prepared.simulation, log, on_every_link(simulation.topology(), trial.carried),
-                      std::move(times)};
+                      std::move(times), on_every_link(simulation.topology(), std::move(paused_s))};
   }
   if (scenario.campaign) {
     // A long run is as fast as the mean of its trials.

@@ -85,6 +85,7 @@ struct RunDetails {
   std::shared_ptr<const OpLog> log;              // where it was asked for, or the run explained
   std::vector<double> carried;  // bytes by link, with every link of a bundle filled in
   std::vector<Duration> trial_times;
+  std::vector<double> paused_s;  // by link
 };
 
 /// Where there are several trials, everything but `trials` and `healthy` describes the median one.
@@ -100,7 +101,8 @@ struct RunResult {
   Bandwidth busbw;
   std::vector<std::vector<Interval>> timings;  // by iteration, then by rank or flow
   std::optional<BusiestLink> busiest_link;     // none where nothing is sent
-  std::int64_t trial = 0;                      // its number
+  PauseLog pauses;
+  std::int64_t trial = 0;  // its number
   std::optional<TimeSummary> trials;
   std::optional<TimeSummary> iterations;  // each from the end of the one before to its own
   std::optional<HealthyComparison> healthy;

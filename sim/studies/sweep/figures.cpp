@@ -161,7 +161,8 @@ Figures figures_of(
 
 Figures best_case_of(const Fleet& fleet) {
   Seconds time{};
-  for (const SubmittedJob& job : fleet.jobs) time += job.work / fleet.jobs.size();
+  for (const SubmittedJob& job : fleet.jobs)
+    time += fleet.kinds[job.kind].step_time ? Seconds{} : job.work / fleet.jobs.size();
   return {.times = {1, time, time, time, time, time}, .fleet = ServiceFigures{}};
 }
 

@@ -1,13 +1,13 @@
 // The links of a run, by how busy they were.
 import { clusterPicture, foldingNote } from "collsim/cluster/drawing.js";
 import { chart } from "collsim/common/chart.js";
-import { bandwidth, bytes, percent, rounded } from "collsim/common/format.js";
+import { bandwidth, bytes, percent, rounded, seconds } from "collsim/common/format.js";
 import { table } from "collsim/common/table.js";
 import { card } from "collsim/common/widgets.js";
 
 /** @import { Folded, Line } from "collsim/cluster/drawing.js" */
 /** @import { LegendEntry } from "collsim/common/colours.js" */
-/** @typedef {{from: string, to: string, bandwidth_bytes_per_s: number, bytes: number, load: number, fault: string}} Link */
+/** @typedef {{from: string, to: string, bandwidth_bytes_per_s: number, bytes: number, load: number, paused_s: number | null, fault: string}} Link */
 /** @typedef {Folded & {links: Link[]}} UsedCluster */
 
 const shades = 5;
@@ -40,11 +40,12 @@ export function loadChart(cluster) {
 }
 
 /** @param {Link[]} links */
-export const linksCard = (links) => card("Faulty and busiest links", "Up to 200 of each. The flag --links writes every link.", table([
+export const linksCard = (links) => card("Faulty and busiest links", "Up to 200 of each, those that were paused first. The flag --links writes every link.", table([
   { title: "From", value: (link) => link.from },
   { title: "To", value: (link) => link.to },
   { title: "Fault", value: (link) => link.fault },
   { title: "Bandwidth", value: (link) => link.bandwidth_bytes_per_s, format: bandwidth },
   { title: "Carried", value: (link) => link.bytes, format: bytes },
   { title: "Load", value: (link) => link.load, format: percent },
+  { title: "Paused", value: (link) => link.paused_s, format: seconds },
 ], links));
