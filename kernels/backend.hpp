@@ -46,6 +46,30 @@ struct Batch {
   std::span<const std::size_t> operands;
 };
 
+/// How inputs are made: each is a pure function of its key and its index.
+struct InputLaw {
+  enum class Kind : std::uint8_t {
+    uniform,  // over a width of `spread` around `centre`
+    normal,
+    whole,       // one of `spread` whole numbers, from `centre` up
+    sequential,  // its index
+  };
+
+  Kind kind = Kind::uniform;
+  double centre = 0;
+  double spread = 0;
+};
+
+struct DrawJob {
+  std::size_t place = 0;
+  std::uint64_t key = 0;
+  std::uint64_t first = 0;  // index
+  std::size_t elements = 0;
+};
+
+/// For each element of a tally.
+inline constexpr std::size_t tally_bytes = 16;
+
 /// Memory that stays where the arithmetic runs. Every backend gives the same bits, NaNs aside.
 class Backend {
  public:
@@ -57,6 +81,13 @@ class Backend {
   virtual void write(std::size_t place, std::span<const std::byte> bytes) = 0;
   virtual void read(std::size_t place, std::span<std::byte> bytes) = 0;
   virtual void run(const Batch& batch) = 0;
+
+  /// The memory with which it works best.
+  [[nodiscard]] virtual std::size_t batch_bytes() const = 0;
+  virtual void draw(DataType type, InputLaw law, std::span<const DrawJob> jobs) = 0;
+  /// Reduces without rounding to the type. A job's result is its elements as doubles, and for
+  /// integers then the same in 64 bits that wrap.
+  virtual void tally(const Batch& batch) = 0;
 };
 
 enum class BackendChoice : std::uint8_t { automatic, cpu, cuda };

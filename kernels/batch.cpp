@@ -48,6 +48,14 @@ void check_batch(const Batch& batch, std::size_t reserved) {
   }
 }
 
+void check_tally(const Batch& batch, std::size_t reserved) {
+  check_batch(batch, reserved);
+  for (const KernelJob& job : batch.jobs) {
+    require(job.result % sizeof(double) == 0, "a tally must be aligned to a double");
+    check_access(job.result, job.elements * tally_bytes, reserved);
+  }
+}
+
 Divisor divisor_of(const Batch& batch) {
   Divisor divisor{.ranks = batch.ranks, .reciprocal = 1 / static_cast<double>(batch.ranks)};
   if (!is_integer(batch.type)) {

@@ -15,6 +15,9 @@ void check_access(std::size_t place, std::size_t bytes, std::size_t reserved);
 /// Throws a `std::logic_error` if a job is malformed or reaches past the `reserved` bytes.
 void check_batch(const Batch& batch, std::size_t reserved);
 
+/// The same for a tally, whose results are wider.
+void check_tally(const Batch& batch, std::size_t reserved);
+
 Divisor divisor_of(const Batch& batch);
 
 }  // namespace collsim

@@ -25,6 +25,13 @@ int width_of(DataType type);
 bool is_integer(DataType type);
 bool is_signed(DataType type);
 
+/// Of a floating-point type. Both are 0 for integers.
+struct FloatRange {
+  double least_normal = 0;
+  double largest = 0;
+};
+FloatRange range_of(DataType type);
+
 /// Rounds doubles to a floating-point `type`, to nearest even.
 void encode(DataType type, const double* values, std::size_t count, std::byte* elements);
 /// Exact for every type but the 64-bit integers.

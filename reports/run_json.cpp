@@ -38,7 +38,18 @@ Json check_json(const CheckResult& check) {
                        {"backend", check.backend.empty() ? Json{} : Json{check.backend}},
                        {"elements", check.elements},
                        {"total_elements", check.total_elements},
-                       {"max_relative_error", check.max_relative_error}};
+                       {"max_relative_error", check.rounding.max_relative_error}};
+  if (check.status == CheckResult::Status::pass) {
+    members.insert(members.end(), {{"relative_l2_error", check.rounding.relative_l2_error()},
+                                   {"bias", check.rounding.bias()},
+                                   {"overflows", check.rounding.overflows},
+                                   {"underflows", check.rounding.underflows},
+                                   {"digest", check.digest() ? Json{*check.digest()} : Json{}}});
+  }
+  if (const auto& wrong = check.corrupted)
+    members.emplace_back("corrupted", Json::Object{{"ranks", std::ssize(wrong->ranks)},
+                                                   {"elements", wrong->elements},
+                                                   {"ranks_agree", wrong->ranks_agree}});
   if (!check.failure.empty()) members.emplace_back("failure", check.failure);
   return members;
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 
 #include "reports/run_report.hpp"
@@ -33,6 +34,33 @@ std::string links_csv(const Cluster& cluster, const RunResult& result) {
     table += cluster.lossless ? fmt::format(",{:.6g}\n", result.details->paused_s[link]) : "\n";
   }
   return table;
+}
+
+std::string outputs_npy(DataType type, const CheckResult& check) {
+  const DataType saved =
+      is_integer(type) || type == DataType::fp64 || type == DataType::fp16 ? type : DataType::fp32;
+  std::string elements;
+  std::vector<std::size_t> lengths;
+  for (const std::vector<std::byte>& output : check.outputs) {
+    if (output.empty()) continue;
+    std::vector<double> values(lengths.emplace_back(output.size() / width_of(type)));
+    std::vector<std::byte> row = output;
+    if (saved != type) {
+      row.resize(values.size() * width_of(saved));
+      decode(type, output.data(), values.size(), values.data());
+      encode(saved, values.data(), values.size(), row.data());
+    }
+    elements.append(reinterpret_cast<const char*>(row.data()), row.size());
+  }
+  // Rows of unequal lengths follow each other in one.
+  const bool is_even = !lengths.empty() && std::ranges::min(lengths) == std::ranges::max(lengths);
+  const char kind = is_integer(saved) ? "ui"[int{is_signed(saved)}] : 'f';
+  const std::string header = fmt::format(
+      "{{'descr': '<{}{}', 'fortran_order': False, 'shape': ({}), }}", kind, width_of(saved),
+      is_even ? fmt::format("{}, {}", lengths.size(), lengths.front())
+              : fmt::format("{},", elements.size() / width_of(saved)));
+  // With its ten bytes of magic, version and length, the header fills 128.
+  return std::string{"\x93NUMPY\1\0\x76\0", 10} + fmt::format("{:<117}\n", header) + elements;
 }
 
 std::string ops_csv(const RecordedJob& job) {

@@ -18,4 +18,8 @@ std::string links_csv(const Cluster& cluster, const RunResult& result);
 /// The table that `collsim replay` reads.
 std::string ops_csv(const RecordedJob& job);
 
+/// A row for each rank that has a result, in NumPy's format. Types that NumPy lacks are widened to
+/// fp32.
+std::string outputs_npy(DataType type, const CheckResult& check);
+
 }  // namespace collsim

@@ -92,12 +92,16 @@ std::string check_lines(const CheckResult& check) {
                           ? fmt::format("a sample of {} of {}", with_commas(check.elements),
                                         counted(check.total_elements, "element"))
                           : "all " + counted(check.elements, "element");
-  const auto rounding =
-      check.max_relative_error == 0
-          ? "none"
-          : fmt::format("relative error up to {:.3g}, against float64", check.max_relative_error);
-  return summary_line("data check", fmt::format("passed: {}, on {}", extent, check.backend)) +
-         summary_line("rounding", rounding);
+  const Rounding& rounding = check.rounding;
+  std::string text =
+      summary_line("data check", fmt::format("passed: {}, on {}", extent, check.backend));
+  if (rounding.max_relative_error == 0) return text + summary_line("rounding", "none");
+  return text +
+         summary_line("rounding",
+                      fmt::format("an L2 error of {:.3g} against float64, with a bias of {:+.2g}",
+                                  rounding.relative_l2_error(), rounding.bias())) +
+         summary_line("", fmt::format("the worst element is off by {:.3g} of itself",
+                                      rounding.max_relative_error));
 }
 
 std::string library_line(const Scenario& scenario, const RunResult& result) {

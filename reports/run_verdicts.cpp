@@ -84,6 +84,18 @@ std::vector<std::string> cause_sentences(const Cluster& cluster, const Explanati
   return sentences;
 }
 
+std::string corruption_sentence(const Corruption& corruption) {
+  constexpr std::size_t most_named = 16;
+  if (corruption.ranks.empty()) return "The flipped bit changes no output.";
+  std::vector<std::uint32_t> named{corruption.ranks.begin(), corruption.ranks.end()};
+  named.resize(std::min(named.size(), most_named));
+  return fmt::format("The flipped bit leaves {} wrong ({}{}), {}.",
+                     counted(std::ssize(corruption.ranks), "rank"), fmt::join(named, ", "),
+                     named.size() < corruption.ranks.size() ? ", ..." : "",
+                     corruption.ranks_agree ? "and no comparison of ranks would show it"
+                                            : "and the ranks no longer agree");
+}
+
 }  // namespace
 
 std::vector<std::string> run_verdicts(const Scenario& scenario, const RunResult& result) {
@@ -94,6 +106,8 @@ std::vector<std::string> run_verdicts(const Scenario& scenario, const RunResult&
     verdicts.front().insert(0, time + ' ');
   }
   std::ranges::move(pause_verdicts(scenario, result.pauses), std::back_inserter(verdicts));
+  if (result.check.corrupted)
+    verdicts.insert(verdicts.begin(), corruption_sentence(*result.check.corrupted));
   if (result.campaign)
     verdicts.insert(verdicts.begin(), campaign_verdict(*scenario.campaign, *result.campaign));
   return verdicts;

@@ -35,6 +35,7 @@ constexpr Flag trace_ranks_flag{"--trace-ranks", "LIST",
                                 "The ranks that the trace holds, as 0-7,64"};
 constexpr Flag links_flag{"--links", "OUT.csv", "Write each link's bytes and load"};
 constexpr Flag ops_flag{"--ops", "OUT.csv", "Write the table of operations, as replay reads it"};
+constexpr Flag outputs_flag{"--outputs", "OUT.npy", "Write each rank's result"};
 constexpr Flag explain_flag{"--explain", "", "Say where the time went, and what to fix first"};
 constexpr Flag trial_flag{"--trial", "N", "Replay this trial alone; the first is 0"};
 
@@ -50,7 +51,8 @@ RunOptions read_run_options(const RunRequest& request, const Reply& reply) {
   if (const auto field = field_of(trial_flag, request.trial)) {
     options.only_trial = read_integer(*field, 0, std::numeric_limits<std::int32_t>::max());
   }
-  options.check.keep_outputs = request.show_data;
+  options.check.keep_outputs = request.show_data || request.outputs;
+  if (!request.show_data) options.check.most_kept = 1 << 28;
   if (const auto field = field_of(backend_flag, request.backend)) {
     options.check.backend =
         read_choice<BackendChoice>(*field, Words{"auto", "cpu", "cuda"}, {{"gpu", "cuda"}});
@@ -58,7 +60,7 @@ RunOptions read_run_options(const RunRequest& request, const Reply& reply) {
   if (const auto field = field_of(check_flag, request.check)) {
     const auto mode = read_check_mode(*field);
     if (options.check.keep_outputs && (mode == CheckMode::sample || mode == CheckMode::off)) {
-      field->refuse("--show-data needs the full check", "drop one of the two flags");
+      field->refuse("--show-data and --outputs need the full check", "drop one of the two flags");
     }
     options.check.mode = mode;
   }
@@ -66,9 +68,11 @@ RunOptions read_run_options(const RunRequest& request, const Reply& reply) {
 }
 
 void check_flags_suit(const RunRequest& request, const Workload& workload) {
-  if (request.show_data && !lone_collective(workload)) {
-    throw BadInput{
-        {}, "--show-data needs a collective, and only one", "run the one in question alone"};
+  if ((request.show_data || request.outputs) && !lone_collective(workload)) {
+    throw BadInput{{},
+                   std::string{request.show_data ? show_data_flag.name : outputs_flag.name} +
+                       " needs a collective, and only one",
+                   "run the one in question alone"};
   }
   if (request.timings && flows_of(workload) != nullptr) {
     throw BadInput{{},
@@ -109,7 +113,8 @@ Bindings bind_run(RunRequest& request) {
                       {trace_flag, &request.trace},
                       {trace_ranks_flag, &request.trace_ranks},
                       {links_flag, &request.links},
-                      {ops_flag, &request.ops}},
+                      {ops_flag, &request.ops},
+                      {outputs_flag, &request.outputs}},
                      request.effort);
 }
 
@@ -141,7 +146,7 @@ std::vector<Remedy> remedies_for(const Scenario& scenario, const RunResult& resu
 RunAnswer run_a_fleet(const Experiment& experiment, RunRequest request, Reply reply) {
   const Document& document = experiment.contents().document;
   if (request.trial || request.show_data || request.show_steps || request.timings ||
-      request.trace || request.links || request.ops)
+      request.trace || request.links || request.ops || request.outputs)
     throw BadInput{document.locate("fleet"), "a fleet has no one step to show or write",
                    "use --report or --json, or run one of its jobs alone"};
   const auto options = read_run_options(request, reply);
@@ -172,6 +177,7 @@ RunAnswer simulate_scenario(const Experiment& experiment, RunRequest request, Re
   const auto trace = outputs.open(trace_flag, request.trace);
   const auto links = outputs.open(links_flag, request.links);
   const auto ops = outputs.open(ops_flag, request.ops);
+  const auto tensors = outputs.open(outputs_flag, request.outputs);
   const auto report =
       outputs.open_report(request.report, {"run", "scenario.yaml"}, bind_run(request));
   const auto scenario =
@@ -201,6 +207,9 @@ RunAnswer simulate_scenario(const Experiment& experiment, RunRequest request, Re
   const std::vector<std::string> verdicts = run_verdicts(scenario, result);
   for (const std::string& verdict : verdicts) reply.conclude(verdict);
 
+  if (tensors)
+    reply.write(*tensors, outputs_npy(lone_collective(scenario.workload)->type, result.check));
+  if (!request.show_data) result.check.outputs.clear();
   if (timings) reply.write(*timings, timings_csv(scenario.workload, result));
   if (links) reply.write(*links, links_csv(*scenario.cluster, result));
   if (ops) reply.write(*ops, ops_csv(recorded));

@@ -51,7 +51,7 @@ PointRunner runner_for(const SweepRequest& request, const Reply& reply) {
   auto options = read_engine_options(request.effort, reply);
   const auto check = field_of(check_points_flag, request.check);
   options.check.mode = check ? read_check_mode(*check) : CheckMode::off;
-  return {read_limits(request.effort), options};
+  return {read_limits(request.effort), options, !check};
 }
 
 /// Refuses a sweep of which nothing can run, and says each warning once.

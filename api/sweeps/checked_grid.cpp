@@ -73,9 +73,10 @@ class PointChecker {
       point.problem = error.diagnostic;
     }
     point.warnings = std::move(context.warnings);
-    point.key = digest_of(fmt::format("{}# {}, exact {}, check {}", resolved_scenario(document),
-                                      name_of(runner_.options.fidelity), runner_.options.exact,
-                                      int(runner_.options.check.mode)));
+    point.key = digest_of(fmt::format(
+        "{}# {}, exact {}, check {} {}", resolved_scenario(document),
+        name_of(runner_.options.fidelity), runner_.options.exact, int(runner_.options.check.mode),
+        runner_.checks_own_data && descendant(document.root(), "collective.data")));
   }
 
  private:

@@ -30,6 +30,8 @@ Figures PointRunner::run(const Document& document, Fidelity model, int threads, 
   RunOptions own = options;
   own.fidelity = model;
   own.threads = threads;
+  if (checks_own_data && descendant(document.root(), "collective.data"))
+    own.check.mode = CheckMode::automatic;
   own.meter = options.meter.part(share);
   own.meter.advance(0);
   ParseContext context{limits};

@@ -10,6 +10,7 @@ namespace collsim {
 struct PointRunner {
   InputLimits limits;
   RunOptions options;
+  bool checks_own_data = false;  // of a point that brings any, whatever `options` say
   ClusterCache cache;
 
   /// With `threads` for its trials, and counting as `share` of the work.

@@ -16,6 +16,7 @@ constexpr std::size_t largest_workload_files = std::size_t{256} << 20;
 constexpr FileLimit algorithm_limit{largest_text_file, "use fewer chunks or instances"};
 constexpr FileLimit history_limit{largest_workload_files,
                                   "list a shorter time, or only the columns that are needed"};
+constexpr FileLimit tensors_limit{largest_workload_files, "save a part of each tensor"};
 constexpr FileLimit chakra_limit{largest_workload_files, "trace fewer steps"};
 
 struct TraceName {
@@ -95,6 +96,8 @@ class WorkloadIncluder {
       return model(field);
     if (field.is_scalar()) {
       if (key == "msccl") return algorithm(field);
+      if (key == "data" && under == "collective" && field.text().find('.') != std::string::npos)
+        return tensors(field);
       if ((under == "fleet" && key == "jobs") || key == "outages") return history(field);
       return key == "chakra" ? trace(field) : entry.value;
     }
@@ -112,6 +115,34 @@ class WorkloadIncluder {
   YamlTree history(const Field& field) {
     const std::filesystem::path file = named_file(field);
     return embedded(file, files_.text(file, field.where(), history_limit), field);
+  }
+
+  /// "grads.npy", "grads.{rank}.npy" or "grads.safetensors#NAME"
+  YamlTree tensors(const Field& field) {
+    constexpr std::string_view each = "{rank}";
+    constexpr std::string_view before_name = ".safetensors#";
+    std::string path = named_file(field).string();
+    YamlNode node{.kind = YamlNode::Kind::mapping, .where = field.where()};
+    if (const std::size_t at = path.rfind(before_name); at != std::string::npos) {
+      node.put({"name", field.where(),
+                scalar_tree(path.substr(at + before_name.size()), field.where())});
+      path.resize(at + before_name.size() - 1);
+    }
+    const auto read = [&](const std::string& file) {
+      return embedded(file, files_.bytes(file, field.where(), tensors_limit), field);
+    };
+    const std::size_t at = path.find(each);
+    YamlNode list{.kind = YamlNode::Kind::list, .where = field.where()};
+    while (at != std::string::npos) {
+      const std::string file =
+          std::string{path}.replace(at, each.size(), std::to_string(list.items.size()));
+      if (std::error_code absent; !list.items.empty() && !std::filesystem::exists(file, absent))
+        break;
+      list.items.push_back(read(file));
+    }
+    node.put({"tensors", field.where(),
+              at == std::string::npos ? read(path) : as_tree(std::move(list))});
+    return as_tree(std::move(node));
   }
 
   YamlTree model(const Field& field) {
@@ -133,7 +164,7 @@ class WorkloadIncluder {
     if (total_ > largest_workload_files) {
       field.refuse(fmt::format("the workload's files are larger than the limit of {} MiB in all",
                                largest_workload_files >> 20),
-                   "trace fewer steps, or replay one rank's file on all ranks");
+                   "use smaller tensors or fewer steps, or replay one rank's trace on all ranks");
     }
     const Location& where = field.where();
     std::string text =

@@ -14,6 +14,9 @@ namespace collsim::keys {
 // Names to choose from, in the order of their enumerators.
 inline constexpr auto distribution_names = std::to_array<std::string_view>(
     {"constant", "exponential", "normal", "log_normal", "uniform", "pareto", "samples"});
+inline constexpr auto accumulator_names = std::to_array<std::string_view>({"dtype", "fp32"});
+inline constexpr auto data_distribution_names =
+    std::to_array<std::string_view>({"normal", "uniform"});
 inline constexpr auto loss_recovery_names =
     std::to_array<std::string_view>({"go_back_n", "selective"});
 inline constexpr auto interconnect_names =
@@ -55,7 +58,7 @@ extern const KeysOf<NetworkCosts> nccl_network;
 
 // workload_keys.cpp
 extern const KeyTable scenario, algorithm_file, flow, step, group, trace, step_table, job, fault,
-    drawn_subject, traffic, factor;
+    drawn_subject, traffic, factor, drawn_data, bit_flip;
 extern const KeysOf<Collective> collective;
 extern const KeysOf<RankFault> rank_fault;
 extern const KeysOf<LinkFault> link_fault;

@@ -52,8 +52,17 @@ const KeysOf<Collective> collective{"collective", {
     {"root", quantity(), "0", "The root's position in `ranks`"},
     {"chunk_size", quantity(), "none", "Cuts each message into pieces of this size, each forwarded as it arrives"},
     {"iterations", quantity(), "1", "How many times it runs in a row"},
-    {"data", one_of(input_names) | list(), "`random`",
-     "One list of values for each rank, or how to make them; `sequential` is 0, 1, 2, ... on every rank"},
+    {"data", text() | one_of(input_names) | list() | mapping(drawn_data), "`random`",
+     "One list of values for each rank, [a file or a distribution](numerics.md#your-own-numbers), or how to make them; `sequential` is 0, 1, 2, ... on every rank"},
+    {"accumulator", one_of(accumulator_names), "`dtype`", "In what a GPU or a switch adds up all that meets there. What it sends on is rounded to `dtype`"},
+}};
+
+const KeyTable drawn_data{"drawn_data", {
+    {"distribution", one_of(data_distribution_names), Key::required, "From which each element is drawn, as `seed` decides"},
+    {"mean", quantity(), "0", "Of `normal`"},
+    {"stddev", quantity(), "1", "Of `normal`"},
+    {"min", quantity(), "0", "Of `uniform`"},
+    {"max", quantity(), "1", "Of `uniform`"},
 }};
 
 const KeyTable algorithm_file{"algorithm_file", {
@@ -144,6 +153,11 @@ const KeysOf<Window> fault_window{"", {
     {"every", quantity(), "never", "It repeats with this period, longer than `duration` or `pause` and at least 1 us"},
 }};
 
+const KeyTable bit_flip{"bit_flip", {
+    {"flip_bit", quantity(), "", "The bit that [flips](numerics.md#silent-corruption), from 0 for the lowest"},
+    {"element", quantity(), "0", "In which element: of a rank's input, or for a link or a switch of the whole tensor"},
+}};
+
 const KeyTable fault{"fault", {
     {"rank", parts() | mapping(drawn_subject), "",
      "A GPU's number in the cluster or its name; a range or list of them; or `all`"},
@@ -155,7 +169,7 @@ const KeyTable fault{"fault", {
      "The [PCIe link](clusters.md#pcie) of a GPU or NIC, as `node3.gpu2`; or a range or list of them"},
     {"traffic", mapping(traffic), "",
      "`{from: 0-7, to: 8-15}`: other users' flows, between GPUs at equal positions, or between one and many. They share links fairly, each up to `bandwidth` if that is given"},
-}, {&rank_fault, &link_fault, &fault_window}};
+}, {&rank_fault, &link_fault, &fault_window, &bit_flip}};
 
 const KeyTable drawn_subject{"drawn_subject", {
     {"count", quantity(), "", "How many ranks or nodes, drawn anew in each trial"},

@@ -16,6 +16,7 @@
 #include "configs/values/distributions.hpp"
 #include "configs/values/numbers.hpp"
 #include "configs/values/quantities.hpp"
+#include "sim/workloads/one_call.hpp"
 
 namespace collsim {
 namespace {
@@ -186,6 +187,39 @@ Traffic read_traffic(const Section& section, const Field& subject, PartNames& na
   return traffic;
 }
 
+BitFlip read_bit_flip(const Section& section, const Field& subject, const Scenario& scenario,
+                      PartNames& names, const std::vector<bool>& takes_part) {
+  const Field bit = section.need("flip_bit", "31");
+  const auto collective = lone_collective(scenario.workload);
+  if (!collective)
+    bit.refuse("a flipped bit needs a scenario with one collective",
+               "run the one in question alone");
+  Words others{"traffic", "pcie"};
+  for (const Words& some :
+       {Words{keys::rank_fault}, Words{keys::link_fault}, Words{keys::fault_window}})
+    others.insert(others.end(), some.begin(), some.end());
+  std::erase(others, "one_way");
+  std::erase(others, "cables");
+  section.forbid(others, "a flipped bit",
+                 "list it as a fault of its own, on a rank, a node, a link, a NIC or a switch");
+  BitFlip flip{.bit = static_cast<int>(read_integer(bit, 0, 8 * width_of(collective->type) - 1))};
+  const bool is_of_gpus = subject.name() == "rank" || subject.name() == "node";
+  if (is_of_gpus && subject.tree()->kind == YamlNode::Kind::mapping)
+    subject.must_be("named", "a flipped bit is not drawn by lot");
+  if (is_of_gpus) flip.gpus = read_rank_fault(section, subject, names, takes_part).gpus;
+  if (!is_of_gpus) flip.links = read_fault_links(section, subject, names);
+  if (subject.name() == "switch")
+    std::erase_if(flip.links, [&, own = names.one_vertex(subject)](LinkId link) {
+      return names.cluster().source(link) != own;
+    });
+  const std::int64_t length =
+      collective->count /
+      (is_of_gpus && joins_blocks(collective->op) ? collective->rank_count() : 1);
+  if (length == 0) bit.refuse("the collective has no elements", "give it a size");
+  section.read("element", flip.element, read_integer, 0, length - 1);
+  return flip;
+}
+
 }  // namespace
 
 Faults read_faults(const Field& field, const Scenario& scenario, PartNames& names,
@@ -197,7 +231,13 @@ Faults read_faults(const Field& field, const Scenario& scenario, PartNames& name
     const auto subject =
         section.one_of({"rank", "node", "link", "nic", "pcie", "switch", "traffic"});
     std::optional<std::string_view> why_none;
-    if (subject.name() == "rank" || subject.name() == "node") {
+    if (section.has("flip_bit") || section.has("element")) {
+      faults.flips.push_back(
+          read_bit_flip(section, subject, scenario, names, effects.takes_part()));
+      const BitFlip& flip = faults.flips.back();
+      if (flip.links.empty())
+        why_none = effects.why_none(RankFault{.gpus = flip.gpus, .never_joins = true});
+    } else if (subject.name() == "rank" || subject.name() == "node") {
       faults.ranks.push_back(read_rank_fault(section, subject, names, effects.takes_part()));
       faults.ranks.back().number = faults.ranks.size() - 1;
       why_none = effects.why_none(faults.ranks.back());

@@ -132,6 +132,33 @@ class CpuBackend final : public Backend {
     }
   }
 
+  /// It stays in the cache.
+  [[nodiscard]] std::size_t batch_bytes() const override { return std::size_t{2} << 20U; }
+
+  void draw(DataType type, InputLaw law, std::span<const DrawJob> jobs) override {
+    const DrawLoop loop = loops_for(set_, type).draw.at(static_cast<std::size_t>(law.kind));
+    for (const DrawJob& job : jobs) {
+      check_access(job.place, job.elements * width_of(type), reserved_);
+      loop(memory_.get() + job.place, law, job);
+    }
+  }
+
+  void tally(const Batch& batch) override {
+    check_tally(batch, reserved_);
+    const Loops& loops = loops_for(set_, batch.type);
+    const auto op = static_cast<std::size_t>(batch.op);
+    for (const KernelJob& job : batch.jobs) {
+      std::byte* const reals = memory_.get() + job.result;
+      for (std::uint32_t operand = 0; operand < job.operand_count; ++operand) {
+        const std::byte* const in = memory_.get() + batch.operands[job.first_operand + operand];
+        loops.tally[op](reals, in, job.elements, operand == 0);
+        if (loops.tally_integers[op] != nullptr)
+          loops.tally_integers[op](reals + (job.elements * sizeof(double)), in, job.elements,
+                                   operand == 0);
+      }
+    }
+  }
+
  private:
   InstructionSet set_;
   AlignedMemory memory_ = allocate_aligned(0);

@@ -5,6 +5,8 @@
 #include <cstring>
 #include <type_traits>
 
+#include "kernels/inputs.hpp"
+
 namespace collsim {
 namespace {
 
@@ -20,15 +22,6 @@ template <class Format>
 void round_into(void* array, std::size_t index, typename Format::Value value) {
   const typename Format::Stored stored = Format::narrow(value);
   std::memcpy(static_cast<std::byte*>(array) + (index * sizeof stored), &stored, sizeof stored);
-}
-
-/// Truncates, and sets the last bit if anything was lost. Rounding this to a narrower type gives
-/// what rounding `value` would, whereas the nearest fp32 can land on a tie that `value` is not.
-float round_to_odd(double value) {
-  const auto nearest = static_cast<float>(value);
-  const std::uint32_t overshot = std::abs(double{nearest}) > std::abs(value) ? 1 : 0;
-  const std::uint32_t inexact = double{nearest} == value ? 0 : 1;
-  return same_bits<float>((same_bits<std::uint32_t>(nearest) - overshot) | inexact);
 }
 
 template <class Out, class In, Scaling scaling = Scaling::none>
@@ -115,11 +108,42 @@ std::array<CombineLoop, 4> combine_loops(InstructionSet set) {
           compiled_for<combine_loop<Out, Right, Operator::max>>(set)};
 }
 
+template <class Format, InputLaw::Kind kind>
+[[gnu::flatten]] void draw_loop(void* out, InputLaw law, DrawJob job) {
+#pragma omp simd
+  for (std::size_t i = 0; i < job.elements; ++i)
+    round_into<Native<typename Format::Stored>>(
+        out, i, stored_as<Format>(drawn_value<kind>(law, job.key, job.first + i)));
+}
+
+template <class Format, class Number, Operator op>
+[[gnu::flatten]] void tally_loop(void* totals, const void* in, std::size_t count, bool is_first) {
+  if (is_first) return map_loop<Native<Number>, Format>(totals, in, count, {});
+#pragma omp simd
+  for (std::size_t i = 0; i < count; ++i)
+    round_into<Native<Number>>(totals, i,
+                               combined_plainly(op, value_at<Native<Number>>(totals, i),
+                                                static_cast<Number>(value_at<Format>(in, i))));
+}
+
+template <class Format, class Number>
+std::array<TallyLoop, 4> tally_loops(InstructionSet set) {
+  return {compiled_for<tally_loop<Format, Number, Operator::sum>>(set),
+          tally_loop<Format, Number, Operator::prod>, tally_loop<Format, Number, Operator::min>,
+          tally_loop<Format, Number, Operator::max>};
+}
+
 template <class Format>
 Loops loops_of(InstructionSet set) {
+  using enum InputLaw::Kind;
   Loops loops{.decode = compiled_for<map_loop<Native<double>, Format>>(set),
-              .combine = combine_loops<Format, Format>(set)};
+              .combine = combine_loops<Format, Format>(set),
+              .draw = {compiled_for<draw_loop<Format, uniform>>(set),
+                       compiled_for<draw_loop<Format, normal>>(set),
+                       compiled_for<draw_loop<Format, whole>>(set), draw_loop<Format, sequential>},
+              .tally = tally_loops<Format, double>(set)};
   if constexpr (std::is_integral_v<typename Format::Value>) {
+    loops.tally_integers = tally_loops<Format, WideInteger<Format>>(set);
     loops.divide = map_loop<Format, Format, Scaling::divide>;  // no vector divides integers
   } else {
     loops.encode = compiled_for<map_loop<Format, Native<double>>>(set);

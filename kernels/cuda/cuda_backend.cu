@@ -11,6 +11,7 @@
 
 #include "kernels/batch.hpp"
 #include "kernels/cuda/device_memory.hpp"
+#include "kernels/cuda/inputs.cuh"
 #include "kernels/cuda/reduce.cuh"
 
 namespace collsim {
@@ -22,6 +23,16 @@ struct KernelOfFormat {
   template <class Format>
   Kernel operator()(Format /*format*/) const {
     return reduce_batch<Format>;
+  }
+};
+
+struct InputKernels {
+  void (*draw)(DeviceDraws) = nullptr;
+  void (*tally)(DeviceTallies) = nullptr;
+
+  template <class Format>
+  InputKernels operator()(Format /*format*/) const {
+    return {draw_inputs<Format>, tally_inputs<Format>};
   }
 };
 
@@ -68,35 +79,75 @@ class CudaBackend final : public Backend {
     check_batch(batch, memory_.size());
     const std::vector<DeviceJob> jobs = cut_into_packets(batch);
     if (!jobs.empty()) {
-      launch(kernel_for(batch.type), upload(batch, jobs));
+      const DeviceBatch on_device = upload(batch, jobs);
+      launch(kernel_for(batch.type), on_device, divide_up(on_device.packets, threads_per_block));
     }
   }
 
+  /// Enough for each launch to outlast its start.
+  [[nodiscard]] std::size_t batch_bytes() const override { return std::size_t{2} << 30U; }
+
+  void draw(DataType type, InputLaw law, std::span<const DrawJob> jobs) override {
+    constexpr std::size_t longest = 1 << 15;
+    const auto width = static_cast<std::size_t>(width_of(type));
+    std::vector<DrawJob> pieces;
+    for (const DrawJob& job : jobs) {
+      check_access(job.place, job.elements * width, memory_.size());
+      for (std::size_t done = 0; done < job.elements; done += longest)
+        pieces.push_back({job.place + (done * width), job.key, job.first + done,
+                          std::min(longest, job.elements - done)});
+    }
+    if (pieces.empty()) return;
+    const DrawJob* const table = upload_tables<DrawJob>(pieces, {});
+    launch(visit_format(type, InputKernels{}).draw,
+           DeviceDraws{memory_.data(), table, pieces.size(), law}, pieces.size());
+  }
+
+  void tally(const Batch& batch) override {
+    check_tally(batch, memory_.size());
+    if (batch.jobs.empty()) return;
+    std::size_t blocks = 1;
+    for (const KernelJob& job : batch.jobs)
+      blocks = std::max(blocks, divide_up(job.elements, threads_per_block));
+    const KernelJob* const table = upload_tables(batch.jobs, batch.operands);
+    const DeviceTallies tallies{
+        memory_.data(),    table,  reinterpret_cast<const std::size_t*>(table + batch.jobs.size()),
+        batch.jobs.size(), blocks, batch.op};
+    launch(visit_format(batch.type, InputKernels{}).tally, tallies, blocks * batch.jobs.size());
+  }
+
  private:
-  DeviceBatch upload(const Batch& batch, std::span<const DeviceJob> jobs) {
-    tables_.reserve(std::bit_ceil(jobs.size_bytes() + batch.operands.size_bytes()));
+  /// The operands follow the jobs.
+  template <class Job>
+  const Job* upload_tables(std::span<const Job> jobs, std::span<const std::size_t> operands) {
+    tables_.reserve(std::bit_ceil(jobs.size_bytes() + operands.size_bytes()));
     tables_.write(0, std::as_bytes(jobs));
-    tables_.write(jobs.size_bytes(), std::as_bytes(batch.operands));
+    if (!operands.empty()) tables_.write(jobs.size_bytes(), std::as_bytes(operands));
+    return reinterpret_cast<const Job*>(tables_.data());
+  }
+
+  DeviceBatch upload(const Batch& batch, std::span<const DeviceJob> jobs) {
+    const DeviceJob* const table = upload_tables(jobs, batch.operands);
     return {.memory = memory_.data(),
-            .jobs = reinterpret_cast<const DeviceJob*>(tables_.data()),
-            .operands = reinterpret_cast<const std::size_t*>(tables_.data() + jobs.size_bytes()),
+            .jobs = table,
+            .operands = reinterpret_cast<const std::size_t*>(table + jobs.size()),
             .job_count = jobs.size(),
             .packets = jobs.back().end_packet,
             .op = batch.op,
             .divisor = divisor_of(batch)};
   }
 
-  void launch(Kernel kernel, const DeviceBatch& batch) const {
+  template <class Work>
+  void launch(void (*kernel)(Work), const Work& batch, std::size_t useful_blocks) const {
     int resident = 0;
     check_cuda(
         cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, threads_per_block, 0),
         "size a launch");
-    const std::size_t blocks = std::min(divide_up(batch.packets, threads_per_block),
-                                        most_waves * multiprocessors_ * resident);
+    const std::size_t blocks = std::min(useful_blocks, most_waves * multiprocessors_ * resident);
     cudaLaunchConfig_t shape{};
     shape.gridDim = dim3{static_cast<unsigned>(blocks)};
     shape.blockDim = dim3{threads_per_block};
-    check_cuda(cudaLaunchKernelEx(&shape, kernel, batch), "launch a reduction");
+    check_cuda(cudaLaunchKernelEx(&shape, kernel, batch), "launch a kernel");
   }
 
   std::size_t multiprocessors_;

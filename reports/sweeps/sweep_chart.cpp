@@ -147,13 +147,27 @@ SvgChart curves_chart(const SweepReport& report, const TableLayout& layout) {
   return chart;
 }
 
+std::string extremes_of(const SweepReport& report, const std::string& figure) {
+  std::multimap<double, std::size_t> points;
+  for (std::size_t point = 0; point < report.designs.size(); ++point) {
+    if (const auto value = figure_at(report, point, figure)) points.emplace(*value, point);
+  }
+  const auto at = [&](const auto& entry) {
+    return fmt::format("{} with {}", figure_text(figure, entry.first),
+                       settings_text(report, entry.second));
+  };
+  return fmt::format("{} runs from {} to {}.", figure, at(*points.begin()), at(*points.rbegin()));
+}
+
 }  // namespace
 
 std::string sweep_svg(const SweepReport& report, const TableLayout& layout) {
   const bool plans =
       report.plan && !report.plan->pareto.empty() && !layout.along && layout.charted.empty();
   SvgChart chart = plans ? plan_chart(report, *report.plan) : curves_chart(report, layout);
-  const std::vector<std::string> verdicts = sweep_verdicts(report);
+  const bool is_of_speed = layout.charted.empty() || layout.charted == compared_figure(report);
+  const std::vector<std::string> verdicts =
+      is_of_speed ? sweep_verdicts(report) : std::vector{extremes_of(report, layout.charted)};
   chart.title = verdicts.front();
   if (verdicts.size() > 1) chart.notes.insert(chart.notes.begin(), verdicts[1]);
   std::string alike = report.subject;

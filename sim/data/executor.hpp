@@ -2,9 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
+#include <functional>
 #include <span>
-#include <utility>
 #include <vector>
 
 #include "kernels/backend.hpp"
@@ -16,51 +15,67 @@ namespace collsim {
 Operator operator_of(Reduction reduction);
 
 /// Runs recipes on real numbers, through the kernels. It gathers many, so that all reductions of
-/// one depth are one launch.
+/// one depth are one launch. Only the outputs and their reference leave the backend.
 class Executor {
  public:
-  /// Adds its findings to `result`, and the outputs too if `result` has room for them.
-  Executor(const Collective& collective, Scaling mean_scaling, std::uint64_t seed, Backend& backend,
-           CheckResult& result);
+  using OnOutput = std::function<void(Range elements, const Recipe::Output& output,
+                                      std::span<const std::byte> values)>;
 
-  /// Both throw WrongSchedule if a result that cannot have rounded is wrong, or if another
-  /// backend differs from the CPU.
+  Executor(const Collective& collective, Scaling mean_scaling, std::uint64_t seed, Backend& backend,
+           OnOutput on_output = {});
+
+  /// Both throw WrongSchedule if a result that cannot have rounded is wrong.
   void add(const Recipe& recipe);
   void finish();
+
+  /// Of all that has finished.
+  [[nodiscard]] const Rounding& rounding() const { return rounding_; }
+  [[nodiscard]] std::int64_t elements() const { return elements_; }
 
  private:
   /// Some of a recipe's elements, with a place in memory for each of its slots.
   struct Portion {
     Range elements;
+    std::size_t exact = 0;  // the place of its tally
     std::size_t base = 0;
     std::size_t stride = 0;
-    std::vector<std::pair<Rank, Slot>> inputs;
     std::vector<Recipe::Output> outputs;
+    bool is_corrupted = false;
 
     [[nodiscard]] std::size_t place(Slot slot) const { return base + slot * stride; }
   };
 
+  /// What runs at once, and the bits that flip after it.
+  struct Launch {
+    std::vector<KernelJob> jobs;
+    std::vector<std::size_t> operands;
+    std::vector<std::pair<std::size_t, std::uint64_t>> flips;
+
+    void add(const Portion& portion, std::size_t result, std::span<const Slot> slots,
+             KernelJob job);
+  };
+
   void stage(const Recipe& recipe, Range elements);
-  void add_job(std::size_t depth, const Portion& portion, Slot result,
-               std::span<const Slot> operands, KernelJob job);
-  void run_jobs(Backend& backend, std::vector<std::byte>& memory_after) const;
+  void stage_input(Rank rank, Range elements, std::size_t place);
+  Launch& at_depth(std::size_t depth);
+  void flip_after(const Launch& launch);
   void judge(const Portion& portion);
-  void keep(const Portion& portion, const Recipe::Output& output);
 
   const Collective& collective_;
   Scaling scaling_;
   std::uint64_t seed_;
   Backend& backend_;
-  std::unique_ptr<Backend> witness_;  // the CPU, whose bits any other backend must match
-  CheckResult& result_;
+  OnOutput on_output_;
   std::size_t width_;
 
+  std::size_t used_ = 0;  // of the backend's memory
   std::vector<Portion> portions_;
-  std::vector<std::byte> before_;  // the backend's memory
-  std::vector<std::byte> after_;
-  std::vector<std::byte> witnessed_;
-  std::vector<std::vector<KernelJob>> jobs_;  // by depth
-  std::vector<std::vector<std::size_t>> operands_;
+  std::vector<DrawJob> draws_;
+  std::vector<std::pair<std::size_t, std::span<const std::byte>>> listed_;
+  Launch tallies_;
+  std::vector<Launch> launches_;  // by depth
+  Rounding rounding_;
+  std::int64_t elements_ = 0;
 };
 
 }  // namespace collsim

@@ -1,22 +1,11 @@
 #include "sim/data/tensors.hpp"
 
+#include <algorithm>
 #include <cstring>
-#include <vector>
 
 #include "sim/engine/draws.hpp"
 
 namespace collsim {
-namespace {
-
-/// Positive, so that no sum cancels and the relative error shows rounding alone.
-/// Factors stay near 1, so that a product of many stays finite.
-double random_input(const Collective& collective, std::uint64_t draw) {
-  const bool multiplied = collective.reduction == Reduction::prod;
-  if (is_integer(collective.type)) return 1 + pick(draw, multiplied ? 3 : 15);
-  return 1 + (unit_interval(draw) - 0.5) * (multiplied ? 0.25 : 1);
-}
-
-}  // namespace
 
 std::int64_t row_major(const Collective& collective, std::int64_t element) {
   if (collective.rows == 1) return element;
@@ -27,33 +16,55 @@ std::int64_t row_major(const Collective& collective, std::int64_t element) {
   return (row * ranks + block) * run + element % run;
 }
 
-void write_input(const Collective& collective, std::uint64_t seed, Rank rank, Range elements,
+std::int64_t element_at(const Collective& collective, std::int64_t row_major_index) {
+  if (collective.rows == 1) return row_major_index;
+  const std::int64_t ranks = collective.rank_count();
+  const std::int64_t run = collective.count / (ranks * collective.rows);
+  const std::int64_t runs = row_major_index / run;
+  return (runs % ranks * collective.rows + runs / ranks) * run + row_major_index % run;
+}
+
+// `random` is positive, so that no sum cancels. Factors stay near 1, so that a product of many
+// stays finite.
+InputLaw law_of(const Collective& collective) {
+  using Law = InputLaw::Kind;
+  const InputData& data = collective.data;
+  const bool multiplied = collective.reduction == Reduction::prod;
+  switch (data.kind) {
+    using enum InputData::Kind;
+    case sequential: return {Law::sequential};
+    case ones: return {Law::uniform, 1, 0};
+    case uniform: return {Law::uniform, data.mean, data.spread};
+    case normal: return {Law::normal, data.mean, data.spread};
+    default: break;
+  }
+  return is_integer(collective.type) ? InputLaw{Law::whole, 1, multiplied ? 3.0 : 15.0}
+                                     : InputLaw{Law::uniform, 1, multiplied ? 0.25 : 1};
+}
+
+DrawJob input_run(const Collective& collective, std::uint64_t seed, Rank rank, Range elements,
+                  std::size_t place) {
+  std::int64_t first = row_major(collective, elements.begin);
+  std::int64_t length = elements.size();
+  if (joins_blocks(collective.op)) {
+    first = elements.begin - collective.block(rank).begin;
+  } else if (collective.rows > 1) {
+    const std::int64_t run = collective.count / (collective.rank_count() * collective.rows);
+    length = std::min(length, run - elements.begin % run);
+  }
+  return {place, Draws{seed, 0}.of(Drawn::input, rank), std::uint64_t(first), std::size_t(length)};
+}
+
+void write_input(const Collective& collective, std::uint64_t seed, Rank rank, std::int64_t element,
                  std::byte* into) {
   const std::size_t width = width_of(collective.type);
-  const std::int64_t block_begin = collective.block(rank).begin;
-  const std::uint64_t key = Draws{seed, 0}.of(Drawn::input, rank);
-  std::vector<double> values(elements.size(), 1);
-  for (std::int64_t at = 0; at < elements.size(); ++at) {
-    const std::int64_t element = elements.begin + at;
-    const std::int64_t index =
-        joins_blocks(collective.op) ? element - block_begin : row_major(collective, element);
-    switch (collective.data.kind) {
-      using enum InputData::Kind;
-      case random: values[at] = random_input(collective, nth_draw(key, index)); break;
-      case sequential: values[at] = static_cast<double>(index); break;
-      case ones: break;
-      case listed:
-        std::memcpy(into + at * width, &collective.data.listed[rank][index * width], width);
-        break;
-    }
-  }
-  if (collective.data.kind == InputData::Kind::listed) return;
-  if (!is_integer(collective.type))
-    return encode(collective.type, values.data(), values.size(), into);
-  for (std::size_t at = 0; at < values.size(); ++at) {
-    const auto whole = static_cast<std::int64_t>(values[at]);
-    std::memcpy(into + at * width, &whole, width);  // the low bytes, which come first
-  }
+  const DrawJob job = input_run(collective, seed, rank, {element, element + 1}, 0);
+  if (const auto& listed = collective.data.listed)
+    return void(std::memcpy(into, &(*listed)[rank][job.first * width], width));
+  const auto backend = make_backend(BackendChoice::cpu);
+  backend->reserve(width);
+  backend->draw(collective.type, law_of(collective), {&job, 1});
+  backend->read(0, {into, width});
 }
 
 std::int64_t output_length(const Collective& collective, Rank rank) {

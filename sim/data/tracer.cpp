@@ -21,9 +21,11 @@ std::string name_chunk(const Collective& collective, Participant who, Range elem
                      is_rank ? who : who - collective.rank_count(), elements.begin, elements.end);
 }
 
-Tracer::Tracer(const Schedule& schedule, const Collective& collective)
+Tracer::Tracer(const Schedule& schedule, const Collective& collective,
+               std::span<const ElementFlip> flips)
     : schedule_{schedule},
       collective_{collective},
+      flips_{flips},
       blocks_{collective.elements().shares(collective.rank_count())},
       places_(schedule.chunk_layouts.size()),
       inputs_(schedule.ranks),
@@ -32,6 +34,11 @@ Tracer::Tracer(const Schedule& schedule, const Collective& collective)
 
 Recipe Tracer::trace(Range elements) {
   ++trace_;
+  // An element that flips goes a way of its own.
+  for (const ElementFlip& flip : flips_) {
+    if (flip.element >= elements.begin)
+      elements.end = std::min(elements.end, std::max(flip.element, elements.begin + 1));
+  }
   recipe_ = {.elements = elements};
   pending_.clear();
   if (joins_blocks(collective_.op) || splits_input(collective_.op)) {
@@ -162,10 +169,27 @@ void Tracer::resolve_pending() {
       if (!holds(payload)) throw wrong(connection.from, "it is sent on, but never arrives");
       await_sources(payload, {connection.from, received.index, *message_with_element(received)});
     } else {
-      if (state.slot == under_way) state.slot = slot_of(payload);
+      if (state.slot == under_way) state.slot = slot_on_arrival(received.index, slot_of(payload));
       pending_.pop_back();
     }
   }
+}
+
+std::uint64_t Tracer::flipped(std::set<std::uint32_t> ElementFlip::* places,
+                              std::uint32_t place) const {
+  std::uint64_t bits = 0;
+  for (const ElementFlip& flip : flips_) {
+    if (flip.element == recipe_.elements.begin && (flip.*places).contains(place)) bits ^= flip.bits;
+  }
+  return bits;
+}
+
+Slot Tracer::slot_on_arrival(ConnectionId connection, Slot sent) {
+  const std::uint64_t bits = flipped(&ElementFlip::connections, connection);
+  if (bits == 0) return sent;
+  recipe_.steps.push_back({.flipped = bits, .depth = recipe_.steps[sent].depth + 1});
+  recipe_.operands.add_row({&sent, 1});
+  return static_cast<Slot>(recipe_.steps.size() - 1);
 }
 
 Slot Tracer::slot_of(Value value) {
@@ -179,6 +203,7 @@ Slot Tracer::slot_of(Value value) {
   }
   if (value.kind == Value::Kind::input) {
     step.input = value.index;
+    step.flipped = flipped(&ElementFlip::inputs, value.index);
   } else {
     if (value.kind == Value::Kind::reduced_wide) step.accumulator = Accumulator::fp32;
     for (const Value operand : schedule_.combinations[value.index]) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -25,7 +26,8 @@ struct Recipe {
   struct Step {
     std::optional<Rank> input;
     Accumulator accumulator = Accumulator::element;
-    std::uint32_t depth = 0;  // reductions on the longest way from an input
+    std::uint64_t flipped = 0;  // bits, after it
+    std::uint32_t depth = 0;    // reductions on the longest way from an input
   };
 
   struct Output {
@@ -41,11 +43,20 @@ struct Recipe {
   std::int64_t work = 0;  // values looked at
 };
 
+/// Bits of one of the schedule's elements that flip in some ranks' inputs, or on some connections.
+struct ElementFlip {
+  std::int64_t element = 0;
+  std::uint64_t bits = 0;
+  std::set<Rank> inputs;
+  std::set<ConnectionId> connections;
+};
+
 /// Walks back from the outputs through the messages that made them. On the way it makes sure that
 /// each sender holds what it sends, and waits for it.
 class Tracer {
  public:
-  Tracer(const Schedule& schedule, const Collective& collective);
+  Tracer(const Schedule& schedule, const Collective& collective,
+         std::span<const ElementFlip> flips = {});
 
   /// The recipe for the first of `elements` and as many more as go the same way.
   /// Throws WrongSchedule.
@@ -78,11 +89,15 @@ class Tracer {
   void require_wait(const User& user, ConnectionId source, std::int64_t message) const;
   void resolve_pending();
   Slot slot_of(Value value);
+  Slot slot_on_arrival(ConnectionId connection, Slot sent);
+  [[nodiscard]] std::uint64_t flipped(std::set<std::uint32_t> ElementFlip::* places,
+                                      std::uint32_t place) const;
   Memo& memo(Value value);
   [[nodiscard]] WrongSchedule wrong(Participant who, const std::string& problem) const;
 
   const Schedule& schedule_;
   const Collective& collective_;
+  std::span<const ElementFlip> flips_;
   std::vector<Range> blocks_;
   std::uint32_t trace_ = 0;
   Recipe recipe_;

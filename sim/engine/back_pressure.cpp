@@ -136,7 +136,7 @@ void BackPressure::measure_queues() {
       Link& link = links_[crossing.link];
       link.feeds.clear();
       link.room = capacities_[crossing.link].bytes_per_second;
-      link.claims = link.threshold = 0;
+      link.claims = 0;
       link.pause_level = HUGE_VAL;
       link.paused_by = no_link;
       link.paused_in = 0;
@@ -151,14 +151,20 @@ void BackPressure::measure_queues() {
       feed.brings += turn.at_input * flow.in_flight.windows;
     }
   });
-  // A paused input passes on the mix in which it was filled, so each pass settles one more switch.
-  constexpr int most_switches = 5;
-  bool has_queues = true;
-  for (int pass = 0; pass < most_switches && std::exchange(has_queues, false); ++pass) {
-    for (const LinkId id : open_links_) measure_port(id);
-    for (const LinkId id : open_links_) has_queues = has_queues || !links_[id].feeds.empty();
-    each_flow([&](Flow& flow) { weigh_claims(flow); });
-  }
+  for (const LinkId id : open_links_) measure_port(id);
+  queued_.clear();
+  each_flow([&](Flow& flow) {
+    for (const Turn& turn : flow.turns) {
+      Link& port = links_[flow.crossings[turn.out].link];
+      if (port.round != round_) continue;
+      Feed& feed = port.feed_from(flow.crossings[turn.in].link);
+      if (feed.at_input > port.deepest)
+        queued_.push_back({&flow.crossings[turn.in].claim, &flow.crossings[turn.out].claim, &feed,
+                           port.deepest, flow.in_flight.window,
+                           turn.at_input / flow.in_flight.window});
+    }
+  });
+  weigh_claims();
   each_flow([&](Flow& flow) {
     for (const Crossing& crossing : flow.crossings)
       links_[crossing.link].claims += crossing.weight * crossing.claim;
@@ -169,34 +175,30 @@ void BackPressure::measure_queues() {
 void BackPressure::measure_port(LinkId id) {
   Link& port = links_[id];
   if (port.users.empty()) port.feeds.clear();
-  port.threshold = cluster_.lossless->buffer.count / (8.0 + port.feeds.size());
+  const double threshold = cluster_.lossless->buffer.count / (8.0 + port.feeds.size());
   std::array<double, 2> most{};
   bool is_narrow = port.root != no_link;
   for (Feed& feed : port.feeds) {
     most = {std::max(most[0], feed.brings), std::max(most[1], std::min(most[0], feed.brings))};
     is_narrow = is_narrow || capacities_[feed.input] * feed.at_port >
                                  capacities_[id] * feed.at_input * (1 + rounding_of_rates);
-    feed.claimed = 0;
   }
-  port.deepest =
-      is_narrow || port.feeds.size() < 2 ? port.threshold : std::min(port.threshold, most[1]);
-  for (const auto& [user, at] : port.users) {
-    const Flow& flow = flows_[user];
-    for (const Turn& turn : std::ranges::equal_range(flow.turns, at, {}, &Turn::out))
-      port.feed_from(flow.crossings[turn.in].link).claimed +=
-          flow.crossings[turn.in].claim * turn.at_input / flow.in_flight.window;
-  }
+  port.deepest = is_narrow || port.feeds.size() < 2 ? threshold : std::min(threshold, most[1]);
 }
 
-void BackPressure::weigh_claims(Flow& flow) {
-  for (const Turn& turn : flow.turns) {
-    Crossing& out = flow.crossings[turn.out];
-    Link& port = links_[out.link];
-    if (port.round != round_) continue;
-    const Feed& feed = port.feed_from(flow.crossings[turn.in].link);
-    const double part = flow.crossings[turn.in].claim / feed.claimed;
-    out.claim = feed.at_input > port.deepest ? std::min(flow.in_flight.window, port.deepest * part)
-                                             : flow.in_flight.window;
+// A paused input passes on the mix in which it was filled, so each pass settles one more switch.
+void BackPressure::weigh_claims() {
+  constexpr int most_switches = 5;
+  bool has_moved = true;
+  for (int pass = 0; pass < most_switches && std::exchange(has_moved, false); ++pass) {
+    for (const QueuedTurn& turn : queued_) turn.feed->claimed = 0;
+    for (QueuedTurn& turn : queued_)
+      turn.feed->claimed += (turn.seen = *turn.claim_in) * turn.connections;
+    for (const QueuedTurn& turn : queued_) {
+      const double claim = std::min(turn.window, turn.deepest * turn.seen / turn.feed->claimed);
+      has_moved =
+          std::abs(std::exchange(*turn.claim_out, claim) - claim) > claim * 1e-6 || has_moved;
+    }
   }
 }
 

@@ -74,7 +74,7 @@ class BackPressure final : public Rates {
     LinkId input = 0;
     double at_input = 0;  // bytes in flight
     double at_port = 0;
-    double brings = 0;  // bytes, in all
+    double brings = 0;   // bytes, in all
     double claimed = 0;  // the sum of its flows' claims on the input
   };
 
@@ -86,7 +86,7 @@ class BackPressure final : public Rates {
     double room = 0;
     double claims = 0;
     std::vector<Feed> feeds;
-    double threshold = 0;
+
     double deepest = 0;  // that an input's queue can get
     double pause_level = HUGE_VAL;
     LinkId paused_by = no_link;
@@ -96,12 +96,23 @@ class BackPressure final : public Rates {
     Feed& feed_from(LinkId input);
   };
 
+  /// A turn through an input whose queue is as deep as it can get.
+  struct QueuedTurn {
+    const double* claim_in = nullptr;
+    double* claim_out = nullptr;
+    Feed* feed = nullptr;
+    double deepest = 0;
+    double window = 0;
+    double connections = 0;
+    double seen = 0;  // `claim_in` when the pass began
+  };
+
   [[nodiscard]] bool joins_flows(LinkId id) const;
   void take_up(FlowId id);
   void take_up_users(LinkId id);
   void measure_queues();
   void measure_port(LinkId id);
-  void weigh_claims(Flow& flow);
+  void weigh_claims();
   [[nodiscard]] double allowance(const Crossing& crossing) const;
   [[nodiscard]] double best_rate(const Flow& flow) const;
   void fix_rates();
@@ -120,6 +131,7 @@ class BackPressure final : public Rates {
   std::uint64_t round_ = 1;
   std::vector<FlowId> open_;  // to be solved anew
   std::vector<LinkId> open_links_;
+  std::vector<QueuedTurn> queued_;
   std::vector<FlowId> settled_;
   std::priority_queue<std::pair<double, FlowId>, std::vector<std::pair<double, FlowId>>,
                       std::greater<>>

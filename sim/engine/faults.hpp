@@ -88,12 +88,22 @@ struct Traffic {
   std::uint32_t number = 0;  // keys its routes
 };
 
+/// Silent corruption, which takes no time.
+struct BitFlip {
+  std::vector<VertexId> gpus;  // in whose inputs
+  std::vector<LinkId> links;   // or else on which, each time that it passes
+  int bit = 0;
+  std::int64_t element = 0;
+};
+
 /// Where faults overlap, factors multiply and delays add.
 struct Faults {
   std::vector<RankFault> ranks;
   std::vector<LinkFault> links;
   std::vector<Traffic> traffic;
+  std::vector<BitFlip> flips;
 
+  /// Of those that take time.
   [[nodiscard]] bool empty() const { return ranks.empty() && links.empty() && traffic.empty(); }
   /// Whether they may differ between trials.
   [[nodiscard]] bool are_random() const;

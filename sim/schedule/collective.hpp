@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "kernels/element.hpp"
+#include "kernels/backend.hpp"
 #include "sim/schedule/range.hpp"
 #include "topologies/cluster.hpp"
 
@@ -89,11 +89,13 @@ constexpr bool has_root(Operation op) {
 using Rank = std::uint32_t;
 
 struct InputData {
-  enum class Kind : std::uint8_t { random, sequential, ones, listed };
+  enum class Kind : std::uint8_t { random, sequential, ones, listed, uniform, normal };
 
   Kind kind = Kind::random;
   /// For `listed`: each rank's input tensor, row by row, as elements of the collective's type.
-  std::vector<std::vector<std::byte>> listed;
+  std::shared_ptr<const std::vector<std::vector<std::byte>>> listed;
+  double mean = 0;
+  double spread = 0;  // the width of `uniform`, or the standard deviation
 };
 
 /// Some of an enumeration's values, by their numbers.
@@ -113,7 +115,8 @@ struct Collective {
   std::vector<std::int64_t> shape;  // of that larger buffer, where the user gave one
   DataType type = DataType::fp32;
   Reduction reduction = Reduction::sum;
-  std::vector<VertexId> ranks;  // the GPUs that take part, in order; never empty
+  Accumulator accumulator = Accumulator::element;  // wherever several operands meet
+  std::vector<VertexId> ranks;                     // the GPUs that take part, in order; never empty
   Rank root = 0;
   bool is_send = false;  // from one rank to another, which runs as a scatter of twice its size
   std::optional<Bytes> chunk_size;

@@ -25,7 +25,7 @@ def show(head: str, verdicts: list[Verdict]) -> bool:
 
 def run_case(programs: Programs, name: str) -> bool:
     case = CASES[name]
-    run = programs.collsim(case.scenario, case.words, threads=case.threads)
+    run = programs.collsim(case.scenario, case.words, case.check, threads=case.threads)
     verdicts = [target(programs, run) for target in case.targets]
     if case.checks_by_default:
         verdicts.append(check_cost(programs, case, run))

@@ -36,6 +36,7 @@ class Case:
     words: str = "run"
     checks_by_default: bool = True
     threads: int = 1
+    check: str = "off"
 
 
 def baseline_s(programs: Programs) -> float:
@@ -99,6 +100,13 @@ def grows_at_most(most: float, smaller: Input, words: str = "replay") -> Target:
     return compare
 
 
+def lossless_case(max_min: Scenario) -> Case:
+    def compare(programs: Programs, run: Measurement) -> Verdict:
+        return at_most(run.wall_s / programs.collsim(max_min).wall_s, 3, "times as long as under max-min")
+
+    return Case(scenarios.lossless(max_min), (compare,), checks_by_default=False)
+
+
 def two_threads_gain(least: float, scenario: Scenario) -> Target:
     return lambda programs, run: at_least(
         run.wall_s / programs.collsim(scenario, threads=2).wall_s, least, "times on two threads"
@@ -148,6 +156,9 @@ CASES = {
     "auto-405b": Case(scenarios.tuned_llama_405b(), (baselines(3),)),
     "auto-405b-ecmp": Case(scenarios.tuned_llama_405b(1920, "ecmp"), (baselines(5),)),
     "auto-deepseek": Case(scenarios.tuned_deepseek_v3(), (baselines(5),)),
+    "lossless-training": lossless_case(scenarios.training_with_a_slow_nic()),
+    "lossless-experts": lossless_case(scenarios.scattered_experts()),
+    "full-check": Case(scenarios.checked_ring(), (baselines(0.3),), checks_by_default=False, check="full"),
     "fleet-queue": Case(scenarios.busy_queue(), (baselines(0.1),), checks_by_default=False),
     "fleet-year": Case(scenarios.shared_cluster(365), (baselines(10), gigabytes(2)), checks_by_default=False),
     "fleet-tenfold": Case(

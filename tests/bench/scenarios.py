@@ -194,6 +194,22 @@ def busy_queue() -> Scenario:
     return {"cluster": cluster, "fleet": {"duration": "50 days", "jobs": jobs, "scheduler": "easy", "placement": "any"}}
 
 
+def lossless(scenario: Scenario) -> Scenario:
+    return scenario | {"cluster": scenario["cluster"] | {"lossless": {"buffer": "32 MiB"}}}
+
+
+def training_with_a_slow_nic() -> Scenario:
+    training = {"model": "llama3-70b", "framework": "megatron", "sequence_length": 8192, "global_batch": 512}
+    layout = {"parallelism": {"tensor": 8, "pipeline": 4}, "sequence_parallel": True, "sharding": "zero1"}
+    cluster = dgx_cluster(128, "ecmp", oversubscription="2")
+    return {"cluster": cluster, "training": training | layout, "faults": [{"nic": "node3.nic2", "bandwidth": "10%"}]}
+
+
+def checked_ring() -> Scenario:
+    cluster = {"nodes": 256, "network": {"type": "single_switch", "bandwidth": "400 Gb/s"}}
+    return {"cluster": cluster, "collective": {"op": "all_reduce", "algorithm": "ring", "size": "4 MiB", "dtype": "bf16"}}
+
+
 def lasting(mean: str) -> Scenario:
     return {"distribution": "exponential", "mean": mean}
 

@@ -19,7 +19,7 @@ Collective collective_of(const std::string& yaml, const std::string& cluster = e
 
 template <typename Element>
 std::vector<Element> listed_input(const Collective& collective, Rank rank) {
-  const auto& bytes = collective.data.listed.at(rank);
+  const auto& bytes = collective.data.listed->at(rank);
   std::vector<Element> elements(bytes.size() / sizeof(Element));
   std::memcpy(elements.data(), bytes.data(), bytes.size());
   return elements;

@@ -13,6 +13,7 @@
 #include "configs/recorded/evidence.hpp"
 #include "configs/sweeps/grid.hpp"
 #include "configs/sweeps/plan_reader.hpp"
+#include "configs/tensors/tensor_file.hpp"
 #include "configs/timings/timings.hpp"
 #include "sim/studies/replay/analysis.hpp"
 #include "sim/workloads/one_call.hpp"
@@ -100,6 +101,10 @@ void fuzz_outages(const std::string& file) {
   read_outages({Location::whole(file), InputFiles{}.text(file, {})});
 }
 
+void fuzz_tensor(const std::string& file) {
+  read_tensor_file({Location::whole(file), InputFiles{}.bytes(file, {}, scenario_limit)}, "");
+}
+
 void fuzz_formula(const std::string& file) {
   static const YamlTree names = parse_yaml("{n: 12, name: [ab, 3], map: {key: 7}}", {});
   const auto lookup = [](const std::string& name) { return descendant(names, name); };
@@ -146,6 +151,7 @@ std::span<const FuzzTarget> fuzz_targets() {
       {"formula", fuzz_formula},
       {"job-list", fuzz_job_list},
       {"outages", fuzz_outages},
+      {"tensor", fuzz_tensor},
       {"ops-table", fuzz_recorded_job},
       {"flight-dump", fuzz_recorded_job},
       {"iteration-log", fuzz_recorded_job},

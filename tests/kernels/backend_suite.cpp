@@ -1,9 +1,12 @@
 #include "tests/kernels/backend_suite.hpp"
 
+#include <array>
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <numbers>
 
+#include "kernels/inputs.hpp"
 #include "tests/kernels/oracle.hpp"
 
 namespace collsim {
@@ -49,6 +52,41 @@ double reduce_values(Backend& backend, const Reduction& how, const std::vector<d
   double result = 0;
   decode(how.type, run_trial(trial, backend).data(), 1, &result);
   return result;
+}
+
+TEST_P(BackendSuite, DrawsNormalValuesByBoxAndMuller) {
+  std::vector<double> values(40'000);
+  const DrawJob job{.key = 7, .first = 3, .elements = values.size()};
+  backend().reserve(values.size() * sizeof(double));
+  backend().draw(DataType::fp64, {InputLaw::Kind::normal, 1, 2}, {&job, 1});
+  backend().read(0, std::as_writable_bytes(std::span{values}));
+  for (std::size_t at = 0; at < values.size(); ++at) {
+    const std::uint64_t bits = random_bits(job.key, job.first + at);
+    const double angle = (between_0_and_1(bits << 40U) - 0.5) * std::numbers::pi;
+    ASSERT_NEAR(values[at],
+                1 + 2 * std::sqrt(-2 * std::log(between_0_and_1(bits))) * std::sin(angle), 1e-5);
+  }
+}
+
+TEST_P(BackendSuite, TalliesWithoutRoundingOrWrapping) {
+  constexpr std::size_t length = 304;
+  constexpr std::size_t inputs = length * tally_bytes;
+  const std::array<DrawJob, 2> draws{
+      {{.place = inputs, .elements = length},
+       {.place = inputs + length, .first = 100, .elements = length}}};
+  const std::array operands{inputs, inputs + length};
+  const KernelJob job{.operand_count = 2, .elements = length};
+  backend().reserve(inputs + 2 * length);
+  backend().draw(DataType::uint8, {InputLaw::Kind::sequential}, draws);
+  backend().tally({.type = DataType::uint8, .jobs = {&job, 1}, .operands = operands});
+  std::vector<double> reals(length);
+  std::vector<std::uint64_t> integers(length);
+  backend().read(0, std::as_writable_bytes(std::span{reals}));
+  backend().read(length * sizeof(double), std::as_writable_bytes(std::span{integers}));
+  for (std::size_t at = 0; at < length; ++at) {
+    ASSERT_EQ(integers[at], at % 256 + (at + 100) % 256);
+    ASSERT_EQ(reals[at], integers[at]);
+  }
 }
 
 TEST_P(BackendSuite, MatchesTheOracleAndTheCpuOnRandomBatches) {

@@ -50,7 +50,11 @@ TEST(RunText, TellsEveryPartOfAResult) {
                 .backend = "cpu",
                 .elements = 64,
                 .total_elements = 2000,
-                .max_relative_error = 0.25}};
+                .rounding = {.squared_error = 1,
+                             .squared_exact = 100,
+                             .error = -1,
+                             .magnitude = 50,
+                             .max_relative_error = 0.25}}};
   EXPECT_EQ(run_text(scenario, result, std::array<std::string, 1>{"A verdict."}),
             R"(all_reduce of 1 GB fp32 (sum) on 8 ranks, by ring
 
@@ -68,7 +72,8 @@ A verdict.
   messages          1,120
   busiest link      leaf -> g3: 2 GiB, 50.0% of its 50 GB/s
   data check        passed: a sample of 64 of 2,000 elements, on cpu
-  rounding          relative error up to 0.25, against float64
+  rounding          an L2 error of 0.1 against float64, with a bias of -0.02
+                    the worst element is off by 0.25 of itself
   auto weighed      ring              35 ms
                     tree              slower
 )");

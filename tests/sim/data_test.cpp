@@ -215,7 +215,7 @@ TEST(Data, RoundingFollowsTheAlgorithmAndIsNoFailure) {
   };
   EXPECT_THAT(outputs_of(ones("halving_doubling")), Each(Values{512}));
   EXPECT_THAT(outputs_of(ones("naive")), Each(Values{256}));
-  EXPECT_EQ(run_ideal(ones("naive")).check.max_relative_error, 0.5);
+  EXPECT_EQ(run_ideal(ones("naive")).check.rounding.max_relative_error, 0.5);
 }
 
 TEST(Data, FallsBackToTheCpuWhereTheGpuIsFull) {
@@ -223,8 +223,12 @@ TEST(Data, FallsBackToTheCpuWhereTheGpuIsFull) {
     if (choice != BackendChoice::cpu) throw BackendUnavailable{"CUDA could not allocate"};
     return make_backend(choice);
   };
-  const std::string text = on_one_switch(2) + collective_line("op: all_reduce, size: 8");
-  const RunResult result = run_ideal(text, {.check = {.open_backend = full_gpu}});
+  // Only a check of this size is worth a GPU.
+  const std::string text =
+      on_one_switch(128) +
+      collective_line("op: all_reduce, algorithm: ring, size: 4 MiB, dtype: uint8, data: ones");
+  const RunResult result =
+      run_ideal(text, {.check = {.mode = CheckMode::full, .open_backend = full_gpu}});
   EXPECT_EQ(result.check.backend, "cpu");
   EXPECT_THAT(result.warnings, testing::ElementsAre(testing::HasSubstr("could not allocate")));
   EXPECT_THROW(

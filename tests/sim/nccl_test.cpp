@@ -224,7 +224,7 @@ TEST(Nccl, AMeanScalesItsInputsFirst) {
   const auto result =
       run_nccl(pod("{gpu: h100, gpus: 2}", 1),
                "op: all_reduce, dtype: fp16, reduction: mean, data: [[6e4], [6e4]]");
-  EXPECT_EQ(result.check.max_relative_error, 0);
+  EXPECT_EQ(result.check.rounding.max_relative_error, 0);
 }
 
 TEST(Nccl, SaysWhyAForcedAlgorithmCannotRun) {

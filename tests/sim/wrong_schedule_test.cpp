@@ -90,14 +90,22 @@ TEST_F(HandMade, AChunkForwardedBeforeItArrivesIsCaught) {
   EXPECT_EQ(failure_of(schedule), "rank 1, chunk [4, 8): it is sent before it has arrived");
 }
 
-/// Moves memory, and does no arithmetic.
+/// Moves memory, and reduces nothing.
 class IdleBackend : public Backend {
  public:
   [[nodiscard]] std::string_view name() const override { return "idle"; }
-  void reserve(std::size_t bytes) override { cpu_->reserve(bytes); }
+  void reserve(std::size_t bytes) override {
+    cpu_->reserve(bytes);
+    cpu_->write(0, std::vector<std::byte>(bytes));
+  }
   void write(std::size_t at, std::span<const std::byte> bytes) override { cpu_->write(at, bytes); }
   void read(std::size_t at, std::span<std::byte> bytes) override { cpu_->read(at, bytes); }
   void run(const Batch& /*batch*/) override {}
+  [[nodiscard]] std::size_t batch_bytes() const override { return cpu_->batch_bytes(); }
+  void draw(DataType type, InputLaw law, std::span<const DrawJob> jobs) override {
+    cpu_->draw(type, law, jobs);
+  }
+  void tally(const Batch& batch) override { cpu_->tally(batch); }
 
  private:
   std::unique_ptr<Backend> cpu_ = make_backend(BackendChoice::cpu);
@@ -105,11 +113,11 @@ class IdleBackend : public Backend {
 
 TEST_F(HandMade, ABackendThatSumsFloatsWronglyIsCaught) {
   const Schedule schedule = ideal_schedule(scenario, Algorithm::tree);
-  IdleBackend backend;
-  CheckResult result;
-  Executor executor{collective, Scaling::divide, 1, backend, result};
-  executor.add(Tracer{schedule, collective}.trace(collective.elements()));
-  EXPECT_THROW(executor.finish(), WrongSchedule);
+  const auto idle = [](BackendChoice) -> std::unique_ptr<Backend> {
+    return std::make_unique<IdleBackend>();
+  };
+  EXPECT_THAT(check_data(schedule, collective, {.open_backend = idle}, 1).failure,
+              HasSubstr("the idle backend gave"));
 }
 
 TEST_F(HandMade, ADeadlockSaysWhoWaitsForWhom) {

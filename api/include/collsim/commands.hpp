@@ -90,6 +90,7 @@ struct RunRequest {
   option::Path links;
   Effort effort;
   option::Path ops;
+  option::Path outputs;
 };
 
 struct RunAnswer : Answer {

@@ -66,7 +66,7 @@ double Pace::without(std::span<const FabricPart* const> parts, const FloorPlan& 
 
 double Pace::with(const Faults& more) {
   Scenario faulty = scenario_;
-  auto& [ranks, links, traffic] = faulty.faults;
+  auto& [ranks, links, traffic, flips] = faulty.faults;
   ranks.insert(ranks.end(), more.ranks.begin(), more.ranks.end());
   links.insert(links.end(), more.links.begin(), more.links.end());
   traffic.insert(traffic.end(), more.traffic.begin(), more.traffic.end());

@@ -77,7 +77,7 @@ class ElementReplay {
 
   [[nodiscard]] PlayedNumber input(Rank rank) const {
     PlayedNumber number{.sources = 1U << rank};
-    write_input(collective_, seed_, rank, {element_, element_ + 1}, number.bytes.data());
+    write_input(collective_, seed_, rank, element_, number.bytes.data());
     return number;
   }
 
@@ -134,7 +134,7 @@ class ElementReplay {
   HeldNumber reduce(Value value, Participant who) {
     const KernelJob job{.accumulator = value.kind == Value::Kind::reduced_wide
                                            ? Accumulator::fp32
-                                           : Accumulator::element};
+                                           : collective_.accumulator};
     std::vector<PlayedNumber> operands;
     HeldNumber so_far;
     for (const Value operand : schedule_.combinations[value.index]) {

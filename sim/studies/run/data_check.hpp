@@ -2,6 +2,7 @@
 
 #include "sim/data/check_result.hpp"
 #include "sim/runtime/plans.hpp"
+#include "sim/runtime/trial.hpp"
 
 namespace collsim {
 
@@ -9,7 +10,7 @@ namespace collsim {
 inline constexpr Rank checked_bundled_ranks = 256;
 
 /// Checks each collective, in the first group that has it.
-CheckResult check_collectives(const Scenario& scenario, const Plans& plans,
-                              const CheckOptions& options, Meter meter);
+CheckResult check_collectives(const Simulation& simulation, const CheckOptions& options,
+                              Meter meter);
 
 }  // namespace collsim

@@ -88,6 +88,16 @@ std::vector<std::string> warnings_of(const Scenario& scenario,
       warnings.push_back(fmt::format("the trace has {}: {}", what, count));
   }
   if (result.timed.relative_error > notable_error) warnings.push_back(error_warning(result));
+  const Rounding& rounding = result.check.rounding;
+  for (const auto& [count, what] : {std::pair{rounding.overflows, "overflowed their type"},
+                                    {rounding.underflows, "underflowed to zero"}}) {
+    if (count > 0)
+      warnings.push_back(fmt::format(
+          "{} of the {} outputs that were checked {}: scale the inputs, or use a wider dtype",
+          count, result.check.elements, what));
+  }
+  if (!scenario.faults.flips.empty() && result.check.status == CheckResult::Status::off)
+    warnings.emplace_back("a flipped bit shows only in the data check, which is off");
   if (!result.check.fallback.empty())
     warnings.push_back("the data check ran on the CPU, because " + result.check.fallback);
   return warnings;

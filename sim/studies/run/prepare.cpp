@@ -95,7 +95,8 @@ Plans::Options plan_options(const Scenario& scenario, Plans::Settle settle,
   };
   if (fidelity == Fidelity::automatic && std::ranges::any_of(scenario.workload.jobs, is_searched))
     fidelity = Fidelity::calls;
-  const bool may_bundle = options.check.mode != CheckMode::full && !options.check.keep_outputs;
+  const bool may_bundle = options.check.mode != CheckMode::full && !options.check.keep_outputs &&
+                          scenario.faults.flips.empty();
   return {std::move(settle), fidelity, may_bundle, options.meter, options.memory};
 }
 

@@ -143,9 +143,9 @@ RunResult run_scenario(const Scenario& scenario, RunOptions options) {
   Prepared prepared = prepare(scenario, choosing);
   const Simulation& simulation = *prepared.simulation;
   options.fidelity = simulation.plans().fidelity();
+  options.check.threads = options.threads;
   RunResult result{.candidates = std::move(prepared.raced),
-                   .check = check_collectives(scenario, simulation.plans(), options.check,
-                                              options.meter.part(0))};
+                   .check = check_collectives(simulation, options.check, options.meter.part(0))};
 
   const std::int64_t first = result.trial = options.only_trial.value_or(0);
   std::vector<Duration> times;

@@ -15,7 +15,7 @@ import { trialsChart } from "collsim/run/trials.js";
 /** @import { UsedCluster } from "collsim/run/load.js" */
 /** @import { Timeline } from "collsim/run/timeline.js" */
 /** @import { Histogram, Trials } from "collsim/run/trials.js" */
-/** @typedef {{status: "pass" | "fail" | "off", backend: string | null, elements: number, total_elements: number, max_relative_error: number | string, failure?: string}} Check */
+/** @typedef {{status: "pass" | "fail" | "off", backend: string | null, elements: number, total_elements: number, relative_l2_error: number | string, failure?: string}} Check */
 /**
  * As `--json` prints it.
  * @typedef {object} Run
@@ -53,12 +53,12 @@ function headlineFigures(run, named, { links }) {
 }
 
 /** @param {Check} check */
-function checkCard({ status, backend, elements, total_elements, max_relative_error: error, failure }) {
+function checkCard({ status, backend, elements, total_elements, relative_l2_error: error, failure }) {
   if (status === "off") return card("Data check", "No data was checked.");
   if (status === "fail") return card("Data check", `Failed: ${failure}`);
   const extent = elements < total_elements ? `a sample of ${count(elements)} of ${count(total_elements)}` : `all ${count(elements)}`;
-  const size = Number.isFinite(Number(error)) ? `up to ${Number(error).toPrecision(3)}` : "unbounded";
-  const rounding = error === 0 ? "Rounding changed nothing." : `Rounding leaves a relative error that is ${size}, against float64.`;
+  const size = Number.isFinite(Number(error)) ? Number(error).toPrecision(3) : "unbounded";
+  const rounding = error === 0 ? "Rounding changed nothing." : `Rounding leaves a relative L2 error that is ${size}, against float64.`;
   return card("Data check", `Passed: ${extent} output elements hold the right inputs, once each. The sums ran on ${backend}. ${rounding}`);
 }
 
