@@ -153,7 +153,7 @@ const KeysOf<Window> fault_window{"", {
     {"every", quantity(), "never", "It repeats with this period, longer than `duration` or `pause` and at least 1 us"},
 }};
 
-const KeyTable bit_flip{"bit_flip", {
+const KeyTable bit_flip{"", {
     {"flip_bit", quantity(), "", "The bit that [flips](numerics.md#silent-corruption), from 0 for the lowest"},
     {"element", quantity(), "0", "In which element: of a rank's input, or for a link or a switch of the whole tensor"},
 }};

@@ -26,6 +26,7 @@ def run(
     trace_ranks: _Value | None = ...,
     links: Path | None = ...,
     ops: Path | None = ...,
+    outputs: Path | None = ...,
     threads: int | None = ...,
     fidelity: _Value | None = ...,
     exact: bool = ...,

@@ -13,7 +13,7 @@ std::string gpus_on_a_switch(int count) {
 }
 
 /// Two leaves of four GPUs, joined by half the bandwidth that one of them has.
-const std::string two_leaves = R"(cluster:
+const std::string thin_uplink = R"(cluster:
   gpus: ["g[0-7]"]
   switches: [leaf0, leaf1]
   links:
@@ -60,7 +60,7 @@ TEST(Fleet, EachSchedulerLetsItsOwnJobsOvertake) {
 }
 
 TEST(Fleet, ATreeSpreadsAJobWhereABlockWaits) {
-  const std::string jobs = two_leaves + R"(fleet:
+  const std::string jobs = thin_uplink + R"(fleet:
   jobs:
     - {nodes: 3, duration: 1 h}
     - {nodes: 3, duration: 1 h}
@@ -75,7 +75,7 @@ TEST(Fleet, ATreeSpreadsAJobWhereABlockWaits) {
 
 TEST(Fleet, NeighboursOnOneUplinkHalveEachOthersSpeed) {
   // Each of the two has a GPU on either leaf, and alone takes twice as long as on one.
-  const auto fleet = fleet_of(two_leaves + R"(fleet:
+  const auto fleet = fleet_of(thin_uplink + R"(fleet:
   placement: any
   jobs:
     - {gpus: 2, duration: 1 s}
