@@ -50,6 +50,8 @@ std::vector<Flow> read_flows(const Field& field, PartNames& names) {
 Routing read_routing(const Field& field) { return read_choice<Routing>(field, routing_names); }
 
 Lossless read_lossless(const Field& field) {
+  if (field.tree()->kind != YamlNode::Kind::mapping)
+    field.must_be("false, or give a switch's buffer", "for example {buffer: 32 MiB}");
   const Section section{field, keys::lossless};
   const auto read_room = [](const Field& size) {
     if (read_size(size) < packet_size)

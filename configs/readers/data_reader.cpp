@@ -17,6 +17,7 @@ namespace {
 struct ListedData {
   std::vector<std::int64_t> shape;             // of one rank's nested lists
   std::vector<std::vector<std::byte>> inputs;  // by rank, row by row
+  std::int64_t flushed = 0;
 };
 
 void store_float(const Field& field, DataType type, std::byte* element) {
@@ -83,8 +84,9 @@ ListedData read_listed_data(const Field& field, DataType type, std::size_t ranks
   return data;
 }
 
-/// Floats are rounded to the collective's type.
-std::vector<std::byte> elements_as(DataType type, const FileTensor& tensor, const Location& file) {
+/// Floats are rounded to the collective's type, and `flushed` counts those that become zero.
+std::vector<std::byte> elements_as(DataType type, const FileTensor& tensor, const Location& file,
+                                   std::int64_t& flushed) {
   const auto bytes = std::as_bytes(std::span{tensor.bytes});
   if (tensor.type.value_or(type) == type && tensor.width == width_of(type))
     return {bytes.begin(), bytes.end()};
@@ -108,6 +110,9 @@ std::vector<std::byte> elements_as(DataType type, const FileTensor& tensor, cons
         "scale the values, or use a wider dtype"};
   std::vector<std::byte> elements(values.size() * width_of(type));
   encode(type, values.data(), values.size(), elements.data());
+  flushed -= std::ranges::count(values, 0.0);
+  decode(type, elements.data(), values.size(), values.data());
+  flushed += std::ranges::count(values, 0.0);
   return elements;
 }
 
@@ -124,7 +129,13 @@ ListedData read_data_files(const Section& section, bool has_type, Collective& co
     const EmbeddedFile file = read_embedded_file(item);
     FileTensor tensor =
         read_tensor_file(file, section.has("name") ? section.need("name", "").text() : "");
-    if (!std::exchange(has_type, true)) collective.type = tensor.type.value_or(collective.type);
+    const DataType own = tensor.type.value_or(collective.type);
+    if (!has_type && data.inputs.empty()) collective.type = own;
+    if (!has_type && own != collective.type)
+      throw BadInput{
+          file.where,
+          fmt::format("it holds {}, and the first file {}", name_of(own), name_of(collective.type)),
+          "give the 'dtype' to reduce them in"};
     const std::string shape = fmt::format("[{}]", fmt::join(tensor.shape, ", "));
     if (!files.is_list()) {
       if (tensor.shape.empty() || std::cmp_not_equal(tensor.shape.front(), ranks))
@@ -141,7 +152,8 @@ ListedData read_data_files(const Section& section, bool has_type, Collective& co
                                  fmt::join(data.shape, ", ")),
                      "every rank's tensor has the same shape"};
     data.shape = tensor.shape;
-    const std::vector<std::byte> elements = elements_as(collective.type, tensor, file.where);
+    const std::vector<std::byte> elements =
+        elements_as(collective.type, tensor, file.where, data.flushed);
     const std::ptrdiff_t each =
         std::ssize(elements) / (files.is_list() ? 1 : std::ssize(collective.ranks));
     for (auto from = elements.begin(); from != elements.end(); from += each)
@@ -186,6 +198,7 @@ std::optional<std::vector<std::int64_t>> read_data(const Field& field, bool has_
   collective.data = {
       InputData::Kind::listed,
       std::make_shared<const std::vector<std::vector<std::byte>>>(std::move(data.inputs))};
+  collective.data.flushed = data.flushed;
   return data.shape;
 }
 

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <nlohmann/json.hpp>
 #include <utility>
 
 #include "configs/values/numbers.hpp"
@@ -47,10 +48,13 @@ class TensorReader {
     if (rest_.size() > 8 && rest_[8] != '{')
       refuse("this is neither a .npy nor a safetensors file",
              "save it with numpy.save or safetensors.torch.save_file");
-    const YamlTree header = parsed(std::string{take(number(8))});
+    nlohmann::json json = nlohmann::json::parse(take(number(8)), nullptr, false);
+    if (!json.is_object()) refuse_header();
+    json.erase("__metadata__");
+    const YamlTree header = parsed(json.dump());
     Words names;
     for (const YamlEntry& entry : header->entries) names.push_back(entry.key);
-    std::erase(names, "__metadata__");
+
     if (name.empty() && names.size() == 1) name = names.front();
     const auto entry = std::ranges::find(header->entries, name, &YamlEntry::key);
     if (entry == header->entries.end()) {
@@ -61,8 +65,11 @@ class TensorReader {
     const Section keys{{entry->key, entry->value, where_}, {"dtype", "shape", "data_offsets"}};
     FileTensor tensor = of_type(keys.need("dtype", "F32").text(), safetensors_codes);
     const std::vector<Field> offsets = keys.need("data_offsets", "[0, 4]").items();
-    if (!offsets.empty()) take(read_integer(offsets.front(), 0, 1L << 60));
-    tensor.bytes = take(read_shape(keys, tensor));
+    const std::uint64_t bytes = read_shape(keys, tensor);
+    const auto offset = [&](std::size_t at) { return read_integer(offsets[at], 0, 1L << 60); };
+    if (offsets.size() != 2 || std::cmp_not_equal(offset(1) - offset(0), bytes)) refuse_header();
+    take(offset(0));
+    tensor.bytes = take(bytes);
     return tensor;
   }
 
@@ -71,11 +78,15 @@ class TensorReader {
     throw BadInput{where_, std::move(problem), std::move(hint)};
   }
 
+  [[noreturn]] void refuse_header() const {
+    refuse("this file's header is damaged", "save or copy it again");
+  }
+
   [[nodiscard]] YamlTree parsed(const std::string& header) const {
     try {
       return parse_yaml(header, where_);
     } catch (const BadInput&) {
-      refuse("this file's header is damaged", "save or copy it again");
+      refuse_header();
     }
   }
 

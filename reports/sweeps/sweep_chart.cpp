@@ -165,7 +165,8 @@ std::string sweep_svg(const SweepReport& report, const TableLayout& layout) {
   const bool plans =
       report.plan && !report.plan->pareto.empty() && !layout.along && layout.charted.empty();
   SvgChart chart = plans ? plan_chart(report, *report.plan) : curves_chart(report, layout);
-  const bool is_of_speed = layout.charted.empty() || layout.charted == compared_figure(report);
+  const bool is_of_speed = layout.charted.empty() || layout.charted == compared_figure(report) ||
+                           layout.charted.ends_with("bw_bytes_per_s");
   const std::vector<std::string> verdicts =
       is_of_speed ? sweep_verdicts(report) : std::vector{extremes_of(report, layout.charted)};
   chart.title = verdicts.front();

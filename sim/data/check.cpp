@@ -86,14 +86,16 @@ std::int64_t probe_start(const Collective& collective, std::uint64_t seed, std::
 
 /// `check(range)` checks the start of a range, and returns its recipe.
 template <class Check>
-void sample(const Collective& collective, std::uint64_t seed, const Check& check) {
+void sample(const Collective& collective, std::uint64_t seed, std::span<const ElementFlip> flips,
+            const Check& check) {
   const std::int64_t length =
       std::clamp<std::int64_t>(sample_work / 8 / collective.rank_count(), 1, longest_probe);
   std::map<std::int64_t, std::int64_t> begin_by_end{{Slicing::whole, collective.count}};
   std::int64_t work = 0;
-  for (std::int64_t probe = 0; probe < most_probes; ++probe) {
+  for (std::int64_t probe = -std::ssize(flips); probe < most_probes; ++probe) {
     if (probe >= fewest_probes && work > sample_work) return;
-    const std::int64_t start = probe_start(collective, seed, probe);
+    const std::int64_t start =
+        probe < 0 ? flips[-1 - probe].element : probe_start(collective, seed, probe);
     const std::int64_t next_checked = begin_by_end.upper_bound(start)->second;
     if (next_checked <= start) continue;
     const Recipe recipe = check(Range{start, std::min(start + length, next_checked)});
@@ -196,7 +198,7 @@ class DataCheck {
 
   void check_sample(Backend& backend) {
     take(check(backend, flips_, {},
-               [&](const auto& check_start) { sample(collective_, seed_, check_start); }));
+               [&](const auto& check_start) { sample(collective_, seed_, flips_, check_start); }));
   }
 
   // The parts do not depend on the number of threads, and so neither do the sums.
@@ -237,7 +239,7 @@ class DataCheck {
     const auto digest_on = [&](Backend& one) {
       return check(one, {}, {},
                    [&](const auto& check_start) {
-                     if (collective_.count > 0) sample(collective_, seed_, check_start);
+                     if (collective_.count > 0) sample(collective_, seed_, {}, check_start);
                    })
           .rounding.digest;
     };

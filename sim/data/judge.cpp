@@ -51,6 +51,7 @@ bool is_admissible(const Collective& collective, std::span<const std::byte> resu
 
 Rounding rounding_of(const Collective& collective, std::int64_t first,
                      std::span<const std::byte> result, ExactValues exact) {
+  constexpr double rounding_of_doubles = 1e-9;
   const std::vector<double> values = decoded(collective.type, result);
   const int width = width_of(collective.type);
   const double divisor = collective.reduction == Reduction::mean ? collective.rank_count() : 1;
@@ -74,9 +75,12 @@ Rounding rounding_of(const Collective& collective, std::int64_t first,
     const double relative = std::abs(error / (wanted == 0 ? value : wanted));
     rounding.max_relative_error =
         std::max(rounding.max_relative_error, std::isnan(relative) ? HUGE_VAL : relative);
-    // The fp8 types saturate. A sum of larger numbers that cancels is no underflow.
-    rounding.overflows +=
-        !std::isfinite(value) || (std::abs(value) == largest && std::abs(wanted) > largest) ? 1 : 0;
+    // Integers wrap, and the fp8 types saturate. A sum that cancels is no underflow.
+    const bool overflowed =
+        is_integer(collective.type)
+            ? std::abs(error) >= std::max(1.0, std::abs(wanted) * rounding_of_doubles)
+            : !std::isfinite(value) || (std::abs(value) == largest && std::abs(wanted) > largest);
+    rounding.overflows += overflowed ? 1 : 0;
     rounding.underflows += value == 0 && std::abs(wanted) < least_normal * divisor ? 1 : 0;
   }
   return rounding;

@@ -136,7 +136,8 @@ void BackPressure::measure_queues() {
       Link& link = links_[crossing.link];
       link.feeds.clear();
       link.room = capacities_[crossing.link].bytes_per_second;
-      link.claims = 0;
+      link.shares = 0;
+      link.is_trimmed = false;
       link.pause_level = HUGE_VAL;
       link.paused_by = no_link;
       link.paused_in = 0;
@@ -166,8 +167,8 @@ void BackPressure::measure_queues() {
   });
   weigh_claims();
   each_flow([&](Flow& flow) {
-    for (const Crossing& crossing : flow.crossings)
-      links_[crossing.link].claims += crossing.weight * crossing.claim;
+    for (Crossing& crossing : flow.crossings)
+      links_[crossing.link].shares += crossing.weight * (crossing.share = crossing.claim);
   });
 }
 
@@ -202,21 +203,55 @@ void BackPressure::weigh_claims() {
   }
 }
 
+bool BackPressure::is_full(LinkId id) const {
+  return links_[id].round == round_ &&
+         links_[id].wanted > capacities_[id].bytes_per_second * (1 + rounding_of_rates);
+}
+
 // A link that its flows cannot fill holds none of them to a share.
-double BackPressure::allowance(const Crossing& crossing) const {
+double BackPressure::allowance(const Crossing& crossing, double claim) const {
   const Link& link = links_[crossing.link];
   const double own =
-      link.round == round_ &&
-              link.wanted > capacities_[crossing.link].bytes_per_second * (1 + rounding_of_rates)
-          ? link.room / std::max(link.claims, crossing.weight * crossing.claim) * crossing.claim
-          : (capacities_[crossing.link].bytes_per_second) / crossing.weight;
+      is_full(crossing.link)
+          ? link.room / std::max(link.shares, crossing.weight * crossing.share) * claim
+          : capacities_[crossing.link].bytes_per_second / crossing.weight;
   return std::min(own, link.pause_level * crossing.claim);
 }
 
-double BackPressure::best_rate(const Flow& flow) const {
+double BackPressure::best_rate(const Flow& flow, const Crossing* without) const {
   double rate = flow.top_rate;
-  for (const Crossing& crossing : flow.crossings) rate = std::min(rate, allowance(crossing));
+  for (const Crossing& crossing : flow.crossings) {
+    if (&crossing != without) rate = std::min(rate, allowance(crossing, crossing.share));
+  }
   return rate;
+}
+
+/// What some flows cannot use of their claims goes to the others, or the link would idle while it
+/// held those back.
+void BackPressure::trim_shares(LinkId id) {
+  Link& link = links_[id];
+  if (!is_full(id) || std::exchange(link.is_trimmed, true)) return;
+  std::vector<std::pair<double, Crossing*>> usable;  // levels
+  for (const auto& [user, at] : link.users) {
+    Crossing& crossing = flows_[user].crossings[at];
+    if (!flows_[user].is_fixed)
+      usable.emplace_back(best_rate(flows_[user], &crossing) / crossing.claim, &crossing);
+  }
+  std::ranges::sort(usable, {}, &std::pair<double, Crossing*>::first);
+  double room = link.room;
+  double claims = link.shares;
+  double level = 0;
+  for (const auto& [most, crossing] : usable) {
+    const double claim = crossing->weight * crossing->claim;
+    level = std::min(most, room / std::max(claims, claim));
+    room -= claim * level;
+    claims -= claim;
+  }
+  for (const auto& [most, crossing] : usable) {
+    if (most >= level || most <= 0) continue;
+    crossing->share = crossing->claim * most / level;
+    link.shares -= crossing->weight * (crossing->claim - crossing->share);
+  }
 }
 
 // Fixing a flow only raises the others' allowances, unless it pauses them.
@@ -229,6 +264,9 @@ void BackPressure::fix_rates() {
     slowest_.pop();
     Flow& flow = flows_[id];
     if (flow.is_fixed) continue;
+    for (const Crossing& crossing : flow.crossings) {
+      if (allowance(crossing, crossing.share) <= listed) trim_shares(crossing.link);
+    }
     const double rate = best_rate(flow);
     if (rate > listed * (1 + rounding_of_rates)) {
       slowest_.emplace(rate, id);
@@ -239,7 +277,7 @@ void BackPressure::fix_rates() {
     hold_back(id, rate);
     for (const Crossing& crossing : flow.crossings) {
       links_[crossing.link].room -= crossing.weight * rate;
-      links_[crossing.link].claims -= crossing.weight * crossing.claim;
+      links_[crossing.link].shares -= crossing.weight * crossing.share;
     }
   }
 }
@@ -250,7 +288,7 @@ void BackPressure::hold_back(FlowId id, double rate) {
   for (std::uint32_t at = 0; at < flow.crossings.size(); ++at) {
     const Crossing& crossing = flow.crossings[at];
     const Link& link = links_[crossing.link];
-    const double allowed = allowance(crossing);
+    const double allowed = allowance(crossing, crossing.claim);
     if (allowed * nearly_full > rate) continue;
     const bool is_paused = link.pause_level * crossing.claim <= rate * (1 + rounding_of_rates);
     if (is_paused && std::ranges::count(flow.crossings, link.root, &Crossing::link) == 0)
@@ -268,7 +306,8 @@ double BackPressure::offer_to(const Flow& flow, std::uint32_t crossing) const {
   boost::container::small_vector<std::uint32_t, 8> behind{crossing};
   for (std::size_t next = 0; next < std::min(behind.size(), most_followed); ++next) {
     for (const Turn& turn : std::ranges::equal_range(flow.turns, behind[next], {}, &Turn::out)) {
-      offer = std::min(offer, allowance(flow.crossings[turn.in]));
+      const Crossing& in = flow.crossings[turn.in];
+      offer = std::min(offer, allowance(in, in.claim));
       behind.push_back(turn.in);
     }
   }

@@ -56,6 +56,7 @@ class BackPressure final : public Rates {
     double weight = 0;
     std::uint32_t position = 0;  // among the link's users
     double claim = 1;            // its rate there, for each unit of the link's level
+    double share = 1;            // as much of `claim` as its other links let it use
   };
 
   struct Flow {
@@ -84,7 +85,8 @@ class BackPressure final : public Rates {
     std::uint64_t round = 0;
     // While flows are being fixed.
     double room = 0;
-    double claims = 0;
+    double shares = 0;
+    bool is_trimmed = false;
     std::vector<Feed> feeds;
 
     double deepest = 0;  // that an input's queue can get
@@ -113,8 +115,10 @@ class BackPressure final : public Rates {
   void measure_queues();
   void measure_port(LinkId id);
   void weigh_claims();
-  [[nodiscard]] double allowance(const Crossing& crossing) const;
-  [[nodiscard]] double best_rate(const Flow& flow) const;
+  [[nodiscard]] bool is_full(LinkId id) const;
+  [[nodiscard]] double allowance(const Crossing& crossing, double claim) const;
+  [[nodiscard]] double best_rate(const Flow& flow, const Crossing* without = nullptr) const;
+  void trim_shares(LinkId id);
   void fix_rates();
   void hold_back(FlowId id, double rate);
   [[nodiscard]] double offer_to(const Flow& flow, std::uint32_t crossing) const;

@@ -195,10 +195,12 @@ void Network::take_loads(Path& path, double wire_bytes_per_byte, std::size_t fir
 }
 
 // A spread flow passes a group of switches by every input that it loads, to every port.
-void Network::take_turns(Path& path, double bytes, std::optional<Bytes> window, double copies) const {
+void Network::take_turns(Path& path, double bytes, std::optional<Bytes> window,
+                         double copies) const {
   const Lossless& fabric = *cluster().lossless;
   path.bytes = std::max(bytes, 1.0);
-  path.window = std::clamp<double>(fabric.window.value_or(window.value_or(fabric.buffer)).count, 1, path.bytes);
+  path.window = std::clamp<double>(fabric.window.value_or(window.value_or(fabric.buffer)).count, 1,
+                                   path.bytes);
   path.turns.clear();
   for (const Load& out : route_.loads) {
     if (!cluster().queues_for(out.link)) continue;

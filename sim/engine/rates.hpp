@@ -21,7 +21,7 @@ struct Turn {
 /// What a flow can leave in the queues of a lossless fabric. Its turns are between links that it
 /// loads.
 struct InFlight {
-  double window = 1;  // bytes of one connection
+  double window = 1;   // bytes of one connection
   double windows = 1;  // that it sends in all
   std::span<const Turn> turns;
   std::span<const VertexId> senders;

@@ -55,7 +55,9 @@ void CallRoutes::find_turns(const Plan& plan, PlanRoute& route) const {
     if (plan.schedule().total_size(plan.schedule().connections[id]).count == 0) continue;
     setup_.network.route(path, plan.placed(), id, setup_.draws);
     route.turns.insert(route.turns.end(), path.turns.begin(), path.turns.end());
-    if (!path.turns.empty()) route.window = std::max(route.window, path.window);
+    const auto queues = [&](LinkId link) { return setup_.network.cluster().queues_for(link); };
+    if (std::ranges::any_of(path.loads, queues, &Load::link))
+      route.window = std::max(route.window, path.window);
   }
   merge_turns(route.turns);
 }

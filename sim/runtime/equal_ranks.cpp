@@ -44,7 +44,8 @@ class SymmetryFinder {
     }
     for (const Bandwidth capacity : setup_.network.capacities())
       colours.push_back(bits_of(capacity.bytes_per_second));
-    // Pauses travel against the traffic, so a link stands only for those between the same two tiers.
+    // Pauses travel against the traffic, so a link stands only for those between the same two
+    // tiers.
     const Cluster& cluster = setup_.network.cluster();
     for (LinkId link = 0; cluster.lossless && link < cluster.links(); ++link) {
       const Role from = cluster.vertices[cluster.source(link)].role;

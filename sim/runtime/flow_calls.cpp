@@ -180,7 +180,8 @@ class FlowCalls final : public CallTimer {
 
   [[nodiscard]] InFlight in_flight_of(const CallFlow& flow) const {
     if (!network_.cluster().lossless) return {};
-    return {flow.leg->route->window, flow.leg->bytes / flow.leg->route->window, flow.leg->turns, setup_.plans[flow.call->plan].gpus()};
+    return {flow.leg->route->window, flow.leg->bytes / flow.leg->route->window, flow.leg->turns,
+            setup_.plans[flow.call->plan].gpus()};
   }
 
   void leave_leg(FlowId id) {

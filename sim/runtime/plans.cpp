@@ -57,7 +57,8 @@ class Planner {
     // Only an all-reduce has two ways to go straight to the peers.
     if (collective.algorithm == Algorithm::direct && collective.op != Operation::all_reduce)
       collective.algorithm = Algorithm::naive;
-    collective.may_bundle = options_.may_bundle && options_.fidelity != Fidelity::messages;
+    collective.may_bundle = options_.may_bundle && options_.fidelity != Fidelity::messages &&
+                            collective.data.kind < InputData::Kind::listed;
     collective.memory = options_.memory;
     auto& model = models_[hash_of(use.job, use.communication,
                                   library_.layout_key(collective.ranks, collective.algorithm))];

@@ -111,13 +111,15 @@ std::optional<Trial> run_by_calls(const TrialSetup& setup, const TrialOptions& o
   return trial;
 }
 
-Distinctions distinctions_for(const Plans& plans, std::span<const LinkFault> faults) {
+Distinctions distinctions_for(const Plans& plans, const Faults& faults) {
   Distinctions all;
   for (const Plan& plan : plans.all())
     all.vertices.insert(all.vertices.end(), plan.vertices.begin() + plan.schedule().ranks,
                         plan.vertices.end());
-  for (const LinkFault& fault : faults)
+  for (const LinkFault& fault : faults.links)
     all.links.insert(all.links.end(), fault.links.begin(), fault.links.end());
+  for (const auto& flip : faults.flips)
+    all.links.insert(all.links.end(), flip.links.begin(), flip.links.end());
   return all;
 }
 
@@ -144,7 +146,7 @@ std::optional<Trial> run_trial(const Scenario& scenario, const Plans& plans, Net
 Simulation::Simulation(const Scenario& scenario, std::shared_ptr<const Plans> plans)
     : scenario_{scenario},
       plans_{std::move(plans)},
-      topology_{*scenario.cluster, distinctions_for(*plans_, scenario.faults.links)} {}
+      topology_{*scenario.cluster, distinctions_for(*plans_, scenario.faults)} {}
 
 std::shared_ptr<Network> Simulation::network() const {
   const auto plans = plans_->all();

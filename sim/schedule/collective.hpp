@@ -95,7 +95,8 @@ struct InputData {
   /// For `listed`: each rank's input tensor, row by row, as elements of the collective's type.
   std::shared_ptr<const std::vector<std::vector<std::byte>>> listed;
   double mean = 0;
-  double spread = 0;  // the width of `uniform`, or the standard deviation
+  double spread = 0;         // the width of `uniform`, or the standard deviation
+  std::int64_t flushed = 0;  // of a file's values, to zero by their rounding
 };
 
 /// Some of an enumeration's values, by their numbers.

@@ -144,7 +144,7 @@ TEST(BadInputs, CommandLines) {
       {{"--set", "collective.size=1", "GiB"}, "unexpected argument 'GiB'"},
       {{"--check", "some"}, "full, sample, off"},
       {{"--show-data"}, "can be shown"},
-      {{"--show-data", "--check", "off"}, "needs the full check"},
+      {{"--show-data", "--check", "off"}, "need the full check"},
       {{"--max-gpus", "7"}, "limit of 7"},
       {{"--max-links", "7"}, "limit of 7"},
       {{"--max-messages", "7"}, "--max-messages"},

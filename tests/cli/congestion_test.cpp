@@ -147,5 +147,27 @@ faults: [{link: [spine0, leaf1], bandwidth: 10%}])";
   EXPECT_NEAR(json_of("run", scenario, {"--set", "cluster.routing=adaptive"})["time_s"], 1, 1e-6);
 }
 
+TEST(Lossless, ARootSendsAtItsFullRate) {
+  const auto result = json_of(
+      "run",
+      R"(cluster: {nodes: 6, lossless: {buffer: 32 MB}, network: {type: leaf_spine, nodes_per_leaf: 3, bandwidth: 1 GB/s}}
+collective: {op: all_to_all, size: 1.2 GB, algorithm: naive})");
+  // No link carries more than five blocks.
+  for (const auto& root : result["pauses"]) EXPECT_LE(root["time_s"], 1.001);
+  EXPECT_FALSE(result["pauses"].empty());
+}
+
+TEST(Lossless, AReducingSwitchsPortIsSharedAlikeInBothModels) {
+  const auto time = [](const std::string& fidelity) -> double {
+    return json_of(
+        "run",
+        R"(cluster: {nodes: 8, node: {gpu: h100}, lossless: {buffer: 32 MiB}, network: {type: single_switch, sharp: true, bandwidth: 400 Gb/s}}
+collective: {op: all_reduce, size: 256 MiB}
+faults: [{traffic: {from: 1, to: 0}}])",
+        {"--fidelity", fidelity})["time_s"];
+  };
+  EXPECT_NEAR(time("calls") / time("messages"), 1, 0.2);
+}
+
 }  // namespace
 }  // namespace collsim

@@ -121,5 +121,42 @@ TEST(FlippedBit, SpoilsTheRanksThatItsValueReaches) {
   EXPECT_EQ(corrupted("op: broadcast, algorithm: ring", "rank: 2"), of(0, true));
 }
 
+TEST(FlippedBit, ActsOnEachOfSeveralEqualSpines) {
+  for (const std::string spine : {"spine0", "spine1"}) {
+    EXPECT_GT(
+        json_of(
+            "run",
+            R"(cluster: {nodes: 8, routing: spray, network: {type: fat_tree, switch_ports: 6, bandwidth: 1 GB/s}}
+collective: {op: broadcast, size: 1 KiB, algorithm: naive}
+faults: [{flip_bit: 31, element: 1, switch: )" +
+                spine + "}]")["check"]["corrupted"]["ranks"],
+        0)
+        << spine;
+  }
+}
+
+TEST(Rounding, AnIntegerOverflowsWhereItWraps) {
+  const auto overflows = [](const std::string& keys) {
+    return json_of("run",
+                   on_a_switch(2, "op: all_reduce, dtype: int8, " + keys))["check"]["overflows"];
+  };
+  EXPECT_EQ(overflows("data: [[100, 1], [100, 1]]"), 2);
+  EXPECT_EQ(overflows("data: [[0, 1], [1, 0]], reduction: mean"), 0);
+}
+
+TEST(Tensors, AreNeverReplacedWhereMessagesAreBundled) {
+  const ScratchFolder folder;
+  // 0x7b7b is 61,280 in fp16, so every sum overflows.
+  const std::string file =
+      folder.write("a.npy", npy("<f2", "65, 65", std::string(65UL * 65 * 2, '\x7b')));
+  EXPECT_EQ(
+      json_of(
+          "run",
+          "cluster: {nodes: 65, node: {gpu: h100}, network: {type: fat_tree, bandwidth: 1 GB/s}}\n"
+          "collective: {op: reduce_scatter, algorithm: pat, data: " +
+              file + "}")["check"]["overflows"],
+      65);
+}
+
 }  // namespace
 }  // namespace collsim

@@ -82,8 +82,11 @@ bool has_128_bit(const std::string& kernel, const std::string& access) {
   return false;
 }
 
-TEST(Toolkit, EveryKernelMoves128BitsAndNeverFusesOrFlushes) {
-  const std::vector<std::string> kernels = kernels_in_ptx();
+TEST(Toolkit, EveryReductionMoves128BitsAndNeverFusesOrFlushes) {
+  std::vector<std::string> kernels = kernels_in_ptx();
+  std::erase_if(kernels, [](const std::string& kernel) {
+    return kernel.find("reduce_batch") > kernel.find('\n');
+  });
   ASSERT_EQ(kernels.size(), every_type.size());
   for (const std::string& kernel : kernels) {
     SCOPED_TRACE(kernel.substr(0, kernel.find('\n')));

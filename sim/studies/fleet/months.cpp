@@ -204,9 +204,13 @@ class MonthsLoop {
     const double fatal =
         plan_.is_redundant ? std::min(rate_of(Part::link) * hardships_.repair.count(), 1.0) : 1;
     rate += plan_.links.size() * rate_of(Part::link) * fatal;
-    return rate * job.slices.size() / free_.size() + plan_.switches.size() *
-                                                         rate_of(Part::network_switch) *
-                                                         job.leaves.size() / plan_.leaves.size();
+    const double leaf_switches =
+        std::ranges::count(plan_.switches, FabricPart::Kind::leaf, &FabricPart::kind);
+    const bool has_other_leaves = plan_.is_redundant && leaf_switches > plan_.leaves.size();
+    const double switches =
+        has_other_leaves ? 0 : std::max(leaf_switches / plan_.leaves.size(), 1.0);
+    return rate * job.slices.size() / free_.size() +
+           switches * job.leaves.size() * rate_of(Part::network_switch);
   }
 
   void end(std::uint32_t number) {

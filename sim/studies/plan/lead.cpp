@@ -7,9 +7,8 @@ namespace collsim {
 namespace {
 
 /// The share of draws in which `best` still comes first. What the two have in common is drawn once
-/// for both. Where it breaks a limit, it loses to any design that keeps them.
-double confidence_in(const Design& best, const Design& rival, std::span<const Design> designs,
-                     const Goal& goal) {
+/// for both. A design that breaks a limit loses to one that keeps them.
+double confidence_in(const Design& best, const Design& rival, const Goal& goal) {
   constexpr int draws = 1000;
   const auto standing_in = [&](int draw, const Design& design) {
     double factor = 1;
@@ -18,15 +17,8 @@ double confidence_in(const Design& best, const Design& rival, std::span<const De
     return std::pair{!verdict_on(drawn, goal).meets, standing(drawn, goal)};
   };
   double wins = 0;
-  for (int draw = 0; draw < draws; ++draw) {
-    const auto own = standing_in(draw, best);
-    const auto keeps_the_limits = [&](const Design& other) {
-      return other.figures.done() && !standing_in(draw, other).first;
-    };
-    if (own <= standing_in(draw, rival) &&
-        !(own.first && std::ranges::any_of(designs, keeps_the_limits)))
-      ++wins;
-  }
+  for (int draw = 0; draw < draws; ++draw)
+    wins += standing_in(draw, best) <= standing_in(draw, rival) ? 1 : 0;
   return wins / draws;
 }
 
@@ -66,7 +58,7 @@ Lead lead_of(std::span<const Design> designs, std::size_t best,
     const Design& rival = designs[*runner_up];
     if (const double own = std::get<0>(standing(winner, goal)); own > 0)
       lead.ahead = std::get<0>(standing(rival, goal)) / own - 1;
-    lead.confidence = confidence_in(winner, rival, designs, goal);
+    lead.confidence = confidence_in(winner, rival, goal);
     lead.break_even = break_even_of(winner, rival, goal);
   }
   for (const auto& [limit, bound] : goal.bounds) {

@@ -19,7 +19,7 @@ CheckResult check_first_ranks(const Scenario& scenario, Collective collective,
   collective.count = collective.count / all * checked;
   collective.ranks.resize(checked);
   collective.root = 0;
-  if (collective.data.kind == InputData::Kind::listed) collective.data = {};
+
   CheckResult result = check_data(library_of(scenario)->plan(collective, {}).schedule, collective,
                                   options, scenario.seed, meter);
   result.total_elements = total;
