@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include "api/command.hpp"
+#include "configs/importers/clusters/cluster_import.hpp"
 
 namespace collsim {
 
@@ -9,7 +10,23 @@ Experiment::Experiment(Contents contents)
     : contents_{std::make_shared<const Contents>(std::move(contents))} {}
 
 Experiment Experiment::from_file(const std::filesystem::path& file) {
-  return Experiment{{with_public_errors([&] { return Document::load(file); })}};
+  return Experiment{{with_public_errors([&] {
+    const Location whole = Location::whole(file.string());
+    const auto refuse_a_topology = [&] {
+      if (is_topology_file(InputFiles{}.text(file, whole)))
+        throw BadInput{whole, "this is a topology file, and no scenario",
+                       "'collsim import' turns it into one"};
+    };
+    try {
+      Document document = Document::load(file);
+      if (document.root()->find("npus_count") != nullptr)
+        refuse_a_topology();  // ASTRA-sim's is YAML
+      return document;
+    } catch (const BadInput& error) {
+      if (error.diagnostic.where.line > 0) refuse_a_topology();
+      throw;
+    }
+  })}};
 }
 
 Experiment Experiment::from_yaml(std::string_view text) {

@@ -182,14 +182,14 @@ std::int64_t nodes_of(const LoggedRun& run, std::int64_t ranks, const Cluster& o
 }
 
 /// A PCIe card has its SXM sibling's name, and none of its NVSwitch.
-bool is_another_gpu(const LoggedRun& run, const Cluster& own) {
-  std::string name = lower_case(run.gpu);
+bool is_another_gpu(const std::string& gpu, const Cluster& own) {
+  std::string name = lower_case(gpu);
   std::ranges::replace_if(
       name, [](unsigned char letter) { return std::isalnum(letter) == 0; }, ' ');
   const Words words = split_at(name, ' ');
   const auto says = [&](std::string_view word) { return std::ranges::count(words, word) > 0; };
   // Drivers call a model that they do not know a "Graphics Device".
-  if (run.gpu.empty() || own.gpu_model.empty() || says("graphics")) return false;
+  if (gpu.empty() || own.gpu_model.empty() || says("graphics")) return false;
   const bool has_nvswitch =
       !own.pcie.joins_gpus && std::ranges::count(own.vertices, Role::nvswitch, &Vertex::role) > 0;
   return !says(own.gpu_model) || (has_nvswitch && (says("pcie") || says("nvl")));
@@ -203,6 +203,62 @@ std::optional<std::int64_t> nics_of_first(std::int64_t gpus, const Document& doc
   if (nics == nullptr || gpus >= all) return std::nullopt;
   return ceil_div(gpus * read_count({"nics", nics, nics->where}, std::numeric_limits<int>::max()),
                   all);
+}
+
+const std::string listed_adapters = "NCCL_IB_HCA";
+
+/// How many adapters the variable names, where it names each in full: mlx5 is a prefix of many.
+std::optional<std::size_t> adapters_named(std::string_view list) {
+  Words names = split_at(list, ',');
+  std::erase(names, "");
+  const auto is_one = [](std::string_view name) {
+    name = name.substr(0, name.find(':'));
+    return !name.empty() && std::isdigit(static_cast<unsigned char>(name.back())) != 0 &&
+           !name.ends_with("mlx5");
+  };
+  return !names.empty() && std::ranges::all_of(names, is_one) ? std::optional{names.size()}
+                                                              : std::nullopt;
+}
+
+void heed_adapters(BenchSource& source, const LoggedRun& run, ParseContext& context) {
+  const Cluster& cluster = *source.bench.scenario.cluster;
+  const auto listed = run.settings.find(listed_adapters);
+  if (listed == run.settings.end() || cluster.nodes.front().domain == cluster.nodes.back().domain)
+    return;
+  const auto& [text, where] = listed->second;
+  const auto nics = adapters_named(text);
+  const std::size_t all = cluster.nodes.front().nics.size();
+  const bool excludes = text.starts_with('^');
+  if (!excludes && nics.value_or(all) >= all) return;
+  if (excludes || !is_written(source.document, "cluster.nodes")) {
+    context.warn(where,
+                 fmt::format("the run had {} as {}, which the prediction leaves out",
+                             listed_adapters, in_quotes(text)),
+                 "give the scenario's nodes the NICs that it left to the run");
+    return source.bench.unmodelled.push_back(listed_adapters);
+  }
+  context.warn(
+      where,
+      fmt::format("{} kept the run to {} of each node's {} NICs, and so does the prediction",
+                  listed_adapters, *nics, all),
+      "unset it to use them all");
+  source.document =
+      source.document.with({"cluster.node.nics", scalar_tree(std::to_string(*nics), where)});
+  ParseContext again{context.limits};
+  source.bench.scenario = read_scenario(source.document, again);
+}
+
+/// The node's `nvlink_groups`, among its first `gpus`.
+YamlTree groups_of_first(std::int64_t gpus, const YamlTree& groups) {
+  YamlNode kept{.kind = YamlNode::Kind::list, .where = groups->where};
+  for (const YamlTree& group : groups->items) {
+    YamlNode own = *group;
+    std::erase_if(own.items, [&](const YamlTree& gpu) {
+      return read_integer({"gpu", gpu, gpu->where}, 0, 1L << 31) >= gpus;
+    });
+    if (own.items.size() > 1) kept.items.push_back(as_tree(std::move(own)));
+  }
+  return as_tree(std::move(kept));
 }
 
 /// A generated cluster takes the run's shape. Of an explicit one, the first GPUs take part. The
@@ -234,6 +290,9 @@ void give_shape(BenchSource& source, const LoggedRun& run, ParseContext& context
     if (const auto nics = nics_of_first(ranks / nodes, document, *cluster)) {
       set("cluster.node.nics", *nics);
     }
+    if (const auto groups = descendant(document.root(), "cluster.node.nvlink_groups"))
+      document =
+          document.with({"cluster.node.nvlink_groups", groups_of_first(ranks / nodes, groups)});
     cluster = std::make_shared<const Cluster>(read_cluster(document, again));
   }
   bench.scenario = read_scenario(document, cluster, again);
@@ -259,16 +318,19 @@ void set_library_key(BenchSource& source, const std::string& key, const YamlTree
 
 BenchSource bench_of_log(const LoggedRun& run, const BenchSource& own, ParseContext& context) {
   BenchSource source = own;
-  if (const Cluster& cluster = *own.bench.scenario.cluster; is_another_gpu(run, cluster)) {
-    source.bench.other_gpu = run.gpu;
+  for (const std::string& gpu : run.gpus) {
+    const Cluster& cluster = *own.bench.scenario.cluster;
+    if (!is_another_gpu(gpu, cluster)) continue;
+    source.bench.other_gpu = gpu;
     context.warn(run.where,
                  fmt::format("this table was measured on {}, and the scenario has {}",
-                             in_quotes(run.gpu), cluster.gpu_model),
+                             in_quotes(gpu), cluster.gpu_model),
                  "--set cluster.node.gpu= changes the model, and cluster.node.interconnect=pcie "
                  "makes it a PCIe card without NVLink bridges");
   }
   try {
     give_shape(source, run, context);
+    heed_adapters(source, run, context);
   } catch (const BadInput& error) {
     // The scenario was sound as written, so an error that points at it must name the log too.
     const auto& [where, problem, hint] = error.diagnostic;

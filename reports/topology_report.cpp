@@ -43,6 +43,7 @@ IrregularityWords words_for(Irregularity::Kind kind) {
       {"few_nics", "nodes", "short of NICs"},
       {"slow_cables", "network cables", "slower than the rest of their tier"},
       {"off_rail", "NICs", "on another rail's leaf"},
+      {"off_nvlink", "GPUs", "short of peers on NVLink"},
   });
   return words.at(std::size_t(kind));
 }

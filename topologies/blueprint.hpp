@@ -32,6 +32,10 @@ struct NodeSpec {
   Bandwidth mesh_link_bandwidth = unlimited;
   Bandwidth reduce_bandwidth = unlimited;
   PcieSpec pcie;
+  /// Where PCIe joins the GPUs: those that NVLink joins too, and each one's total over it.
+  std::vector<std::vector<int>> bridges;
+  Bandwidth bridge_bandwidth;
+  bool bridges_switch = false;
 };
 
 enum class NetworkType : std::uint8_t {

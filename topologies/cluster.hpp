@@ -82,6 +82,7 @@ struct SharpSpec {
 struct HostPcie {
   Bandwidth to_network;     // the most that one GPU's or NIC's link carries; zero if unknown
   bool joins_gpus = false;  // in place of NVLink
+  bool has_switched_groups = false;  // whose GPUs can each give one peer all their NVLink
 };
 
 /// PFC or credits, without congestion control.

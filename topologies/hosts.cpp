@@ -14,6 +14,17 @@ namespace {
 /// What packets' headers leave. NCCL plans with 24 of PCIe 4's 31.5 GB/s, and NICs of 25 run full.
 constexpr double pcie_payload = 0.8;
 
+void join_in_mesh(Cluster& cluster, const NodeSpec& node, std::span<const VertexId> gpus,
+                  Bandwidth each) {
+  LinkSpec pair = node.nvlink;
+  pair.bandwidth = std::min(each / (gpus.size() - 1), node.mesh_link_bandwidth);
+  for (std::size_t a = 0; a < gpus.size(); ++a) {
+    for (std::size_t b = a + 1; b < gpus.size(); ++b) {
+      cluster.cables.push_back({gpus[a], gpus[b], Medium::nvlink, pair});
+    }
+  }
+}
+
 }  // namespace
 
 Bandwidth pcie_bandwidth(const PcieSpec& pcie) {
@@ -28,8 +39,8 @@ Bandwidth pcie_bandwidth(const PcieSpec& pcie) {
 void describe_hosts(Cluster& cluster, const NodeSpec& node) {
   cluster.gpu_model = node.gpu_model;
   cluster.reduce_bandwidth = node.reduce_bandwidth;
-  cluster.pcie = {pcie_bandwidth(node.pcie) * pcie_payload,
-                  node.interconnect == Interconnect::pcie};
+  cluster.pcie = {pcie_bandwidth(node.pcie) * pcie_payload, node.interconnect == Interconnect::pcie,
+                  node.bridges_switch};
 }
 
 LinkSpec behind_pcie(LinkSpec cable, const NodeSpec& node, std::int64_t nics) {
@@ -52,7 +63,9 @@ void add_host(Cluster& cluster, std::string name, int gpus, std::uint32_t domain
 
 double nvlink_cables(const NodeSpec& node, double gpus) {
   if (gpus < 2) return 0;
-  return node.interconnect == Interconnect::mesh ? gpus * (gpus - 1) / 2 : gpus;
+  double cables = node.interconnect == Interconnect::mesh ? gpus * (gpus - 1) / 2 : gpus;
+  for (const auto& group : node.bridges) cables += group.size() * (group.size() - 1.0) / 2;
+  return cables;
 }
 
 void require_nvlink_speed(const NodeSpec& node) {
@@ -71,15 +84,16 @@ void join_by_nvlink(Cluster& cluster, const NodeSpec& node, std::span<const Vert
     for (const VertexId gpu : gpus) {
       cluster.cables.push_back({gpu, nvswitch, Medium::nvlink, node.nvlink});
     }
+    for (const std::vector<int>& group : node.bridges) {
+      std::vector<VertexId> bridged;
+      bridged.reserve(group.size());
+      for (const int gpu : group) bridged.push_back(gpus[gpu]);
+      join_in_mesh(cluster, node, bridged,
+                   node.bridge_bandwidth * (node.bridges_switch ? group.size() - 1.0 : 1));
+    }
     return;
   }
-  LinkSpec pair = node.nvlink;
-  pair.bandwidth = std::min(node.nvlink.bandwidth / (gpus.size() - 1), node.mesh_link_bandwidth);
-  for (std::size_t a = 0; a < gpus.size(); ++a) {
-    for (std::size_t b = a + 1; b < gpus.size(); ++b) {
-      cluster.cables.push_back({gpus[a], gpus[b], Medium::nvlink, pair});
-    }
-  }
+  join_in_mesh(cluster, node, gpus, node.nvlink.bandwidth);
 }
 
 VertexId gpu_beside_nic(const Node& node, std::int64_t rail, std::int64_t nics) {

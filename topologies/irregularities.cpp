@@ -36,15 +36,20 @@ class Census {
   std::int64_t total_ = 0;
 };
 
-using NamedCounts = std::vector<std::pair<const std::string*, double>>;
+struct NamedCount {
+  const std::string* name = nullptr;
+  VertexId vertex = 0;
+  double count = 0;
+};
+using NamedCounts = std::vector<NamedCount>;
 
 Irregularity below_commonest(Irregularity::Kind kind, const NamedCounts& counts) {
   Census census;
-  for (const auto& [name, count] : counts) census.add(count);
+  for (const auto& [name, vertex, count] : counts) census.add(count);
   const double usual = census.commonest();
   Irregularity found{kind, census.total()};
-  for (const auto& [name, count] : counts) {
-    if (count < usual) found.parts.push_back({*name, count, usual});
+  for (const auto& [name, vertex, count] : counts) {
+    if (count < usual) found.parts.push_back({*name, count, usual, vertex});
   }
   return found;
 }
@@ -57,15 +62,28 @@ Irregularity leaves_short_of_uplinks(const Cluster& cluster) {
   NamedCounts counts;
   for (VertexId vertex = 0; vertex < uplinks.size(); ++vertex) {
     if (cluster.vertices[vertex].role != Role::leaf) continue;
-    counts.emplace_back(&cluster.name(vertex), uplinks[vertex]);
+    counts.push_back({&cluster.name(vertex), vertex, 1.0 * uplinks[vertex]});
   }
   return below_commonest(Irregularity::Kind::few_uplinks, counts);
 }
 
 Irregularity nodes_short_of_nics(const Cluster& cluster) {
   NamedCounts counts;
-  for (const Node& node : cluster.nodes) counts.emplace_back(&node.name, node.nics.size());
+  for (const Node& node : cluster.nodes)
+    counts.push_back({&node.name, node.gpus.front(), 1.0 * node.nics.size()});
   return below_commonest(Irregularity::Kind::few_nics, counts);
+}
+
+Irregularity gpus_off_nvlink(const Cluster& cluster) {
+  NamedCounts counts;
+  for (VertexId gpu = 0; gpu < cluster.gpus(); ++gpu) counts.push_back({&cluster.name(gpu), gpu});
+  for (const Cable& cable : cluster.cables) {
+    if (!cluster.pcie.joins_gpus || cable.medium != Medium::nvlink || !cluster.is_gpu(cable.b))
+      continue;
+    ++counts[cable.a].count;
+    ++counts[cable.b].count;
+  }
+  return below_commonest(Irregularity::Kind::off_nvlink, counts);
 }
 
 Irregularity cables_below_speed(const Cluster& cluster) {
@@ -91,7 +109,7 @@ Irregularity cables_below_speed(const Cluster& cluster) {
     const double speed = cable.spec.bandwidth.bytes_per_second;
     if (cable.medium != Medium::network || speed >= usual[tiers_of(cable)]) continue;
     found.parts.push_back({fmt::format("{} to {}", cluster.name(cable.a), cluster.name(cable.b)),
-                           speed, usual[tiers_of(cable)]});
+                           speed, usual[tiers_of(cable)], std::min(cable.a, cable.b)});
   }
   return found;
 }
@@ -116,8 +134,8 @@ Irregularity nics_off_their_rail(const Cluster& cluster) {
     ++found.among;
     const double wanted = rails[leaf].rule().value_or(rail);
     if (wanted == rail) return;
-    found.parts.push_back(
-        {fmt::format("{}.nic{} on {}", node.name, rail, cluster.name(leaf)), rail, wanted});
+    found.parts.push_back({fmt::format("{}.nic{} on {}", node.name, rail, cluster.name(leaf)), rail,
+                           wanted, node.nics[static_cast<std::size_t>(rail)].gpu});
   });
   return found;
 }
@@ -126,7 +144,8 @@ Irregularity nics_off_their_rail(const Cluster& cluster) {
 
 std::vector<Irregularity> find_irregularities(const Cluster& cluster) {
   std::vector found{leaves_short_of_uplinks(cluster), nodes_short_of_nics(cluster),
-                    cables_below_speed(cluster), nics_off_their_rail(cluster)};
+                    cables_below_speed(cluster), nics_off_their_rail(cluster),
+                    gpus_off_nvlink(cluster)};
   std::erase_if(found, [](const Irregularity& one) { return one.parts.empty(); });
   for (Irregularity& one : found) {
     std::ranges::stable_sort(one.parts, {}, [](const auto& part) { return part.has - part.usual; });

@@ -14,11 +14,13 @@ struct Irregularity {
     few_nics,     // counts a node's NICs
     slow_cables,  // in bytes per second
     off_rail,     // a NIC's number, and that of the others on its leaf
+    off_nvlink,   // counts a GPU's peers on NVLink
   };
   struct Part {
     std::string name;
     double has = 0;
     double usual = 0;
+    VertexId vertex = 0;  // itself, or the nearest
   };
 
   Kind kind = Kind::few_uplinks;

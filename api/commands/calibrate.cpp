@@ -115,11 +115,30 @@ void warn_of_poor_fits(const std::vector<Bench>& benches, const Calibration& cal
   constexpr double poor = 0.2;
   for (std::size_t table = 0; table < benches.size(); ++table) {
     const auto error = fit_error(std::span{calibration.curves}.subspan(table, 1), false);
+    if (error && error->after > error->before + 0.01)
+      reply.warn(
+          {Location::whole(benches[table].log),
+           fmt::format("the fit makes this table worse: its error goes from {:.0f}% to {:.0f}%",
+                       100 * error->before, 100 * error->after),
+           "the logs disagree; fit to those of one cluster and one set of settings"});
     if (!error || error->after < poor) continue;
     reply.warn({Location::whole(benches[table].log),
                 fmt::format("the fit still misses this table by {:.0f}%", 100 * error->after),
                 "it may have run with other settings or hardware than the scenario's; "
                 "--table and --collective choose among tables"});
+  }
+}
+
+void warn_of_slow_clusters(const std::vector<Bench>& benches, RunOptions options, Reply& reply) {
+  options.check.mode = CheckMode::off;
+  options.meter = options.meter.part(0);
+  const std::vector<BenchResult> results = run_benches(benches, options);
+  for (std::size_t table = 0; table < benches.size(); ++table) {
+    if (results[table].status != BenchResult::Status::slow) continue;
+    reply.warn(
+        {Location::whole(benches[table].log),
+         "this run is slower than healthy clusters are, so the fit takes in whatever holds it back",
+         "'collsim bench --against' says where; mend that first, unless it is there to stay"});
   }
 }
 
@@ -176,6 +195,7 @@ CalibrateAnswer fit_to_logs(const Experiment& experiment, CalibrateRequest reque
   const auto calibration = locating_errors(
       document, [&] { return calibrate(benches, library.knobs(), tuned, options); });
   const std::vector<double> factors = calibration.factors();
+  warn_of_slow_clusters(benches, options, reply);
   warn_of_poor_fits(benches, calibration, reply);
   reply.conclude(calibration_verdict(calibration));
 

@@ -105,9 +105,10 @@ const KeysOf<NodeSpec> node{"node", {
     {"gpu", preset("gpus/"), "plain", "A GPU model, which supplies `nvlink`"},
     {"gpus", {&NodeSpec::gpus, 1, most_parts}, "1", "GPUs in the node"},
     {"nics", {&NodeSpec::nics, 1, most_parts}, "one a GPU", "Network adapters"},
-    {"interconnect", {&NodeSpec::interconnect, interconnect_names, interconnect_synonyms}, "`switch`; `mesh` for `gh200` and `mi300x`",
+    {"interconnect", {&NodeSpec::interconnect, interconnect_names, interconnect_synonyms}, "`switch`; `mesh` for `gh200` and AMD's",
      "How the GPUs are joined"},
     {"nvlink", mapping(nvlink), "the model's", "The speed of the links between a node's GPUs"},
+    {"nvlink_groups", list(), "all", "The GPUs that NVLink joins, as `[[0, 1], [2, 3]]`. [PCIe](clusters.md#pcie) joins the rest"},
     {"pcie", mapping(pcie), "fast enough for the NICs", "[The way from GPU to NIC](clusters.md#pcie)"},
     {"reduce_bandwidth", &NodeSpec::reduce_bandwidth, "unlimited", "How fast a GPU adds what it receives"},
 }};

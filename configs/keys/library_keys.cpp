@@ -130,7 +130,7 @@ const KeysOf<TunerTable> tuner{"tuner", {
     {"hopper_or_later", &TunerTable::hopper_or_later, "", "Whether the rules for Hopper apply"},
     {"corrects_nvls_tree", &TunerTable::corrects_nvls_tree, "",
      "Whether the correction for medium sizes applies to `nvls_tree`"},
-    {"ll128_in_node", &TunerTable::ll128_in_node, "", "Whether LL128 is allowed within a node"},
+    {"ll128_in_node", &TunerTable::ll128_in_node, "", "Whether LL128 is allowed on a single node"},
     {"ll128_across_nodes", &TunerTable::ll128_across_nodes, "", "Whether LL128 is allowed between nodes"},
     {"pxn", &TunerTable::pxn, "", "The default of `library.pxn`"},
     {"pat", &TunerTable::pat, "", "Whether the tuner weighs PAT"},

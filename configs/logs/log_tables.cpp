@@ -223,6 +223,7 @@ class TableScanner {
     begin_job();
     if (*rank == 0) {
       table_.hosts.clear();
+      table_.gpus.clear();
       ranks_elsewhere_ = 0;
       first_group_ = whole_number_after("Group", words).value_or(0);
     }
@@ -233,10 +234,11 @@ class TableScanner {
       return;
     }
     table_.hosts[std::max(*rank - ranks_elsewhere_, 0L)] = on[1];
-    table_.gpu.clear();
+    std::string gpu;
     for (auto word = on + 4; word != words.end(); ++word) {
-      if (!word->starts_with('[')) table_.gpu += (table_.gpu.empty() ? "" : " ") + *word;
+      if (!word->starts_with('[')) gpu += (gpu.empty() ? "" : " ") + *word;
     }
+    table_.gpus.insert(gpu);
   }
 
   /// Closes the table, if it has rows.

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,7 +27,7 @@ struct LogTable {
   bool uses_graphs = false;
   bool failed = false;                        // its footer says so
   std::map<std::int64_t, std::string> hosts;  // by rank, of the first group
-  std::string gpu;                            // "NVIDIA H100 80GB HBM3"
+  std::set<std::string> gpus;                 // "NVIDIA H100 80GB HBM3"
   bool split = false;                         // the ranks are in several groups
   std::vector<LogRow> rows;                   // never empty
 };

@@ -145,7 +145,7 @@ LoggedRun understood(const LogTable& table, Operation op, ParseContext& context)
                 .uses_graphs = table.uses_graphs,
                 .has_wrong_values =
                     table.failed || std::ranges::any_of(table.rows, &LogRow::has_wrong_values),
-                .gpu = table.gpu,
+                .gpus = table.gpus,
                 .typed = table.rows.front().type.has_value()};
   for (const auto& [rank, host] : table.hosts) run.hosts.insert(host);
   if (table.iterations > 0) run.iterations = *table.iterations;

@@ -34,7 +34,7 @@ struct LoggedRun {
   LoggedSettings settings;
   bool uses_graphs = false;
   bool has_wrong_values = false;
-  std::string gpu;               // as the driver names it; may be empty
+  std::set<std::string> gpus;    // the models, as the driver names them
   bool typed = true;             // false where the table has no column of types
   std::vector<BenchCase> cases;  // every row, with its out-of-place time
 };

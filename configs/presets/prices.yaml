@@ -6,9 +6,12 @@ gpus:                                      # one GPU, with the NVLink inside its
   h200: {cost: 32000, power: 700 W}
   gh200: {cost: 35000, power: 700 W}
   b200: {cost: 45000, power: 1000 W}
+  b300: {cost: 52000, power: 1100 W}
   gb200: {cost: 45000, power: 1200 W}
   gb300: {cost: 52000, power: 1400 W}
   mi300x: {cost: 18000, power: 750 W}
+  mi325x: {cost: 22000, power: 1000 W}
+  mi355x: {cost: 30000, power: 1400 W}
 gpu: {cost: 25000, power: 700 W}           # one of no listed model
 node: {cost: 30000, power: 2000 W}         # the host: CPUs, memory, disks and fans
 rack_nvlink: {cost: 4000, power: 150 W}    # for each GPU of an NVLink domain of several nodes

@@ -1,13 +1,13 @@
 # Measured over predicted time under library nccl, as ./dev fit --write finds it (docs/accuracy.md).
 all_reduce:
-  one_domain: {small: [0.80, 1.15], medium: [0.91, 1.33], large: [0.95, 1.14]}
-  up_to_8: {small: [0.66, 1.14], medium: [0.77, 1.37], large: [0.91, 1.27]}
-  more: {small: [0.66, 1.21], medium: [0.77, 1.48], large: [0.82, 1.31]}
+  one_domain: {small: [0.81, 1.30], medium: [0.89, 1.39], large: [0.91, 1.08]}
+  up_to_8: {small: [0.37, 1.49], medium: [0.62, 1.50], large: [0.90, 1.27]}
+  more: {small: [0.60, 1.49], medium: [0.72, 1.71], large: [0.81, 1.91]}
 other_rings:
-  one_domain: {small: [0.80, 1.10], medium: [0.85, 1.53], large: [0.91, 1.09]}
-  up_to_8: {small: [0.66, 1.20], medium: [0.78, 1.48], large: [0.91, 1.27]}
-  more: {small: [0.66, 1.21], medium: [0.77, 1.48], large: [0.82, 1.45]}
+  one_domain: {small: [0.82, 1.16], medium: [0.80, 1.54], large: [0.90, 1.13]}
+  up_to_8: {small: [0.36, 1.25], medium: [0.67, 1.74], large: [0.57, 1.31]}
+  more: {small: [0.60, 1.49], medium: [0.72, 1.71], large: [0.93, 1.35]}
 send_recv:
-  one_domain: {small: [0.73, 1.10], medium: [0.72, 1.38], large: [0.88, 1.10]}
-  up_to_8: {small: [0.66, 1.20], medium: [0.78, 1.48], large: [0.91, 1.27]}
-  more: {small: [0.66, 1.21], medium: [0.77, 1.48], large: [0.82, 1.45]}
+  one_domain: {small: [0.71, 1.12], medium: [0.61, 1.41], large: [0.85, 1.15]}
+  up_to_8: {small: [0.60, 1.52], medium: [0.71, 1.63], large: [0.88, 1.33]}
+  more: {small: [0.60, 1.49], medium: [0.72, 1.71], large: [0.82, 1.91]}

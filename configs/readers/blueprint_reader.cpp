@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <set>
 
 #include "configs/keys/keys.hpp"
 #include "configs/readers/network_models.hpp"
@@ -29,6 +30,22 @@ Section over_preset(const Section& node, const YamlTree& preset) {
   return node_section({node.name(), overlaid(preset, node.tree()), node.where()});
 }
 
+std::vector<std::vector<int>> read_bridges(const Field& field, int gpus) {
+  std::vector<std::vector<int>> groups;
+  std::set<int> seen;
+  for (const Field& listed : field.items()) {
+    std::vector<int>& group = groups.emplace_back();
+    for (const Field& gpu : listed.items()) {
+      group.push_back(static_cast<int>(read_integer(gpu, 0, gpus - 1)));
+      if (!seen.insert(group.back()).second)
+        gpu.refuse("this GPU is listed twice", "each is in one group at most");
+    }
+    if (group.size() < 2)
+      listed.must_be("groups of two or more GPUs", "for example [[0, 1], [2, 3]]");
+  }
+  return groups;
+}
+
 NodeSpec read_node(Section node) {
   NodeSpec spec;
   spec.pcie.limits_nics = node.has("pcie");
@@ -43,6 +60,14 @@ NodeSpec read_node(Section node) {
     const Section nvlink{*field, keys::nvlink};
     spec.nvlink = read_link_spec(nvlink, "450 GB/s");
     nvlink.read("mesh_link_bandwidth", spec.mesh_link_bandwidth, read_bandwidth);
+  }
+  if (const auto groups = node.find("nvlink_groups")) {
+    if (spec.nvlink.bandwidth == Bandwidth{})
+      groups->refuse("NVLink's speed is unknown", "name a GPU model, or give 'nvlink'");
+    spec.bridges = read_bridges(*groups, spec.gpus);
+    spec.bridge_bandwidth = spec.nvlink.bandwidth;
+    spec.bridges_switch = spec.interconnect != Interconnect::mesh;
+    spec.interconnect = Interconnect::pcie;
   }
   const bool has_only_pcie = spec.interconnect == Interconnect::pcie;
   if (has_only_pcie) spec.pcie = {.path = PcieSpec::Path::root, .limits_nics = true};
@@ -135,7 +160,7 @@ void warn_of_absent_parts(const Section& cluster, const Blueprint& blueprint,
     const Section node = node_section(*field);
     if (!blueprint.network) context.warn_unused(node, "nics", "without a network");
     if (blueprint.node.interconnect == Interconnect::pcie) {
-      if (const auto nvlink = node.find("nvlink"))
+      if (const auto nvlink = node.find("nvlink"); nvlink && blueprint.node.bridges.empty())
         context.warn_unused({*nvlink, keys::nvlink}, "bandwidth", "where only PCIe joins the GPUs");
     } else if (!blueprint.network) {
       context.warn_unused(node, "pcie", "where NVLink joins all the GPUs");

@@ -101,7 +101,7 @@ TEST(ImportSlurm, GivesATreeUplinksForAllBelow) {
   EXPECT_THAT(result.wiring.hosts, ElementsAre("m1", "m2", "n08", "n09", "n10"));
   EXPECT_THAT(result.wiring.left_out.at(0).names, ElementsAre("x"));
   EXPECT_EQ(cables_between(result.cluster, "a", "s"), 3 * 4 / 2);
-  EXPECT_EQ(cables_between(result.cluster, "s", "top"), 5 * 4 / 2);
+  EXPECT_EQ(cables_between(result.cluster, "s", "top"), 2 * 3 * 4 / 2);
   EXPECT_EQ(result.cluster.cables[result.cluster.nodes[0].nics.at(3).cable].spec,
             (LinkSpec{25_GBps, 2us}));
 }
@@ -138,8 +138,8 @@ TEST(ImportSimai, TheNs3DialectHasSwitchesAnywhere) {
       imported("3 1 2\n0\n0 1 100Gbps 1us 0\n0 2 100Gbps 1us 0.01\nFirst line: counts");
   EXPECT_EQ(result.format, "ns3");
   EXPECT_EQ(cables_between(result.cluster, "gpu1", "switch0"), 1);
-  ASSERT_EQ(result.wiring.left_out.size(), 2);
-  EXPECT_THAT(result.wiring.left_out[0].names, ElementsAre("line 4"));
+  EXPECT_EQ(result.cluster.cables.back().spec.loss, 0.01);
+  ASSERT_EQ(result.wiring.left_out.size(), 1);
 }
 
 TEST(ImportAstra, TheFilesNvlinkWinsOverTheMachines) {

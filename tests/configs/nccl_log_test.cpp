@@ -66,7 +66,7 @@ TEST(NcclLog, ReadsWhatTheHeadingSays) {
   EXPECT_EQ(run.nodes, 2);
   EXPECT_EQ(run.gpus_per_thread, 2);
   EXPECT_EQ(run.iterations, 50);
-  EXPECT_EQ(run.gpu, "NVIDIA H100");
+  EXPECT_EQ(run.gpus, std::set<std::string>{"NVIDIA H100"});
 }
 
 TEST(NcclLog, ReadsTablesHoweverTheyWereLaunchedOrPasted) {

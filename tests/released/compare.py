@@ -42,6 +42,8 @@ CORRECTED_FOR_RECORDINGS = re.compile(
 )
 # A wait for a row of calls went under the last of them, however short.
 CORRECTED_FOR_TRACES = re.compile(r"\.jobs\[0\]\.steps\[\d+\]\.exposed_s")
+# A leaf with fewer hosts was given fewer uplinks, and then called short of them.
+CORRECTED_FOR_SLURM = re.compile(r"\.(irregularities|cluster)")
 
 
 # The presets of NCCL and of compute are fitted anew as measurements come in. What rests on them
@@ -60,6 +62,8 @@ def kind(value: object) -> str:
 def corrected_in(result: Any) -> list[re.Pattern[str]]:
     if "replayed_step_s" in result:
         return [CORRECTED, CORRECTED_FOR_RECORDINGS]
+    if result.get("format") == "slurm":
+        return [CORRECTED, CORRECTED_FOR_SLURM]
     jobs = result.get("jobs", [])
     for_traces = [CORRECTED_FOR_TRACES] if any("chakra" in job for job in jobs) else []
     return [CORRECTED, CORRECTED_FOR_JOBS, *for_traces] if jobs else [CORRECTED]

@@ -2,6 +2,8 @@
 if(NOT CMAKE_BUILD_TYPE STREQUAL Sanitize)
   add_test(NAME accuracy
     COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/score.py --collsim $<TARGET_FILE:collsim>)
+  add_test(NAME accuracy_blind
+    COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/score.py --blind --collsim $<TARGET_FILE:collsim>)
   add_test(NAME hunt
     COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/hunt.py --every 9 --collsim $<TARGET_FILE:collsim>)
   add_test(NAME planted

@@ -8,7 +8,7 @@ import numpy as np
 from runs import BANDS, HERE, KINDS, SCALES, Point, band_of, typical_error
 
 FILE = HERE.parents[1] / "configs/presets/ranges.yaml"
-TAIL = 0.07
+TAIL = 0.05
 # Two healthy sites with the same hardware differ by about this much.
 NARROWEST = {"small": 1.10, "medium": 1.06, "large": 1.05}
 FEWEST_SYSTEMS = 5

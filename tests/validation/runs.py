@@ -86,6 +86,7 @@ class Point:
     size: int
     predicted_s: float
     chosen: str
+    range_s: Sequence[float]
 
     @property
     def ratio(self) -> float:
@@ -95,13 +96,19 @@ class Point:
     def error(self) -> float:
         return abs(self.ratio - 1)
 
+    @property
+    def is_in_range(self) -> bool:
+        return self.range_s[0] <= self.run.seconds[self.size] <= self.range_s[1]
 
-def read_runs() -> list[Run]:
+
+def read_runs(blind: bool = False) -> list[Run]:
+    """The blind runs are of systems that nothing is fitted to."""
+    ending = "_blind.csv" if blind else ".csv"
     seconds: dict[str, dict[int, float]] = defaultdict(dict)
-    with (HERE / "points.csv").open() as file:
+    with (HERE / f"points{ending}").open() as file:
         for row in csv.DictReader(file):
             seconds[row["run"]][int(row["size_bytes"])] = float(row["time_us"]) / 1e6
-    with (HERE / "runs.csv").open() as file:
+    with (HERE / f"runs{ending}").open() as file:
         return [Run(row, seconds[row["run"]]) for row in csv.DictReader(file)]
 
 
@@ -117,7 +124,7 @@ def predict(
         command += ["--sizes", ",".join(map(str, sizes)), *(f"--set={one}" for one in sets)]
         output = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
     return [
-        Point(run, size, row["time_s"], f"{row['algorithm']} {row['protocol']}")
+        Point(run, size, row["time_s"], f"{row['algorithm']} {row['protocol']}", row["range_s"])
         for size, row in zip(sizes, json.loads(output)["rows"], strict=True)
     ]
 

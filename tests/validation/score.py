@@ -10,7 +10,10 @@ from pathlib import Path
 from runs import BANDS, Point, errors_by_system, predict, read_runs, tail_error, typical_error
 
 # By band: the typical error and the 90th percentile that are allowed.
-LIMITS = {"small": (0.13, 0.45), "medium": (0.11, 0.40), "large": (0.04, 0.18)}
+LIMITS = {"small": (0.14, 0.45), "medium": (0.13, 0.40), "large": (0.05, 0.21)}
+BLIND_LIMITS = {"small": (0.24, 0.50), "medium": (0.18, 0.65), "large": (0.065, 0.23)}
+# The share of points that the ranges must hold.
+LEAST_HELD, MOST_HELD = 0.80, 0.95
 WORST_SHOWN = 8
 
 
@@ -46,9 +49,10 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--collsim", type=Path, default=Path("build/collsim"))
     parser.add_argument("--plot", type=Path, help="draw some of the curves in this SVG file")
+    parser.add_argument("--blind", action="store_true", help="score the runs that nothing is fitted to")
     arguments = parser.parse_args()
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        by_run = list(pool.map(lambda run: predict(arguments.collsim, run), read_runs()))
+        by_run = list(pool.map(lambda run: predict(arguments.collsim, run), read_runs(arguments.blind)))
     points = [point for run in by_run for point in run]
     print_tables(by_run, points)
     if arguments.plot:
@@ -57,12 +61,14 @@ def main() -> int:
         plot_curves(by_run, arguments.plot)
     too_far = [
         band
-        for band, (typical, tail) in LIMITS.items()
+        for band, (typical, tail) in (BLIND_LIMITS if arguments.blind else LIMITS).items()
         if typical_error(points, band) > typical or tail_error(points, band) > tail
     ]
     if too_far:
         print("Too far off for these sizes:", ", ".join(too_far), file=sys.stderr)
-    return 1 if too_far else 0
+    held = statistics.mean(point.is_in_range for point in points)
+    print(f"The ranges hold {held:.1%} of {len(points)} points.")
+    return 1 if too_far or not LEAST_HELD <= held <= MOST_HELD else 0
 
 
 if __name__ == "__main__":

@@ -38,13 +38,17 @@ std::optional<TopologyFormat> format_shown_by(std::string_view line, bool is_fir
   return std::nullopt;
 }
 
-TopologyFormat recognise_topology(std::string_view text, const Location& file) {
+std::optional<TopologyFormat> format_of(std::string_view text) {
   std::optional<TopologyFormat> format;
   bool is_first = true;
-  each_topology_line(text, file, [&](std::string_view line, const Location&) {
+  each_topology_line(text, {}, [&](std::string_view line, const Location&) {
     if (!format) format = format_shown_by(line, std::exchange(is_first, false));
   });
-  if (format) return *format;
+  return format;
+}
+
+TopologyFormat recognise_topology(std::string_view text, const Location& file) {
+  if (const auto format = format_of(text)) return *format;
   throw BadInput{file, "this is no topology file or job that collsim knows",
                  "it reads the output of ibnetdiscover, Slurm's topology.conf and topology.yaml, "
                  "SimAI and ns-3 topologies, ASTRA-sim's network YAML, NCCL's topology XML, "
@@ -167,8 +171,8 @@ ImportedCluster import_host(std::string_view format, HostTopology host, const Lo
                          {"nvlinks_a_gpu", host.nvlinks}}};
   if (!options.machine.node.gpu_model.empty()) host.gpu_model = options.machine.node.gpu_model;
   if (options.node && options.node->entries.size() > 1)
-    notes.assume("of --node, only the GPU model counts: the file gives the rest");
-  YamlNode node = *node_of(host, notes);
+    notes.assume("of --node, only the GPU model and NVLink's reach count: the file gives the rest");
+  YamlNode node = *node_of(host, file, notes);
   std::string network;
   if (host.nics > 0) {
     node.put({"nics", file, scalar_tree(std::to_string(host.nics), file)});
@@ -178,7 +182,14 @@ ImportedCluster import_host(std::string_view format, HostTopology host, const Lo
                           exact_text(rate), exact_text(assume_latency(options, notes)));
     notes.assume("the network is rail_optimized; --set cluster.nodes= joins more hosts by it");
   }
-  const auto yaml = fmt::format("cluster:\n  nodes: 1\n  node: {}\n{}",
+  if (const int domain = std::max(host.hosts, options.machine.nodes_per_nvlink_domain);
+      domain > 1) {
+    if (host.interconnect == Interconnect::pcie)
+      notes.left_out.push_back({"NVLink between hosts, as not every GPU of this one is on it"});
+    else
+      network.insert(0, fmt::format("  nodes_per_nvlink_domain: {}\n", domain));
+  }
+  const auto yaml = fmt::format("cluster:\n  nodes: {}\n  node: {}\n{}", host.hosts,
                                 to_yaml_line(as_tree(std::move(node))), network);
   return read_back(format, std::move(notes), yaml, file, options);
 }
@@ -195,7 +206,11 @@ YamlTree node_named_by(const Field& field, const InputFiles& files, ImportOption
                  "give NCCL's topology XML, or the output of nvidia-smi topo -m");
   options.bandwidth = host->nic_bandwidth;
   Wiring notes;
-  YamlNode node = *node_of(*host, notes);
+  YamlNode node = *node_of(*host, field.where(), notes);
+  if (host->hosts > 1)
+    notes.left_out.push_back({"NVLink between the hosts of --node, which is one host"});
+  options.node_assumed = std::move(notes.assumed);
+  options.node_left_out = std::move(notes.left_out);
   if (host->nics > 0)
     node.put({"nics", field.where(), scalar_tree(std::to_string(host->nics), field.where())});
   return as_tree(std::move(node));
@@ -206,6 +221,8 @@ YamlTree node_named_by(const Field& field, const InputFiles& files, ImportOption
 ImportedCluster read_back(std::string_view format, Wiring wiring, const std::string& text,
                           const Location& file, const ImportOptions& options) {
   note_idle_flags(format, options, wiring);
+  std::ranges::copy(options.node_assumed, std::back_inserter(wiring.assumed));
+  std::ranges::copy(options.node_left_out, std::back_inserter(wiring.left_out));
   auto yaml = fmt::format("# Written by collsim import, from the {} format.\n", format) +
               notes_as_comments("Assumed", wiring.assumed) +
               notes_as_comments("Left out", wiring.left_out) + text;
@@ -231,6 +248,11 @@ std::string note_text(const ImportNote& note, std::size_t room) {
   auto text = note.text + names + (names.empty() ? "" : ")");
   std::ranges::replace_if(text, [](unsigned char c) { return c < ' ' || c > '~'; }, '?');
   return text;
+}
+
+bool is_topology_file(std::string_view text) {
+  const auto has = [&](std::string_view mark) { return text.find(mark) != std::string_view::npos; };
+  return !has("cluster:") && (format_of(text) || has("<system") || has("GPU0"));
 }
 
 void read_import_node(const Field& field, const InputFiles& files, ImportOptions& options) {

@@ -27,6 +27,9 @@ ImportedCluster read_back(std::string_view format, Wiring wiring, const std::str
 ImportedCluster import_cluster(std::string_view text, const Location& file,
                                const ImportOptions& options);
 
+/// Whether `import_cluster` would take it for a topology file.
+bool is_topology_file(std::string_view text);
+
 /// Sets `options.node` and `options.machine`, from a preset's name or a mapping in YAML.
 void read_import_node(const Field& field, const InputFiles& files, ImportOptions& options);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 #include <string_view>
 
 #include "configs/document/diagnostic.hpp"
@@ -59,14 +60,17 @@ struct HostTopology {
   std::optional<int> pcie_generation;
   int pcie_lanes = 16;
   bool through_root = false;
-  bool has_bridges = false;  // NVLink between some of the GPUs only
+  bool has_nvswitch = false;
+  int hosts = 1;  // that are alike, and share NVLink
+  /// By GPU, its peers on NVLink and the links to each. Empty where the file does not tell.
+  std::vector<std::map<int, int>> peers;
 };
 
 // Each gives none for a text in another format, and throws BadInput for a broken one.
 std::optional<HostTopology> read_nccl_topology(std::string_view text, const Location& file);
 std::optional<HostTopology> read_nvidia_smi_matrix(std::string_view text, const Location& file);
 
-/// As `node:` is written, but for `nics`. Notes what it assumes.
-YamlTree node_of(const HostTopology& host, Wiring& notes);
+/// As `node:` is written, but for `nics`. Notes what it assumes. Throws BadInput.
+YamlTree node_of(const HostTopology& host, const Location& file, Wiring& notes);
 
 }  // namespace collsim

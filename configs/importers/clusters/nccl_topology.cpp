@@ -31,32 +31,60 @@ std::vector<double> port_speeds_under(pugi::xml_node node) {
 }
 
 std::string model_of(pugi::xml_node pci) {
-  static const std::map<std::string, std::string> by_device{
-      {"0x20b0", "a100"},  {"0x20b2", "a100"}, {"0x2330", "h100"},  {"0x2335", "h200"},
-      {"0x2342", "gh200"}, {"0x2901", "b200"}, {"0x2941", "gb200"}, {"0x74a1", "mi300x"}};
-  static const std::map<int, std::string> by_capability{
-      {80, "a100"}, {90, "h100"}, {100, "b200"}, {103, "gb300"}};
-  if (const auto found = by_device.find(pci.attribute("device").value()); found != by_device.end())
-    return found->second;
-  const auto found = by_capability.find(pci.child("gpu").attribute("sm").as_int());
-  return found == by_capability.end() ? "" : found->second;
+  static const std::map<std::string, std::string> by_mark{
+      {"0x20b0", "a100"},     {"0x20b2", "a100"},    {"0x2330", "h100"},   {"0x2335", "h200"},
+      {"0x2342", "gh200"},    {"0x2901", "b200"},    {"0x2941", "gb200"},  {"0x74a1", "mi300x"},
+      {"0x74a5", "mi325x"},   {"0x20b5", "a100"},    {"0x20f1", "a100"},   {"0x2321", "h100"},
+      {"0x2331", "h100"},     {"gfx942", "mi300x"},  {"gfx950", "mi355x"}, {"80", "a100"},
+      {"90", "h100"},         {"100", "b200"},       {"103", "b300"},      {"90 arm64", "gh200"},
+      {"100 arm64", "gb200"}, {"103 arm64", "gb300"}};
+  const std::string architecture = pci.child("gpu").attribute("gcn").value();
+  // Very different cards share Ampere's and Hopper's numbers, such as the H20.
+  const pugi::xml_attribute sm = pci.child("gpu").attribute("sm");
+  const bool tells =
+      architecture.empty() && (sm.as_int() >= 100 || pci.attribute("device").empty());
+  const std::string capability = tells ? sm.value() : "";
+  const std::string cpu = pci.select_node("ancestor::cpu").node().attribute("arch").value();
+  for (const std::string& mark : {std::string{pci.attribute("device").value()},
+                                  architecture.substr(0, architecture.find(':')),
+                                  fmt::format("{} {}", capability, cpu), capability}) {
+    if (const auto found = by_mark.find(mark); found != by_mark.end()) return found->second;
+  }
+  return "";
 }
 
-void read_nvlink(pugi::xml_node gpu, HostTopology& host) {
+void read_nvlink(const pugi::xpath_node_set& gpus, HostTopology& host) {
   constexpr int most_links = 1024;
-  int peers = 0;
-  int links = 0;
-  bool has_switch = false;
-  for (const auto& selected : gpu.select_nodes("nvlink | xgmi")) {
-    has_switch |= has_class(selected.node(), "tclass", "0x0680");
-    links += std::clamp(selected.node().attribute("count").as_int(), 0, most_links);
-    ++peers;
+  std::map<std::string, int> by_bus;
+  for (int gpu = 0; gpu < host.gpus; ++gpu)
+    by_bus[gpus[gpu].node().attribute("busid").value()] = gpu;
+  std::map<int, int> on_switch;
+  host.peers.resize(host.gpus);
+  for (int gpu = 0; gpu < host.gpus; ++gpu) {
+    int nvlinks = 0;
+    for (const auto& selected : gpus[gpu].node().select_nodes("gpu/nvlink | gpu/xgmi")) {
+      const pugi::xml_node link = selected.node();
+      const int count = std::clamp(link.attribute("count").as_int(), 0, most_links);
+      if (std::string_view{link.name()} == "nvlink") nvlinks += count;
+      if (has_class(link, "tclass", "0x0680")) {
+        on_switch[gpu] += count;
+      } else if (const auto peer = by_bus.find(link.attribute("target").value());
+                 peer != by_bus.end() && peer->second != gpu) {
+        host.peers[gpu][peer->second] = count;
+      }
+    }
+    host.nvlinks = std::max(host.nvlinks, nvlinks);
   }
-  const bool joins_all = has_switch || peers >= host.gpus - 1;
-  host.has_bridges = !joins_all && peers > 0;
-  host.interconnect = has_switch ? Interconnect::switched : Interconnect::mesh;
-  if (!joins_all) host.interconnect = Interconnect::pcie;
-  if (joins_all && !gpu.child("nvlink").empty()) host.nvlinks = links;
+  for (const auto& [gpu, links] : on_switch) {
+    for (const auto& [peer, its_links] : on_switch) {
+      if (peer != gpu) host.peers[gpu][peer] = std::min(links, its_links);
+    }
+  }
+  host.has_nvswitch = !on_switch.empty();
+  host.interconnect = on_switch.empty() ? Interconnect::mesh : Interconnect::switched;
+  if (std::ranges::any_of(host.peers,
+                          [&](const auto& peers) { return std::ssize(peers) < host.gpus - 1; }))
+    host.interconnect = Interconnect::pcie;
 }
 
 /// The NICs that serve GPUs are the fastest under their PCIe switches, at most one for each.
@@ -77,6 +105,27 @@ void read_nics(pugi::xml_node system, HostTopology& host) {
   if (fastest > 0) host.nic_bandwidth = Bandwidth{fastest * 1e6 / 8};
 }
 
+HostTopology host_under(pugi::xml_node system, const Location& file) {
+  const auto gpus = gpus_under(system);
+  if (gpus.empty())
+    throw BadInput{file, "there are no GPUs in this file",
+                   "NCCL_TOPO_DUMP_FILE writes one that has them"};
+  const pugi::xml_node first = gpus.first().node();
+  HostTopology host{.gpu_model = model_of(first), .gpus = static_cast<int>(gpus.size())};
+  // 2.5, 5, 8, 16, 32 and 64 GT/s
+  if (const double speed = first.attribute("link_speed").as_double(); speed >= 2 && speed <= 64)
+    host.pcie_generation =
+        speed < 8 ? static_cast<int>(speed / 2.5) : static_cast<int>(std::log2(speed));
+  if (const int lanes = first.attribute("link_width").as_int(); lanes > 0) host.pcie_lanes = lanes;
+  if (!first.child("gpu").empty()) read_nvlink(gpus, host);
+  read_nics(system, host);
+  if (host.interconnect == Interconnect::pcie && (host.nvlinks == 0 || host.nics == 0))
+    host.through_root =
+        gpus_under(first.select_node("ancestor-or-self::pci[parent::cpu]").node()).size() <
+        gpus.size();
+  return host;
+}
+
 }  // namespace
 
 std::optional<HostTopology> read_nccl_topology(std::string_view text, const Location& file) {
@@ -91,25 +140,25 @@ std::optional<HostTopology> read_nccl_topology(std::string_view text, const Loca
                    fmt::format("this is not well-formed XML: {}", lower_case(parsed.description())),
                    "the file may be cut short; write it again"};
   }
-  const pugi::xml_node system = document.child("system");
-  const auto gpus = gpus_under(system);
-  if (gpus.empty())
-    throw BadInput{file, "there are no GPUs in this file",
-                   "NCCL_TOPO_DUMP_FILE writes one that has them"};
-  const pugi::xml_node first = gpus.first().node();
-  HostTopology host{.gpu_model = model_of(first), .gpus = static_cast<int>(gpus.size())};
-  // 2.5, 5, 8, 16, 32 and 64 GT/s
-  if (const double speed = first.attribute("link_speed").as_double(); speed >= 2 && speed <= 64)
-    host.pcie_generation =
-        speed < 8 ? static_cast<int>(speed / 2.5) : static_cast<int>(std::log2(speed));
-  if (const int lanes = first.attribute("link_width").as_int(); lanes > 0) host.pcie_lanes = lanes;
-  if (const auto gpu = first.child("gpu")) read_nvlink(gpu, host);
-  read_nics(system, host);
-  if (host.interconnect == Interconnect::pcie)
-    host.through_root =
-        gpus_under(first.select_node("ancestor-or-self::pci[parent::cpu]").node()).size() <
-        gpus.size();
-  return host;
+  // Where NVLink spans hosts, NCCL dumps them all.
+  std::map<std::string, pugi::xml_document> by_hash;
+  for (const pugi::xml_node cpu : document.child("system").children("cpu"))
+    by_hash[cpu.attribute("host_hash").value()].append_copy(cpu);
+  if (by_hash.size() < 2) return host_under(document.child("system"), file);
+  HostTopology first = host_under(by_hash.begin()->second, file);
+  for (const auto& [hash, cpus] : by_hash) {
+    const HostTopology own = host_under(cpus, file);
+    const char* fault = own.gpus != first.gpus || own.gpu_model != first.gpu_model
+                            ? "has other GPUs than the first"
+                        : own.interconnect == Interconnect::pcie ? "has a GPU that is not on NVLink"
+                        : own.peers != first.peers ? "has other NVLinks than the first"
+                                                   : nullptr;
+    if (fault != nullptr)
+      throw BadInput{file, fmt::format("the host {} {}", in_quotes(hash), fault),
+                     "a cluster's hosts are alike; import a dump of that host alone"};
+  }
+  first.hosts = static_cast<int>(by_hash.size());
+  return first;
 }
 
 }  // namespace collsim

@@ -24,11 +24,14 @@ HostTopology host_from(const std::vector<Words>& rows) {
   const std::size_t gpus = rows.size();
   HostTopology host{.gpus = static_cast<int>(gpus),
                     .ports = static_cast<int>(rows.front().size() - gpus)};
-  std::vector<int> nvlinks;  // from the first GPU to each peer that has any
-  bool peers_share_a_switch = true;
-  for (const auto path : std::span{rows.front()}.subspan(1, gpus - 1)) {
-    if (path.starts_with("NV")) nvlinks.push_back(std::stoi(std::string{path.substr(2)}));
-    peers_share_a_switch &= is_under_a_switch(path);
+  int most_links = 0;
+  for (const Words& row : rows) {
+    std::map<int, int>& peers = host.peers.emplace_back();
+    for (int gpu = 0; gpu < host.gpus; ++gpu) {
+      if (!row[gpu].starts_with("NV")) continue;
+      peers[gpu] = std::stoi(std::string{row[gpu].substr(2)});
+      most_links = std::max(most_links, peers[gpu]);
+    }
   }
   for (std::size_t nic = gpus; nic < rows.front().size(); ++nic)
     host.nics +=
@@ -38,15 +41,19 @@ HostTopology host_from(const std::vector<Words>& rows) {
   host.through_root = host.nics == 0;
   host.nics = std::min(host.through_root ? host.ports : host.nics, host.gpus);
   if (gpus == 1) return host;
-  if (nvlinks.size() < gpus - 1) {
+  const auto [fewest, most] = std::ranges::minmax(host.peers, {}, &std::map<int, int>::size);
+  // Through a switch, every peer is reached by all of a GPU's links.
+  const bool is_switched = most_links >= (most.size() > 3 ? 6 : 12);
+  host.has_nvswitch = is_switched;
+  for (const auto& [peer, links] : most)
+    host.nvlinks = is_switched ? most_links : host.nvlinks + links;
+  host.interconnect = is_switched ? Interconnect::switched : Interconnect::mesh;
+  if (fewest.size() < gpus - 1) {
     host.interconnect = Interconnect::pcie;
-    host.has_bridges = !nvlinks.empty();
-    host.through_root = !peers_share_a_switch;
-  } else {
-    // Through a switch, every peer is reached by all of a GPU's links.
-    const bool is_switched = gpus > 4 || nvlinks.front() >= 12;
-    host.interconnect = is_switched ? Interconnect::switched : Interconnect::mesh;
-    host.nvlinks = nvlinks.front() * (is_switched ? 1 : host.gpus - 1);
+    if (most.empty() || host.nics == 0)
+      host.through_root = !std::ranges::all_of(
+          std::span{rows.front()}.subspan(1, gpus - 1),
+          [](std::string_view path) { return is_under_a_switch(path) || path.starts_with("NV"); });
   }
   return host;
 }

@@ -87,6 +87,9 @@ void add_slurm_uplinks(const std::vector<SlurmGroup>& groups, std::vector<double
     if (group.children.empty()) ready.push_back(waiting.size());
     waiting.push_back(group.children.size());
   }
+  // The file counts no cables, so a leaf with fewer hosts is not short of any.
+  const double fullest = std::ranges::max(below);
+  for (const std::size_t leaf : ready) below[leaf] = fullest;
   double all = wiring.wires.size();
   while (!ready.empty()) {
     const auto at = ready.back();
@@ -106,10 +109,10 @@ void add_slurm_uplinks(const std::vector<SlurmGroup>& groups, std::vector<double
                    fmt::format("the switches below {} form a loop", in_quotes(groups[at].name)),
                    "Switches= lists only a switch's children"};
   }
-  wiring.assume(
-      fmt::format("uplinks are parallel cables, oversubscribed {}:1 at the leaves and not above "
-                  "(--oversubscription)",
-                  options.oversubscription.value_or(1)));
+  wiring.assume(fmt::format(
+      "uplinks are parallel cables, oversubscribed {}:1 at the fullest leaf and not above "
+      "(--oversubscription)",
+      options.oversubscription.value_or(1)));
 }
 
 /// Blocks say nothing of a network, so each gets a leaf under one spine.

@@ -9,10 +9,17 @@
 
 namespace collsim {
 
+struct ImportNote {
+  std::string text;
+  std::vector<std::string> names;  // of the parts that it is about
+};
+
 /// What the user adds to a topology file.
 struct ImportOptions {
-  YamlTree node;      // as `node:` is written; null for a plain GPU
-  Blueprint machine;  // what `node` means
+  YamlTree node;                         // as `node:` is written; null for a plain GPU
+  Blueprint machine;                     // what `node` means
+  std::vector<ImportNote> node_assumed;  // where it is a host's file
+  std::vector<ImportNote> node_left_out;
   std::optional<Bandwidth> bandwidth;
   std::optional<Duration> latency;
   std::optional<double> oversubscription;
@@ -41,11 +48,6 @@ struct ImportedCable {
   WireEnd b;
   WireSpeed speed;
   std::int64_t cables = 1;
-};
-
-struct ImportNote {
-  std::string text;
-  std::vector<std::string> names;  // of the parts that it is about
 };
 
 /// A topology file's content, whatever its format, on the way to an explicit cluster.

@@ -39,6 +39,8 @@ Obstacle obstacle_to_nvswitch(const Call& call) {
   const Collective& collective = call.collective;
   if (!call.settings.nvls) return "'library.nvls' is off";
   if (call.settings.gpu.nvls.channels == 0) return "it needs Hopper GPUs or later";
+  if (collective.op != Operation::all_reduce && call.settings.version < 19)
+    return "it needs NCCL 2.19 or later";
   const std::size_t fewest = call.settings.version >= 28 ? 2 : 3;
   const auto too_few = [&](const Island& island) { return island.ranks.size() < fewest; };
   if (!call.layout.switched || call.cluster.pcie.joins_gpus ||
@@ -149,9 +151,10 @@ std::vector<Algorithm> nccl_algorithms(Operation op) {
 std::vector<Protocol> NcclAlgorithm::protocols(const Call& call) const {
   const TunerTable& tuner = call.settings.gpu.tuner;
   const Selection& selection = call.settings.protocols;
-  const bool has_ll128 = selection.covers(call.collective.op) ||
-                         (tuner.ll128_in_node && !call.cluster.pcie.joins_gpus &&
-                          (call.layout.nodes() == 1 || tuner.ll128_across_nodes));
+  const bool has_ll128 =
+      selection.covers(call.collective.op) ||
+      (!call.cluster.pcie.joins_gpus &&
+       (call.layout.nodes() == 1 ? tuner.ll128_in_node : tuner.ll128_across_nodes));
   std::vector<Protocol> usable;
   for (const Protocol protocol : all_protocols) {
     const bool exists = protocol == Protocol::simple ||

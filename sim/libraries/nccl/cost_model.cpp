@@ -16,6 +16,8 @@ constexpr std::int64_t most_peer_channels = 32;
 constexpr Bandwidth nic_rate_a_channel = 14_GBps;
 constexpr std::int64_t peers_a_batch = 8;
 
+constexpr Bytes largest_nvls_chunk = 128_KiB;
+
 CostModel protocol_cost_model(Protocol protocol, std::uint32_t channels, const Call& call) {
   const NcclSettings& settings = call.settings;
   const Duration in_mesh = call.layout.switched ? Duration{} : settings.gpu.mesh_hop_latency;
@@ -52,9 +54,15 @@ CostModel through_nvswitch_costs(double shards, std::uint32_t channels, const Ca
   CostModel cost_model = protocol_cost_model(Protocol::simple, channels, call);
   cost_model.startup =
       on_clock(gpu.nvls.startup + Seconds{gpu.nvls.startup_per_gpu} * call.layout.gpus_per_node);
+  // A chunk's overhead was fitted on eight heads. More of them share the same channels, as far as
+  // their chunks are full.
+  const double heads = call.layout.heads();
+  const double fullness =
+      std::min(1.0, call.collective.size().count / (heads * channels * largest_nvls_chunk.count));
+  const double sharing = 1 + std::max(heads / 8 - 1, 0.0) * fullness;
   cost_model.nvlink = {
       .ceiling = gpu.nvls.bandwidth / shards,
-      .per_message = gpu.nvls.chunk_overhead / slices_on_a_rail,
+      .per_message = on_clock(Seconds{gpu.nvls.chunk_overhead} * sharing / slices_on_a_rail),
       .wire_bytes_per_byte = std::max(1.0, gpu.nvlink_efficiency / gpu.nvls.efficiency),
       .drift = gpu.nvls.drift};
   return cost_model;
@@ -118,7 +126,7 @@ CostModel sharp_costs(Protocol protocol, std::uint32_t channels, const Call& cal
   return cost_model;
 }
 
-// No published run times PAT, so its rate and its start are what the tuner believes.
+// Only one system has timed PAT, so its rate and its start are what the tuner believes.
 CostModel pat_costs(Protocol protocol, std::uint32_t channels, const Call& call) {
   constexpr std::chrono::nanoseconds for_each_rank{2800};
   CostModel cost_model = protocol_cost_model(protocol, channels, call);
@@ -149,6 +157,7 @@ CostModel send_recv_costs(const Call& call) {
   const std::int64_t inside = peer_channels(size, all / ranks, all);
   auto between = static_cast<std::int64_t>(std::bit_ceil(
       static_cast<std::uint64_t>(std::min(layout.rail / nic_rate_a_channel, 1e3)) + 1));
+  if (settings.version <= 28) between = 2;
   while (between > 1 && between * ceil_div(ranks, peers_a_batch) > all) between /= 2;
   between = peer_channels(size, between, between);
 

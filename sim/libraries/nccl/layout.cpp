@@ -10,6 +10,7 @@ namespace {
 constexpr double planned_nvlink = 0.8;
 constexpr double planned_network = 0.96;
 constexpr std::size_t most_paths_between_nodes = 16;
+constexpr Bandwidth fastest_path = 48_GBps;  // so a NIC of 800 Gb/s carries two
 constexpr std::size_t most_nvls_heads = 32;
 
 /// Step `step` of 0, 1, -1, 2, -2, ... from `start`. For an even `size`, the walks from all starts
@@ -34,7 +35,8 @@ std::vector<Rank> ring_in_mesh(std::span<const Rank> ranks, std::size_t number) 
 
 std::vector<GpuPorts> gpu_ports(const Cluster& cluster) {
   std::vector<GpuPorts> ports(cluster.vertices.size());
-  for (VertexId vertex = 0; vertex < ports.size(); ++vertex) ports[vertex].nic = vertex;
+  for (VertexId vertex = 0; vertex < ports.size(); ++vertex)
+    ports[vertex].nic = ports[vertex].bridged_to = vertex;
   for (LinkId link = 0; link < cluster.links(); ++link) {
     const auto& [a, b, medium, spec] = cluster.cable_of(link);
     GpuPorts& own = ports[cluster.source(link)];
@@ -45,6 +47,9 @@ std::vector<GpuPorts> gpu_ports(const Cluster& cluster) {
       ++own.nics;
       own.network = own.network + spec.bandwidth;
       own.network_latency = spec.latency;
+    } else if (cluster.is_gpu(other) && cluster.pcie.joins_gpus) {
+      own.bridge = spec.bandwidth;
+      own.bridged_to = std::min(own.bridged_to, other);
     } else if (cluster.is_gpu(other)) {
       own.nvlink = std::max(own.nvlink, spec.bandwidth);
     } else {
@@ -76,6 +81,7 @@ Layout::Layout(const Cluster& cluster, std::span<const GpuPorts> ports,
       switched = switched && ports[gpu].nvswitch;
     }
   }
+  if (cluster.pcie.joins_gpus && gpus_per_node > 1) use_bridges(cluster.pcie.has_switched_groups);
   // Only NVLS has heads in a single node, and they need no NIC.
   std::vector<Rank>& first_heads = islands.front().heads;
   if (nodes() == 1) first_heads = islands.front().ranks;
@@ -84,6 +90,22 @@ Layout::Layout(const Cluster& cluster, std::span<const GpuPorts> ports,
   search(settings.gpu.tuner);
   // The maximum truncates, and then the minimum replicates.
   channels = std::max(std::min<int>(channels, settings.most_channels), settings.fewest_channels);
+}
+
+/// Ranks that all share NVLink within their nodes use it. Otherwise PCIe sets the pace.
+void Layout::use_bridges(bool are_switched) {
+  const auto is_bridged = [&](const RankInfo& one) {
+    return one.ports->bridged_to == rank_info[islands[one.island].ranks.front()].ports->bridged_to;
+  };
+  if (!std::ranges::all_of(rank_info, is_bridged)) return;
+  switched = are_switched;
+  bridged_ports_.reserve(rank_info.size());
+  for (RankInfo& one : rank_info) {
+    GpuPorts& ports = bridged_ports_.emplace_back(*one.ports);
+    if (!are_switched) ports.nvswitch.reset();
+    ports.nvlink = std::max(ports.nvlink, ports.bridge);
+    one.ports = &ports;
+  }
 }
 
 void Layout::search(const TunerTable& tuner) {
@@ -98,9 +120,12 @@ void Layout::search(const TunerTable& tuner) {
     paths = set * std::clamp(std::round(nvlink / tuner.path_bandwidth / set), 1.0, most);
     path_rate = nvlink / paths;
   } else if (nodes() > 1) {
-    paths = std::min(heads(), most_paths_between_nodes);
+    const double most_a_rail = std::max<std::size_t>(most_paths_between_nodes / heads(), 1);
+    const double a_rail = std::clamp(std::round(rail / fastest_path), 1.0, most_a_rail);
+    paths = std::min<std::size_t>(heads() * a_rail, most_paths_between_nodes);
     // A ring's hop out of the node spares one GPU's NVLink.
-    path_rate = std::min(rail, nvlink * gpus_per_node / std::max<std::size_t>(peers, 1) / paths);
+    path_rate =
+        std::min(rail / a_rail, nvlink * gpus_per_node / std::max<std::size_t>(peers, 1) / paths);
     if (paths <= 4 && path_rate >= 25_GBps) {
       paths *= 2;
       path_rate = path_rate / 2;

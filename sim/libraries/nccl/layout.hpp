@@ -18,6 +18,8 @@ struct GpuPorts {
   std::uint32_t nics = 0;
   Bandwidth network;  // nominal, of all those NICs
   Duration network_latency{};
+  Bandwidth bridge;         // to one peer, where `nvswitch` is PCIe
+  VertexId bridged_to = 0;  // the first GPU of its group
 };
 
 /// By GPU.
@@ -62,7 +64,10 @@ class Layout {
   std::uint32_t channels = 1;
 
  private:
+  void use_bridges(bool are_switched);
   void search(const TunerTable& tuner);
+
+  std::vector<GpuPorts> bridged_ports_;
 };
 
 /// One collective on one communicator: what every part of the model looks at.

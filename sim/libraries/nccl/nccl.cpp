@@ -181,14 +181,15 @@ std::uint64_t NcclLibrary::layout_key(std::span<const VertexId> gpus,
   for (Rank rank = 0; rank < gpus.size(); ++rank) {
     const VertexId gpu = gpus[rank];
     const Node& node = cluster_.node(gpu);
-    const auto& [nvswitch, nvlink, nic, nics, network, latency] = ports_[gpu];
+    const auto& [nvswitch, nvlink, nic, nics, network, latency, bridge, bridged_to] = ports_[gpu];
     const Rank first = first_in_domain.try_emplace(node.domain, rank).first->second;
-    key = hash_of(
-        key, first, cluster_.node_of[gpu] - cluster_.node_of[gpus[first]],
-        std::ranges::find(node.gpus, gpu) - node.gpus.begin(), node.gpus.size(), node.nics.size(),
-        nvswitch ? first_on.try_emplace(*nvswitch, rank).first->second : ~0U,
-        first_on.try_emplace(nic, rank).first->second, nics, bits_of(nvlink.bytes_per_second),
-        bits_of(network.bytes_per_second), latency.count());
+    key = hash_of(key, first, cluster_.node_of[gpu] - cluster_.node_of[gpus[first]],
+                  std::ranges::find(node.gpus, gpu) - node.gpus.begin(), node.gpus.size(),
+                  node.nics.size(),
+                  nvswitch ? first_on.try_emplace(*nvswitch, rank).first->second : ~0U,
+                  first_on.try_emplace(nic, rank).first->second, nics,
+                  bits_of(nvlink.bytes_per_second), bits_of(network.bytes_per_second),
+                  latency.count(), bits_of(bridge.bytes_per_second), gpu - bridged_to);
   }
   return key;
 }

@@ -7,6 +7,9 @@ ll:
   hop_latency: 0.046 us  # fitted
   channel_bandwidth: 15.2 GB/s  # fitted
 ll128:
+  startup: 0 us  # guessed: as LL's
+  hop_latency: 0.3 us  # fitted
+  drift: 0.3 us  # fitted
   channel_bandwidth: 25 GB/s  # guessed: as Hopper's
 simple:
   hop_latency: 1.51 us  # fitted
@@ -19,6 +22,7 @@ send_recv:
   channel_bandwidth: 21 GB/s  # guessed: as Hopper's
 tuner:  # guessed
   path_bandwidth: 12.8 GB/s
+  ring_ll128: 48 GB/s
   ll128_in_node: false
   pxn: false
   pat: false
