@@ -56,22 +56,37 @@ std::optional<std::string> nic_of(const Cluster& cluster, const Blame& blame) {
              : std::nullopt;
 }
 
+/// "a, b, c, d and 3 others"
+std::string first_of(std::vector<std::string> names) {
+  constexpr std::ptrdiff_t most_named = 4;
+  if (const std::ptrdiff_t more = std::ssize(names) - most_named; more > 0) {
+    names.resize(most_named);
+    names.push_back(counted(more, "other"));
+  }
+  return fmt::format("{} and {}", fmt::join(names.begin(), names.end() - 1, ", "), names.back());
+}
+
 std::string subject_of(const Cluster& cluster, const Blame& blame) {
   if (blame.whole_switch) return "switch " + cluster.name(*blame.whole_switch);
   if (is_one_node(cluster, blame.gpus)) return cluster.node(blame.gpus.front()).name;
   if (blame.gpus.size() == 1)
     return fmt::format("{}, rank {}", cluster.name(blame.gpus.front()), blame.gpus.front());
-  if (!blame.gpus.empty()) return counted(std::ssize(blame.gpus), "rank");
+  std::vector<std::string> names;
+  names.reserve(blame.gpus.size());
+  for (const VertexId gpu : blame.gpus) names.push_back(std::to_string(gpu));
+  if (!names.empty()) return "ranks " + first_of(std::move(names));
   if (blame.is_of_pcie)
     return "the PCIe link of " +
            cluster.name(std::min(cluster.source(blame.links[0]), cluster.target(blame.links[0])));
-  if (const auto nic = nic_of(cluster, blame)) return "NIC " + *nic;
-  std::set<CableId> cables;
-  for (const LinkId link : blame.links) cables.insert(link / 2);
-  std::string first = fmt::format("link {} - {}", cluster.name(cluster.source(blame.links[0])),
-                                  cluster.name(cluster.target(blame.links[0])));
-  if (cables.size() == 1) return first;
-  return fmt::format("{} and {}", first, counted(std::ssize(cables) - 1, "other"));
+  std::set<std::string> seen;
+  for (const LinkId link : blame.links) {
+    const auto nic = nic_name(cluster, link);
+    if (!seen.insert(nic.value_or(std::to_string(link / 2))).second) continue;
+    names.push_back(nic ? "NIC " + *nic
+                        : fmt::format("link {} - {}", cluster.name(cluster.source(link)),
+                                      cluster.name(cluster.target(link))));
+  }
+  return names.size() == 1 ? names.front() : first_of(std::move(names));
 }
 
 std::string cause_in_words(std::string_view causes) {

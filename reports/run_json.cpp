@@ -29,7 +29,8 @@ Json busiest_link_json(const Cluster& cluster, const std::optional<BusiestLink>&
   return Json::Object{{"link", Json::Array{cluster.name(cluster.source(busiest->link)),
                                            cluster.name(cluster.target(busiest->link))}},
                       {"bytes", busiest->bytes.count},
-                      {"utilization", busiest->utilization}};
+                      {"utilization", busiest->utilization},
+                      {"load", busiest->load()}};
 }
 
 Json check_json(const CheckResult& check) {

@@ -79,8 +79,8 @@ std::string busiest_link_line(const Cluster& cluster, const BusiestLink& busiest
       "busiest link",
       fmt::format("{} -> {}: {}, {:.1f}% of its {}", cluster.name(cluster.source(busiest.link)),
                   cluster.name(cluster.target(busiest.link)), to_text(busiest.bytes),
-                  100 * busiest.utilization,
-                  to_text(cluster.cable_of(busiest.link).spec.bandwidth)));
+                  100 * busiest.load(),
+                  to_text(cluster.cable_of(busiest.link).spec.bandwidth * busiest.share)));
 }
 
 std::string check_lines(const CheckResult& check) {

@@ -64,7 +64,7 @@ std::vector<std::string> cause_sentences(const Cluster& cluster, const Explanati
   if (explanation.path) {
     const auto& totals = explanation.path->totals;
     const auto* const most = std::ranges::max_element(totals);
-    sentences.push_back(fmt::format("The largest part is {}: {:.0f}%.",
+    sentences.push_back(fmt::format("The largest part of the critical path is {}: {:.0f}%.",
                                     spending_phrase(static_cast<Spent>(most - totals.begin())),
                                     100 * (*most / time)));
   }

@@ -8,6 +8,7 @@
 #include "reports/pages/cluster_fold.hpp"
 #include "reports/summary.hpp"
 #include "reports/topology_report.hpp"
+#include "topologies/irregularities.hpp"
 
 namespace collsim {
 namespace {
@@ -123,10 +124,15 @@ Json::Object cluster_data(const Cluster& cluster, const ClusterUse& use) {
 }
 
 Page topology_page(const Cluster& cluster, const Survey& parts, const Bill& bill) {
+  ClusterUse marks;
+  for (const Irregularity& found : find_irregularities(cluster)) {
+    marks.apart.push_back(found.parts.front().vertex);
+    for (const Irregularity::Part& part : found.parts) marks.faulty_parts.insert(part.vertex);
+  }
   return {.script = "cluster/topology.js",
           .title = cluster_in_brief(cluster),
           .data = {{"topology", topology_json(cluster, parts, bill)},
-                   {"cluster", cluster_data(cluster)}}};
+                   {"cluster", cluster_data(cluster, marks)}}};
 }
 
 }  // namespace collsim

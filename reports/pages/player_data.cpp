@@ -15,7 +15,10 @@ namespace {
 
 Duration longest_tick(const Playback& playback) {
   auto tick = playback.time.count();
-  for (const PlayedBuffer& buffer : playback.buffers) tick = std::gcd(tick, buffer.joins.count());
+  for (const PlayedBuffer& buffer : playback.buffers) {
+    tick = std::gcd(tick, buffer.joins.count());
+    for (const PlayedState& state : buffer.states) tick = std::gcd(tick, state.since.count());
+  }
   for (const PlayedStep& step : playback.steps) {
     for (const PlayedMessage& message : step.messages) {
       tick = std::gcd(tick, std::gcd(message.began.count(), message.arrived.time.count()));
@@ -54,8 +57,12 @@ Json::Object playback_json(const Playback& playback) {
   };
   const Duration tick = longest_tick(playback);
   Json::Array buffers;
-  for (const auto& [name, cells, result, joins] : playback.buffers) {
-    buffers.emplace_back(Json::Array{name, cells, listed(result), joins / tick});
+  for (const auto& [name, cells, result, joins, states] : playback.buffers) {
+    Json::Array packed;
+    for (const auto& [since, waits_for, sharers] : states)
+      packed.emplace_back(
+          Json::Array{since / tick, waits_for ? std::int64_t{*waits_for} : -1, sharers});
+    buffers.emplace_back(Json::Array{name, cells, listed(result), joins / tick, std::move(packed)});
   }
   Json::Array steps;
   for (std::size_t step = 0; step < playback.steps.size(); ++step) {

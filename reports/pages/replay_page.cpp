@@ -22,14 +22,33 @@ std::uint32_t typical_step(const JobAnalysis& analysis) {
   return steps[steps.size() / 2];
 }
 
-/// The worst worker, and then one of each other stage of its replica, before the next worst.
-std::vector<bool> shown_workers(const RecordedJob& job, const JobAnalysis& analysis) {
-  const std::size_t worst =
-      std::ranges::max_element(analysis.by_worker) - analysis.by_worker.begin();
-  std::vector<std::uint32_t> order(job.workers.size());
+/// By worker, whether the result names it.
+std::vector<bool> suspected_workers(const RecordedJob& job,
+                                    std::span<const NamedSuspect> suspects) {
+  std::vector<bool> named;
+  named.reserve(job.workers.size());
+  for (const RecordedWorker& worker : job.workers) {
+    named.push_back(std::ranges::any_of(suspects, [&](const NamedSuspect& suspect) {
+      return std::ranges::count(suspect.ranks, worker.rank) > 0;
+    }));
+  }
+  return named;
+}
+
+/// Suspects first, and the worst of them.
+std::vector<std::uint32_t> workers_by_blame(const std::vector<bool>& suspected,
+                                            const JobAnalysis& analysis) {
+  std::vector<std::uint32_t> order(suspected.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater{},
-                           [&](std::uint32_t worker) { return analysis.by_worker[worker]; });
+  std::ranges::stable_sort(order, std::greater{}, [&](std::uint32_t worker) {
+    return std::pair<bool, double>{suspected[worker], analysis.by_worker[worker]};
+  });
+  return order;
+}
+
+/// The worst worker, and then one of each other stage of its replica, before the next worst.
+std::vector<bool> shown_workers(const RecordedJob& job, std::vector<std::uint32_t> order) {
+  const std::size_t worst = order.front();
   std::set<std::int64_t> stages;
   std::vector<bool> leads(order.size());
   for (const std::uint32_t worker : order)
@@ -80,17 +99,26 @@ Page replay_page(const ReplayReport& report) {
   const JobGraph& graph = *report.graph;
   const JobAnalysis& analysis = *report.analysis;
   const RecordedJob& job = graph.job();
+  const std::vector<bool> suspected = suspected_workers(job, report.suspects);
+  const std::vector<std::uint32_t> order = workers_by_blame(suspected, analysis);
+  Json::Array cells;  // the worker that stands for each stage of each replica
+  for (std::set<std::pair<std::int64_t, std::int64_t>> taken; const std::uint32_t worker : order) {
+    if (taken.emplace(job.workers[worker].stage, job.workers[worker].dp_rank).second)
+      cells.emplace_back(worker);
+  }
   Json::Array workers;
   for (std::size_t at = 0; at < job.workers.size(); ++at) {
     const auto& [rank, dp_rank, stage] = job.workers[at];
     workers.emplace_back(Json::Object{{"rank", rank},
                                       {"replica", dp_rank},
                                       {"stage", stage},
+                                      {"suspect", bool{suspected[at]}},
                                       {"slowdown", analysis.by_worker[at]}});
   }
   const std::uint32_t step = typical_step(analysis);
-  const std::vector<bool> shown = shown_workers(job, analysis);
+  const std::vector<bool> shown = shown_workers(job, order);
   page.data.insert(page.data.end(), {{"workers", std::move(workers)},
+                                     {"cells", std::move(cells)},
                                      {"step", graph.steps()[step]},
                                      {"real", bars_json(graph, analysis.observed, step, shown)},
                                      {"ideal", bars_json(graph, analysis.ideal, step, shown)}});

@@ -18,6 +18,7 @@ namespace {
 constexpr std::size_t most_faults_apart = 4;
 constexpr std::size_t most_blame_bars = 12;
 constexpr std::size_t trial_histogram_bins = 40;
+constexpr std::size_t most_iteration_bars = 400;
 
 /// The ends of the busiest link, and the first few subjects of blame.
 std::vector<VertexId> parts_to_keep_apart(const Cluster& cluster, const RunResult& result) {
@@ -125,6 +126,28 @@ Json trial_histogram_json(const std::vector<Duration>& times) {
                       {"counts", Json::Array(counts.begin(), counts.end())}};
 }
 
+/// Neighbours share a bar, which is as high as their worst.
+Json iterations_json(const RunResult& result) {
+  const std::vector<Duration> times =
+      result.iterations ? iteration_times(result.timings) : std::vector<Duration>{};
+  const std::size_t each = times.size() / most_iteration_bars + 1;
+  Json::Array bars;
+  for (std::size_t first = 0; first < times.size(); first += each) {
+    const auto some = std::span{times}.subspan(first, std::min(each, times.size() - first));
+    bars.emplace_back(Json::Object{{"first", first},
+                                   {"last", first + some.size() - 1},
+                                   {"time_s", Seconds{std::ranges::max(some)}.count()}});
+  }
+  return bars;
+}
+
+/// The step's error, over the whole campaign.
+Json campaign_range_json(const RunResult& result) {
+  if (!result.campaign || !result.range) return {};
+  const double time = result.campaign->time.count();
+  return Json::Array{time * result.range->low, time * result.range->high};
+}
+
 /// What `--json` prints, without the lists that grow with the cluster.
 Json::Object run_figures_json(const Scenario& scenario, const RunResult& result) {
   Json::Object figures = run_json(scenario, result);
@@ -158,6 +181,8 @@ Page run_page(const Scenario& scenario, const RunResult& result) {
                    {"cluster", cluster_data(cluster, use_of_cluster(scenario, result, faulty))},
                    {"timeline", folded_timeline_json(timeline)},
                    {"explanation", page_explanation_json(cluster, *result.explanation)},
+                   {"iterations", iterations_json(result)},
+                   {"campaign_range_s", campaign_range_json(result)},
                    {"player", player_data(scenario, result)},
                    {"histogram", trial_histogram_json(result.details->trial_times)}}};
 }

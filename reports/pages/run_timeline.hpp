@@ -9,7 +9,7 @@
 
 namespace collsim {
 
-inline constexpr std::size_t timeline_slots = 400;
+inline constexpr std::size_t timeline_slots = 2048;
 
 /// Neighbouring ranks, a pipeline's stage, or flows.
 struct TimelineRow {

@@ -60,6 +60,9 @@ Page plan_page(const SweepReport& report, const CapacityPlan& plan, const Axes& 
                {"run_costs", std::move(run_costs)},
                {"goal", goal_text(plan.goal)},
                {"aim", aim_names.at(std::size_t(plan.goal.minimize))},
+               {"confidence", plan.lead.runner_up && !report.designs[*plan.best].figures.fleet
+                                  ? Json{plan.lead.confidence}
+                                  : Json{}},
                {"best", plan.best ? Json{*plan.best} : Json{}},
                {"bill", plan.best ? Json{bill_json(*report.designs[*plan.best].bill)} : Json{}}});
   return {.script = "studies/plan.js",

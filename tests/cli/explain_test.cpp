@@ -15,7 +15,7 @@ TEST(ExplainFlag, OpensWithWhatToMend) {
 TEST(ExplainFlag, BlamesBackgroundTrafficAndNotItsSenders) {
   const auto outcome = call_on("run", ring_of_1_gb,
                                {"--explain", "--set", "faults=[{traffic: {from: 0-1, to: 4-5}}]"});
-  EXPECT_THAT(outcome.out, testing::HasSubstr("Fix first: background traffic from 2 ranks."));
+  EXPECT_THAT(outcome.out, testing::HasSubstr("Fix first: background traffic from ranks 0 and 1."));
 }
 
 TEST(ExplainFlag, NamesCausesAsDiagnoseDoes) {
@@ -42,9 +42,9 @@ TEST(ExplainFlag, NamesNoLargestPartOfNoTime) {
   const auto outcome = call_on("run", ring_of_1_gb, {"--explain", "--set", "collective.ranks=0"});
   EXPECT_EQ(outcome.status, 0);
   EXPECT_THAT(outcome.out, testing::Not(testing::HasSubstr("The largest part")));
-  EXPECT_THAT(
-      call_on("run", ring_of_1_gb, {"--explain"}).out,
-      testing::HasSubstr("The run takes 35 ms. The largest part is putting bytes on the wire"));
+  EXPECT_THAT(call_on("run", ring_of_1_gb, {"--explain"}).out,
+              testing::HasSubstr("The run takes 35 ms. The largest part of the critical path is "
+                                 "putting bytes on the wire"));
 }
 
 TEST(TrialFlag, RefusesWhatIsNoTrial) {

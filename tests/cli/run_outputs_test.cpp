@@ -182,7 +182,7 @@ TEST(RunOutputs, AddOnlyThePagesFindingsToWhatIsPrinted) {
   const std::string plain = call_on("run", ring_of_1_gb).out;
   EXPECT_EQ(call_on("run", ring_of_1_gb, {"--trace", folder.path("r.json")}).out, plain);
   EXPECT_THAT(call_on("run", ring_of_1_gb, {"--report", folder.path("r.html")}).out,
-              testing::AllOf(HasSubstr("The largest part is"),
+              testing::AllOf(HasSubstr("The largest part of"),
                              testing::EndsWith(plain.substr(plain.find("\n  cluster")))));
 }
 

@@ -5,7 +5,7 @@ import path from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
 
-import { collsim, launchChromium, scratch } from "./support.js";
+import { cardOf, collsim, launchChromium, scratch, settled } from "./support.js";
 
 const browser = await launchChromium();
 after(() => browser.close());
@@ -13,11 +13,41 @@ const page = await browser.newPage();
 
 const inOneLine = (text) => text.replaceAll(/\s+/g, " ");
 
+const threeDigits = (value) => Number(value.toPrecision(3));
+const rowsOf = (title) => cardOf(page, title).locator("tbody tr").evaluateAll((rows) => rows.map((row) => [...row.cells].map((cell) => cell.textContent)));
+
+/** What the pictures single out is what the result and the terminal do. */
+async function expectPicturesToAgree({ busiest_link: busiest, blame = [], best, iteration_times: iterations }, terminal) {
+  await settled(page);
+  if (busiest) {
+    assert.equal(parseFloat(await page.locator(".tile", { hasText: "Busiest link" }).locator("dd").textContent()), threeDigits(100 * busiest.load));
+    assert.ok(terminal.includes(`${(100 * busiest.load).toFixed(1)}% of its`));
+    const loads = (await rowsOf("Faulty and busiest links")).map((cells) => parseFloat(cells.find((cell) => /^[\d.]+%$/.test(cell))));
+    assert.equal(Math.max(...loads), threeDigits(100 * busiest.load));
+  }
+  const bars = await cardOf(page, "Blame").locator("[aria-label=text] title").allTextContents();
+  blame.slice(0, bars.length).forEach(({ nic, node, rank, link = [], switch: whole }, at) => {
+    const names = [nic, node, rank, whole, ...link.map((end) => end.split(".")[0])].filter((name) => name !== undefined);
+    assert.ok(names.some((name) => bars[at].includes(name)), `${bars[at]} is not of ${names}`);
+  });
+  if (iterations) {
+    const heights = await cardOf(page, "Iterations").locator("[aria-label=rect] rect").evaluateAll((rects) => rects.map((rect) => [rect.height.baseVal.value, rect.textContent]));
+    const [, tallest] = heights.toSorted(([a], [b]) => b - a)[0];
+    assert.equal(tallest.split(": ")[1], await page.locator(".tile", { hasText: "Worst" }).locator("dd").textContent());
+  }
+  if (best) {
+    const [chosen] = await rowsOf("Every design");
+    assert.match(chosen[0], /^chosen/);
+    if (best.set["cluster.nodes"]) assert.match(chosen.join(" "), new RegExp(`\\b${best.set["cluster.nodes"]}\\b`));
+  }
+}
+
 /** The terminal, the JSON and the page say the same. Gives the page's headline. */
 async function expectOneListOfFindings(...words) {
   const file = scratch("findings.html");
   const run = (...more) => spawnSync(process.env.COLLSIM, [...words, "--report", file, ...more], { encoding: "utf8", maxBuffer: 2 ** 28 });
-  const { findings } = JSON.parse(run("--json").stdout);
+  const result = JSON.parse(run("--json").stdout);
+  const { findings } = result;
   const { stdout, stderr } = run();
   await page.goto(pathToFileURL(file).href);
   await page.waitForSelector("body[data-drawn]");
@@ -28,6 +58,7 @@ async function expectOneListOfFindings(...words) {
     assert.ok(inOneLine(stdout + stderr).includes(inOneLine(text.replace(/^Table \d+, .*?: /, ""))), `the terminal lacks: ${text}`);
   }
   for (const [, warning] of stderr.matchAll(/(?:warning|error): (.*)/g)) assert.ok(shown.includes(inOneLine(warning)), warning);
+  await expectPicturesToAgree(result, stdout);
   return page.locator(".finding").textContent();
 }
 

@@ -168,3 +168,36 @@ collective: {op: all_reduce, algorithm: ring, shape: [2, 2], data: [[[12345.5, 1
     assert.match(await cardOf(page, "Step by step").textContent(), /12345\.5.*\[2, 2\] tensor, drawn as 2 × 2/s);
   });
 });
+
+test("the controls keep their own keys, and the address is heeded", async () => {
+  await withPage(tour, async (page) => {
+    await page.getByLabel("Operation").focus();
+    await page.keyboard.type("All-to");
+    assert.deepEqual([await page.getByLabel("Operation").inputValue(), await page.getByLabel("Speed").inputValue()], ["All-to-all", "1×"]);
+    await page.getByRole("button", { name: "To the end" }).focus();
+    await page.keyboard.press(" ");
+    assert.equal(await page.locator(".stage.done").count(), 1);
+    await page.evaluate(() => { location.hash = "operation=all_gather&gpus=8&algorithm=naive&competitor=halving_doubling"; });
+    // Both put seven numbers on each link, and naive pays the latency once.
+    await page.locator(".verdict", { hasText: /^Here Naive .* latency/ }).waitFor();
+  });
+});
+
+test("stepping shows who waits and shares, and nothing of it stays at the end", async () => {
+  await withPage(tour, async (page) => {
+    await page.emulateMedia({ reducedMotion: "reduce" });
+    const statesOnTheWay = async (choices) => {
+      await choose(page, choices);
+      const seen = new Set();
+      while (await page.locator(".stage:not(.done)").count() > 0) {
+        await page.keyboard.press("ArrowRight");
+        seen.add(await page.locator(".gpu .state").first().textContent());
+      }
+      assert.equal((await page.locator(".state").allTextContents()).join(""), "");
+      return seen;
+    };
+    assert.ok((await statesOnTheWay({ Straggler: "GPU 1 is late" })).has("waits for GPU 1"));
+    const scattering = await statesOnTheWay({ Operation: "Scatter", Algorithm: "Naive", Latency: "20 µs" });
+    assert.deepEqual([...scattering].filter(Boolean), ["2 share its link", "waits for GPU 1"]);
+  });
+});

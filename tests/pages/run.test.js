@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { test } from "node:test";
 
 import { cardOf, collsim, downloaded, hostile, scratch, withPage } from "./support.js";
@@ -170,5 +170,60 @@ faults: [{rank: 11, slowdown: 2}]`;
     assert.equal(await cardOf(page, "Slowdown by worker").locator("[aria-label=cell] rect").count(), 16);
     assert.ok(await cardOf(page, "Cost by step").isVisible());
     assert.ok(await cardOf(page, "Step 0, as recorded and without stragglers").isVisible());
+  });
+});
+
+test("the heat map colours only the headline's suspect, within a tensor group too", async () => {
+  const job = `${pod(2)}training: {model: {preset: llama3-8b, layers: 4}, sequence_length: 2048, global_batch: 16, parallelism: {pipeline: 2, tensor: 4}}
+faults: [{rank: 5, slowdown: 2}]`;
+  collsim("run", scratch("job.yaml", job), "--check", "off", "--ops", scratch("ops.csv"));
+  const rows = readFileSync(scratch("ops.csv"), "utf8").split("\n");
+  const rank = rows[0].split(",").indexOf("rank");
+  for (const kept of [rows, rows.filter((row) => row.split(",")[rank] !== "10")]) {
+    collsim("replay", scratch("some.csv", kept.join("\n")), "--report", scratch("replay.html"));
+    await withPage(scratch("replay.html"), async (page) => {
+      assert.match(await finding(page), /rank 5 /);
+      const named = await cardOf(page, "Slowdown by worker").locator("[aria-label=text] text").allTextContents();
+      assert.deepEqual(named.map((text) => text.split(":")[0]), ["rank 5"]);
+      assert.match(await cardOf(page, "Suspects").textContent(), /rank 5/);
+    });
+  }
+});
+
+test("a passing fault's iteration is charted, and the timeline zooms", async () => {
+  // An iteration takes 1.5 ms, and one of them 30 ms more.
+  const job = `${drawn}collective: {op: all_reduce, algorithm: ring, size: 1 MB, iterations: 200}
+faults: [{link: [g1, leaf], bandwidth: 0%, start: 150 ms, duration: 30 ms}]`;
+  await withPage(report("run", job), async (page) => {
+    assert.match(await page.locator(".tile", { hasText: "Worst iteration" }).textContent(), /31\.5 ms/);
+    assert.equal(await cardOf(page, "Iterations").locator("[aria-label=rect] rect").count(), 200);
+    const timeline = cardOf(page, "Timeline");
+    await timeline.getByLabel("Zoom").selectOption("16×");
+    await timeline.getByLabel("Part of the run").fill("0.5");
+    assert.match(await timeline.locator("[aria-label='x-axis tick label']").textContent(), /^1[56]\d ms/);
+  });
+});
+
+test("a fault on several parts names them, and a campaign leads with its own figures", async () => {
+  const job = `${pod(2)}collective: {op: all_reduce, algorithm: ring, size: 1 GB}\nfaults: [{nic: [node0.nic0, node1.nic7], bandwidth: 10%}]`;
+  await withPage(report("run", job), async (page) => {
+    assert.match(await page.locator("header").textContent(), /NIC node0\.nic0.*NIC node1\.nic7/);
+  });
+  const campaign = `${pod(2).replace("library: ideal", "")}training: {model: {preset: llama3-8b, layers: 4}, sequence_length: 2048, global_batch: 16}
+campaign: {tokens: 100B}`;
+  await withPage(report("run", campaign), async (page) => {
+    assert.deepEqual((await page.locator(".tile dt").allTextContents()).slice(0, 2), ["Time to train", "With the model's error"]);
+  });
+});
+
+test("an irregular leaf is marked in the drawing, by its name", async () => {
+  const uneven = `cluster:
+  gpus: ["g[0-2]"]
+  switches: [hall-a-left, hall-a-middle, hall-b-right, top]
+  links:
+${["hall-a-left", "hall-a-middle", "hall-b-right"].map((leaf, at) => `    - {between: [g${at}, ${leaf}], bandwidth: 1 GB/s}
+    - {between: [${leaf}, top], bandwidth: 1 GB/s, cables: ${at === 1 ? 1 : 2}}`).join("\n")}`;
+  await withPage(report("topology", uneven), async (page) => {
+    assert.deepEqual(await page.locator(".part.faulty text").allTextContents(), ["hall-a-middle"]);
   });
 });

@@ -116,3 +116,30 @@ sweep: {cluster.nodes: [2, 4, 8]}\nplan: {minimize: run_cost, finish_within: 30 
     assert.match(await page.locator("tr.marked").textContent(), /^chosen, Pareto2/);
   });
 });
+
+test("filters find any part of a cell and outlive a new column, and equal lines both show", async () => {
+  const study = `${pod}sweep: {cluster.node: [dgx-h100, dgx-h200], collective.size: [1 MiB, 2 MiB, 4 MiB, 8 MiB]}`;
+  await withPage(report("sweep", study).page, async (page) => {
+    const card = cardOf(page, "Every point");
+    await card.getByLabel("Filter node").fill("h100");
+    await card.getByLabel("Add a column").selectOption({ index: 1 });
+    assert.equal(await card.locator("tbody tr").count(), 4);
+    const curves = cardOf(page, "Curves");
+    await curves.getByLabel("Measure").selectOption("Network cost");
+    const widths = await curves.locator("[aria-label=line] path").evaluateAll((lines) => lines.map((line) => Number(line.getAttribute("stroke-width"))));
+    assert.ok(widths[0] > widths[1]);
+    assert.match((await downloaded(page, curves.getByRole("button", { name: "SVG" }))).toString(), /illustrative/);
+  });
+});
+
+test("a saved chart carries no other table's warning", async () => {
+  const healthy = collsim("bench", scratch("pod.yaml", pod), "-b", "1M", "-e", "4M", "-f", "2");
+  const log = scratch("joined.log", `${healthy}NCCL_P2P_DISABLE=1 ./all_reduce_perf\n${healthy}`);
+  await withPage(report("bench", pod, "--against", log).page, async (page) => {
+    for (const index of [0, 1]) {
+      await page.getByLabel("Table", { exact: true }).selectOption({ index });
+      const saved = await downloaded(page, cardOf(page, "Time by size").getByRole("button", { name: "SVG" }));
+      assert.equal(saved.includes("NCCL_P2P_DISABLE"), index === 1);
+    }
+  });
+});

@@ -156,5 +156,69 @@ TEST(Playback, ShowsTheTrialThatTheResultDescribes) {
   }
 }
 
+PlayedState state_at(const PlayedBuffer& buffer, Duration time) {
+  const auto after = std::ranges::upper_bound(buffer.states, time, {}, &PlayedState::since);
+  return after == buffer.states.begin() ? PlayedState{} : after[-1];
+}
+
+/// At each moment in which a message starts, leaves or arrives.
+void expect_states_to_match_messages(const Playback& playback) {
+  std::vector<PlayedMessage> messages;
+  for (const PlayedStep& step : playback.steps)
+    messages.insert(messages.end(), step.messages.begin(), step.messages.end());
+  for (const PlayedMessage& moment : messages) {
+    for (const Duration now : {moment.began, moment.left, moment.arrived.time}) {
+      for (Participant who = 0; who < playback.buffers.size(); ++who) {
+        int out = 0;
+        int in = 0;
+        bool expects = false;
+        for (const PlayedMessage& one : messages) {
+          const bool is_on_the_wire = one.began <= now && now < one.left;
+          out += is_on_the_wire && one.from == who ? 1 : 0;
+          in += is_on_the_wire && one.to == who ? 1 : 0;
+          expects = expects || (one.to == who && one.arrived.time > now);
+        }
+        const PlayedState state = state_at(playback.buffers[who], now);
+        EXPECT_EQ(std::max(state.sharers, 1), std::max({out, in, 1}));
+        const bool is_idle = out + in == 0 && playback.buffers[who].joins <= now;
+        if (!is_idle || expects) {
+          EXPECT_EQ(state.waits_for.has_value(), is_idle);
+        }
+      }
+    }
+  }
+  for (const PlayedBuffer& buffer : playback.buffers)
+    EXPECT_FALSE(state_at(buffer, playback.time).waits_for);
+}
+
+TEST(Playback, WaitsAndSharingAreThoseOfTheEnginesMessages) {
+  for (std::size_t index = 0; index < operation_names.size(); ++index) {
+    const auto op = static_cast<Operation>(index);
+    for (const Algorithm algorithm : ideal_algorithms(op)) {
+      for (int setup = 0; setup < 7 * 4; ++setup) {
+        const int gpus = 2 + setup / 4;
+        const std::string text = fmt::format(
+            "cluster: {{nodes: {}, network: {{type: single_switch, sharp: true, bandwidth: 4 MB/s, "
+            "latency: {} us}}}}\n"
+            "collective: {{op: {}, algorithm: {}, size: {}}}\nfaults: [{{rank: 1, delay: {} us}}]",
+            gpus, setup % 2 == 0 ? 0.5 : 10, name_of(op), name_of(algorithm), 4 * gpus,
+            setup / 2 % 2 * 10);
+        SCOPED_TRACE(text);
+        expect_states_to_match_messages(played(text));
+      }
+    }
+  }
+}
+
+TEST(Playback, AWaitIsTracedToTheLateRank) {
+  using namespace std::chrono_literals;
+  const Playback playback =
+      played(R"(cluster: {nodes: 4, network: {type: single_switch, bandwidth: 4 MB/s}}
+collective: {op: all_reduce, algorithm: ring, size: 16}
+faults: [{rank: 1, delay: 10 us}])");
+  for (const Rank rank : {0, 2, 3})
+    EXPECT_EQ(state_at(playback.buffers[rank], 9us).waits_for, 1) << rank;
+}
+
 }  // namespace
 }  // namespace collsim

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "sim/studies/playback/contents.hpp"
+#include "sim/studies/playback/stalls.hpp"
 #include "sim/studies/run/prepare.hpp"
 #include "sim/workloads/one_call.hpp"
 #include "topologies/invalid_config.hpp"
@@ -119,6 +120,7 @@ MessagesByConnection played_messages(const Schedule& schedule, const MessageLog&
     for (const MessageTimes& times : log[id]) {
       PlayedMessage message{schedule.connections[id].from, schedule.connections[id].to};
       message.began = times.began;
+      message.left = times.left;
       message.used =
           message.arrived = {depths.step_of(id, std::ssize(messages[id])), times.arrived};
       messages[id].push_back(message);
@@ -185,6 +187,7 @@ Playback play_back(const Scenario& scenario, const RunResult& result) {
             : PlayedBuffer{.name = scenario.cluster->name(vertex)});
   }
   fill_in_contents(schedule, scenario.seed, played_messages(schedule, *first.messages), playback);
+  find_stalls(playback);
   playback.arrangement = arrangement_of(schedule, playback.collective);
   return playback;
 }

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -49,6 +50,7 @@ struct PlayedMessage {
   Participant from = 0;
   Participant to = 0;
   Duration began{};
+  Duration left{};  // its last byte, after which it holds no link
   PlayedMoment arrived;
   PlayedMoment used;  // later where it waits for its turn in a reduction
   bool reduced = false;
@@ -61,6 +63,13 @@ struct PlayedStep {
   std::vector<CellChange> changes;  // those of one cell in order
 };
 
+/// What a participant meets from some time on.
+struct PlayedState {
+  Duration since{};
+  std::optional<Participant> waits_for;
+  int sharers = 0;  // messages on the wire at once, the busier way, if there are several
+};
+
 /// A participant. Its first cells are the tensor, row by row. Where an operation cannot work in
 /// place, the cells that receive come after them.
 struct PlayedBuffer {
@@ -68,6 +77,7 @@ struct PlayedBuffer {
   std::int64_t cells = 0;
   std::vector<std::int64_t> result;  // the cells of its output, in order
   Duration joins{};
+  std::vector<PlayedState> states;
 };
 
 /// How the participants are best drawn.

@@ -93,9 +93,13 @@ std::vector<std::string> warnings_of(const Scenario& scenario,
                                     {rounding.underflows, "underflowed to zero"}}) {
     if (count > 0)
       warnings.push_back(fmt::format(
-          "{} of the {} outputs that were checked {}: scale the inputs, or use a wider dtype",
-          count, result.check.elements, what));
+          "{} of the {} outputs that were checked {}{}", count, result.check.elements, what,
+          result.check.corrupted ? "" : ": scale the inputs, or use a wider dtype"));
   }
+  if (const auto lone = lone_collective(scenario.workload); lone && lone->data.flushed > 0)
+    warnings.push_back(
+        fmt::format("{} of the files' values became zero when they were rounded to {}",
+                    lone->data.flushed, name_of(lone->type)));
   if (!scenario.faults.flips.empty() && result.check.status == CheckResult::Status::off)
     warnings.emplace_back("a flipped bit shows only in the data check, which is off");
   if (!result.check.fallback.empty())
@@ -103,27 +107,22 @@ std::vector<std::string> warnings_of(const Scenario& scenario,
   return warnings;
 }
 
-std::vector<Duration> iteration_times(const std::vector<std::vector<Interval>>& timings) {
-  std::vector<Duration> times;
-  Duration before{};
-  for (const std::vector<Interval>& ranks : timings) {
-    const Duration end = std::ranges::max(ranks, {}, &Interval::end).end;
-    times.push_back(end - std::exchange(before, end));
+std::optional<BusiestLink> busiest_link(const Scenario& scenario, const Trial& trial) {
+  const Cluster& cluster = *scenario.cluster;
+  std::vector<double> shares(cluster.links(), 1);
+  for (const LinkFault& fault : scenario.faults.links) {
+    for (const LinkId link : fault.links)
+      shares[link] *= fault.window.is_for_ever() && fault.share > 0 ? fault.share : 1;
   }
-  return times;
-}
-
-std::optional<BusiestLink> busiest_link(const Cluster& cluster, const Trial& trial) {
   std::optional<BusiestLink> busiest;
   for (LinkId link = 0; link < cluster.links(); ++link) {
     const Cable& cable = cluster.cable_of(link);
     if (trial.carried[link] == 0 || cable.medium == Medium::pcie) continue;
     const Bytes bytes{std::llround(std::min(trial.carried[link], 9e18))};
     const Bandwidth rate{trial.carried[link] / Seconds{std::max(trial.time, Duration{1})}.count()};
-    const double utilization = rate / cable.spec.bandwidth;
+    const BusiestLink own{link, bytes, rate / cable.spec.bandwidth, shares[link]};
     // Rounding must not decide among equals.
-    if (!busiest || utilization > busiest->utilization * (1 + 1e-9))
-      busiest = {link, bytes, utilization};
+    if (!busiest || own.load() > busiest->load() * (1 + 1e-9)) busiest = own;
   }
   return busiest;
 }
@@ -181,6 +180,16 @@ void describe_flows(const std::vector<Flow>& flows, RunResult& result) {
 
 }  // namespace
 
+std::vector<Duration> iteration_times(const std::vector<std::vector<Interval>>& timings) {
+  std::vector<Duration> times;
+  Duration before{};
+  for (const std::vector<Interval>& ranks : timings) {
+    const Duration end = std::ranges::max(ranks, {}, &Interval::end).end;
+    times.push_back(end - std::exchange(before, end));
+  }
+  return times;
+}
+
 void describe_trial(const Simulation& simulation, Trial trial, RunResult& result) {
   const Plans& plans = simulation.plans();
   result.time = trial.time;
@@ -188,7 +197,7 @@ void describe_trial(const Simulation& simulation, Trial trial, RunResult& result
   result.timed = {plans.fidelity(),      std::llround(plans.calls()),
                   trial.simulated_ranks, trial.relative_error(),
                   plans.events(),        plans.is_bundled()};
-  result.busiest_link = busiest_link(*simulation.scenario().cluster, trial);
+  result.busiest_link = busiest_link(simulation.scenario(), trial);
   result.collectives = collectives_in(plans, trial);
   if (trial.timings.size() > 1) result.iterations = summarise(iteration_times(trial.timings));
   result.pauses = std::move(trial.pauses);

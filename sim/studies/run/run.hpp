@@ -65,6 +65,9 @@ struct BusiestLink {
   LinkId link = 0;
   Bytes bytes;
   double utilization = 0;  // of its nominal bandwidth, over the whole run
+  double share = 1;        // of that bandwidth, which lasting faults leave it
+
+  [[nodiscard]] double load() const { return utilization / share; }
 };
 
 /// The first trials again, under the same draws and without the faults.
@@ -118,6 +121,9 @@ struct RunResult {
 
 /// Throws InvalidConfig for what cannot be asked, and Unfinished for what cannot end.
 RunResult run_scenario(const Scenario& scenario, RunOptions options = {});
+
+/// Each from the end of the one before to its own.
+std::vector<Duration> iteration_times(const std::vector<std::vector<Interval>>& timings);
 
 /// For campaigns and fleets, which time a step in many states of the fabric.
 JobsTimer jobs_timer(RunOptions options);

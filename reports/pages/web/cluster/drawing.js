@@ -34,6 +34,12 @@ function boxLabels(boxes, width) {
     spans.map(({ alone, low, high }) => (alone ? low : `${low}–${high}`)),
     spans.map(({ alone, low }) => (alone ? low : `${low}…`)),
   ];
+  // A switch's position means nothing to one who knows it by name, so the name's end stays.
+  const letters = Math.floor(width / letterWidth) - 1;
+  if (stems.size > 1 && letters > 3 && !["gpu", "nic"].includes(boxes[0].tier)) {
+    const ending = (/** @type {string} */ name, /** @type {number} */ room) => (name.length > room ? `…${name.slice(1 - room)}` : name);
+    return spans.map(({ first, alone }) => (alone ? ending(first, letters + 1) : `${ending(first, letters)}+`));
+  }
   return forms.find((labels) => labels.every((label) => label.length * letterWidth <= width)) ?? [];
 }
 

@@ -30,6 +30,7 @@ function tierChart(cluster) {
   const kind = new Set(cluster.lines.map(bySpeed)).size <= mostKinds ? bySpeed : (/** @type {Line} */ line) => line.medium;
   const { legend, scale } = categories(cluster.lines.map(kind));
   const colour = (/** @type {Line} */ line) => scale.range[scale.domain.indexOf(kind(line))];
+  if (cluster.boxes.some((box) => box.faulty)) legend.push({ label: "has an irregularity", colour: "var(--alarm)" });
   return chart({
     title: "The cluster by tier",
     note: `A line is all the cables between two boxes, at their mean speed.${foldingNote(cluster)}`,

@@ -4,7 +4,7 @@ import { savingButtons } from "collsim/common/saving.js";
 import { card, choicesIn } from "collsim/common/widgets.js";
 
 /** @import { LegendEntry } from "collsim/common/colours.js" */
-/** @typedef {{picture: SVGSVGElement, legend?: LegendEntry[]}} Drawing */
+/** @typedef {{picture: SVGSVGElement, legend?: LegendEntry[], remark?: string}} Drawing the remark is saved with it */
 
 /**
  * Plot's SVG, in the page's style. Give Plot no legend: it would not be saved with the picture.
@@ -35,10 +35,11 @@ export function amountScale(amounts) {
 }
 
 /**
- * @param {{title: string, note?: string, controls?: Node[], draw: (width: number) => Drawing}} chart
+ * @param {{title: string, note?: string, controls?: Node[], warnings?: string[], draw: (width: number) => Drawing}} chart
+ *   `warnings` are saved with it in place of the page's
  * @returns {{element: HTMLElement, redraw: () => void}}
  */
-export function chart({ title, note = "", controls = [], draw }) {
+export function chart({ title, note = "", controls = [], warnings, draw }) {
   const key = html("div", { class: "legend" });
   const frame = html("div", { class: "drawing" });
   const bar = controls.length > 0 && html("div", { class: "controls" }, ...controls);
@@ -58,6 +59,6 @@ export function chart({ title, note = "", controls = [], draw }) {
   };
   afterResize(frame, () => frame.clientWidth !== width && redraw());
 
-  element.firstElementChild?.append(savingButtons(() => ({ ...drawing, title, caption: [choicesIn(element), note] })));
+  element.firstElementChild?.append(savingButtons(() => ({ ...drawing, title, warnings, caption: [choicesIn(element), note, drawing.remark ?? ""] })));
   return { element, redraw };
 }

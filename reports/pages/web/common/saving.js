@@ -3,7 +3,7 @@ import { html, svg } from "collsim/common/dom.js";
 import { button } from "collsim/common/widgets.js";
 
 /** @import { LegendEntry } from "collsim/common/colours.js" */
-/** @typedef {{picture: SVGSVGElement, title: string, caption: string[], legend?: LegendEntry[]}} Figure */
+/** @typedef {{picture: SVGSVGElement, title: string, caption: string[], warnings?: string[], legend?: LegendEntry[]}} Figure */
 
 const painted = ["fill", "fill-opacity", "stroke", "stroke-width", "stroke-opacity", "stroke-dasharray",
   "stroke-linecap", "stroke-linejoin",
@@ -53,11 +53,11 @@ function legendRows(legend, width, y) {
  * The picture under its title, caption and legend, with the page's styles written into it.
  * @param {Figure} figure
  */
-function standalone({ picture, title, caption, legend = [] }) {
+function standalone({ picture, title, caption, warnings, legend = [] }) {
   const own = picture.getBoundingClientRect();
   const width = Math.max(own.width, leastWidth) + 2 * margin;
-  const [subject, ...warnings] = [...document.querySelectorAll("h1, .findings .warning")].map((each) => each.textContent);
-  const lines = wrapped([subject, ...caption, ...warnings], width - 2 * margin);
+  const [subject, ...pageWarnings] = [...document.querySelectorAll("h1, .findings .warning")].map((each) => each.textContent);
+  const lines = wrapped([subject, ...caption, ...warnings ?? pageWarnings], width - 2 * margin);
   const { marks, bottom } = legendRows(legend, width, (lines.length + 2) * lineHeight);
   const copy = /** @type {SVGSVGElement} */ (picture.cloneNode(true));
   const place = { x: margin, y: bottom, width: own.width, height: own.height };

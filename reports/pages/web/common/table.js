@@ -30,7 +30,7 @@ const compare = (a, b) =>
   typeof a === "number" && typeof b === "number" ? a - b : `${a}`.localeCompare(`${b}`, "en", { numeric: true });
 
 /**
- * Keeps the cells that are just what was typed, or else those with a word that begins so.
+ * Keeps the cells that hold what was typed. A number keeps those that are just so, if any are: 4 is not 64.
  * @param {string} typed
  * @param {string[]} cells
  * @returns {(cell: string) => boolean}
@@ -40,7 +40,7 @@ function filterFor(typed, cells) {
   if (wanted === "") return () => true;
   /** @param {string} cell */
   const isExact = (cell) => cell.toLowerCase() === wanted;
-  return cells.some(isExact) ? isExact : (cell) => ` ${cell.toLowerCase()}`.includes(` ${wanted}`);
+  return /^\d/.test(wanted) && cells.some(isExact) ? isExact : (cell) => cell.toLowerCase().includes(wanted);
 }
 
 /**
@@ -49,16 +49,18 @@ function filterFor(typed, cells) {
  * @param {Column<Row>[]} allColumns
  * @param {Row[]} rows
  * @param {(row: Row) => boolean} [isMarked]
+ * @param {Map<string, string>} [typed] the filters by title, for a table that is made anew
  */
-export function table(allColumns, rows, isMarked = () => false) {
+export function table(allColumns, rows, isMarked = () => false, typed = new Map()) {
   const columns = allColumns.filter((column) => rows.some((row) => cellText(column, row) !== ""));
   const styles = columns.map(({ value }) => ({ class: rows.some((row) => typeof value(row) === "number") ? "number" : "" }));
   const lines = rows.map((row) => ({ row, cells: columns.map((column) => cellText(column, row)) }));
-  const searches = columns.map(({ title }) => html("input", { type: "search", placeholder: "Filter", "aria-label": `Filter ${title}` }));
+  const searches = columns.map(({ title }) => html("input", { type: "search", placeholder: "Filter", value: typed.get(title) ?? "", "aria-label": `Filter ${title}` }));
   const tally = html("span", { class: "note" });
   const body = html("tbody");
 
   const fill = () => {
+    searches.forEach(({ value }, index) => typed.set(columns[index].title, value));
     const filters = searches.map(({ value }, index) => filterFor(value, lines.map(({ cells }) => cells[index])));
     const kept = lines.filter(({ cells }) => filters.every((keeps, index) => keeps(cells[index])));
     const shown = kept.slice(0, mostRowsShown);

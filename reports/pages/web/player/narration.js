@@ -1,6 +1,6 @@
 // What is happening at one position, in words.
 import { seconds } from "collsim/common/format.js";
-import { latecomers, underWay, waits } from "collsim/player/recording.js";
+import { latecomers, stateOf, underWay } from "collsim/player/recording.js";
 
 /** @import { Member, Recording } from "collsim/player/recording.js" */
 
@@ -25,12 +25,12 @@ function sentencesAt(recording, position) {
   const more = moving.splice(mostMessagesNamed).length;
   const late = latecomers(recording, position);
   const joining = members.filter(({ joins }) => joins === position);
-  const waiting = d3.group(waits(recording, position), ([, sender]) => sender);
+  const waiting = d3.group(members, (_, who) => stateOf(recording, position, who).awaited);
   return [
     moving.length > 0 ? `Under way: ${moving.join(", ")}${more > 0 ? ` and ${more} more` : ""}.` : "Nothing is under way.",
     ...joining.length > 0 ? [`${listed(joining)} ${joining.length > 1 ? "join" : "joins"}.`] : [],
     ...late.length > 0 ? [`${listed(late)} ${late.length > 1 ? "have" : "has"} yet to join.`] : [],
-    ...[...waiting].map(([sender, some]) => `${listed(some.map(([member]) => member))} ${some.length > 1 ? "wait" : "waits"} for ${sender.name}.`),
+    ...[...waiting].flatMap(([awaited, some]) => (awaited ? [`${listed(some)} ${some.length > 1 ? "wait" : "waits"} for ${awaited.name}.`] : [])),
   ];
 }
 

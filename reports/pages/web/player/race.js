@@ -18,8 +18,13 @@ export function raceVerdict(racers) {
   const [first, second] = d3.sort(racers, durationOf);
   const ratio = rounded(durationOf(second) / durationOf(first));
   if (ratio === "1") return "Here the two tie.";
-  const parts = /** @type {(keyof typeof reasons)[]} */ (Object.keys(reasons));
-  const [part] = d3.sort(parts, (each) => first.spent[each] - second.spent[each]);
+  /** @param {keyof typeof reasons} each */
+  const lead = (each) => second.spent[each] - first.spent[each];
+  // Numbers take as long on a link whether they go one after another or share it.
+  const onLinks = lead("wire") + lead("sharing");
+  const other = lead("late") > lead("latency") ? "late" : "latency";
+  const onLinksBy = lead("sharing") > lead("wire") ? "sharing" : "wire";
+  const part = onLinks > lead(other) ? onLinksBy : other;
   return `Here ${algorithmName(first)} is ${ratio} times as fast as ${algorithmName(second)}: `
     + `${reasons[part]} ${seconds(first.spent[part])} against ${seconds(second.spent[part])}.`;
 }

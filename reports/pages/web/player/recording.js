@@ -3,6 +3,7 @@
 /** @typedef {[from: number, to: number, value: string, sources: number]} PackedItem */
 /** @typedef {[from: number, to: number, began: number, arrived: number, usedStep: number, used: number, items: PackedItem[]]} PackedMessage */
 /** @typedef {[who: number, cell: number, value: string, sources: number, time: number]} PackedChange */
+/** @typedef {[since: number, waitsFor: number, sharers: number]} PackedState */
 /**
  * @typedef {object} Playback
  * @property {string} algorithm
@@ -16,7 +17,7 @@
  * @property {number[]} circle
  * @property {number[]} middle
  * @property {number[]} parents
- * @property {[name: string, cells: number, result: number[], joins: number][]} buffers
+ * @property {[name: string, cells: number, result: number[], joins: number, states: PackedState[]][]} buffers
  * @property {[sentence: string, messages: PackedMessage[], changes: PackedChange[]][]} steps
  * @property {number} [healthy_s] the time without the faults
  * @property {boolean} [oneLinkEach] whether all of a GPU's messages cross one link
@@ -24,7 +25,7 @@
 /** @typedef {{value: string, sources: number}} Content `sources` has a bit for each rank */
 /** @typedef {Content & {at: number}} Change */
 /** @typedef {{step: number, from: number, to: number, start: number, end: number, used: number, items: PackedItem[]}} Message */
-/** @typedef {{name: string, result: number[], joins: number, cells: Change[][]}} Member */
+/** @typedef {{name: string, result: number[], joins: number, cells: Change[][], states: PackedState[]}} Member */
 /** @typedef {{playback: Playback, timed: boolean, members: Member[], messages: Message[], end: number, stops: number[]}} Recording */
 
 /**
@@ -36,15 +37,17 @@ export function recordingOf(playback, timed) {
   /** @type {(step: number, ticks: number) => number} */
   const clock = (step, ticks) => (timed ? ticks * playback.tick_ps : step);
   /** @type {Member[]} */
-  const members = playback.buffers.map(([name, cells, result, joins]) =>
-    ({ name, result, joins: clock(0, joins), cells: Array.from({ length: cells }, () => []) }));
+  const members = playback.buffers.map(([name, cells, result, joins, states]) => ({
+    name, result, joins: clock(0, joins), cells: Array.from({ length: cells }, () => []),
+    states: timed ? states.map(([since, waitsFor, sharers]) => [clock(0, since), waitsFor, sharers]) : [],
+  }));
   const messages = playback.steps.flatMap(([, sent, changes], step) => {
     for (const [who, cell, value, sources, time] of changes) members[who].cells[cell].push({ value, sources, at: clock(step, time) });
     return sent.map(([from, to, began, arrived, usedStep, used, items]) =>
       ({ step, from, to, start: clock(step - 1, began), end: clock(step, arrived), used: clock(usedStep, used), items }));
   });
   const end = clock(playback.steps.length - 1, playback.ticks);
-  const stops = [0, end, ...members.map(({ joins }) => joins), ...messages.map((message) => message.end)];
+  const stops = [0, end, ...members.flatMap(({ joins, states }) => [joins, ...states.map(([since]) => since)]), ...messages.map((message) => message.end)];
   return { playback, timed, members, messages, end, stops };
 }
 
@@ -64,24 +67,10 @@ export function latecomers({ members, playback }, position) {
 }
 
 /**
- * For each member that has joined and sits idle, the sender of its next message.
- * @type {(recording: Recording, position: number) => Map<Member, Member>}
+ * As it was just before `position`, so that a step shows the stretch that it has crossed.
+ * @type {(recording: Recording, position: number, who: number) => {awaited?: Member, sharers: number}}
  */
-export function waits(recording, position) {
-  const { members, messages, timed } = recording;
-  const busy = new Set(messages.filter(({ start, end }) => start <= position && position <= end).flatMap(({ from, to }) => [from, to]));
-  return new Map(members.flatMap((member, who) => {
-    const next = d3.least(messages.filter(({ to, end }) => to === who && end > position), ({ end }) => end);
-    return timed && next && !busy.has(who) && position > member.joins ? [[member, members[next.from]]] : [];
-  }));
-}
-
-/**
- * How many messages share a GPU's link, the busier way.
- * @type {(recording: Recording, position: number, who: number) => number}
- */
-export function sharers(recording, position, who) {
-  const { playback, timed } = recording;
-  const moving = timed && playback.oneLinkEach && who < playback.ranks ? underWay(recording, position) : [];
-  return Math.max(moving.filter(({ from }) => from === who).length, moving.filter(({ to }) => to === who).length);
+export function stateOf({ members, end, playback }, position, who) {
+  const [, waitsFor = -1, sharers = 0] = (position < end && members[who].states.findLast(([since]) => since < position)) || [];
+  return { awaited: members[waitsFor], sharers: playback.oneLinkEach && who < playback.ranks ? sharers : 0 };
 }

@@ -3,7 +3,7 @@ import { seriesColour } from "collsim/common/colours.js";
 import { svg } from "collsim/common/dom.js";
 import { cellMarks, cellWidthOf, colourOf } from "collsim/player/cells.js";
 import { layoutOf, movedTo, topLeft } from "collsim/player/layout.js";
-import { latecomers, sharers, underWay, waits } from "collsim/player/recording.js";
+import { latecomers, stateOf, underWay } from "collsim/player/recording.js";
 import { route } from "collsim/player/routes.js";
 import { traffic } from "collsim/player/traffic.js";
 
@@ -57,8 +57,8 @@ function buffer(recording, layout, who) {
   return {
     element,
     show(position) {
-      const [isLate, awaited] = [latecomers(recording, position).includes(member), waits(recording, position).get(member)];
-      const shared = sharers(recording, position, who);
+      const isLate = latecomers(recording, position).includes(member);
+      const { awaited, sharers: shared } = stateOf(recording, position, who);
       element.classList.toggle("late", isLate);
       element.classList.toggle("waiting", awaited !== undefined);
       element.classList.toggle("shared", shared > 1);

@@ -32,7 +32,8 @@ export function draw(main, data) {
   const aim = html("p", { class: "aim" });
   // A choice outlives a subject that lacks it, and is kept in the address.
   const usual = { operation: "all_reduce", gpus: "4", algorithm: "ring", competitor: "", straggler: "", latency: "" };
-  const wish = { ...usual, ...Object.fromEntries(new URLSearchParams(location.hash.slice(1))) };
+  const addressed = () => ({ ...usual, ...Object.fromEntries(new URLSearchParams(location.hash.slice(1))) });
+  const wish = addressed();
 
   /** @param {Partial<typeof wish>} change */
   const choose = (change) => {
@@ -62,5 +63,9 @@ export function draw(main, data) {
 
   main.append(html("section", { class: "card" }, choices, aim, element), html("p", { class: "note" }, data.setting));
   document.addEventListener("keydown", onKey);
+  addEventListener("hashchange", () => {
+    choices.replaceChildren();
+    choose(addressed());
+  });
   choose({});
 }

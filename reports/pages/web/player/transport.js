@@ -117,8 +117,8 @@ export function transport() {
     },
     /** @param {KeyboardEvent} event */
     onKey(event) {
-      // Enter still presses a button.
-      const owner = event.key === " " ? "summary" : ".zoomed";
+      // A button keeps its Space, and a list the letters that are typed into it.
+      const owner = event.key === " " ? "summary, button" : `.zoomed${event.key.length === 1 ? ", select" : ""}`;
       const taken = event.target instanceof Element && event.target.matches(`:is(${owner}, select:open, select:open *, [type=search])`);
       if (taken || event.ctrlKey || event.metaKey || event.altKey || !(event.key in keys)) return;
       event.preventDefault();

@@ -3,14 +3,17 @@ import { chart, plot } from "collsim/common/chart.js";
 import { categories } from "collsim/common/colours.js";
 import { factor, seconds } from "collsim/common/format.js";
 import { tiles } from "collsim/common/widgets.js";
+import { findingCards } from "collsim/replay/findings.js";
 
-/** @typedef {{rank: number, replica: number, stage: number, slowdown: number}} Worker */
+/** @import { Findings } from "collsim/replay/findings.js" */
+/** @typedef {{rank: number, replica: number, stage: number, suspect: boolean, slowdown: number}} Worker */
 /** @typedef {[worker: number, kind: string, from: number, to: number]} Bar */
 /** @typedef {{step: number, observed_s: number, ideal_s?: number}} Step */
 /**
  * @typedef {object} Data
- * @property {{observed_step_s: number, replayed_step_s: number, ideal_step_s: number, slowdown: number, usual_step_s: number, steps?: Step[]}} replay
+ * @property {Findings & {observed_step_s: number, replayed_step_s: number, ideal_step_s: number, slowdown: number, usual_step_s: number, steps?: Step[]}} replay
  * @property {Worker[]} [workers] Absent, as is what follows, without traces.
+ * @property {number[]} cells The workers that stand for their places.
  * @property {number} step
  * @property {Bar[]} real
  * @property {Bar[]} ideal
@@ -26,20 +29,21 @@ function thinned(values, most) {
   return distinct.filter((_, index) => index % Math.ceil(distinct.length / most) === 0);
 }
 
-/** @param {Worker[]} workers */
-function heatMap(workers) {
-  // Where several ranks share a place, the worst is drawn.
-  const cells = [...new Map(workers.toSorted((a, b) => a.slowdown - b.slowdown)
-    .map((worker) => [`${worker.stage} ${worker.replica}`, worker])).values()];
-  const most = cells.reduce((high, cell) => Math.max(high, cell.slowdown), 1.1);
+/** @param {Worker[]} cells */
+function heatMap(cells) {
+  const suspects = cells.filter((cell) => cell.suspect);
+  const most = suspects.reduce((high, cell) => Math.max(high, cell.slowdown), 1.1);
   const stages = new Set(cells.map((cell) => cell.stage)).size;
   const replicas = cells.map((cell) => cell.replica);
-  const shade = d3.scaleLinear([1, most], ["#f3efe9", "#c2410c"]).clamp(true);
+  const cleared = "#f3efe9";
+  const shade = d3.scaleLinear([1, most], ["#fbd5bd", "#c2410c"]).clamp(true);
   return chart({
     title: "Slowdown by worker",
-    note: "How many times as long the ideal job would take with only this worker as it was recorded.",
+    note: "How many times as long the ideal job would take with only this worker as it was recorded. Only suspects are coloured: "
+      + "another's figure may hold its waits for them.",
     draw: (width) => ({
-      legend: [1, (1 + most) / 2, most].map((value) => ({ label: factor(value), colour: shade(value) })),
+      legend: [{ label: "no suspect", colour: cleared },
+        ...(suspects.length > 0 ? [1, (1 + most) / 2, most] : []).map((value) => ({ label: factor(value), colour: shade(value) }))],
       picture: plot({
         width,
         height: 80 + Math.min(32 * stages, 480),
@@ -47,10 +51,10 @@ function heatMap(workers) {
         y: { label: "stage", type: "band", ticks: thinned(cells.map((cell) => cell.stage), 24) },
         marks: [
           Plot.cell(cells, {
-            x: "replica", y: "stage", fill: (cell) => shade(cell.slowdown),
+            x: "replica", y: "stage", fill: (cell) => (cell.suspect ? shade(cell.slowdown) : cleared),
             title: (cell) => `rank ${cell.rank}: ${factor(cell.slowdown)}`,
           }),
-          Plot.text(width / new Set(replicas).size > 110 && stages <= 24 ? cells : [], {
+          Plot.text(width / new Set(replicas).size > 110 && stages <= 24 ? suspects : [], {
             x: "replica", y: "stage", text: (cell) => `rank ${cell.rank}: ${factor(cell.slowdown)}`,
             fill: (cell) => (cell.slowdown > (1 + 2 * most) / 3 ? "white" : "black"),
           }),
@@ -118,9 +122,9 @@ function timelines({ workers = [], step, real, ideal }) {
  * @param {Data} data
  */
 export function draw(main, data) {
-  const { replay, replay: { steps = [] } } = data;
-  if (!data.workers) {
-    if (steps.length > 0) main.append(costByStep(steps, replay.usual_step_s));
+  const { workers, replay, replay: { steps = [] } } = data;
+  if (!workers) {
+    main.append(...findingCards(replay), ...steps.length > 0 ? [costByStep(steps, replay.usual_step_s)] : []);
     return;
   }
   main.append(
@@ -130,5 +134,5 @@ export function draw(main, data) {
       ["Without stragglers", seconds(replay.ideal_step_s)],
       ["Slowdown", factor(replay.slowdown)],
     ]),
-    heatMap(data.workers), costByStep(steps), timelines(data));
+    ...findingCards(replay), heatMap(data.cells.map((worker) => workers[worker])), costByStep(steps), timelines(data));
 }

@@ -1,6 +1,7 @@
 // Where the days of a campaign go.
 import { chart } from "collsim/common/chart.js";
-import { percent, seconds } from "collsim/common/format.js";
+import { dollars, percent, seconds } from "collsim/common/format.js";
+import { tiles } from "collsim/common/widgets.js";
 import { timeBars } from "collsim/run/bars.js";
 
 const uses = {
@@ -11,6 +12,18 @@ const uses = {
   "lost.repairs_s": "waiting for repairs",
   "lost.damage_s": "slowed by damage and faults",
 };
+
+/**
+ * @param {Record<string, number>} campaign
+ * @param {number[] | null} range of its time, by the model's error
+ */
+export function campaignTiles({ time_s, p90_s, goodput, cost_usd }, range) {
+  /** @type {[string, string][]} */
+  const figures = [["Time to train", seconds(time_s)], ["p90, by failures alone", seconds(p90_s)], ["Goodput", percent(goodput)]];
+  if (range) figures.splice(1, 0, ["With the model's error", range.map(seconds).join(" to ")]);
+  if (cost_usd) figures.push(["Cost of the run", dollars(cost_usd)]);
+  return tiles(figures);
+}
 
 /** @param {(key: string) => number} figure by its key below `campaign` */
 export function daysChart(figure) {

@@ -2,8 +2,9 @@
 import { bytes, count, factor, formatOf, percent, seconds } from "collsim/common/format.js";
 import { card, tiles } from "collsim/common/widgets.js";
 import { playerCard } from "collsim/player/player_card.js";
-import { daysChart } from "collsim/run/campaign.js";
+import { campaignTiles, daysChart } from "collsim/run/campaign.js";
 import { blameCard, pathCard } from "collsim/run/causes.js";
+import { iterationsChart } from "collsim/run/iterations.js";
 import { jobCards } from "collsim/run/jobs.js";
 import { linksCard, loadChart } from "collsim/run/load.js";
 import { timelineChart } from "collsim/run/timeline.js";
@@ -11,6 +12,7 @@ import { trialsChart } from "collsim/run/trials.js";
 
 /** @import { Playback } from "collsim/player/recording.js" */
 /** @import { Explanation } from "collsim/run/causes.js" */
+/** @import { Stretch } from "collsim/run/iterations.js" */
 /** @import { Job } from "collsim/run/jobs.js" */
 /** @import { UsedCluster } from "collsim/run/load.js" */
 /** @import { Timeline } from "collsim/run/timeline.js" */
@@ -22,7 +24,8 @@ import { trialsChart } from "collsim/run/trials.js";
  * @property {number} time_s
  * @property {Check} check
  * @property {number} [iterations]
- * @property {{p50_s: number, p99_s: number}} [iteration_times]
+ * @property {{p50_s: number, p99_s: number, max_s: number}} [iteration_times]
+ * @property {{load: number} | null} busiest_link
  * @property {Record<string, number> & {lost: Record<string, number>}} [campaign]
  * @property {{slowdown: number}} [healthy]
  * @property {Trials} [trials]
@@ -32,22 +35,25 @@ import { trialsChart } from "collsim/run/trials.js";
  * @property {boolean} [fits_in_memory]
  */
 /** @typedef {[label: string, value: number | undefined, format: (value: number) => string]} Figure */
-/** @typedef {{run: Run, tiles: {key: string, label: string}[], cluster: UsedCluster, timeline: Timeline, explanation: Explanation, histogram: Histogram, player: Playback | string}} Data */
+/** @typedef {{run: Run, tiles: {key: string, label: string}[], cluster: UsedCluster, timeline: Timeline, explanation: Explanation, histogram: Histogram, player: Playback | string,
+ *   iterations: Stretch[], campaign_range_s: number[] | null}} Data */
 
-/** @type {(run: Run, named: Data["tiles"], cluster: UsedCluster) => HTMLElement} */
-function headlineFigures(run, named, { links }) {
+/** @type {(run: Run, named: Data["tiles"]) => HTMLElement} */
+function headlineFigures(run, named) {
   const [one, many] = run.tokens_per_s ? ["step", "steps"] : ["iteration", "iterations"];
+  const alone = run.campaign ? `One ${one}` : "Time";
   /** @type {Figure[]} */
   const declared = named.map(({ key, label }) => [label[0].toUpperCase() + label.slice(1), Reflect.get(run, key), formatOf(key)]);
   /** @type {Figure[]} */
   const figures = [
     [`Median ${one}`, run.iteration_times?.p50_s, seconds],
     [`p99 ${one}`, run.iteration_times?.p99_s, seconds],
-    [run.iteration_times ? `All ${run.iterations} ${many}` : "Time", run.time_s, seconds],
+    [`Worst ${one}`, run.iteration_times?.max_s, seconds],
+    [run.iteration_times ? `All ${run.iterations} ${many}` : alone, run.time_s, seconds],
     ["Against healthy", run.healthy?.slowdown, factor],
     ...declared,
     ["Memory a GPU", run.memory_per_gpu_bytes, (size) => bytes(size) + (run.fits_in_memory ? "" : ": too much")],
-    ["Busiest link", d3.max(links, (link) => link.load), percent],
+    ["Busiest link", run.busiest_link?.load, percent],
   ];
   return tiles(figures.flatMap(([label, value, format]) => (typeof value === "number" ? [[label, format(value)]] : [])));
 }
@@ -66,11 +72,13 @@ function checkCard({ status, backend, elements, total_elements, relative_l2_erro
  * @param {HTMLElement} main
  * @param {Data} data
  */
-export function draw(main, { run, tiles: named, cluster, timeline, explanation, histogram, player }) {
+export function draw(main, { run, tiles: named, cluster, timeline, explanation, histogram, player, iterations, campaign_range_s }) {
   const { campaign } = run;
   const lasts = run.time_s > 0;
   const parts = [
-    headlineFigures(run, named, cluster),
+    campaign && campaignTiles(campaign, campaign_range_s),
+    headlineFigures(run, named),
+    iterations.length > 0 && iterationsChart(iterations),
     campaign && daysChart((key) => campaign[key] ?? campaign.lost[key.replace("lost.", "")]),
     ...(run.jobs && lasts ? jobCards(run.jobs, run.iterations ?? 1) : []),
     loadChart(cluster),

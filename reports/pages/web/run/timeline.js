@@ -1,7 +1,8 @@
 // What each rank did when, under the critical path.
 import { chart, plot } from "collsim/common/chart.js";
-import { svg } from "collsim/common/dom.js";
+import { html, svg } from "collsim/common/dom.js";
 import { seconds } from "collsim/common/format.js";
+import { picker } from "collsim/common/widgets.js";
 
 /** @import { LegendEntry } from "collsim/common/colours.js" */
 /** @typedef {{label: string, members: number, faulty: boolean, percents: number[][]}} Row */
@@ -21,6 +22,21 @@ const layers = [...doings, { label: "computing backward", colour: "var(--series-
 const filled = 0.8;
 const leastPercentSeen = 8;
 const mostJoinedSteps = 300;
+const zooms = [1, 4, 16];
+const leastPixelsASlot = 4;
+
+/**
+ * The slots between two shares of the run, merged until there are no more than `most`.
+ * @type {(row: Row, from: number, to: number, most: number) => Row}
+ */
+function inView(row, from, to, most) {
+  const percents = row.percents.map((all) => {
+    const slots = all.slice(Math.round(from * all.length), Math.round(to * all.length));
+    const each = 2 ** Math.max(0, Math.ceil(Math.log2(slots.length / most)));
+    return d3.range(0, slots.length, each).map((first) => d3.mean(slots.slice(first, first + each)) ?? 0);
+  });
+  return { ...row, percents };
+}
 
 /**
  * One outline for all of a doing, as there may be thousands of slots. Shares of a slot are stacked.
@@ -51,28 +67,30 @@ function outline(rows, doing, x, y) {
 /**
  * @param {Timeline} timeline
  * @param {number} time
+ * @param {number[]} view its ends, as shares of `time`
  * @param {number} width
  */
-function timelinePicture({ rows, path }, time, width) {
+function timelinePicture({ rows: whole, path }, time, [from, to], width) {
+  const rows = whole.map((row) => inView(row, from, to, width / leastPixelsASlot));
   const letters = Math.min(Math.max(...rows.map((row) => row.label.length)), Math.floor(width / 21), 26);
   /** @param {Row} row */
   const label = ({ label: text, faulty }) => (faulty ? "✕ " : "") + (text.length > letters ? `${text.slice(0, letters - 1)}…` : text);
   /** @type {Plot.RenderFunction} */
   const bars = (_, { x, y }) => svg("g", {}, ...layers.map(({ label: name, colour }, doing) => svg("path", {
-    "aria-label": name, fill: colour, "fill-opacity": 0.65,
-    d: outline(rows, doing, (share) => x?.(share * time), (row) => y?.(row)),
+    "aria-label": name, fill: colour,
+    d: outline(rows, doing, (share) => x?.((from + share * (to - from)) * time), (row) => y?.(row)),
   })));
   const joins = path.length > mostJoinedSteps ? [] : path.slice(1).map((step, index) => ({ ...step, before: path[index] }));
   return plot({
     width, height: rows.length * (rows.length > 16 ? 14 : 24) + 48, marginLeft: 6.4 * letters + 24, marginTop: 6,
-    x: { label: "Time", domain: [0, time], ticks: width / 140, tickFormat: seconds },
+    x: { label: "Time", domain: [from * time, to * time], ticks: width / 140, tickFormat: seconds.tick },
     y: { axis: null, domain: [rows.length - 0.5, -0.5] },
     marks: [
       bars,
       Plot.text(rows, { frameAnchor: "left", textAnchor: "end", dx: -6, fontSize: 11, y: (_, row) => row, text: label, title: "label",
         fill: (row) => (row.faulty ? "var(--alarm)" : "currentColor") }),
-      Plot.link(joins, { x1: (join) => join.before.to_s, y1: (join) => join.before.row, x2: "from_s", y2: "row", stroke: "var(--ink)", strokeWidth: 0.75 }),
-      Plot.ruleY(path, { y: "row", x1: "from_s", x2: "to_s", stroke: "var(--ink)", strokeWidth: 3.5,
+      Plot.link(joins, { x1: (join) => join.before.to_s, y1: (join) => join.before.row, x2: "from_s", y2: "row", stroke: "var(--ink)", strokeWidth: 0.75, clip: true }),
+      Plot.ruleY(path, { y: "row", x1: "from_s", x2: "to_s", stroke: "var(--ink)", strokeWidth: 3.5, clip: true,
         title: (step) => `${step.kind}: ${seconds(step.to_s - step.from_s)}` }),
     ],
   });
@@ -95,5 +113,21 @@ export function timelineChart(timeline, time, whyNoPath) {
     sampled && "The critical path is sampled.",
     whyNoPath && `It is empty: ${whyNoPath}.`,
   ].filter(Boolean).join(" ");
-  return chart({ title: "Timeline", note, draw: (width) => ({ picture: timelinePicture(timeline, time, width), legend }) }).element;
+  let [zoom] = zooms;
+  const pan = html("input", { type: "range", min: 0, max: 1, step: "any", value: 0, "aria-label": "Part of the run", hidden: "" });
+  const { element, redraw } = chart({
+    title: "Timeline",
+    note,
+    controls: [picker("Zoom", zooms.map((each) => `${each}×`), (index) => {
+      zoom = zooms[index];
+      pan.hidden = zoom === 1;
+      redraw();
+    }), pan],
+    draw: (width) => {
+      const from = pan.valueAsNumber * (1 - 1 / zoom);
+      return { picture: timelinePicture(timeline, time, [from, from + 1 / zoom], width), legend };
+    },
+  });
+  pan.addEventListener("input", redraw);
+  return element;
 }

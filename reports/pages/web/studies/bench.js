@@ -26,7 +26,8 @@ import { card, picker } from "collsim/common/widgets.js";
  * @property {{name: string, factor: number, finding: keyof typeof knobFindings}[]} knobs
  * @property {{rows: {before_s: number}[]}[]} tables without the rows of size 0
  */
-/** @typedef {{names: string[], worst_table: number, bench: {rows: Row[], tables?: {verdict: string}[]}, calibration?: Calibration}} Data */
+/** @typedef {{name: string, ratio: number, suspect: boolean}} Host */
+/** @typedef {{names: string[], worst_table: number, caveats: string[][], hosts: Host[], bench: {rows: Row[], tables?: {verdict: string}[]}, calibration?: Calibration}} Data */
 /** @typedef {{name: string, table: number, rows: Row[]}} Curve */
 /** @typedef {{label: string, scale: (values: number[]) => Plot.ScaleOptions, format: (value: number) => string, of: (row: Row, time: number) => number}} Quantity */
 
@@ -138,11 +139,18 @@ export function draw(main, data) {
     ...[busBandwidth, latency].map((quantity) => chart({
       title: `${quantity.label} by size`,
       note: `${name}. Each prediction has the colour of the algorithm in use.`,
+      warnings: data.names.length > 1 ? data.caveats[index] : undefined,
       draw: (width) => againstSize(rows, quantity, width),
     }).element),
     card("Rows", rows.some((row) => row.measured_s) ? "Marked rows are slower than the range of healthy clusters." : "", rowTable(rows)));
 
   const first = Math.max(0, curves.findIndex((curve) => curve.table === data.worst_table));
+  if (data.hosts.length > 0) {
+    main.append(card("Hosts", "Each against its peers. Suspects are marked.", table([
+      { title: "Host", value: (host) => host.name },
+      { title: "Ratio", value: (host) => host.ratio, format: rounded },
+    ], data.hosts, (host) => host.suspect)));
+  }
   main.append(picker("Table", curves.map(({ name }) => name), (index) => show(curves[index]), first), body);
   if (curves.length > 0) show(curves[first]);
   if (data.calibration) {

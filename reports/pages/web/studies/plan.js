@@ -2,15 +2,15 @@
 import { billCard } from "collsim/common/bill.js";
 import { chart, plot } from "collsim/common/chart.js";
 import { categories } from "collsim/common/colours.js";
-import { dollars, seconds } from "collsim/common/format.js";
+import { dollars, percent, seconds } from "collsim/common/format.js";
 import { tiles } from "collsim/common/widgets.js";
 import { daysChart } from "collsim/run/campaign.js";
 import { goodputChart } from "collsim/studies/goodput.js";
-import { fixedNote, mainMetricsOf, pointsCard, pointsOf } from "collsim/studies/points.js";
+import { fixedNote, mainMetricsOf, pointsCard, pointsOf, priceNote } from "collsim/studies/points.js";
 
 /** @import { Bill } from "collsim/common/bill.js" */
 /** @import { Grid, Point } from "collsim/studies/points.js" */
-/** @typedef {Grid & {goal: string, aim: string, run_costs: (number | null)[], limits: Record<string, number | undefined>, best: number | null, bill: Bill | null}} Data */
+/** @typedef {Grid & {goal: string, aim: string, run_costs: (number | null)[], limits: Record<string, number | undefined>, best: number | null, confidence: number | null, bill: Bill | null}} Data */
 
 const standings = ["meets the plan", "breaks a limit"];
 
@@ -99,11 +99,14 @@ export function draw(main, data) {
   const best = data.best === null ? undefined : points[data.best];
   if (best) {
     const headline = mainMetricsOf([best]).filter(({ key }) => !/^(model_flops|memory|network|min_s|p99_s)/.test(key));
-    main.append(tiles(headline.map(({ key, title, format }) => [title, format(best.figures[key] ?? 0)])));
+    /** @type {[string, string][]} */
+    const figures = headline.map(({ key, title, format }) => [title, format(best.figures[key] ?? 0)]);
+    if (data.confidence !== null) figures.push(["Confidence in its lead", percent(data.confidence)]);
+    main.append(tiles(figures));
   }
   main.append(chart({
     title: "Cost against time",
-    note: `The goal: ${data.goal.replace(/^The/, "the")}. No design is both cheaper and faster than one on the Pareto front.${fixedNote(data)}`,
+    note: `The goal: ${data.goal.replace(/^The/, "the")}. No design is both cheaper and faster than one on the Pareto front.${fixedNote(data)}${priceNote(points)}`,
     draw: (width) => costAgainstTime(points, data, width),
   }).element);
   if (best?.figures["campaign.time_s"]) main.append(daysChart((key) => best.figures[`campaign.${key}`] ?? 0));

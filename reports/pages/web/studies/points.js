@@ -89,6 +89,9 @@ const otherMetricsOf = (points) => Object.keys(points[0].figures)
 /** @param {Point[]} points */
 export const metricsOf = (points) => [...mainMetricsOf(points), ...otherMetricsOf(points)];
 
+/** @param {Point[]} points */
+export const priceNote = (points) => (points.some(({ figures }) => figures.illustrative_prices) ? " Prices are illustrative." : "");
+
 /** @param {Grid} grid */
 export const fixedNote = ({ fixed }) => fixed && ` Throughout, ${fixed}.`;
 
@@ -106,15 +109,15 @@ export function pointsCard(title, grid, points, chosen) {
   const standing = (point) => [point === chosen && "chosen", point.onFront && "Pareto", point.reason && "ruled out"].filter(Boolean).join(", ");
   const [shown, others] = [mainMetricsOf(points), otherMetricsOf(points)];
   const chosenFirst = d3.sort(points, (point) => point !== chosen);
+  const typed = new Map();
   const draw = () => table([{ title: "Standing", value: standing }, ...settings,
+    { title: "Verdict", value: ({ meets, reason }) => meets ? "meets the plan" : reason },
     ...shown.map(({ key, title, format }) => ({ title, format, value: (/** @type {Point} */ { figures }) => figures[key] })),
-    { title: "Ran", value: ({ ran }) => ran },
-    { title: "Verdict", value: ({ meets, reason }) => meets ? "meets the plan" : reason }], chosenFirst, (point) => point === chosen);
+    { title: "Ran", value: ({ ran }) => ran }], chosenFirst, (point) => point === chosen, typed);
   const holder = html("div", {}, draw());
   const more = picker("Add a column", ["", ...others.map(({ title }) => title)], (index) => {
     if (index > 0 && !shown.includes(others[index - 1])) shown.unshift(others[index - 1]);
     holder.replaceChildren(draw());
   });
-  const caveat = points.some(({ figures }) => figures.illustrative_prices) ? " Prices are illustrative." : "";
-  return card(title, `Click a heading to sort.${fixedNote(grid)}${caveat}`, html("div", { class: "controls" }, more), holder);
+  return card(title, `Click a heading to sort.${fixedNote(grid)}${priceNote(points)}`, html("div", { class: "controls" }, more), holder);
 }

@@ -3,7 +3,7 @@ import { amountScale, chart, plot } from "collsim/common/chart.js";
 import { categories } from "collsim/common/colours.js";
 import { percent } from "collsim/common/format.js";
 import { picker } from "collsim/common/widgets.js";
-import { fixedNote, metricsOf, pointsCard, pointsOf } from "collsim/studies/points.js";
+import { fixedNote, metricsOf, pointsCard, pointsOf, priceNote } from "collsim/studies/points.js";
 import { labelWidth, thinned, view } from "collsim/studies/view.js";
 
 /** @import { Drawing } from "collsim/common/chart.js" */
@@ -19,15 +19,21 @@ function curves(points, { key, title, format }, role, width) {
   const { legend, scale } = categories(series.values);
   /** @param {Point} point */
   const y = (point) => (point.usable ? point.figures[key] ?? NaN : NaN);
+  // A line is wider by each equal one that is drawn over it.
+  const lines = d3.groups(points, series.of).map(([name, own]) => ({ name, course: `${own.map((point) => format(y(point)))}` }));
+  const covers = new Map(lines.map(({ name, course }, at) => [name, lines.slice(at + 1).filter((other) => other.course === course).length]));
+  /** @param {Point} point */
+  const extra = (point) => 2 * (covers.get(series.of(point)) ?? 0);
   const picture = plot({
     width,
+    r: { type: "identity" },
     x: { type: "point", label: across.name, domain: across.values, ticks: thinned(across.values, width - 90), padding: 0.2 },
     y: { ...amountScale(points.map(y).filter(Number.isFinite)), label: title, tickFormat: format },
     color: scale,
     marks: [
       key === "time_s" ? Plot.ruleX(points.filter((point) => point.usable && point.figures.min_s), { x: across.of, y1: (point) => point.figures.min_s, y2: (point) => point.figures.max_s, stroke: series.of }) : null,
-      Plot.line(points, { x: across.of, y, stroke: series.of }),
-      Plot.dot(points, { x: across.of, y, fill: series.of, r: 4, tip: true, title: (point) => `${point.settings}\n${format(y(point))}` }),
+      Plot.line(points, { x: across.of, y, z: series.of, stroke: series.of, strokeWidth: (point) => 1.5 + 2 * extra(point) }),
+      Plot.dot(points, { x: across.of, y, fill: series.of, r: (point) => 4 + extra(point), tip: true, title: (point) => `${point.settings}\n${format(y(point))}` }),
     ],
   });
   return { picture, legend: series.name ? legend : [] };
@@ -114,7 +120,7 @@ export function draw(main, data) {
       title,
       note: `${note}${gaps}${fixedNote(data)}`.trim(),
       controls: [measure, cut.controls],
-      draw: (width) => drawing(shown(), metric, cut.role, width, data.tie_share),
+      draw: (width) => ({ ...drawing(shown(), metric, cut.role, width, data.tie_share), remark: metric.key.endsWith("_usd") ? priceNote(points) : "" }),
     });
     main.append(element);
   };
