@@ -195,7 +195,9 @@ def busy_queue() -> Scenario:
 
 
 def lossless(scenario: Scenario) -> Scenario:
-    return scenario | {"cluster": scenario["cluster"] | {"lossless": {"buffer": "32 MiB"}}}
+    cluster = scenario["cluster"]
+    assert isinstance(cluster, dict)
+    return scenario | {"cluster": cluster | {"lossless": {"buffer": "32 MiB"}}}
 
 
 def training_with_a_slow_nic() -> Scenario:
@@ -207,7 +209,8 @@ def training_with_a_slow_nic() -> Scenario:
 
 def checked_ring() -> Scenario:
     cluster = {"nodes": 256, "network": {"type": "single_switch", "bandwidth": "400 Gb/s"}}
-    return {"cluster": cluster, "collective": {"op": "all_reduce", "algorithm": "ring", "size": "4 MiB", "dtype": "bf16"}}
+    collective = {"op": "all_reduce", "algorithm": "ring", "size": "4 MiB", "dtype": "bf16"}
+    return {"cluster": cluster, "collective": collective}
 
 
 def lasting(mean: str) -> Scenario:

@@ -40,20 +40,22 @@ class Step:
     def has_experts(self) -> bool:
         return any(word in json.dumps(self.scenario["training"]["model"]) for word in ("experts", "deepseek"))
 
-    def simulate(self, collsim: Path, sets: Iterable[str] = ()) -> Any:
+    def simulate(self, collsim: Path, sets: Iterable[str] = ()) -> dict[str, Any]:
         with tempfile.NamedTemporaryFile("w", suffix=".json") as file:
             json.dump(self.scenario, file)
             file.flush()
             command = [str(collsim), "run", file.name, "--json", "--check", "off", "--threads", "1"]
             command += [f"--set={one}" for one in sets]
-            return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+            return dict(json.loads(subprocess.run(command, capture_output=True, check=True).stdout))
 
 
 def read_steps(name: str) -> list[Step]:
     """Memory is what the allocator reserved, where that is published, and else what it allocated."""
     rows = map(json.loads, (HERE / f"{name}.jsonl").read_text().splitlines())
     if name == "memory":
-        return [Step(row["run"], MEMORY, row["reserved_bytes"] or row["allocated_bytes"], row["scenario"]) for row in rows]
+        return [
+            Step(row["run"], MEMORY, row["reserved_bytes"] or row["allocated_bytes"], row["scenario"]) for row in rows
+        ]
     return [Step(row["run"], TIME, row[TIME], row["scenario"]) for row in rows]
 
 
@@ -63,7 +65,7 @@ def report(title: str, steps: Sequence[Step], ratios: Iterable[float]) -> float:
     by_source = defaultdict(list)
     for step, error in zip(steps, errors, strict=True):
         by_source[step.source].append(error)
-    typical = statistics.mean(map(statistics.median, by_source.values()))
+    typical = statistics.mean(statistics.median(some) for some in by_source.values())
     experts = statistics.median(error for step, error in zip(steps, errors, strict=True) if step.has_experts)
     tail = statistics.quantiles(errors, n=10)[-1]
     print(f"{title:22} typical {typical:.1%}, experts {experts:.1%}, 90th percentile {tail:.1%}", flush=True)
@@ -77,7 +79,8 @@ def main() -> int:
     arguments = parser.parse_args()
     steps = read_steps(arguments.runs)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        pairs = list(zip(steps, pool.map(lambda step: step.simulate(arguments.collsim), steps), strict=True))
+        results = list(pool.map(Step.simulate, steps, [arguments.collsim] * len(steps)))
+    pairs = list(zip(steps, results, strict=True))
     typical = report(arguments.runs, steps, [result[step.figure] / step.measured for step, result in pairs])
     too_big = statistics.mean(not result["fits_in_memory"] for _, result in pairs)
     print(f"{too_big:.1%} are said not to fit")
