@@ -54,13 +54,6 @@ class TimeColumn {
   std::string unit_;
 };
 
-std::int64_t count_in(const Table& table, const Table::Row& row, std::size_t column) {
-  const auto [number, unit] = table.number(row, column);
-  if (number < 0 || number > 1e9 || number != std::floor(number) || !unit.empty())
-    table.refuse(row, column, "is no whole number from 0 up", "fix the cell");
-  return static_cast<std::int64_t>(number);
-}
-
 std::vector<ListedJob> jobs_in(const Table& table, ParseContext& context) {
   const auto column = [&](const Words& names) { return column_named(table.header().cells, names); };
   const TimeColumn submit{table, *column(submit_titles)};
@@ -81,7 +74,7 @@ std::vector<ListedJob> jobs_in(const Table& table, ParseContext& context) {
                     has(limit) && lower_case(row.cells[*limit]) != "unlimited"
                         ? std::optional{TimeColumn{table, *limit}(row)}
                         : std::nullopt,
-                    count_in(table, row, counts_nodes ? *nodes : *gpus), counts_nodes});
+                    table.count(row, counts_nodes ? *nodes : *gpus, 1e9), counts_nodes});
   }
   if (const auto without = std::erase_if(jobs, [](const ListedJob& job) { return job.count == 0; });
       without > 0)
@@ -124,8 +117,8 @@ std::vector<Outage> read_outages(const EmbeddedFile& file) {
     if (date_in(row.cells[column(1)]))
       table->refuse(row, column(1), "is a date",
                     "count from the start of the run, as under start_days");
-    const Outage& outage = outages.emplace_back(
-        Outage{static_cast<std::uint32_t>(count_in(*table, row, column(0))), start(row), end(row)});
+    const Outage& outage = outages.emplace_back(Outage{
+        static_cast<std::uint32_t>(table->count(row, column(0), 1e9)), start(row), end(row)});
     if (outage.end < outage.start)
       table->refuse(row, column(2), "is before the outage's start", "swap the two");
   }

@@ -187,6 +187,14 @@ NumberWithUnit Table::number(const Row& row, std::size_t column) const {
   return {read->number, trimmed(rest)};
 }
 
+std::int64_t Table::count(const Row& row, std::size_t column, double most) const {
+  const auto [value, unit] = number(row, column);
+  if (!unit.empty() || value < 0 || value != std::floor(value))
+    refuse(row, column, "is not a whole number from 0", "fix the cell");
+  if (value > most) refuse(row, column, fmt::format("is over {:g}", most), "fix the cell");
+  return static_cast<std::int64_t>(value);
+}
+
 WideNumber Table::picoseconds(const Row& row, std::size_t column, std::string_view unit) const {
   const auto [count, own_unit] = number(row, column);
   if (count == 0 && own_unit.empty()) return 0;

@@ -51,14 +51,6 @@ std::vector<std::string> units_of(const Table::Row& header, const TimingColumns&
   return units;
 }
 
-std::int64_t count_in(const Table& table, const Table::Row& row, std::size_t column) {
-  const auto [number, unit] = table.number(row, column);
-  if (!unit.empty() || number < 0 || number > 1e15L || number != std::floor(number)) {
-    table.refuse(row, column, "is not a whole number from 0", "fix the cell");
-  }
-  return static_cast<std::int64_t>(number);
-}
-
 void require_same_kind(const Table& table, const Table::Row& row, const Table::Row* before,
                        TimingColumns::Position kind) {
   if (!kind || before == nullptr || row.cells[*kind] == before->cells[*kind]) return;
@@ -98,10 +90,10 @@ std::vector<TimingRow> rows_of_table(std::string_view text, const Location& file
     }
     require_same_kind(*table, row, std::exchange(before, &row), columns.kind);
     rows.push_back({.where = table->where(row),
-                    .gpu = count_in(*table, row, *columns.rank),
+                    .gpu = table->count(row, *columns.rank, 1e15),
                     .start = start,
                     .duration = columns.duration ? *other : *other - *start});
-    if (columns.iteration) rows.back().iteration = count_in(*table, row, *columns.iteration);
+    if (columns.iteration) rows.back().iteration = table->count(row, *columns.iteration, 1e15);
   }
   if (rows.empty()) throw BadInput{file, "the table has no timings", "give each rank a row"};
   if (!passed_over.empty()) {

@@ -36,7 +36,7 @@ std::size_t striding_bytes() {
 
 bool agrees(const NamedType& named, Backend& cuda, Backend& cpu) {
   bool all_alike = true;
-  const auto compare = [&](const Trial& trial, const std::string& title) {
+  const auto compare = [&](const KernelTrial& trial, const std::string& title) {
     if (const auto difference =
             first_difference(trial.type, run_trial(trial, cpu), run_trial(trial, cuda))) {
       std::printf("%s FAILED, operator %d, %s: %s\n", std::string(named.name).c_str(),
@@ -80,7 +80,7 @@ double copy_rate(std::size_t bytes) {
 }
 
 double sum_rate(DataType type, std::size_t bytes, Backend& cuda) {
-  const Trial trial = long_trial(type, bytes, 1);
+  const KernelTrial trial = long_trial(type, bytes, 1);
   cuda.reserve(trial.memory.size());
   cuda.write(0, trial.memory);
   return median_rate(

@@ -32,7 +32,7 @@ class TrialBuilder {
   TrialBuilder(DataType type, Operator op, std::uint64_t seed)
       : trial_{.type = type, .op = op}, width_(width_of(type)), random_(seed) {}
 
-  Trial build() && {
+  KernelTrial build() && {
     trial_.ranks = static_cast<std::int64_t>(1 + below(below(2) == 0 ? 8 : 1000));
     add_job(0, 2);
     for (int i = 0; i < 48; ++i) {
@@ -101,7 +101,7 @@ class TrialBuilder {
     return below(2) == 0 ? magnitude : -magnitude;
   }
 
-  Trial trial_;
+  KernelTrial trial_;
   std::size_t width_;
   std::mt19937_64 random_;
 };
@@ -127,8 +127,8 @@ std::vector<std::uint64_t> edge_codes(DataType type) {
 }
 
 /// Each job has three arrays of `bytes`: two operands, then the result.
-Trial binary_jobs(DataType type, Operator op, std::size_t bytes, std::uint32_t jobs) {
-  Trial trial{.type = type, .op = op, .memory = std::vector<std::byte>(3 * bytes * jobs)};
+KernelTrial binary_jobs(DataType type, Operator op, std::size_t bytes, std::uint32_t jobs) {
+  KernelTrial trial{.type = type, .op = op, .memory = std::vector<std::byte>(3 * bytes * jobs)};
   for (std::uint32_t job = 0; job < jobs; ++job) {
     const std::size_t place = 3 * bytes * job;
     trial.operands.insert(trial.operands.end(), {place, place + bytes});
@@ -142,17 +142,17 @@ Trial binary_jobs(DataType type, Operator op, std::size_t bytes, std::uint32_t j
 
 }  // namespace
 
-Trial random_trial(DataType type, Operator op, std::uint64_t seed) {
+KernelTrial random_trial(DataType type, Operator op, std::uint64_t seed) {
   const auto stream = (static_cast<std::uint64_t>(type) << 2) | static_cast<std::uint64_t>(op);
   return TrialBuilder(type, op, (seed << 8) | stream).build();
 }
 
-Trial edge_trial(DataType type, Operator op) {
+KernelTrial edge_trial(DataType type, Operator op) {
   const int width = width_of(type);
   const auto lefts = width <= 2 ? every_code(width) : edge_codes(type);
   const auto rights = width == 1 ? every_code(width) : edge_codes(type);
   const std::size_t pairs = lefts.size() * rights.size();
-  Trial trial = binary_jobs(type, op, pairs * width, 1);
+  KernelTrial trial = binary_jobs(type, op, pairs * width, 1);
   for (std::size_t i = 0; i < pairs; ++i) {
     std::memcpy(&trial.memory[i * width], &lefts[i % lefts.size()], width);
     std::memcpy(&trial.memory[(pairs + i) * width], &rights[i / lefts.size()], width);
@@ -160,8 +160,8 @@ Trial edge_trial(DataType type, Operator op) {
   return trial;
 }
 
-Trial long_trial(DataType type, std::size_t bytes, std::uint32_t jobs) {
-  Trial trial = binary_jobs(type, Operator::sum, bytes, jobs);
+KernelTrial long_trial(DataType type, std::size_t bytes, std::uint32_t jobs) {
+  KernelTrial trial = binary_jobs(type, Operator::sum, bytes, jobs);
   // Repeated, since drawing every element would take minutes.
   const std::vector<std::byte> values = random_trial(type, Operator::sum, 0).memory;
   for (std::size_t place = 0; place < trial.memory.size(); place += values.size()) {
@@ -171,7 +171,7 @@ Trial long_trial(DataType type, std::size_t bytes, std::uint32_t jobs) {
   return trial;
 }
 
-std::vector<std::byte> run_trial(const Trial& trial, Backend& backend) {
+std::vector<std::byte> run_trial(const KernelTrial& trial, Backend& backend) {
   backend.reserve(trial.memory.size());
   backend.write(0, trial.memory);
   backend.run({.type = trial.type,

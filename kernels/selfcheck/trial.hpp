@@ -39,7 +39,7 @@ inline constexpr std::array every_operator{Operator::sum, Operator::prod, Operat
                                            Operator::max};
 
 /// A batch, and the memory it starts from.
-struct Trial {
+struct KernelTrial {
   DataType type = DataType::fp32;
   Operator op = Operator::sum;
   std::int64_t ranks = 1;
@@ -49,17 +49,17 @@ struct Trial {
 };
 
 /// Jobs of every alignment, accumulator and scaling: empty, tiny, long, and of many operands.
-Trial random_trial(DataType type, Operator op, std::uint64_t seed);
+KernelTrial random_trial(DataType type, Operator op, std::uint64_t seed);
 
 /// Every pair of 8-bit codes, every 16-bit code with every edge value, or every pair of a wider
 /// type's edge values.
-Trial edge_trial(DataType type, Operator op);
+KernelTrial edge_trial(DataType type, Operator op);
 
 /// Seeded sums of two arrays into a third, as `jobs` jobs whose arrays each have `bytes`.
-Trial long_trial(DataType type, std::size_t bytes, std::uint32_t jobs);
+KernelTrial long_trial(DataType type, std::size_t bytes, std::uint32_t jobs);
 
 /// The whole memory once `backend` has run the trial.
-std::vector<std::byte> run_trial(const Trial& trial, Backend& backend);
+std::vector<std::byte> run_trial(const KernelTrial& trial, Backend& backend);
 
 /// Describes the first element that differs. Any NaN equals any other.
 std::optional<std::string> first_difference(DataType type, std::span<const std::byte> expected,

@@ -13,9 +13,9 @@ namespace collsim {
 namespace {
 
 /// One job that reduces `operands`, each an array of bit patterns, into the first of them.
-Trial trial_of(DataType type, Operator op, const std::vector<std::vector<std::uint64_t>>& operands,
-               KernelJob job = {}) {
-  Trial trial{.type = type, .op = op};
+KernelTrial trial_of(DataType type, Operator op,
+                     const std::vector<std::vector<std::uint64_t>>& operands, KernelJob job = {}) {
+  KernelTrial trial{.type = type, .op = op};
   for (const auto& codes : operands) {
     trial.operands.push_back(trial.memory.size());
     for (const std::uint64_t code : codes) {
@@ -46,8 +46,8 @@ double reduce_values(Backend& backend, const Reduction& how, const std::vector<d
                             ? static_cast<std::uint64_t>(static_cast<std::int64_t>(value))
                             : oracle::code_of(how.type, value)});
   }
-  Trial trial = trial_of(how.type, how.op, operands,
-                         {.accumulator = how.accumulator, .scaling = how.scaling});
+  KernelTrial trial = trial_of(how.type, how.op, operands,
+                               {.accumulator = how.accumulator, .scaling = how.scaling});
   trial.ranks = how.ranks;
   double result = 0;
   decode(how.type, run_trial(trial, backend).data(), 1, &result);
@@ -95,7 +95,7 @@ TEST_P(BackendSuite, MatchesTheOracleAndTheCpuOnRandomBatches) {
     for (const Operator op : every_operator) {
       for (std::uint64_t seed = 0; seed < 2; ++seed) {
         SCOPED_TRACE(testing::Message() << name << " op " << int(op) << " seed " << seed);
-        const Trial trial = random_trial(type, op, seed);
+        const KernelTrial trial = random_trial(type, op, seed);
         const std::vector<std::byte> actual = run_trial(trial, backend());
         EXPECT_EQ(first_difference(type, oracle::run(trial), actual), std::nullopt);
         EXPECT_EQ(first_difference(type, run_trial(trial, *cpu), actual), std::nullopt);
@@ -115,7 +115,7 @@ TEST_P(BackendSuite, MatchesTheOracleOnEvery8BitPairAndEvery16BitValue) {
     if (width_of(type) > 2) {
       continue;
     }
-    Trial trial = trial_of(type, Operator::sum, pairs);
+    KernelTrial trial = trial_of(type, Operator::sum, pairs);
     for (const Operator op : every_operator) {
       trial.op = op;
       EXPECT_EQ(first_difference(type, oracle::run(trial), run_trial(trial, backend())),
@@ -138,7 +138,7 @@ TEST_P(BackendSuite, KeepsTheSpecialValuesOfWideFloats) {
       pairs[1].insert(pairs[1].end(), codes.begin(), codes.end());
     }
     for (const Operator op : every_operator) {
-      const Trial trial = trial_of(type, op, pairs);
+      const KernelTrial trial = trial_of(type, op, pairs);
       EXPECT_EQ(first_difference(type, oracle::run(trial), run_trial(trial, backend())),
                 std::nullopt);
     }
@@ -179,7 +179,8 @@ TEST_P(BackendSuite, TheReciprocalIsRoundedToTheType) {
 }
 
 TEST_P(BackendSuite, ACopyKeepsEveryBit) {
-  Trial trial = trial_of(DataType::fp8_e5m2, Operator::sum, {{0x7c, 0xfd, 0x80}}, {.result = 3});
+  KernelTrial trial =
+      trial_of(DataType::fp8_e5m2, Operator::sum, {{0x7c, 0xfd, 0x80}}, {.result = 3});
   trial.memory.resize(6);
   const std::vector<std::byte> memory = run_trial(trial, backend());
   EXPECT_EQ(std::memcmp(trial.memory.data(), &memory[3], 3), 0);

@@ -46,7 +46,7 @@ double combine_floats(Operator op, double left, double right) {
   throw std::logic_error("no operator");
 }
 
-std::uint64_t reduce_floats(const Trial& trial, const KernelJob& job,
+std::uint64_t reduce_floats(const KernelTrial& trial, const KernelJob& job,
                             const std::vector<std::uint64_t>& codes) {
   const DataType fp32_or_wider = trial.type == DataType::fp64 ? DataType::fp64 : DataType::fp32;
   const DataType accumulator = job.accumulator == Accumulator::fp32 ? fp32_or_wider : trial.type;
@@ -65,7 +65,7 @@ std::uint64_t reduce_floats(const Trial& trial, const KernelJob& job,
 
 __extension__ using Exact = __int128;
 
-std::uint64_t reduce_integers(const Trial& trial, const KernelJob& job,
+std::uint64_t reduce_integers(const KernelTrial& trial, const KernelJob& job,
                               const std::vector<std::uint64_t>& codes) {
   const Exact modulus = Exact{1} << (8 * width_of(trial.type));
   const auto integer_of = [&](std::uint64_t code) {
@@ -85,7 +85,7 @@ std::uint64_t reduce_integers(const Trial& trial, const KernelJob& job,
   return static_cast<std::uint64_t>(integer_of(result) / divisor);
 }
 
-std::uint64_t reduce(const Trial& trial, const KernelJob& job,
+std::uint64_t reduce(const KernelTrial& trial, const KernelJob& job,
                      const std::vector<std::uint64_t>& codes) {
   if (codes.size() == 1 && job.scaling == Scaling::none) {
     return codes[0];
@@ -133,7 +133,7 @@ std::uint64_t code_of(DataType type, double value) {
          static_cast<std::uint64_t>(last_places);
 }
 
-std::vector<std::byte> run(const Trial& trial) {
+std::vector<std::byte> run(const KernelTrial& trial) {
   const auto width = static_cast<std::size_t>(width_of(trial.type));
   std::vector<std::byte> memory = trial.memory;
   for (const KernelJob& job : trial.jobs) {

@@ -17,6 +17,6 @@ double value_of(DataType type, std::uint64_t code);
 std::uint64_t code_of(DataType type, double value);
 
 /// The whole memory once the trial has run.
-std::vector<std::byte> run(const Trial& trial);
+std::vector<std::byte> run(const KernelTrial& trial);
 
 }  // namespace collsim::oracle

@@ -14,7 +14,7 @@ namespace {
 using CodePair = std::pair<std::uint64_t, std::uint64_t>;
 
 /// The distinct pairs of operands in the trial's first job.
-std::set<CodePair> pairs_in(const Trial& trial) {
+std::set<CodePair> pairs_in(const KernelTrial& trial) {
   const std::size_t width = width_of(trial.type);
   std::set<CodePair> pairs;
   for (std::size_t i = 0; i < trial.jobs[0].elements; ++i) {
@@ -31,7 +31,7 @@ TEST(EdgeTrial, HasEvery8BitPair) {
 }
 
 TEST(EdgeTrial, HasEvery16BitCode) {
-  const Trial trial = edge_trial(DataType::fp16, Operator::sum);
+  const KernelTrial trial = edge_trial(DataType::fp16, Operator::sum);
   std::vector<std::uint16_t> codes(0x10000);
   std::memcpy(codes.data(), &trial.memory[trial.operands[0]], std::span(codes).size_bytes());
   EXPECT_EQ(std::set(codes.begin(), codes.end()).size(), codes.size());

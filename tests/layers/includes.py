@@ -1,4 +1,5 @@
-"""Fails on an include that points up the layers, or across to a neighbour."""
+"""Fails on an include that points up the layers or across to a neighbour, and on a type that two
+headers define: the linker would mix their members without a word."""
 
 import re
 import sys
@@ -47,13 +48,25 @@ def complaints(path: str, text: str) -> list[str]:
     return wrong
 
 
+def namesakes(headers: dict[str, str]) -> list[str]:
+    homes: dict[str, str] = {}
+    wrong = []
+    for path, text in headers.items():
+        for name in re.findall(r"^(?:struct|class|enum class) (\w+)(?: final)?(?: : .*)? \{", text, re.MULTILINE):
+            if homes.setdefault(name, path) != path:
+                wrong.append(f"{path} defines {name}, as {homes[name]} does")
+    return wrong
+
+
 def main() -> int:
     assert complaints("sim/engine/a.cpp", '#include "sim/runtime/b.hpp"')
     assert complaints("configs/a.cpp", '#include "reports/b.hpp"')
     assert complaints("cli/a.cpp", '#include "configs/b.hpp"')
+    assert namesakes({"a.hpp": "struct A {", "b.hpp": "class A : public B {"})
     tops = sorted({folder.split("/")[0] for folder in ROWS})
     files = [file for top in tops for file in (ROOT / top).rglob("*") if file.suffix in {".cpp", ".hpp", ".cu", ".cuh"}]
     found = [one for file in files for one in complaints(str(file.relative_to(ROOT)), file.read_text())]
+    found += namesakes({str(file.relative_to(ROOT)): file.read_text() for file in files if file.suffix == ".hpp"})
     print("\n".join(found) or f"{len(files)} files keep to the layers")
     return 1 if found or not files else 0
 

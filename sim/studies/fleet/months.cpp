@@ -45,7 +45,7 @@ struct RunningJob {
   ByPart rates{};  // of the failures of its own nodes
   std::optional<JobProgress> progress;
   Scheduler::Holdings::iterator holding;
-  Stretch stretch;
+  Slowdowns stretch;
   Seconds since{};  // up to which its progress is told
   std::uint64_t stamp = 0;
   int vacancies = 0;
@@ -272,13 +272,13 @@ class MonthsLoop {
   }
 
   // Neighbours that would load a link to u alone leave 1 / (1 + u) of it: half, if they fill it.
-  Stretch stretch_of(const RunningJob& job, std::uint32_t number) {
+  Slowdowns stretch_of(const RunningJob& job, std::uint32_t number) {
     double others = 0;
     for (const auto& [leaf, share] : job.leaves) {
       if (load_of(job) > 0) others = std::max(others, uplink_loads_[leaf] - share * load_of(job));
     }
-    Stretch stretch{job.placed.stretch,
-                    others > 0 ? job.placed.pace->with_uplinks(1 / (1 + others)) : 1};
+    Slowdowns stretch{job.placed.stretch,
+                      others > 0 ? job.placed.pace->with_uplinks(1 / (1 + others)) : 1};
     stretch.damage = std::max(damage_to(job, 1 / (1 + others)) / stretch.contention, 1.0);
     for (std::size_t at = 0; at < in_spell_.size(); ++at) {
       if (in_spell_[at] && months_.spells[at].job == number)

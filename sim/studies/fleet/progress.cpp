@@ -64,16 +64,16 @@ Seconds JobProgress::stalls() const {
 }
 
 // A stall takes no longer for a slow fabric.
-double JobProgress::slowness(Stretch stretch) const {
+double JobProgress::slowness(Slowdowns stretch) const {
   return 1 + (stretch.placement * stretch.contention * stretch.damage - 1) *
                  (interval_ / (interval_ + stall_));
 }
 
-Seconds JobProgress::until_end(Stretch stretch) const {
+Seconds JobProgress::until_end(Slowdowns stretch) const {
   return restarting_ + std::max(left_ + stalls() - done_, Seconds{}) * slowness(stretch);
 }
 
-void JobProgress::run(Seconds time, Stretch stretch) {
+void JobProgress::run(Seconds time, Slowdowns stretch) {
   const Seconds restart = std::min(time, restarting_);
   restarting_ -= restart;
   ledger_[Use::restarts] += restart;

@@ -5,7 +5,7 @@
 namespace collsim {
 
 /// How many times as long a job's steps take, with each cause on top of those before it.
-struct Stretch {
+struct Slowdowns {
   double placement = 1;
   double contention = 1;
   double damage = 1;
@@ -21,9 +21,9 @@ class JobProgress {
 
   [[nodiscard]] std::optional<Seconds> checkpoint_interval() const;
   /// Were nothing to change.
-  [[nodiscard]] Seconds until_end(Stretch stretch) const;
+  [[nodiscard]] Seconds until_end(Slowdowns stretch) const;
 
-  void run(Seconds time, Stretch stretch);
+  void run(Seconds time, Slowdowns stretch);
   void stand(Seconds time) { ledger_[Use::repairs] += time; }
   /// Back to the last checkpoint that is safe.
   void interrupt();
@@ -31,7 +31,7 @@ class JobProgress {
 
  private:
   [[nodiscard]] Seconds stalls() const;
-  [[nodiscard]] double slowness(Stretch stretch) const;
+  [[nodiscard]] double slowness(Slowdowns stretch) const;
 
   Seconds left_;      // of its work, at its last restart
   Seconds interval_;  // of work between checkpoints

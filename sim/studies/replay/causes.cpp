@@ -21,7 +21,7 @@ namespace {
 constexpr double least_common_share = 0.03;
 
 /// One worker's part in a kind of cause.
-struct Part {
+struct Share {
   std::uint32_t worker = 0;
   double weight = 0;  // seconds, or how far its factor is above 1
   std::vector<Cause::Excess> excess;
@@ -40,7 +40,7 @@ class CauseFinder {
         step_{step_of(left_)} {}
 
   Causes find() && {
-    std::vector<Part> paused = pauses_in_compute();
+    std::vector<Share> paused = pauses_in_compute();
     slow_workers();
     uneven_stages();
     uneven_sequences();
@@ -62,8 +62,8 @@ class CauseFinder {
     return std::views::iota(0U, std::uint32_t(job_.ops.size()));
   }
 
-  [[nodiscard]] std::vector<Part> no_parts() const {
-    std::vector<Part> parts(job_.workers.size());
+  [[nodiscard]] std::vector<Share> no_parts() const {
+    std::vector<Share> parts(job_.workers.size());
     for (std::uint32_t worker = 0; worker < parts.size(); ++worker) parts[worker].worker = worker;
     return parts;
   }
@@ -85,18 +85,18 @@ class CauseFinder {
 
   /// Workers that are about as bad as each other hide each other, so they are one cause. Those that
   /// do not stand out from the crowd are one without a name.
-  std::span<Cause> add_causes(Cause::Kind kind, std::vector<Part> parts) {
+  std::span<Cause> add_causes(Cause::Kind kind, std::vector<Share> parts) {
     constexpr std::size_t most_causes = 8;
-    std::erase_if(parts, [](const Part& part) { return part.excess.empty(); });
-    std::ranges::stable_sort(parts, std::greater{}, &Part::weight);
-    const auto weight_of = [](std::span<const Part> some) {
+    std::erase_if(parts, [](const Share& part) { return part.excess.empty(); });
+    std::ranges::stable_sort(parts, std::greater{}, &Share::weight);
+    const auto weight_of = [](std::span<const Share> some) {
       return std::accumulate(some.begin(), some.end(), 0.0,
-                             [](double sum, const Part& part) { return sum + part.weight; });
+                             [](double sum, const Share& part) { return sum + part.weight; });
     };
     const std::size_t first = found_.size();
     for (std::span rest{parts}; !rest.empty();) {
       const auto is_alike = [least = rest[0].weight * (kind == slow ? 0.75 : 0.5),
-                             steps = rest[0].steps](const Part& part) {
+                             steps = rest[0].steps](const Share& part) {
         return part.weight >= least && part.steps == steps;
       };
       std::span band{rest.begin(), std::ranges::stable_partition(rest, is_alike).begin()};
@@ -108,7 +108,7 @@ class CauseFinder {
       cause.length =
           Seconds{weight_of(band) / graph_.steps().size() / (stands_out ? band.size() : 1)};
       if (stands_out) cause.steps = band[0].steps;
-      for (const Part& part : band) {
+      for (const Share& part : band) {
         cause.excess.insert(cause.excess.end(), part.excess.begin(), part.excess.end());
         if (stands_out) cause.workers.push_back(part.worker);
         if (stands_out && kind != untraced) cause.ranks.push_back(job_.workers[part.worker].rank);
@@ -127,23 +127,23 @@ class CauseFinder {
     }
   }
 
-  std::vector<Part> pauses_in_compute() {
-    std::vector<Part> parts = no_parts();
+  std::vector<Share> pauses_in_compute() {
+    std::vector<Share> parts = no_parts();
     for (const std::uint32_t op : all_ops()) {
-      Part& part = parts[worker_of(op)];
+      Share& part = parts[worker_of(op)];
       part.weight += take(part.excess, op, left_.own[op] - parts_.pause[op]);
     }
     return parts;
   }
 
   void slow_workers() {
-    std::vector<Part> parts = no_parts();
-    for (Part& part : parts) {
+    std::vector<Share> parts = no_parts();
+    for (Share& part : parts) {
       part.weight = parts_.slowness[part.worker].factor - 1;
       part.steps = parts_.slowness[part.worker].steps;
     }
     for (const std::uint32_t op : all_ops()) {
-      Part& part = parts[worker_of(op)];
+      Share& part = parts[worker_of(op)];
       if (part.weight <= least_cause_share || job_.kinds[job_.ops[op].kind].is_hop()) continue;
       if (job_.computes(op)) {
         take(part.excess, op, left_.own[op] / parts_.slowed[op]);
@@ -197,12 +197,12 @@ class CauseFinder {
 
   /// A worker's own tensor group is the narrowest evidence, and so is weighed first.
   void waits_for_the_untraced(bool within_its_place) {
-    std::vector<Part> parts = no_parts();
+    std::vector<Share> parts = no_parts();
     for (const std::uint32_t op : all_ops()) {
       if (!graph_.is_partial(op) || left_.own[op] <= parts_.clean.own[op]) continue;
       if (within_its_place && job_.kinds[job_.ops[op].kind].scope != OpKind::Scope::tensor)
         continue;
-      Part& part = parts[worker_of(op)];
+      Share& part = parts[worker_of(op)];
       part.weight += take(part.excess, op, parts_.clean.own[op]);
     }
     for (Cause& cause : add_causes(untraced, std::move(parts))) {
@@ -248,7 +248,7 @@ class CauseFinder {
 
   /// One before a step's first compute is late data. Of a step's others, a few long ones are
   /// pauses, and many short ones a slow host.
-  void gaps(std::vector<Part> paused) {
+  void gaps(std::vector<Share> paused) {
     constexpr double most_pauses_a_step = 4;
     const auto visit_of = [&](std::uint32_t op) {
       return worker_of(op) * graph_.steps().size() + job_.ops[op].step;
@@ -257,15 +257,15 @@ class CauseFinder {
     for (const std::uint32_t op : all_ops())
       by_visit[visit_of(op)] += graph_.opens_step(op) ? 0 : extra(op);
     std::unordered_map<std::size_t, double> delays;
-    std::vector<Part> delayed = no_parts();
-    std::vector<Part> starved = no_parts();
+    std::vector<Share> delayed = no_parts();
+    std::vector<Share> starved = no_parts();
     for (const std::uint32_t op : all_ops()) {
       if (extra(op) == 0) continue;
       const double within =
           extra(op) * std::min(job_.ops[op].idle / graph_.recorded().gap[op], 1.0);
       const double before = extra(op) - within;
       const bool is_long = most_pauses_a_step * before > by_visit[visit_of(op)];
-      Part& part = (graph_.opens_step(op) ? delayed : is_long ? paused : starved)[worker_of(op)];
+      Share& part = (graph_.opens_step(op) ? delayed : is_long ? paused : starved)[worker_of(op)];
       part.weight += take_gap(part.excess, op, before);
       // Several operations may open a step, each after the same delay.
       if (double& delay = delays[visit_of(op)]; graph_.opens_step(op))

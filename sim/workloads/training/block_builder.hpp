@@ -5,7 +5,7 @@
 namespace collsim {
 
 /// Modelled compute is multiplied by these, to meet measured times.
-struct Stretch {
+struct PassScale {
   double forward = 1;
   double backward = 1;
 };
@@ -21,7 +21,7 @@ class BlockBuilder {
     Seconds issuing{};  // the host's time
   };
 
-  BlockBuilder(const Training& training, Stretch stretch)
+  BlockBuilder(const Training& training, PassScale stretch)
       : training_{training}, stretch_{stretch} {}
 
   void compute(PassTimes times);
@@ -56,7 +56,7 @@ class BlockBuilder {
   void drop_empty(std::vector<Transfer>& transfers) const;
 
   const Training& training_;
-  Stretch stretch_;
+  PassScale stretch_;
   double widest_ = 0;  // the most elements that go into a product and come out
 };
 

@@ -5,7 +5,7 @@
 namespace collsim {
 namespace {
 
-std::vector<Block> layers_of(const Training& training, Stretch stretch, double load) {
+std::vector<Block> layers_of(const Training& training, PassScale stretch, double load) {
   std::vector<Block> layers;
   layers.reserve(training.model.kinds.size());
   for (const Layer& kind : training.model.kinds)
@@ -13,7 +13,7 @@ std::vector<Block> layers_of(const Training& training, Stretch stretch, double l
   return layers;
 }
 
-Stretch stretch_to_measured(Training training) {
+PassScale stretch_to_measured(Training training) {
   training.recompute = Recompute::none;
   training.framework.overlap_slowdown = 0;
   const std::vector<Block> layers = layers_of(training, {}, training.expert_capacity.value_or(1));
@@ -36,8 +36,8 @@ Seconds work_in(std::span<const Action> actions) {
 
 Blocks blocks_of(const Training& training, bool hot) {
   const double pace = training.gpu.slowest_of(training.parallelism.gpus());
-  const Stretch ends{pace, pace};
-  const Stretch layers = training.layer_times ? stretch_to_measured(training) : ends;
+  const PassScale ends{pace, pace};
+  const PassScale layers = training.layer_times ? stretch_to_measured(training) : ends;
   Blocks blocks{.embedding = TransformerBlock{training, ends}.embedding(),
                 .layers = layers_of(training, layers, training.expert_load(hot)),
                 .output = TransformerBlock{training, ends}.output()};

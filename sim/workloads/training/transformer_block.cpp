@@ -7,7 +7,7 @@
 
 namespace collsim {
 
-TransformerBlock::TransformerBlock(const Training& training, Stretch stretch)
+TransformerBlock::TransformerBlock(const Training& training, PassScale stretch)
     : BlockBuilder{training, stretch},
       training_{training},
       model_{training.model},

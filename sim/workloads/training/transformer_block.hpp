@@ -7,7 +7,7 @@ namespace collsim {
 /// Tells a builder what one part of a transformer does.
 class TransformerBlock : BlockBuilder {
  public:
-  TransformerBlock(const Training& training, Stretch stretch);
+  TransformerBlock(const Training& training, PassScale stretch);
 
   Block embedding() &&;
   Block output() &&;

@@ -53,13 +53,13 @@ TEST_F(ShimDevice, SaysHowMuchMemoryItCouldNotGet) {
 }
 
 TEST_F(ShimDevice, StridesOverManySmallJobs) {
-  const Trial trial = long_trial(DataType::int32, 40, 10'000);
+  const KernelTrial trial = long_trial(DataType::int32, 40, 10'000);
   EXPECT_EQ(run_trial(trial, *force_cuda()), run_trial(trial, *make_backend(BackendChoice::cpu)));
   EXPECT_LT(gridDim.x * blockDim.x, trial.jobs.size());
 }
 
 TEST_F(ShimDevice, RunsABatchInOneLaunchAndKeepsTheData) {
-  const Trial trial = random_trial(DataType::fp64, Operator::sum, 0);
+  const KernelTrial trial = random_trial(DataType::fp64, Operator::sum, 0);
   const auto backend = force_cuda();
   run_trial(trial, *backend);
   shim::device = {};
