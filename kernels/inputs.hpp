@@ -4,6 +4,7 @@
 // IEEE 754 defines are used, so that both give the same bits.
 
 #include <cmath>
+#include <numbers>
 
 #include "kernels/arithmetic.hpp"
 
@@ -27,7 +28,7 @@ COLLSIM_HOST_DEVICE inline double between_0_and_1(std::uint64_t bits) {
 /// Box and Muller's sqrt(-2 ln u) sin(angle), by series that are right to seven digits.
 COLLSIM_HOST_DEVICE inline double standard_normal(std::uint64_t bits) {
   const auto uniform = same_bits<std::uint64_t>(between_0_and_1(bits));
-  const double mantissa = same_bits<double>(bits_of_one | (uniform << 12U >> 12U));
+  const auto mantissa = same_bits<double>(bits_of_one | (uniform << 12U >> 12U));
   // ln u = exponent ln 2 + 2 atanh(t), with the mantissa halved so that u near 1 keeps its digits.
   const double t = (mantissa - 2) / (mantissa + 2);
   const double s = t * t;
@@ -35,8 +36,8 @@ COLLSIM_HOST_DEVICE inline double standard_normal(std::uint64_t bits) {
       t *
       (1 + s * (1.0 / 3 + s * (1.0 / 5 + s * (1.0 / 7 + s * (1.0 / 9 + s * (1.0 / 11 + s / 13))))));
   const double log =
-      (static_cast<std::int32_t>(uniform >> 52U) - 1022) * 0.6931471805599453 + 2 * atanh;
-  const double angle = (between_0_and_1(bits << 40U) - 0.5) * 3.141592653589793;
+      (static_cast<std::int32_t>(uniform >> 52U) - 1022) * std::numbers::ln2 + 2 * atanh;
+  const double angle = (between_0_and_1(bits << 40U) - 0.5) * std::numbers::pi;
   const double a = angle * angle;
   const double sine =
       angle *

@@ -120,6 +120,7 @@ std::string replay_headline(const ReplayReport& report) {
 
 std::vector<std::string> replay_verdicts(const ReplayReport& report) {
   std::vector<std::string> verdicts;
+  verdicts.reserve(report.suspects.size());
   for (const NamedSuspect& suspect : report.suspects)
     verdicts.push_back(suspect_verdict(suspect, report));
   if (report.dumps > 0 && verdicts.empty())

@@ -16,6 +16,7 @@ std::string ranks_text(const std::vector<std::int64_t>& ranks) {
 
 std::string workers_text(const Cause& cause, const RecordedJob& job) {
   std::vector<std::int64_t> ranks;
+  ranks.reserve(cause.workers.size());
   for (const std::uint32_t worker : cause.workers) ranks.push_back(job.workers[worker].rank);
   if (ranks.size() != 1)
     return ranks.empty() ? "one worker or another" : "each of " + ranks_text(ranks);

@@ -98,6 +98,7 @@ std::string memory_lines(const MemoryUse& memory) {
   std::string_view verdict;
   if (!memory.fits_well()) verdict = memory.fits() ? ": it fits only narrowly" : ": DOES NOT FIT";
   std::vector<std::string> parts;
+  parts.reserve(parts_of_memory.size());
   for (const auto& [name, size] : parts_of_memory)
     parts.push_back(fmt::format("{} {:.1f}", name, gib(memory.*size)));
   const auto half = parts.begin() + std::ssize(parts) / 2;

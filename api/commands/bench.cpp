@@ -113,6 +113,17 @@ void apply_launch_flags(BenchSource& own, const BenchRequest& request, const Inp
   }
 }
 
+void fail_unless_healthy(std::span<const Bench> benches, bool has_suspects, bool is_slow,
+                         Reply& reply) {
+  for (const Bench& bench : benches) {
+    if (!bench.other_gpu.empty())
+      reply.fail({{}, "the log is of other hardware than the scenario"});
+    if (bench.has_wrong_values) reply.fail({{}, "the run got wrong values"});
+  }
+  if (has_suspects) reply.fail({{}, "some hosts are slower than their peers"});
+  if (is_slow) reply.fail({{}, "the cluster is slower than its hardware should be"});
+}
+
 BenchAnswer bench_scenario(const Experiment& experiment, BenchRequest request, Reply reply) {
   auto options = read_engine_options(request.effort, reply);
   if (const auto field = field_of(check_rows_flag, request.check))
@@ -143,10 +154,6 @@ BenchAnswer bench_scenario(const Experiment& experiment, BenchRequest request, R
       rows.push_back(
           {row.asked.size.count, row.time, row.busbw.bytes_per_second, row.asked.measured});
     is_slow = is_slow || (!result.slow_sizes.empty() && benches[table].other_gpu.empty());
-    if (request.fail_if_slow && !benches[table].other_gpu.empty())
-      reply.fail({{}, "the log is of other hardware than the scenario"});
-    if (request.fail_if_slow && benches[table].has_wrong_values)
-      reply.fail({{}, "the run got wrong values"});
   }
   std::vector<std::string> verdicts = bench_verdicts(benches, results);
   Json::Object members = bench_json(benches, results);
@@ -160,10 +167,7 @@ BenchAnswer bench_scenario(const Experiment& experiment, BenchRequest request, R
       if (host.is_suspect) suspects.push_back(host.name);
     }
   }
-  if (!suspects.empty() && request.fail_if_slow)
-    reply.fail({{}, "some hosts are slower than their peers"});
-  if (is_slow && request.fail_if_slow)
-    reply.fail({{}, "the cluster is slower than its hardware should be"});
+  if (request.fail_if_slow) fail_unless_healthy(benches, !suspects.empty(), is_slow, reply);
   for (const std::string& verdict : verdicts) reply.conclude(verdict);
   if (page) reply.write(*page, bench_page(benches, results));
   return {reply.answer(std::move(text), std::move(members)), std::move(rows), is_slow,

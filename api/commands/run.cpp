@@ -41,7 +41,7 @@ constexpr Flag trial_flag{"--trial", "N", "Replay this trial alone; the first is
 
 RunOptions read_run_options(const RunRequest& request, const Reply& reply) {
   auto options = read_engine_options(request.effort, reply);
-  options.against_healthy = true;
+  options.against_healthy = options.against_runner_up = true;
   options.explain = request.explain || request.report;
   if (request.trace) {
     options.logged_messages = request.trace_ranks ? most_logged_messages : most_trace_slices;
@@ -168,6 +168,26 @@ RunAnswer run_a_fleet(const Experiment& experiment, RunRequest request, Reply re
   return answer;
 }
 
+RunAnswer answer_of(const Scenario& scenario, const RunResult& result,
+                    const std::vector<std::string>& verdicts, std::string steps, Reply& reply) {
+  Json::Object members = run_json(scenario, result);
+  const NamedFigures figures = figures_in(members);
+  std::string text = run_text(scenario, result, verdicts);
+  if (result.explanation) {
+    const std::vector<Remedy> remedies = remedies_for(scenario, result);
+    members.emplace_back("remedies", remedies_json(remedies));
+    if (!scenario.workload.is_one_call() && remedies.size() > 1)
+      text += '\n' + remedies_text(remedies);
+  }
+  RunAnswer answer{reply.answer(text + steps, std::move(members)), result.time};
+  for (const Interval& span : result.timings.back()) answer.finish.emplace_back(span.end);
+  if (result.algorithm) answer.algorithm = name_of(*result.algorithm);
+  answer.check_failure = result.check.failure;
+  answer.figures = {figures.begin(), figures.end()};
+  answer.beside_json = std::move(steps);
+  return answer;
+}
+
 RunAnswer simulate_scenario(const Experiment& experiment, RunRequest request, Reply reply) {
   const Document& document = experiment.contents().document;
   const auto options = read_run_options(request, reply);
@@ -217,22 +237,7 @@ RunAnswer simulate_scenario(const Experiment& experiment, RunRequest request, Re
   if (report) reply.write(*report, run_page(scenario, result));
   if (!request.explain) result.explanation.reset();
 
-  Json::Object members = run_json(scenario, result);
-  const NamedFigures figures = figures_in(members);
-  std::string text = run_text(scenario, result, verdicts);
-  if (result.explanation) {
-    const std::vector<Remedy> remedies = remedies_for(scenario, result);
-    members.emplace_back("remedies", remedies_json(remedies));
-    if (!scenario.workload.is_one_call() && remedies.size() > 1)
-      text += '\n' + remedies_text(remedies);
-  }
-  RunAnswer answer{reply.answer(text + steps, std::move(members)), result.time};
-  for (const Interval& span : result.timings.back()) answer.finish.emplace_back(span.end);
-  if (result.algorithm) answer.algorithm = name_of(*result.algorithm);
-  answer.check_failure = result.check.failure;
-  answer.figures = {figures.begin(), figures.end()};
-  answer.beside_json = std::move(steps);
-  return answer;
+  return answer_of(scenario, result, verdicts, std::move(steps), reply);
 }
 
 }  // namespace

@@ -47,15 +47,32 @@ std::string delimiter_in(std::string_view header) {
   return trimmed(between).empty() ? between : std::string{trimmed(between)};
 }
 
+bool is_header(std::string_view line) {
+  return (lower_case(line).find("jobid") != std::string::npos ||
+          line.find("Submit") != std::string_view::npos) &&
+         line.find("sacct ") == std::string_view::npos;
+}
+
+/// Cells beyond `columns` are pieces of the free text at `at`.
+void drop_surplus(Words& cells, std::ptrdiff_t at, std::size_t columns) {
+  if (cells.size() > columns)
+    cells.erase(cells.begin() + at,
+                cells.begin() + at + static_cast<std::ptrdiff_t>(cells.size() - columns));
+}
+
+void require_cells(const SacctRows::Row& row, std::size_t columns, bool has_header,
+                   const Location& file) {
+  if (row.cells.size() < columns || (has_header && row.cells.size() > columns))
+    throw BadInput{
+        {file.origin, row.line, 1},
+        fmt::format("this row has {} cells, and the first {}", row.cells.size(), columns),
+        "was the file cut short?"};
+}
+
 }  // namespace
 
 SacctRows sacct_rows(const EmbeddedFile& file) {
   const Words lines = split_at(file.bytes, '\n');
-  const auto is_header = [](std::string_view line) {
-    return (lower_case(line).find("jobid") != std::string::npos ||
-            line.find("Submit") != std::string_view::npos) &&
-           line.find("sacct ") == std::string_view::npos;
-  };
   const auto first = std::ranges::find_if(lines, [&](std::string_view line) {
     return is_header(line) || std::ranges::count(line, '|') > 2;
   });
@@ -77,23 +94,19 @@ SacctRows sacct_rows(const EmbeddedFile& file) {
   const std::array<std::string, 3> free_texts{"submitline", "jobname", "comment"};
   const std::ptrdiff_t free_text =
       std::ranges::find_first_of(table.titles, free_texts) - table.titles.begin();
+  const auto mend = [&](Words& cells, Words::const_iterator& line) {
+    while (cells.size() < columns && line + 1 != lines.end()) {
+      const Words more = cut(*++line);
+      cells.insert(cells.end(), more.begin() + 1, more.end());
+    }
+    drop_surplus(cells, free_text, columns);
+  };
   for (auto line = first; line != lines.end(); ++line) {
     if (trimmed(*line).empty() || is_rule(*line) || (has_header && *line == *first)) continue;
     SacctRows::Row row{static_cast<int>(line - lines.begin()) + 1, cut(*line)};
     if (row.cells.size() == 1 && columns > 1) continue;  // such as a shell's prompt
-    while (row.cells.size() < columns && free_text < std::ssize(table.titles) &&
-           line + 1 != lines.end()) {
-      const Words more = cut(*++line);
-      row.cells.insert(row.cells.end(), more.begin() + 1, more.end());
-    }
-    if (row.cells.size() > columns && free_text < std::ssize(table.titles))
-      row.cells.erase(row.cells.begin() + free_text,
-                      row.cells.end() - std::ssize(table.titles) + free_text);
-    if (row.cells.size() < columns || (has_header && row.cells.size() > columns))
-      throw BadInput{
-          {file.where.origin, row.line, 1},
-          fmt::format("this row has {} cells, and the first {}", row.cells.size(), columns),
-          "was the file cut short?"};
+    if (free_text < std::ssize(table.titles)) mend(row.cells, line);
+    require_cells(row, columns, has_header, file.where);
     table.rows.push_back(std::move(row));
   }
   return table;

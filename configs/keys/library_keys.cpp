@@ -21,7 +21,7 @@ constexpr auto of_protocol = [](auto& costs) -> ProtocolCosts& { return costs.pr
 const KeysOf<NcclSettings> library{"library", {
     {"name", one_of(library_names), "`nccl`", "The library whose algorithms and costs are modelled"},
     {"version", quantity(), "`\"2.30\"`",
-     "Whose [tuner and defaults](nccl.md#versions), back to 2.18. A log's own wins"},
+     "Whose [tuner and defaults](nccl.md#versions), from 2.18 to 2.32. A log's own wins"},
     {"algorithm", {&NcclSettings::algorithms, text() | list(), read_algorithms}, "`auto`",
      "What the tuner may choose in every collective, as `NCCL_ALGO`: `Ring,Tree`, `^NVLS` or `Tree;allgather:Ring`"},
     {"protocol", {&NcclSettings::protocols, text() | list() | one_of(protocol_choices), read_protocols}, "`auto`",

@@ -116,6 +116,15 @@ std::vector<std::byte> elements_as(DataType type, const FileTensor& tensor, cons
   return elements;
 }
 
+void drop_rank_dimension(FileTensor& tensor, std::size_t ranks, const Location& file) {
+  if (tensor.shape.empty() || std::cmp_not_equal(tensor.shape.front(), ranks))
+    throw BadInput{file,
+                   fmt::format("its shape is [{}], and the collective has {} ranks",
+                               fmt::join(tensor.shape, ", "), ranks),
+                   "the first dimension is the rank; grads.{rank}.npy names a file for each"};
+  tensor.shape.erase(tensor.shape.begin());
+}
+
 /// One file whose first dimension is the rank, or a list of them, one for each.
 ListedData read_data_files(const Section& section, bool has_type, Collective& collective) {
   const Field files = section.need("tensors", "grads.npy");
@@ -137,14 +146,7 @@ ListedData read_data_files(const Section& section, bool has_type, Collective& co
           fmt::format("it holds {}, and the first file {}", name_of(own), name_of(collective.type)),
           "give the 'dtype' to reduce them in"};
     const std::string shape = fmt::format("[{}]", fmt::join(tensor.shape, ", "));
-    if (!files.is_list()) {
-      if (tensor.shape.empty() || std::cmp_not_equal(tensor.shape.front(), ranks))
-        throw BadInput{
-            file.where,
-            fmt::format("its shape is {}, and the collective has {} ranks", shape, ranks),
-            "the first dimension is the rank; grads.{rank}.npy names a file for each"};
-      tensor.shape.erase(tensor.shape.begin());
-    }
+    if (!files.is_list()) drop_rank_dimension(tensor, ranks, file.where);
     if (tensor.shape.empty()) tensor.shape = {1};
     if (!data.inputs.empty() && tensor.shape != data.shape)
       throw BadInput{file.where,

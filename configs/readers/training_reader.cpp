@@ -176,6 +176,14 @@ void warn_of_memory(const Section& section, const TrainingFacts& facts, ParseCon
                    : "use more parallelism, sharding or recomputation, or a smaller micro_batch");
 }
 
+void warn_of_idle_overlap(const Section& kinds, const Training& training, ParseContext& context) {
+  const Parallelism& ways = training.parallelism;
+  if (ways.expert == 1) context.warn_unused(kinds, "expert", "without expert parallelism");
+  if (ways.tensor == 1 || !training.sequence_parallel)
+    context.warn_unused(kinds, "tensor", "without tensor and sequence parallelism");
+  if (ways.pipeline == 1) context.warn_unused(kinds, "pipeline", "without a pipeline");
+}
+
 void warn_of_waste(const Section& section, const Training& training, const TrainingFacts& facts,
                    std::int64_t gpus, ParseContext& context) {
   const Parallelism& ways = training.parallelism;
@@ -197,13 +205,8 @@ void warn_of_waste(const Section& section, const Training& training, const Train
     context.warn_unused(section, "expert_dispatch", "without expert parallelism");
   if (!training.stage_times.empty())
     context.warn_unused(section, "layer_times", "beside 'stage_times'");
-  if (const auto overlap = section.find("overlap")) {
-    const Section kinds{*overlap, keys::overlap};
-    if (ways.expert == 1) context.warn_unused(kinds, "expert", "without expert parallelism");
-    if (ways.tensor == 1 || !training.sequence_parallel)
-      context.warn_unused(kinds, "tensor", "without tensor and sequence parallelism");
-    if (ways.pipeline == 1) context.warn_unused(kinds, "pipeline", "without a pipeline");
-  }
+  if (const auto overlap = section.find("overlap"))
+    warn_of_idle_overlap({*overlap, keys::overlap}, training, context);
   if (ways.expert == 1 && training.expert_imbalance > 1)
     context.warn_unused(section, "expert_imbalance", "without expert parallelism");
   if (training.expert_capacity && training.expert_imbalance > 1)

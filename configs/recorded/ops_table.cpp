@@ -63,6 +63,13 @@ void check_unit(std::span<const RecordedOp> ops, const Location& where) {
       "put the unit in the titles, as in start_ts_us and duration_us, or duration_s"};
 }
 
+/// -1 where the column or the cell is absent.
+std::int32_t if_given(const Table& table, const Table::Row& row, OpsColumns::Position column,
+                      std::int32_t most) {
+  if (!column || Table::is_absent(row.cells[*column])) return -1;
+  return static_cast<std::int32_t>(whole_in(table, row, *column, -1, most));
+}
+
 }  // namespace
 
 bool OpsTables::add(std::string_view text, const Location& file) {
@@ -91,11 +98,6 @@ bool OpsTables::add(std::string_view text, const Location& file) {
     const auto whole = [&](std::size_t column, std::int64_t most) {
       return whole_in(table, row, column, 0, most);
     };
-    const auto if_given = [&](OpsColumns::Position column, std::int32_t most) {
-      return column && !Table::is_absent(row.cells[*column])
-                 ? static_cast<std::int32_t>(whole_in(table, row, *column, -1, most))
-                 : -1;
-    };
     const RecordedWorker who{whole(rank, 1'000'000'000), whole(dp_rank, most_places),
                              whole(stage, 4096)};
     const auto [worker, is_new] = workers_.try_emplace(who.rank, job_.workers.size());
@@ -121,10 +123,11 @@ bool OpsTables::add(std::string_view text, const Location& file) {
     if (std::abs(from - *origin_) > 1e22L)
       table.refuse(row, start, "is centuries from the first row's", "times are in seconds");
     const Seconds begins{static_cast<double>((from - *origin_) / 1e12L)};
-    job_.ops.push_back({begins, begins + Seconds{static_cast<double>(length / 1e12L)},
-                        whole(step, 1'000'000'000'000), worker->second, kind,
-                        if_given(optional[0], most_places), if_given(optional[1], 65'536),
-                        if_given(optional[2], std::numeric_limits<std::int32_t>::max())});
+    job_.ops.push_back(
+        {begins, begins + Seconds{static_cast<double>(length / 1e12L)},
+         whole(step, 1'000'000'000'000), worker->second, kind,
+         if_given(table, row, optional[0], most_places), if_given(table, row, optional[1], 65'536),
+         if_given(table, row, optional[2], std::numeric_limits<std::int32_t>::max())});
   }
   if (ColumnTitle::of(table.header().cells[duration]).time_unit.empty())
     check_unit(std::span{job_.ops}.last(table.rows().size()), table.where(table.header()));

@@ -39,11 +39,18 @@ std::int32_t ProfiledJob::note_hop(const std::string& group, std::int64_t from, 
   return number;
 }
 
+void ProfiledJob::describe_hop(const GpuKernel& kernel, std::int64_t rank, RecordedOp& op) {
+  const bool is_one_way = kernel.name == "send" || kernel.name == "recv";
+  const auto peer = peer_of(kernel, rank);
+  op.kind = job_.kind(is_one_way && peer ? kernel.name : "send_recv");
+  const bool is_first = is_one_way ? kernel.name == "send" : rank < peer;
+  if (peer) op.group = note_hop(kernel.group, is_first ? rank : *peer, is_first ? *peer : rank);
+}
+
 void ProfiledJob::describe_call(const GpuKernel& kernel, const ProfilerEvents& events,
                                 bool names_groups, RecordedOp& op) {
   const std::int64_t rank = events.rank;
   const auto operation = kernel.operation();
-  const bool is_one_way = kernel.name == "send" || kernel.name == "recv";
   // Old traces show an all-to-all as sends and receives, with no group.
   if (kernel.is_deep_ep || (operation == Operation::send_recv && !names_groups)) {
     op.kind = job_.kind("all_to_all");
@@ -54,11 +61,8 @@ void ProfiledJob::describe_call(const GpuKernel& kernel, const ProfilerEvents& e
     } else if (kernel.name == "intranode") {
       op.group = group_named(fmt::format("node {}", rank / 8));
     }
-  } else if (is_one_way || operation == Operation::send_recv) {
-    const auto peer = peer_of(kernel, rank);
-    op.kind = job_.kind(is_one_way && peer ? kernel.name : "send_recv");
-    const bool is_first = is_one_way ? kernel.name == "send" : rank < peer;
-    if (peer) op.group = note_hop(kernel.group, is_first ? rank : *peer, is_first ? *peer : rank);
+  } else if (kernel.name == "send" || kernel.name == "recv" || operation == Operation::send_recv) {
+    describe_hop(kernel, rank, op);
   } else {
     op.kind = job_.kind(operation ? name_of(*operation) : "barrier");
     job_.absent[op.group = group_named(kernel.group)] = kernel.members;

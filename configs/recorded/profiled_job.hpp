@@ -18,6 +18,7 @@ class ProfiledJob {
  private:
   void describe_call(const GpuKernel& kernel, const ProfilerEvents& events, bool names_groups,
                      RecordedOp& op);
+  void describe_hop(const GpuKernel& kernel, std::int64_t rank, RecordedOp& op);
   std::int32_t group_named(const std::string& name);
   /// Gives the pair's group.
   std::int32_t note_hop(const std::string& group, std::int64_t from, std::int64_t to);

@@ -75,6 +75,19 @@ void Reproduction::mend(const Cause& cause, OpTimes& times) {
   }
 }
 
+std::vector<std::string> Reproduction::windows_of(std::span<const std::uint32_t> steps) const {
+  std::vector<std::string> windows;
+  for (std::size_t first = 0, end = 1; first < steps.size() && steps[first] + 1 < starts_.size();
+       first = end++) {
+    while (end < steps.size() && steps[end] == steps[end - 1] + 1) ++end;
+    const Seconds start = starts_[steps[first]];
+    const Seconds until = starts_[std::min<std::size_t>(steps[end - 1] + 1, starts_.size() - 1)];
+    windows.push_back(fmt::format(", start: {:.6f} s, duration: {:.6f} s", start.count(),
+                                  (until - start).count()));
+  }
+  return windows;
+}
+
 std::string Reproduction::fault_lines(const Cause& cause, double severity) const {
   std::vector<std::int64_t> ranks;
   for (const std::uint32_t worker : workers_of(cause))
@@ -89,15 +102,7 @@ std::string Reproduction::fault_lines(const Cause& cause, double severity) const
   if (is_a_slowdown(cause)) {
     const std::string keys = fmt::format("{}, slowdown: {:.4f}", who, slowdown_of(cause));
     std::string lines = cause.steps.empty() ? line(keys) : "";
-    for (std::size_t first = 0, end = 1;
-         first < cause.steps.size() && cause.steps[first] + 1 < starts_.size(); first = end++) {
-      while (end < cause.steps.size() && cause.steps[end] == cause.steps[end - 1] + 1) ++end;
-      const Seconds start = starts_[cause.steps[first]];
-      const Seconds until =
-          starts_[std::min<std::size_t>(cause.steps[end - 1] + 1, starts_.size() - 1)];
-      lines += line(fmt::format("{}, start: {:.6f} s, duration: {:.6f} s", keys, start.count(),
-                                (until - start).count()));
-    }
+    for (const std::string& window : windows_of(cause.steps)) lines += line(keys + window);
     return lines;
   }
   if (cause.kind == Cause::Kind::pauses || cause.kind == Cause::Kind::late) {

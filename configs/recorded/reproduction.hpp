@@ -25,6 +25,8 @@ class Reproduction {
   void mend(const Cause& cause, OpTimes& times);
   [[nodiscard]] std::vector<std::uint32_t> workers_of(const Cause& cause) const;
   [[nodiscard]] double slowdown_of(const Cause& cause) const;
+  /// A fault's keys for each run of consecutive steps.
+  [[nodiscard]] std::vector<std::string> windows_of(std::span<const std::uint32_t> steps) const;
   [[nodiscard]] std::string fault_lines(const Cause& cause, double severity) const;
 
   const JobGraph& graph_;

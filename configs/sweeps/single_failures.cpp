@@ -16,6 +16,7 @@ namespace {
 std::vector<std::uint32_t> classes_in(const Scenario& scenario) {
   const Cluster& cluster = *scenario.cluster;
   std::vector<std::uint64_t> colours;
+  colours.reserve(cluster.vertices.size());
   for (const Vertex& vertex : cluster.vertices)
     colours.push_back(hash_of(vertex.role, vertex.reduces));
   for (std::uint64_t number = 0; const Job& job : scenario.workload.jobs) {
@@ -48,10 +49,9 @@ std::vector<SingleFailure> single_failures(const Field& kinds, const Scenario& s
   std::map<std::tuple<std::string_view, std::uint32_t, std::uint32_t>,
            std::pair<Names, std::int64_t>>
       equals;
-  const auto add = [&](std::string_view kind, VertexId one, VertexId other, Names names) {
+  const auto add = [&](std::string_view kind, VertexId one, VertexId other, const Names& names) {
     if (wanted.contains(kind))
-      ++equals.try_emplace({kind, classes[one], classes[other]}, std::move(names), 0)
-            .first->second.second;
+      ++equals.try_emplace({kind, classes[one], classes[other]}, names, 0).first->second.second;
   };
   std::set<CableId> of_nics;
   for (const Node& node : cluster.nodes) {

@@ -114,7 +114,7 @@ class TensorReader {
   }
 
   /// Gives its bytes.
-  std::uint64_t read_shape(const Section& keys, FileTensor& tensor) const {
+  static std::uint64_t read_shape(const Section& keys, FileTensor& tensor) {
     double bytes = tensor.width;
     for (const Field& length : keys.need("shape", "[8, 1024]").items())
       bytes *= tensor.shape.emplace_back(read_integer(length, 1, 1L << 40));

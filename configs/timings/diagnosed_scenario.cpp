@@ -75,6 +75,7 @@ Document diagnosed_scenario(Document document, const Scenario& scenario, const D
         {"collective.iterations", scalar_tree(std::to_string(simulated.iterations), {})});
   }
   std::vector<YamlTree> found;
+  found.reserve(diagnosis.faults.size());
   for (const FaultHypothesis& hypothesis : diagnosis.faults)
     found.push_back(fault_entry(*scenario.cluster, hypothesis));
   if (log && !log->episodes.empty()) {

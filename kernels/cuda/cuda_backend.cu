@@ -98,7 +98,7 @@ class CudaBackend final : public Backend {
                           std::min(longest, job.elements - done)});
     }
     if (pieces.empty()) return;
-    const DrawJob* const table = upload_tables<DrawJob>(pieces, {});
+    const auto* const table = upload_tables<DrawJob>(pieces, {});
     launch(visit_format(type, InputKernels{}).draw,
            DeviceDraws{memory_.data(), table, pieces.size(), law}, pieces.size());
   }

@@ -51,6 +51,7 @@ __device__ Number tally_of(const DeviceTallies& tallies, const KernelJob& job, s
   for (std::uint32_t operand = 0; operand < job.operand_count; ++operand) {
     const auto* elements = reinterpret_cast<const typename Format::Stored*>(
         tallies.memory + tallies.operands[job.first_operand + operand]);
+    // NOLINTNEXTLINE(bugprone-signed-char-misuse): int8 is a number
     const auto value = static_cast<Number>(Format::widen(elements[at]));
     total = operand == 0 ? value : combined_plainly(tallies.op, total, value);
   }

@@ -343,7 +343,8 @@ void BackPressure::refuse_cycle(LinkId paused) const {
   std::string way = cluster_.name(cluster_.source(paused));
   for (LinkId link = paused; link != no_link;) {
     way += " -> " + cluster_.name(cluster_.target(link));
-    if ((link = links_[link].paused_by) == paused)
+    link = links_[link].paused_by;
+    if (link == paused)
       throw Unfinished{
           fmt::format("deadlock: the pauses of the lossless fabric form a cycle, {}", way)};
   }

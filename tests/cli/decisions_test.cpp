@@ -26,7 +26,8 @@ plan: {{minimize: {}, tokens: 1B, finish_within: {} s}}
         one_of({"cost", "run_cost", "time", "power"}), one_of({"600", "1200", "2500"}));
     const auto planned = [&](const std::string& step) {
       return nlohmann::json::parse(
-          call_on("plan", study + "sweep: {cluster.nodes: {from: 1, to: 15" + step + "}}",
+          call_on("plan",
+                  fmt::format("{}sweep: {{cluster.nodes: {{from: 1, to: 15{}}}}}", study, step),
                   {"--json"})
               .out);
     };

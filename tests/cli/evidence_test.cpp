@@ -168,10 +168,7 @@ std::string megatron_log() {
   for (int step = 1; step <= 10; ++step) {
     log += fmt::format(
         "[r7] iteration {}/ 100 | elapsed time per iteration (ms): {} | global batch size: 8\n",
-        10 * step,
-        step == 1       ? 9000
-        : step / 2 == 3 ? 1500
-                        : 1000);
+        10 * step, 1000 + (step == 1 ? 8000 : 0) + (step / 2 == 3 ? 500 : 0));
   }
   return log;
 }

@@ -42,6 +42,34 @@ TEST(Warnings, SayWhenARealJobWouldAbort) {
   EXPECT_THAT(with_fault("{rank: 1, delay: 11 min}"), HasSubstr("watchdog"));
 }
 
+// At 400 Gb/s the tuner turns to nvls_tree early, and the faster network takes longer.
+TEST(Warnings, NameTheSettingWhereTheTunerChoosesPoorly) {
+  const std::string scenario =
+      "cluster: {nodes: 16, node: dgx-h100, network: {type: rail_optimized, bandwidth: 400 Gb/s}}\n"
+      "library: nccl\ncollective: {op: all_reduce, size: 16 MiB}\n";
+  const auto tuned = call_on("run", scenario, {"--json"});
+  EXPECT_THAT(tuned.err, HasSubstr("NCCL_ALGO=tree NCCL_PROTO=ll128"));
+  const auto advised =
+      call_on("run", scenario,
+              {"--json", "--set", "library={name: nccl, algorithm: tree, protocol: ll128}"});
+  EXPECT_EQ(advised.err, "");
+  EXPECT_GT(nlohmann::json::parse(tuned.out)["time_s"].get<double>(),
+            1.25 * nlohmann::json::parse(advised.out)["time_s"].get<double>());
+  EXPECT_EQ(call_on("run", scenario, {"--set", "collective.size=2 GiB"}).err, "");
+}
+
+TEST(Warnings, NameAVersionOfNcclThatIsNotModelled) {
+  const auto under = [](const std::string& version) {
+    return call_on("run", fmt::format("cluster: {{nodes: 1, node: dgx-h100}}\n"
+                                      "library: {{name: nccl, version: '{}'}}\n"
+                                      "collective: {{op: all_reduce, size: 1 MiB}}\n",
+                                      version))
+        .err;
+  };
+  EXPECT_EQ(under("2.32.6"), "");
+  EXPECT_THAT(under("2.33"), HasSubstr("so 2.32 stands for it"));
+}
+
 TEST(Warnings, ReachASweepsPoints) {
   const auto outcome =
       call_on("sweep",

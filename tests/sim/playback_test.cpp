@@ -161,6 +161,25 @@ PlayedState state_at(const PlayedBuffer& buffer, Duration time) {
   return after == buffer.states.begin() ? PlayedState{} : after[-1];
 }
 
+void expect_state_to_match(const Playback& playback, const std::vector<PlayedMessage>& messages,
+                           Participant who, Duration now) {
+  int out = 0;
+  int in = 0;
+  bool expects = false;
+  for (const PlayedMessage& one : messages) {
+    const bool is_on_the_wire = one.began <= now && now < one.left;
+    out += is_on_the_wire && one.from == who ? 1 : 0;
+    in += is_on_the_wire && one.to == who ? 1 : 0;
+    expects = expects || (one.to == who && one.arrived.time > now);
+  }
+  const PlayedState state = state_at(playback.buffers[who], now);
+  EXPECT_EQ(std::max(state.sharers, 1), std::max({out, in, 1}));
+  const bool is_idle = out + in == 0 && playback.buffers[who].joins <= now;
+  if (!is_idle || expects) {
+    EXPECT_EQ(state.waits_for.has_value(), is_idle);
+  }
+}
+
 /// At each moment in which a message starts, leaves or arrives.
 void expect_states_to_match_messages(const Playback& playback) {
   std::vector<PlayedMessage> messages;
@@ -169,21 +188,7 @@ void expect_states_to_match_messages(const Playback& playback) {
   for (const PlayedMessage& moment : messages) {
     for (const Duration now : {moment.began, moment.left, moment.arrived.time}) {
       for (Participant who = 0; who < playback.buffers.size(); ++who) {
-        int out = 0;
-        int in = 0;
-        bool expects = false;
-        for (const PlayedMessage& one : messages) {
-          const bool is_on_the_wire = one.began <= now && now < one.left;
-          out += is_on_the_wire && one.from == who ? 1 : 0;
-          in += is_on_the_wire && one.to == who ? 1 : 0;
-          expects = expects || (one.to == who && one.arrived.time > now);
-        }
-        const PlayedState state = state_at(playback.buffers[who], now);
-        EXPECT_EQ(std::max(state.sharers, 1), std::max({out, in, 1}));
-        const bool is_idle = out + in == 0 && playback.buffers[who].joins <= now;
-        if (!is_idle || expects) {
-          EXPECT_EQ(state.waits_for.has_value(), is_idle);
-        }
+        expect_state_to_match(playback, messages, who, now);
       }
     }
   }

@@ -225,7 +225,7 @@ TEST(Training, Fsdp2GathersAndReducesAStageOnceAndByAMean) {
   }
   const MemoryUse memory = only_job(scenario).training->memory;
   EXPECT_EQ(memory.weights.count, 2 * toy_weights / 2);
-  EXPECT_EQ(memory.gradients.count, (4 + 4 / 2) * toy_weights / 2);
+  EXPECT_EQ(memory.gradients.count, (4 + 4.0 / 2) * toy_weights / 2);
 }
 
 TEST(Training, AnyMixtureFinishesAndTakesAtLeastItsWork) {

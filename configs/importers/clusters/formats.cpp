@@ -52,19 +52,11 @@ void note_uneven_nvlink(const HostTopology& host, const std::vector<std::vector<
 
 }  // namespace
 
-YamlTree node_of(const HostTopology& host, const Location& file, Wiring& notes) {
-  constexpr int nvlinks_of_a100 = 12;
-  const std::string model =
-      host.gpu_model.empty() && host.nvlinks == nvlinks_of_a100 ? "a100" : host.gpu_model;
-  const char* const ask = "--node '{gpu: h100}' names one, as does 'gpu' under 'node'";
-  if (model.empty() && host.gpus > 1 && host.nvlinks == 0 &&
-      host.interconnect != Interconnect::pcie)
-    throw BadInput{file, "this file shows neither a known GPU model nor the speed of NVLink", ask};
-  if (host.gpu_model.empty())
-    notes.assume(fmt::format("the GPUs are {}, as the file names no model that has a preset; {}",
-                             model.empty() ? "plain, without NCCL's costs" : model, ask));
-  std::string text =
-      fmt::format("{{{}gpus: {}", model.empty() ? "" : "gpu: " + model + ", ", host.gpus);
+constexpr int nvlinks_of_a100 = 12;
+
+/// Each after a comma.
+std::string nvlink_keys(const HostTopology& host, const std::string& model, Wiring& notes) {
+  std::string text;
   const auto groups = nvlink_groups(host);
   note_uneven_nvlink(host, groups, notes);
   const bool is_bridged = host.interconnect == Interconnect::pcie && !groups.empty();
@@ -82,6 +74,22 @@ YamlTree node_of(const HostTopology& host, const Location& file, Wiring& notes) 
   if (host.nvlinks > 0 && (model.empty() || host.nvlinks != whole))
     text += fmt::format(", nvlink: {{bandwidth: {} GB/s}}",
                         host.nvlinks * (model.find('b') == std::string::npos ? 25 : 50));
+  return text;
+}
+
+YamlTree node_of(const HostTopology& host, const Location& file, Wiring& notes) {
+  const std::string model =
+      host.gpu_model.empty() && host.nvlinks == nvlinks_of_a100 ? "a100" : host.gpu_model;
+  const char* const ask = "--node '{gpu: h100}' names one, as does 'gpu' under 'node'";
+  if (model.empty() && host.gpus > 1 && host.nvlinks == 0 &&
+      host.interconnect != Interconnect::pcie)
+    throw BadInput{file, "this file shows neither a known GPU model nor the speed of NVLink", ask};
+  if (host.gpu_model.empty())
+    notes.assume(fmt::format("the GPUs are {}, as the file names no model that has a preset; {}",
+                             model.empty() ? "plain, without NCCL's costs" : model, ask));
+  std::string text =
+      fmt::format("{{{}gpus: {}", model.empty() ? "" : "gpu: " + model + ", ", host.gpus);
+  text += nvlink_keys(host, model, notes);
   // A Grace CPU reaches its GPUs by NVLink, so the way through it costs the NICs nothing.
   const bool has_grace = model.starts_with('g');
   if ((host.nics > 0 && !has_grace) || host.interconnect == Interconnect::pcie) {

@@ -148,14 +148,15 @@ std::optional<HostTopology> read_nccl_topology(std::string_view text, const Loca
   HostTopology first = host_under(by_hash.begin()->second, file);
   for (const auto& [hash, cpus] : by_hash) {
     const HostTopology own = host_under(cpus, file);
-    const char* fault = own.gpus != first.gpus || own.gpu_model != first.gpu_model
-                            ? "has other GPUs than the first"
-                        : own.interconnect == Interconnect::pcie ? "has a GPU that is not on NVLink"
-                        : own.peers != first.peers ? "has other NVLinks than the first"
-                                                   : nullptr;
-    if (fault != nullptr)
-      throw BadInput{file, fmt::format("the host {} {}", in_quotes(hash), fault),
+    const auto require = [&, &name = hash](bool holds, std::string_view fault) {
+      if (holds) return;
+      throw BadInput{file, fmt::format("the host {} {}", in_quotes(name), fault),
                      "a cluster's hosts are alike; import a dump of that host alone"};
+    };
+    require(own.gpus == first.gpus && own.gpu_model == first.gpu_model,
+            "has other GPUs than the first");
+    require(own.interconnect != Interconnect::pcie, "has a GPU that is not on NVLink");
+    require(own.peers == first.peers, "has other NVLinks than the first");
   }
   first.hosts = static_cast<int>(by_hash.size());
   return first;

@@ -81,6 +81,8 @@ Obstacle obstacle_to_pat(const Call& call) {
   if (reduces(call.collective.op) && call.collective.reduction == Reduction::mean)
     return "it does not take a mean";
   if (call.layout.nodes() > 1 && call.layout.gpus_per_node == 1) return std::nullopt;
+  if (call.layout.nodes() > 1 && call.settings.version >= 31)
+    return "its form for several ranks in a node, over NVLS, is not modelled";
   return "it needs several nodes, with one rank in each";
 }
 

@@ -105,7 +105,7 @@ inline constexpr int most_nccl_channels = 64;
 
 /// The minor numbers of the versions of NCCL 2 that are modelled.
 inline constexpr int oldest_nccl = 18;
-inline constexpr int newest_nccl = 30;
+inline constexpr int newest_nccl = 32;
 
 /// What NCCL_ALGO or NCCL_PROTO leaves to each operation, where it says anything.
 struct Selection {
@@ -120,7 +120,7 @@ struct Selection {
 };
 
 struct NcclSettings {
-  int version = newest_nccl;
+  int version = 30;
   Selection algorithms;
   Selection protocols;
   int fewest_channels = 1;

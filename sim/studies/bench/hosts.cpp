@@ -98,6 +98,7 @@ std::vector<JudgedHost> judge_hosts(std::span<const Bench> benches) {
     ratios = ratios_in(tests);
   }
   std::vector<JudgedHost> judged;
+  judged.reserve(hosts.size());
   for (const auto& [name, host] : hosts) judged.push_back(host);
   std::ranges::stable_sort(judged, std::greater{}, &JudgedHost::ratio);
   return judged;

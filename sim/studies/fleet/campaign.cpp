@@ -83,6 +83,7 @@ std::vector<Slice> slices_of(const Job& job, const Cluster& cluster) {
   for (const VertexId gpu : std::set(job.gpus.begin(), job.gpus.end()))
     ++gpus[cluster.node_of[gpu]];
   std::vector<Slice> slices;
+  slices.reserve(gpus.size());
   for (const auto& [node, count] : gpus) slices.push_back({node, count});
   return slices;
 }

@@ -21,6 +21,16 @@ std::vector<std::uint32_t> grouped(std::size_t items, const auto& key_of, FloorP
   return unit_of;
 }
 
+/// Above the leaves, the parts are taken to be shared evenly among the pods.
+void share_out(std::vector<FabricPart>& parts, std::size_t pods) {
+  std::map<std::uint64_t, double> counts;
+  for (const FabricPart& part : parts) ++counts[part.place];
+  for (FabricPart& part : parts) {
+    const bool is_of_all = part.leaf || part.place == hash_of(Role::core, FabricPart::Kind::trunk);
+    part.share = std::min((is_of_all ? 1.0 : pods) / counts[part.place], 1.0);
+  }
+}
+
 }  // namespace
 
 FloorPlan::FloorPlan(const Cluster& cluster)
@@ -35,6 +45,7 @@ FloorPlan::FloorPlan(const Cluster& cluster)
     for (const Nic& nic : cluster.nodes[node].nics) node_at[cluster.cables[nic.cable].a] = node;
   }
   find_units(cluster, node_at);
+  find_nics(cluster);
   find_parts(cluster, node_at);
 }
 
@@ -50,7 +61,7 @@ const FabricPart& FloorPlan::like(const FabricPart& part, std::uint32_t node) co
     const std::size_t at = std::ranges::find(own, &part) - own.begin();
     if (at < std::min(own.size(), others.size())) return *others[at];
   }
-  return part;
+  return part;  // NOLINT(bugprone-return-const-ref-from-parameter): it is one of the plan's own
 }
 
 void FloorPlan::find_units(const Cluster& cluster,
@@ -87,6 +98,17 @@ void FloorPlan::find_units(const Cluster& cluster,
   std::ranges::fill(pool_of, 0);
 }
 
+void FloorPlan::find_nics(const Cluster& cluster) {
+  for (std::uint32_t node = 0; node < gpus.size(); ++node) {
+    for (const Nic& nic : cluster.nodes[node].nics) {
+      FabricPart& part = nics.emplace_back(
+          FabricPart{FabricPart::Kind::port, hash_of(cluster.cables[nic.cable].a), node});
+      for (CableId plane = 0; plane < cluster.planes; ++plane)
+        part.cables.push_back(nic.cable + plane);
+    }
+  }
+}
+
 void FloorPlan::find_parts(const Cluster& cluster,
                            const std::vector<std::optional<std::uint32_t>>& node_at) {
   using enum FabricPart::Kind;
@@ -107,14 +129,6 @@ void FloorPlan::find_parts(const Cluster& cluster,
                      0,
                      {id}});
   }
-  for (std::uint32_t node = 0; node < gpus.size(); ++node) {
-    for (const Nic& nic : cluster.nodes[node].nics) {
-      FabricPart& part =
-          nics.emplace_back(FabricPart{port, hash_of(cluster.cables[nic.cable].a), node});
-      for (CableId plane = 0; plane < cluster.planes; ++plane)
-        part.cables.push_back(nic.cable + plane);
-    }
-  }
   for (VertexId vertex = 0; vertex < cables_at.size(); ++vertex) {
     if (node_at[vertex] || cables_at[vertex].empty()) continue;
     const auto own = leaf_at_[vertex];
@@ -127,15 +141,8 @@ void FloorPlan::find_parts(const Cluster& cluster,
                         0,
                         cables_at[vertex]});
   }
-  // Above the leaves, the parts are taken to be shared evenly among the pods.
-  for (std::vector<FabricPart>* parts : {&links, &switches}) {
-    std::map<std::uint64_t, double> counts;
-    for (const FabricPart& part : *parts) ++counts[part.place];
-    for (FabricPart& part : *parts) {
-      const bool is_of_all = part.leaf || part.place == hash_of(Role::core, trunk);
-      part.share = std::min((is_of_all ? 1.0 : pods.size()) / counts[part.place], 1.0);
-    }
-  }
+  share_out(links, pods.size());
+  share_out(switches, pods.size());
 }
 
 }  // namespace collsim

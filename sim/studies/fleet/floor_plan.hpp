@@ -57,6 +57,7 @@ struct FloorPlan {
 
  private:
   void find_units(const Cluster& cluster, const std::vector<std::optional<std::uint32_t>>& node_at);
+  void find_nics(const Cluster& cluster);
   void find_parts(const Cluster& cluster, const std::vector<std::optional<std::uint32_t>>& node_at);
 
   std::vector<std::optional<std::uint32_t>> leaf_at_;  // by vertex

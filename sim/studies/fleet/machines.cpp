@@ -56,8 +56,9 @@ void Machines::fill(const std::function<bool(std::uint32_t)>& is_held,
       spare_[pool].pop_back();
       changed(node);
     } else if (is_held(node) && !has_no_idle[pool]) {
-      auto idle = static_cast<std::uint32_t>(machine_at_.size());
-      while (idle-- > 0 && (plan_.pool_of[idle] != pool || is_vacant(idle) || is_held(idle))) {
+      std::uint32_t idle = none;
+      for (std::uint32_t other = 0; other < machine_at_.size(); ++other) {
+        if (plan_.pool_of[other] == pool && !is_vacant(other) && !is_held(other)) idle = other;
       }
       has_no_idle[pool] = idle == none;
       if (idle == none) continue;

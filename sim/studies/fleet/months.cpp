@@ -300,7 +300,7 @@ class MonthsLoop {
   }
 
   /// The worst place sets the pace. `uplinks` is what its neighbours leave of them.
-  double damage_to(const RunningJob& job, double uplinks) const {
+  [[nodiscard]] double damage_to(const RunningJob& job, double uplinks) const {
     double worst = 1;
     for (const auto& [place, parts] : dead_) {
       if (!touches(*parts.front(), job)) continue;

@@ -95,12 +95,18 @@ Scheduler::Promise Scheduler::promise_to_first(std::vector<std::int32_t> free,
   const Demand demand = queue_.front().demand;
   for (const auto& [end, holding] : holdings) {
     for (const auto [node, gpus] : holding.slices) free[node] += gpus;
-    if ((free_gpus += holding.gpus) < demand.gpus) continue;
+    free_gpus += holding.gpus;
+    if (free_gpus < demand.gpus) continue;
     if (rule_ == NodeRule::any) return {end};
     if (auto slices = choose_nodes(plan_, rule_, demand, free); !slices.empty())
       return {end, std::move(slices)};
   }
   return {};
+}
+
+std::vector<std::int32_t> Scheduler::unpromised(std::vector<std::int32_t> free) const {
+  for (const auto [node, gpus] : promise_->slices) free[node] = 0;
+  return free;
 }
 
 // Reservations are only made once a job behind them could start.
@@ -123,10 +129,8 @@ void Scheduler::overtake(Seconds now, const std::vector<std::int32_t>& free,
     const bool is_in_the_way = now + job.limit > promise_->start;
     if (!outlook->has_room_now(job) || (is_in_the_way && job.demand.gpus >= least_without_a_place))
       continue;
-    std::vector<std::int32_t> open = free;
-    for (const auto [node, gpus] : is_in_the_way ? std::span{promise_->slices} : std::span<Slice>{})
-      open[node] = 0;
-    std::vector<Slice> slices = choose_nodes(plan_, rule_, job.demand, open);
+    std::vector<Slice> slices =
+        choose_nodes(plan_, rule_, job.demand, is_in_the_way ? unpromised(free) : free);
     if (slices.empty()) {
       if (job.demand.segment == 0 && rule_ == NodeRule::tree)
         least_without_a_place = std::min(least_without_a_place, job.demand.gpus);

@@ -54,6 +54,7 @@ class Scheduler {
 
   [[nodiscard]] Promise promise_to_first(std::vector<std::int32_t> free, std::int64_t free_gpus,
                                          const Holdings& holdings) const;
+  [[nodiscard]] std::vector<std::int32_t> unpromised(std::vector<std::int32_t> free) const;
   void overtake(Seconds now, const std::vector<std::int32_t>& free, const std::int64_t& free_gpus,
                 const Holdings& holdings, const Start& start);
 

@@ -265,7 +265,8 @@ class CauseFinder {
           extra(op) * std::min(job_.ops[op].idle / graph_.recorded().gap[op], 1.0);
       const double before = extra(op) - within;
       const bool is_long = most_pauses_a_step * before > by_visit[visit_of(op)];
-      Share& part = (graph_.opens_step(op) ? delayed : is_long ? paused : starved)[worker_of(op)];
+      std::vector<Share>& within_steps = is_long ? paused : starved;
+      Share& part = (graph_.opens_step(op) ? delayed : within_steps)[worker_of(op)];
       part.weight += take_gap(part.excess, op, before);
       // Several operations may open a step, each after the same delay.
       if (double& delay = delays[visit_of(op)]; graph_.opens_step(op))

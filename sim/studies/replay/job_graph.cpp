@@ -31,6 +31,7 @@ JobGraph::JobGraph(RecordedJob job) : job_{std::move(job)}, grid_{grid_of(job_)}
   align_clocks();
   find_dependencies();
   find_own_times();
+  join_batched_hops();
   find_partial_calls();
   order_events();
 }
@@ -64,49 +65,59 @@ void JobGraph::align_clocks() {
   }
 }
 
+bool JobGraph::follows_a_step(std::uint32_t number) const {
+  if (number == 0) return false;
+  const RecordedOp& op = job_.ops[number];
+  const RecordedOp& before = job_.ops[number - 1];
+  return before.worker == op.worker && continues_[op.step] && before.step + 1 == op.step;
+}
+
+void JobGraph::note_waits(std::uint32_t number, std::span<const std::uint32_t> waits) {
+  Seconds ready{};
+  for (const std::uint32_t earlier : waits) {
+    ready = std::max(ready, job_.ops[earlier].end);
+    waits_.push(earlier);
+  }
+  waits_.end_row();
+  const RecordedOp& op = job_.ops[number];
+  recorded_.gap[number] = job_.kinds[op.kind].is_implied ? 0 : (op.start - ready).count() + op.idle;
+}
+
 void JobGraph::find_dependencies() {
   std::optional<DependencyFinder> finder;
   std::optional<std::uint32_t> last_before;  // to end, in the worker's step before
   std::optional<std::uint32_t> last_to_end;
   const std::vector<Launch> passes = whole_passes();
   bool has_computed = false;
+  const auto is_call = [&](std::uint32_t op) {
+    return !job_.computes(op) && !job_.kinds[job_.ops[op].kind].is_wait();
+  };
   recorded_.gap.resize(facts_.size());
   for (std::uint32_t number = 0; number < facts_.size(); ++number) {
     const RecordedOp& op = job_.ops[number];
-    const std::int64_t step = op.step;
-    const bool same_worker = number > 0 && job_.ops[number - 1].worker == op.worker;
-    if (!same_worker || job_.ops[number - 1].step != step) {
+    if (number == 0 || job_.ops[number - 1].worker != op.worker ||
+        job_.ops[number - 1].step != op.step) {
       finder.emplace(job_, grid_.chunks);
-      const bool follows = same_worker && continues_[step] && job_.ops[number - 1].step + 1 == step;
-      last_before = follows ? last_to_end : std::nullopt;
+      last_before = follows_a_step(number) ? last_to_end : std::nullopt;
       last_to_end.reset();
       has_computed = false;
     }
     if (!last_to_end || op.end > job_.ops[*last_to_end].end) last_to_end = number;
     std::vector<std::uint32_t> waits = finder->waits_of(number);
-    const OpKind& kind = job_.kinds[op.kind];
-    if (passes[number].first != number || facts_[number].gate)
-      std::erase_if(waits, [&](std::uint32_t earlier) {
-        return !job_.computes(earlier) && !job_.kinds[job_.ops[earlier].kind].is_wait();
-      });
+    if (passes[number].first != number || facts_[number].gate) std::erase_if(waits, is_call);
     facts_[number].opens_step = waits.empty() || (job_.computes(number) && !has_computed);
-    const auto running = job_.computes(number) || kind.is_wait() ? std::nullopt : finder->running();
-    if (running && !kind.is_implied)
+    const auto running = is_call(number) ? finder->running() : std::nullopt;
+    const bool is_launched = running && !job_.kinds[op.kind].is_implied;
+    if (is_launched)
       std::erase_if(waits, [&](std::uint32_t earlier) {
         return passes[earlier].first == passes[*running].first;
       });
     has_computed = has_computed || job_.computes(number);
     if (waits.empty() && last_before && (!running || facts_[number].opens_step))
       waits.push_back(*last_before);
-    Seconds ready{};
-    for (const std::uint32_t earlier : waits) {
-      ready = std::max(ready, job_.ops[earlier].end);
-      waits_.push(earlier);
-    }
-    recorded_.gap[number] = kind.is_implied ? 0 : (op.start - ready).count() + op.idle;
+    note_waits(number, waits);
     facts_[number].starts_beside_compute = running.has_value();
-    if (running && !kind.is_implied) note_launch(number, passes[*running]);
-    waits_.end_row();
+    if (is_launched) note_launch(number, passes[*running]);
   }
 }
 
@@ -211,7 +222,10 @@ void JobGraph::find_own_times() {
         recorded_.own[member] = std::max((op.end - last_start).count(), may_lead ? -HUGE_VAL : 0.0);
     }
   }
-  // A send and a receive that are batched end together, when the later of their peers is done.
+}
+
+// A send and a receive that are batched end together, when the later of their peers is done.
+void JobGraph::join_batched_hops() {
   for (std::size_t number = 1; number < facts_.size(); ++number) {
     const RecordedOp& op = job_.ops[number];
     const RecordedOp& before = job_.ops[number - 1];
@@ -245,21 +259,22 @@ void JobGraph::order_events() {
     const auto& gate = facts_[op].gate;
     gate && !has_ended[gate->call] ? void(held_by[gate->call] = op) : force_end(op);
   };
+  const auto after_end = [&](std::uint32_t op) {
+    if (const auto held = held_by.find(op); held != held_by.end()) force_end(held->second);
+    for (const std::uint32_t later : followers[op]) {
+      if (--waiting[later] == 0) events_.push_back(2 * later);
+    }
+  };
+  const auto after_start = [&](std::uint32_t op) {
+    if (!facts_[op].waits_for_call) end(op);
+    const std::uint32_t call = calls_.call_of[op];
+    if (call == MatchedCalls::none) return;
+    if (--absent[call] == 0) std::ranges::for_each(calls_.members[call], end);
+  };
   std::uint32_t stuck = 0;
   for (std::size_t next = 0; next < 2 * std::size_t{ops}; ++next) {
     while (next == events_.size()) force_end(stuck++);
-    const std::uint32_t op = events_[next] / 2;
-    if (events_[next] % 2 == 1) {
-      if (const auto held = held_by.find(op); held != held_by.end()) force_end(held->second);
-      for (const std::uint32_t later : followers[op]) {
-        if (--waiting[later] == 0) events_.push_back(2 * later);
-      }
-      continue;
-    }
-    if (!facts_[op].waits_for_call) end(op);
-    if (const std::uint32_t call = calls_.call_of[op];
-        call != MatchedCalls::none && --absent[call] == 0)
-      std::ranges::for_each(calls_.members[call], end);
+    events_[next] % 2 == 1 ? after_end(events_[next] / 2) : after_start(events_[next] / 2);
   }
 }
 

@@ -78,12 +78,16 @@ class JobGraph {
   };
 
   void align_clocks();
+  /// Whether it opens a step that its worker runs straight after the one before.
+  [[nodiscard]] bool follows_a_step(std::uint32_t number) const;
+  void note_waits(std::uint32_t number, std::span<const std::uint32_t> waits);
   void find_dependencies();
   void note_launch(std::uint32_t number, Launch launch);
   /// By operation: the pass and its waits that it is part of, or else itself. Finds the gates.
   [[nodiscard]] std::vector<Launch> whole_passes();
   [[nodiscard]] std::optional<Gate> gate_of(std::uint32_t wait, Launch pass) const;
   void find_own_times();
+  void join_batched_hops();
   void find_partial_calls();
   void order_events();
   void time_steps(Replay& replay) const;

@@ -10,6 +10,7 @@
 #include "sim/studies/run/data_check.hpp"
 #include "sim/studies/run/describe.hpp"
 #include "sim/studies/run/prepare.hpp"
+#include "sim/studies/run/runner_up.hpp"
 
 namespace collsim {
 namespace {
@@ -199,6 +200,8 @@ RunResult run_scenario(const Scenario& scenario, RunOptions options) {
   }
   describe_trial(simulation, std::move(trial), result);
   if (result.jobs.size() > 1) time_jobs_alone(scenario, options, result);
+  if (auto warning = faster_runner_up(scenario, result, choosing))
+    result.warnings.push_back(std::move(*warning));
   return result;
 }
 

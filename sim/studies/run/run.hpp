@@ -30,6 +30,7 @@ struct RunOptions {
   Meter meter;
   std::optional<std::int64_t> only_trial;  // replayed alone
   bool against_healthy = false;
+  bool against_runner_up = false;  // of NCCL's tuner
   bool explain = false;
   bool keep_details = false;
   /// Above 0, the details have a log of the trial, with its messages if there are no more than

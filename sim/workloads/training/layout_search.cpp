@@ -161,6 +161,19 @@ class LayoutFinder {
     return estimate.time_without_bubble() > best_time_ * hopeless;
   }
 
+  /// Whether the layout in hand may fit.
+  bool consider(StepEstimate& estimate) {
+    Estimated one{.layout = training_, .memory = estimate.least_memory()};
+    if (!smallest_ || one.memory.needed() < smallest_->memory.needed()) smallest_ = one;
+    if (!one.memory.fits()) return false;
+    one.time = estimate.rough_time();
+    // The true peak is higher, so only a layout with room to spare may rule others out.
+    if (one.memory.needed() * 3 < one.memory.capacity * 2)
+      best_time_ = std::min(best_time_, one.time);
+    if (one.time <= best_time_ * hopeless) fitting_.push_back(one);
+    return true;
+  }
+
   /// Whether any of them may fit.
   bool try_chunks() {
     using enum Sharding;
@@ -181,16 +194,7 @@ class LayoutFinder {
       for (const Sharding sharding :
            choices(open_.sharding, asked_.sharding, {none, zero1, zero2, fsdp})) {
         training_.sharding = sharding;
-        Estimated one{.layout = training_, .memory = estimate.least_memory()};
-        if (!smallest_ || one.memory.needed() < smallest_->memory.needed()) smallest_ = one;
-        if (!one.memory.fits()) continue;
-        any_fits = true;
-        one.time = estimate.rough_time();
-        // The true peak is higher, so only a layout with room to spare may rule others out.
-        if (one.memory.needed() * 3 < one.memory.capacity * 2)
-          best_time_ = std::min(best_time_, one.time);
-        if (one.time > best_time_ * hopeless) continue;
-        fitting_.push_back(one);
+        any_fits = consider(estimate) || any_fits;
       }
     }
     return any_fits;
