@@ -57,13 +57,22 @@ std::optional<std::string> nic_of(const Cluster& cluster, const Blame& blame) {
 }
 
 /// "a, b, c, d and 3 others"
-std::string first_of(std::vector<std::string> names) {
+std::string some_of(std::vector<std::string> names) {
   constexpr std::ptrdiff_t most_named = 4;
   if (const std::ptrdiff_t more = std::ssize(names) - most_named; more > 0) {
     names.resize(most_named);
     names.push_back(counted(more, "other"));
   }
+  if (names.size() == 1) return names.front();
   return fmt::format("{} and {}", fmt::join(names.begin(), names.end() - 1, ", "), names.back());
+}
+
+std::string part_name(const Cluster& cluster, LinkId link, bool is_of_pcie) {
+  const Cable& cable = cluster.cable_of(link);
+  if (is_of_pcie) return "the PCIe link of " + cluster.name(std::min(cable.a, cable.b));
+  if (const auto nic = nic_name(cluster, link)) return "NIC " + *nic;
+  return fmt::format("link {} - {}", cluster.name(cluster.source(link)),
+                     cluster.name(cluster.target(link)));
 }
 
 std::string subject_of(const Cluster& cluster, const Blame& blame) {
@@ -74,19 +83,15 @@ std::string subject_of(const Cluster& cluster, const Blame& blame) {
   std::vector<std::string> names;
   names.reserve(blame.gpus.size());
   for (const VertexId gpu : blame.gpus) names.push_back(std::to_string(gpu));
-  if (!names.empty()) return "ranks " + first_of(std::move(names));
-  if (blame.is_of_pcie)
-    return "the PCIe link of " +
-           cluster.name(std::min(cluster.source(blame.links[0]), cluster.target(blame.links[0])));
+  if (!names.empty()) return "ranks " + some_of(std::move(names));
   std::set<std::string> seen;
   for (const LinkId link : blame.links) {
-    const auto nic = nic_name(cluster, link);
-    if (!seen.insert(nic.value_or(std::to_string(link / 2))).second) continue;
-    names.push_back(nic ? "NIC " + *nic
-                        : fmt::format("link {} - {}", cluster.name(cluster.source(link)),
-                                      cluster.name(cluster.target(link))));
+    const std::string name = part_name(cluster, link, blame.is_of_pcie);
+    if (!seen.contains(part_name(cluster, reverse(link), blame.is_of_pcie)) &&
+        seen.insert(name).second)
+      names.push_back(name);
   }
-  return names.size() == 1 ? names.front() : first_of(std::move(names));
+  return some_of(std::move(names));
 }
 
 std::string cause_in_words(std::string_view causes) {

@@ -13,6 +13,7 @@ fleet:
       nodes: 64
       per_day: 0.5
       duration: {distribution: uniform, min: 2 days, max: 8 days}
+      step_time: 4.76 s  # on the cluster above, so that a better one shortens the job
       training:
         model: llama3-70b
         framework: megatron
@@ -25,6 +26,7 @@ fleet:
       nodes: 16
       per_day: 6
       duration: {distribution: exponential, mean: 12 h}
+      step_time: 2.33 s
       training:
         model: qwen3-30b-a3b
         framework: megatron

@@ -60,8 +60,9 @@ Json::Object playback_json(const Playback& playback) {
   for (const auto& [name, cells, result, joins, states] : playback.buffers) {
     Json::Array packed;
     for (const auto& [since, waits_for, sharers] : states)
-      packed.emplace_back(
-          Json::Array{since / tick, waits_for ? std::int64_t{*waits_for} : -1, sharers});
+      packed.emplace_back(Json::Array{since / tick,
+                                      waits_for ? std::int64_t{waits_for->holder} : -1, sharers,
+                                      waits_for && waits_for->has_sent});
     buffers.emplace_back(Json::Array{name, cells, listed(result), joins / tick, std::move(packed)});
   }
   Json::Array steps;

@@ -22,26 +22,25 @@ std::uint32_t typical_step(const JobAnalysis& analysis) {
   return steps[steps.size() / 2];
 }
 
-/// By worker, whether the result names it.
-std::vector<bool> suspected_workers(const RecordedJob& job,
-                                    std::span<const NamedSuspect> suspects) {
-  std::vector<bool> named;
-  named.reserve(job.workers.size());
-  for (const RecordedWorker& worker : job.workers) {
-    named.push_back(std::ranges::any_of(suspects, [&](const NamedSuspect& suspect) {
-      return std::ranges::count(suspect.ranks, worker.rank) > 0;
-    }));
+enum class Suspicion : std::uint8_t { none, shared, named };
+
+/// A headline that names no rank is of a whole stage, or of everyone.
+Suspicion suspicion_of(const RecordedWorker& worker, std::span<const NamedSuspect> suspects) {
+  for (const NamedSuspect& suspect : suspects) {
+    if (std::ranges::count(suspect.ranks, worker.rank) > 0) return Suspicion::named;
   }
-  return named;
+  if (suspects.empty() || !suspects[0].ranks.empty()) return Suspicion::none;
+  return suspects[0].stage.value_or(worker.stage) == worker.stage ? Suspicion::shared
+                                                                  : Suspicion::none;
 }
 
 /// Suspects first, and the worst of them.
-std::vector<std::uint32_t> workers_by_blame(const std::vector<bool>& suspected,
+std::vector<std::uint32_t> workers_by_blame(std::span<const Suspicion> suspicions,
                                             const JobAnalysis& analysis) {
-  std::vector<std::uint32_t> order(suspected.size());
+  std::vector<std::uint32_t> order(suspicions.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater{}, [&](std::uint32_t worker) {
-    return std::pair<bool, double>{suspected[worker], analysis.by_worker[worker]};
+    return std::pair{suspicions[worker], analysis.by_worker[worker]};
   });
   return order;
 }
@@ -99,8 +98,11 @@ Page replay_page(const ReplayReport& report) {
   const JobGraph& graph = *report.graph;
   const JobAnalysis& analysis = *report.analysis;
   const RecordedJob& job = graph.job();
-  const std::vector<bool> suspected = suspected_workers(job, report.suspects);
-  const std::vector<std::uint32_t> order = workers_by_blame(suspected, analysis);
+  std::vector<Suspicion> suspicions(job.workers.size());
+  std::ranges::transform(job.workers, suspicions.begin(), [&](const RecordedWorker& worker) {
+    return suspicion_of(worker, report.suspects);
+  });
+  const std::vector<std::uint32_t> order = workers_by_blame(suspicions, analysis);
   Json::Array cells;  // the worker that stands for each stage of each replica
   for (std::set<std::pair<std::int64_t, std::int64_t>> taken; const std::uint32_t worker : order) {
     if (taken.emplace(job.workers[worker].stage, job.workers[worker].dp_rank).second)
@@ -112,7 +114,7 @@ Page replay_page(const ReplayReport& report) {
     workers.emplace_back(Json::Object{{"rank", rank},
                                       {"replica", dp_rank},
                                       {"stage", stage},
-                                      {"suspect", bool{suspected[at]}},
+                                      {"suspect", suspicions[at] != Suspicion::none},
                                       {"slowdown", analysis.by_worker[at]}});
   }
   const std::uint32_t step = typical_step(analysis);

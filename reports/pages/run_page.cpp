@@ -50,7 +50,8 @@ ClusterUse use_of_cluster(const Scenario& scenario, const RunResult& result,
   for (const LinkFault& fault : scenario.faults.links) {
     for (const LinkId link : fault.links) {
       FaultyLink& faulty_link = use.faulty_links[link];
-      (fault.window.is_for_ever() ? faulty_link.share : faulty_link.share_at_times) *= fault.share;
+      (fault.window.lasts_until(on_clock(result.time)) ? faulty_link.share
+                                                       : faulty_link.share_at_times) *= fault.share;
       faulty_link.loss += fault.loss;
       if (!fault.whole_switch && nic_name(*scenario.cluster, link))
         use.faulty_parts.insert(scenario.cluster->cable_of(link).a);
@@ -130,7 +131,7 @@ Json trial_histogram_json(const std::vector<Duration>& times) {
 Json iterations_json(const RunResult& result) {
   const std::vector<Duration> times =
       result.iterations ? iteration_times(result.timings) : std::vector<Duration>{};
-  const std::size_t each = times.size() / most_iteration_bars + 1;
+  const std::size_t each = (times.size() + most_iteration_bars - 1) / most_iteration_bars;
   Json::Array bars;
   for (std::size_t first = 0; first < times.size(); first += each) {
     const auto some = std::span{times}.subspan(first, std::min(each, times.size() - first));

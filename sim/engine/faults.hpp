@@ -18,6 +18,9 @@ struct Window {
 
   [[nodiscard]] bool holds_at(Duration time) const;
   [[nodiscard]] bool is_for_ever() const { return start == Duration{} && duration == never; }
+  [[nodiscard]] bool lasts_until(Duration end) const {
+    return start == Duration{} && duration >= end;
+  }
   /// The first moment after `time` at which it begins or ends, or `never`.
   [[nodiscard]] Duration edge_after(Duration time) const;
 };

@@ -190,6 +190,27 @@ faults: [{rank: 5, slowdown: 2}]`;
   }
 });
 
+test("the heat map colours a stage that the headline names, and the suspects' costs are in view", async () => {
+  const job = `${pod(1)}training: {model: {preset: llama3-8b, layers: 8}, stage_layers: [2, 6], sequence_length: 2048, global_batch: 32, parallelism: {pipeline: 2}}`;
+  collsim("run", scratch("job.yaml", job), "--check", "off", "--ops", scratch("ops.csv"));
+  collsim("replay", scratch("ops.csv"), "--report", scratch("replay.html"));
+  await withPage(scratch("replay.html"), async (page) => {
+    assert.match(await finding(page), /stage 1/);
+    const named = await cardOf(page, "Slowdown by worker").locator("[aria-label=text] text").allTextContents();
+    assert.deepEqual(named.map((text) => text.split(":")[0]).sort(), ["rank 4", "rank 5", "rank 6", "rank 7"]);
+    assert.ok(await cardOf(page, "Suspects").locator(".scroller").evaluate((box) => box.scrollWidth <= box.clientWidth));
+  });
+});
+
+test("a fault that outlasts the run counts in a link's load, and each PCIe link is named", async () => {
+  const job = `${pod(2)}collective: {op: all_reduce, algorithm: ring, size: 1 GB}\n`;
+  const busiest = (window) => JSON.parse(collsim("run", scratch("job.yaml", `${job}faults: [{nic: node0.nic0, bandwidth: 10%${window}}]`), "--json")).busiest_link;
+  assert.deepEqual(busiest(", duration: 10 s"), busiest(""));
+  await withPage(report("run", `${job}faults: [{pcie: [node0.gpu0, node1.gpu7], bandwidth: 10%}]`), async (page) => {
+    assert.match(await page.locator("header").textContent(), /PCIe link of node0\.gpu0.*PCIe link of node1\.gpu7/);
+  });
+});
+
 test("a passing fault's iteration is charted, and the timeline zooms", async () => {
   // An iteration takes 1.5 ms, and one of them 30 ms more.
   const job = `${drawn}collective: {op: all_reduce, algorithm: ring, size: 1 MB, iterations: 200}
@@ -225,5 +246,18 @@ ${["hall-a-left", "hall-a-middle", "hall-b-right"].map((leaf, at) => `    - {bet
     - {between: [${leaf}, top], bandwidth: 1 GB/s, cables: ${at === 1 ? 1 : 2}}`).join("\n")}`;
   await withPage(report("topology", uneven), async (page) => {
     assert.deepEqual(await page.locator(".part.faulty text").allTextContents(), ["hall-a-middle"]);
+  });
+});
+
+test("switches with long names in one domain keep what tells them apart", async () => {
+  const leaves = Array.from({ length: 12 }, (_, at) => `ib-leaf-r${at}-hall-a.dc1.example.com`);
+  const cluster = `cluster:
+  gpus: ["g[0-11]"]
+  switches: [${leaves}, top]
+  links:
+${leaves.map((leaf, at) => `    - {between: [g${at}, ${leaf}], bandwidth: 1 GB/s}\n    - {between: [${leaf}, top], bandwidth: 1 GB/s}`).join("\n")}`;
+  await withPage(report("topology", cluster), async (page) => {
+    const labels = await page.locator(".part", { hasText: "ib-leaf" }).locator("text").allTextContents();
+    assert.equal(new Set(labels).size, 12);
   });
 });

@@ -174,6 +174,11 @@ void expect_state_to_match(const Playback& playback, const std::vector<PlayedMes
   }
   const PlayedState state = state_at(playback.buffers[who], now);
   EXPECT_EQ(std::max(state.sharers, 1), std::max({out, in, 1}));
+  // Two that wait for each other, with nothing on its way, would be a deadlock.
+  if (const auto wait = state.waits_for; wait && !wait->has_sent) {
+    const auto back = state_at(playback.buffers[wait->holder], now).waits_for;
+    EXPECT_FALSE(back && back->holder == who && !back->has_sent);
+  }
   const bool is_idle = out + in == 0 && playback.buffers[who].joins <= now;
   if (!is_idle || expects) {
     EXPECT_EQ(state.waits_for.has_value(), is_idle);
@@ -222,7 +227,7 @@ TEST(Playback, AWaitIsTracedToTheLateRank) {
 collective: {op: all_reduce, algorithm: ring, size: 16}
 faults: [{rank: 1, delay: 10 us}])");
   for (const Rank rank : {0, 2, 3})
-    EXPECT_EQ(state_at(playback.buffers[rank], 9us).waits_for, 1) << rank;
+    EXPECT_EQ(state_at(playback.buffers[rank], 9us).waits_for, PlayedWait{1}) << rank;
 }
 
 }  // namespace

@@ -63,10 +63,17 @@ struct PlayedStep {
   std::vector<CellChange> changes;  // those of one cell in order
 };
 
+struct PlayedWait {
+  Participant holder = 0;
+  bool has_sent = false;  // so that only its message is awaited
+
+  friend bool operator==(PlayedWait, PlayedWait) = default;
+};
+
 /// What a participant meets from some time on.
 struct PlayedState {
   Duration since{};
-  std::optional<Participant> waits_for;
+  std::optional<PlayedWait> waits_for;
   int sharers = 0;  // messages on the wire at once, the busier way, if there are several
 };
 

@@ -21,22 +21,22 @@ class Moment {
         std::max(on_the_wire(&PlayedMessage::from), on_the_wire(&PlayedMessage::to)));
   }
 
-  /// The end of the chain of waits: one that is late, or at work, or whose message is on its way.
-  [[nodiscard]] std::optional<Participant> holder_of(Participant who) const {
-    std::optional<Participant> holder;
+  /// Follows the chain of waits to its end: one that is late, or at work, or a message on its way.
+  [[nodiscard]] std::optional<PlayedWait> wait_of(Participant who) const {
+    std::optional<PlayedWait> wait;
     std::set<Participant> seen{who};
-    for (Participant at = who; has_joined(at) && sharers(at) == 0; at = *holder) {
-      const PlayedMessage* out =
-          next(at, &PlayedMessage::from, [](const PlayedMessage& one) { return one.began; });
+    while (has_joined(who) && sharers(who) == 0) {
+      const PlayedMessage* out = next_from(who);
       if (out != nullptr && !has_joined(out->to) && out->began >= playback_.buffers[out->to].joins)
-        return out->to;
-      const PlayedMessage* in =
-          next(at, &PlayedMessage::to, [](const PlayedMessage& one) { return one.arrived.time; });
-      if (in == nullptr || !seen.insert(in->from).second) break;
-      holder = in->from;
-      if (in->began <= now_) break;
+        return PlayedWait{out->to};
+      const PlayedMessage* in = next_to(who);
+      if (in == nullptr) break;
+      if (in->began <= now_) return PlayedWait{in->from, true};
+      if (!seen.insert(in->from).second) break;
+      who = in->from;
+      wait = PlayedWait{who};
     }
-    return holder;
+    return wait;
   }
 
  private:
@@ -44,13 +44,22 @@ class Moment {
     return playback_.buffers[who].joins <= now_;
   }
 
-  [[nodiscard]] const PlayedMessage* next(Participant who, Participant PlayedMessage::* end,
-                                          const auto& time_of) const {
+  [[nodiscard]] const PlayedMessage* next_from(Participant who) const {
+    return soonest([&](const PlayedMessage& one) { return one.from == who ? one.began : never; });
+  }
+
+  [[nodiscard]] const PlayedMessage* next_to(Participant who) const {
+    return soonest(
+        [&](const PlayedMessage& one) { return one.to == who ? one.arrived.time : never; });
+  }
+
+  [[nodiscard]] const PlayedMessage* soonest(const auto& time_of) const {
     const PlayedMessage* first = nullptr;
+    Duration least = never;
     for (const PlayedMessage* one : messages_) {
-      if (one->*end == who && time_of(*one) > now_ &&
-          (first == nullptr || time_of(*one) < time_of(*first)))
-        first = one;
+      if (time_of(*one) <= now_ || time_of(*one) >= least) continue;
+      first = one;
+      least = time_of(*one);
     }
     return first;
   }
@@ -78,7 +87,7 @@ void find_stalls(Playback& playback) {
       std::vector<PlayedState>& states = playback.buffers[who].states;
       const PlayedState last = states.empty() ? PlayedState{} : states.back();
       const int sharers = moment.sharers(who);
-      const PlayedState state{now, moment.holder_of(who), sharers > 1 ? sharers : 0};
+      const PlayedState state{now, moment.wait_of(who), sharers > 1 ? sharers : 0};
       if (state.waits_for != last.waits_for || state.sharers != last.sharers)
         states.push_back(state);
     }

@@ -21,6 +21,22 @@ Jagged<std::uint32_t> followers_of(const Jagged<std::uint32_t>& waits) {
   });
 }
 
+std::vector<std::size_t> row_sizes(const Jagged<std::uint32_t>& table) {
+  std::vector<std::size_t> sizes(table.rows());
+  for (std::size_t row = 0; row < sizes.size(); ++row) sizes[row] = table[row].size();
+  return sizes;
+}
+
+bool is_first_in_step(const RecordedJob& job, std::uint32_t op) {
+  return op == 0 || job.ops[op - 1].worker != job.ops[op].worker ||
+         job.ops[op - 1].step != job.ops[op].step;
+}
+
+/// A call does not wait for the pass that launches it.
+void drop_pass(std::vector<std::uint32_t>& waits, const auto& passes, std::uint32_t running) {
+  std::erase_if(waits, [&](std::uint32_t op) { return passes[op].first == passes[running].first; });
+}
+
 }  // namespace
 
 JobGraph::JobGraph(RecordedJob job) : job_{std::move(job)}, grid_{grid_of(job_)} {
@@ -78,7 +94,6 @@ void JobGraph::note_waits(std::uint32_t number, std::span<const std::uint32_t> w
     ready = std::max(ready, job_.ops[earlier].end);
     waits_.push(earlier);
   }
-  waits_.end_row();
   const RecordedOp& op = job_.ops[number];
   recorded_.gap[number] = job_.kinds[op.kind].is_implied ? 0 : (op.start - ready).count() + op.idle;
 }
@@ -95,29 +110,26 @@ void JobGraph::find_dependencies() {
   recorded_.gap.resize(facts_.size());
   for (std::uint32_t number = 0; number < facts_.size(); ++number) {
     const RecordedOp& op = job_.ops[number];
-    if (number == 0 || job_.ops[number - 1].worker != op.worker ||
-        job_.ops[number - 1].step != op.step) {
+    if (is_first_in_step(job_, number)) {
       finder.emplace(job_, grid_.chunks);
       last_before = follows_a_step(number) ? last_to_end : std::nullopt;
-      last_to_end.reset();
+      last_to_end = number;
       has_computed = false;
     }
-    if (!last_to_end || op.end > job_.ops[*last_to_end].end) last_to_end = number;
+    if (op.end > job_.ops[*last_to_end].end) last_to_end = number;
     std::vector<std::uint32_t> waits = finder->waits_of(number);
     if (passes[number].first != number || facts_[number].gate) std::erase_if(waits, is_call);
     facts_[number].opens_step = waits.empty() || (job_.computes(number) && !has_computed);
     const auto running = is_call(number) ? finder->running() : std::nullopt;
     const bool is_launched = running && !job_.kinds[op.kind].is_implied;
-    if (is_launched)
-      std::erase_if(waits, [&](std::uint32_t earlier) {
-        return passes[earlier].first == passes[*running].first;
-      });
-    has_computed = has_computed || job_.computes(number);
+    if (is_launched) drop_pass(waits, passes, *running);
+    has_computed |= job_.computes(number);
     if (waits.empty() && last_before && (!running || facts_[number].opens_step))
       waits.push_back(*last_before);
     note_waits(number, waits);
     facts_[number].starts_beside_compute = running.has_value();
     if (is_launched) note_launch(number, passes[*running]);
+    waits_.end_row();
   }
 }
 
@@ -242,13 +254,11 @@ void JobGraph::join_batched_hops() {
 void JobGraph::order_events() {
   const auto ops = static_cast<std::uint32_t>(facts_.size());
   const auto followers = followers_of(waits_);
-  std::vector<std::size_t> waiting(ops);
-  std::vector<std::size_t> absent(calls_.members.rows());
+  std::vector<std::size_t> waiting = row_sizes(waits_);
+  std::vector<std::size_t> absent = row_sizes(calls_.members);
   std::vector<bool> has_ended(ops);
-  for (std::size_t call = 0; call < absent.size(); ++call)
-    absent[call] = calls_.members[call].size();
   for (std::uint32_t op = 0; op < ops; ++op) {
-    if (waiting[op] = waits_[op].size(); waiting[op] == 0) events_.push_back(2 * op);
+    if (waiting[op] == 0) events_.push_back(2 * op);
   }
   const auto force_end = [&](std::uint32_t op) {
     if (!has_ended[op]) events_.push_back(2 * op + 1);
@@ -257,7 +267,8 @@ void JobGraph::order_events() {
   std::unordered_map<std::uint32_t, std::uint32_t> held_by;  // the wait that each gate holds
   const auto end = [&](std::uint32_t op) {
     const auto& gate = facts_[op].gate;
-    gate && !has_ended[gate->call] ? void(held_by[gate->call] = op) : force_end(op);
+    if (!gate || has_ended[gate->call]) return force_end(op);
+    held_by[gate->call] = op;
   };
   const auto after_end = [&](std::uint32_t op) {
     if (const auto held = held_by.find(op); held != held_by.end()) force_end(held->second);
@@ -268,8 +279,8 @@ void JobGraph::order_events() {
   const auto after_start = [&](std::uint32_t op) {
     if (!facts_[op].waits_for_call) end(op);
     const std::uint32_t call = calls_.call_of[op];
-    if (call == MatchedCalls::none) return;
-    if (--absent[call] == 0) std::ranges::for_each(calls_.members[call], end);
+    if (call != MatchedCalls::none && --absent[call] == 0)
+      std::ranges::for_each(calls_.members[call], end);
   };
   std::uint32_t stuck = 0;
   for (std::size_t next = 0; next < 2 * std::size_t{ops}; ++next) {

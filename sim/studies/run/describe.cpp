@@ -112,7 +112,7 @@ std::optional<BusiestLink> busiest_link(const Scenario& scenario, const Trial& t
   std::vector<double> shares(cluster.links(), 1);
   for (const LinkFault& fault : scenario.faults.links) {
     for (const LinkId link : fault.links)
-      shares[link] *= fault.window.is_for_ever() && fault.share > 0 ? fault.share : 1;
+      shares[link] *= fault.window.lasts_until(trial.time) && fault.share > 0 ? fault.share : 1;
   }
   std::optional<BusiestLink> busiest;
   for (LinkId link = 0; link < cluster.links(); ++link) {

@@ -200,8 +200,7 @@ RunResult run_scenario(const Scenario& scenario, RunOptions options) {
   }
   describe_trial(simulation, std::move(trial), result);
   if (result.jobs.size() > 1) time_jobs_alone(scenario, options, result);
-  if (auto warning = faster_runner_up(scenario, result, choosing))
-    result.warnings.push_back(std::move(*warning));
+  warn_of_a_faster_runner_up(scenario, choosing, result);
   return result;
 }
 

@@ -25,21 +25,20 @@ Scenario forced(Scenario scenario, Operation op, const Candidate& choice) {
       EnumSet{}.set(std::size_t(choice.algorithm));
   settings.protocols.by_operation.at(std::size_t(op)) =
       EnumSet{}.set(std::size_t(*choice.protocol));
-  scenario.nccl = std::make_shared<const NcclSettings>(std::move(settings));
+  scenario.nccl = std::make_shared<const NcclSettings>(settings);
   return scenario;
 }
 
 }  // namespace
 
-std::optional<std::string> faster_runner_up(const Scenario& scenario, const RunResult& result,
-                                            RunOptions options) {
-  if (!options.against_runner_up) return std::nullopt;
+void warn_of_a_faster_runner_up(const Scenario& scenario, RunOptions options, RunResult& result) {
+  if (!options.against_runner_up) return;
   const auto collective = lone_collective(scenario.workload);
   if (!scenario.nccl || !collective || !scenario.faults.empty() || result.candidates.size() < 2)
-    return std::nullopt;
+    return;
   const Candidate& rival = result.candidates[1];
   // The tuner's estimates are hopeful, so one that is not far ahead is not worth a run.
-  if (*rival.time * scenario.workload.iterations * much_slower > result.time) return std::nullopt;
+  if (*rival.time * scenario.workload.iterations * much_slower > result.time) return;
 
   const Scenario what_if = forced(scenario, collective->op, rival);
   options.meter = options.meter.part(0);
@@ -48,16 +47,16 @@ std::optional<std::string> faster_runner_up(const Scenario& scenario, const RunR
   try {
     const auto simulation = prepare(what_if, options).simulation;
     const std::optional<Trial> trial = simulation->runner()(same_draws);
-    if (!trial || trial->time > same_draws.deadline) return std::nullopt;
-    return fmt::format(
+    if (!trial || trial->time > same_draws.deadline) return;
+    result.warnings.push_back(fmt::format(
         "NCCL's tuner chooses poorly here: {} with the {} protocol takes {} in place of {}. "
         "NCCL_ALGO={} NCCL_PROTO={} forces it, as do the library's 'algorithm' and 'protocol'",
         name_of(rival.algorithm), name_of(*rival.protocol), to_text(Seconds{trial->time}),
-        to_text(result.time), nccl_name(rival.algorithm), name_of(*rival.protocol));
+        to_text(result.time), nccl_name(rival.algorithm), name_of(*rival.protocol)));
   } catch (const InvalidConfig&) {
-    return std::nullopt;  // it cannot run here, or not within the limits
+    return;  // it cannot run here, or not within the limits
   } catch (const Unfinished&) {
-    return std::nullopt;
+    return;
   }
 }
 

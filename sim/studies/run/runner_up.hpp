@@ -4,9 +4,8 @@
 
 namespace collsim {
 
-/// A warning that names the setting, where NCCL's tuner chose for a lone, healthy collective and
+/// Names the setting, where NCCL's tuner chose for a lone, healthy collective and
 /// its second choice turns out much faster.
-std::optional<std::string> faster_runner_up(const Scenario& scenario, const RunResult& result,
-                                            RunOptions options);
+void warn_of_a_faster_runner_up(const Scenario& scenario, RunOptions options, RunResult& result);
 
 }  // namespace collsim

@@ -19,6 +19,17 @@ const highestArc = 90;
 const boxName = ({ first, last }) => (first === last ? first : `${first} to ${last}`);
 
 /**
+ * Drops the last words that all have, such as a domain.
+ * @param {string[]} names
+ * @returns {string[]}
+ */
+function withoutSharedEnding(names) {
+  const [word] = names[0].match(/[._-][^._-]*$/) ?? [];
+  if (!word || names.length < 2 || !names.every((name) => name.endsWith(word) && name !== word)) return names;
+  return withoutSharedEnding(names.map((name) => name.slice(0, -word.length)));
+}
+
+/**
  * Names, or else numbers, in the fullest form for which all of a tier's boxes have room.
  * @param {Box[]} boxes
  * @param {number} width
@@ -34,11 +45,13 @@ function boxLabels(boxes, width) {
     spans.map(({ alone, low, high }) => (alone ? low : `${low}–${high}`)),
     spans.map(({ alone, low }) => (alone ? low : `${low}…`)),
   ];
-  // A switch's position means nothing to one who knows it by name, so the name's end stays.
+  // A switch's position means nothing to one who knows it by name, so the end of what differs stays.
   const letters = Math.floor(width / letterWidth) - 1;
   if (stems.size > 1 && letters > 3 && !["gpu", "nic"].includes(boxes[0].tier)) {
     const ending = (/** @type {string} */ name, /** @type {number} */ room) => (name.length > room ? `…${name.slice(1 - room)}` : name);
-    return spans.map(({ first, alone }) => (alone ? ending(first, letters + 1) : `${ending(first, letters)}+`));
+    const names = spans.map(({ first }) => first);
+    const own = names.some((name) => name.length > letters) ? withoutSharedEnding(names) : names;
+    return spans.map(({ alone }, at) => (alone ? ending(own[at], letters + 1) : `${ending(own[at], letters)}+`));
   }
   return forms.find((labels) => labels.every((label) => label.length * letterWidth <= width)) ?? [];
 }

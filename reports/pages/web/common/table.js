@@ -9,6 +9,7 @@ import { count } from "collsim/common/format.js";
  * @property {(row: Row) => number | string | null | undefined} value by which it sorts
  * @property {(value: number) => string} [format] of a number
  * @property {(row: Row) => string} [text] in place of its value
+ * @property {boolean} [wraps] as sentences do
  */
 
 const mostRowsShown = 500;
@@ -53,7 +54,7 @@ function filterFor(typed, cells) {
  */
 export function table(allColumns, rows, isMarked = () => false, typed = new Map()) {
   const columns = allColumns.filter((column) => rows.some((row) => cellText(column, row) !== ""));
-  const styles = columns.map(({ value }) => ({ class: rows.some((row) => typeof value(row) === "number") ? "number" : "" }));
+  const styles = columns.map(({ value, wraps }) => ({ class: rows.some((row) => typeof value(row) === "number") ? "number" : (wraps && "prose") || "" }));
   const lines = rows.map((row) => ({ row, cells: columns.map((column) => cellText(column, row)) }));
   const searches = columns.map(({ title }) => html("input", { type: "search", placeholder: "Filter", value: typed.get(title) ?? "", "aria-label": `Filter ${title}` }));
   const tally = html("span", { class: "note" });

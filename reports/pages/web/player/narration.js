@@ -25,12 +25,15 @@ function sentencesAt(recording, position) {
   const more = moving.splice(mostMessagesNamed).length;
   const late = latecomers(recording, position);
   const joining = members.filter(({ joins }) => joins === position);
-  const waiting = d3.group(members, (_, who) => stateOf(recording, position, who).awaited);
+  const waiting = d3.group(members, (_, who) => {
+    const { awaited, hasSent } = stateOf(recording, position, who);
+    return awaited && (hasSent ? `a message from ${awaited.name}` : awaited.name);
+  });
   return [
     moving.length > 0 ? `Under way: ${moving.join(", ")}${more > 0 ? ` and ${more} more` : ""}.` : "Nothing is under way.",
-    ...joining.length > 0 ? [`${listed(joining)} ${joining.length > 1 ? "join" : "joins"}.`] : [],
     ...late.length > 0 ? [`${listed(late)} ${late.length > 1 ? "have" : "has"} yet to join.`] : [],
-    ...[...waiting].flatMap(([awaited, some]) => (awaited ? [`${listed(some)} ${some.length > 1 ? "wait" : "waits"} for ${awaited.name}.`] : [])),
+    ...[...waiting].flatMap(([awaited, some]) => (awaited ? [`${listed(some)} ${some.length > 1 ? "wait" : "waits"} for ${awaited}.`] : [])),
+    ...joining.length > 0 ? [`${listed(joining)} ${joining.length > 1 ? "join" : "joins"}.`] : [],
   ];
 }
 

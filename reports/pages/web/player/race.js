@@ -21,10 +21,9 @@ export function raceVerdict(racers) {
   /** @param {keyof typeof reasons} each */
   const lead = (each) => second.spent[each] - first.spent[each];
   // Numbers take as long on a link whether they go one after another or share it.
-  const onLinks = lead("wire") + lead("sharing");
-  const other = lead("late") > lead("latency") ? "late" : "latency";
-  const onLinksBy = lead("sharing") > lead("wire") ? "sharing" : "wire";
-  const part = onLinks > lead(other) ? onLinksBy : other;
+  const ofSending = lead("sharing") > lead("wire") ? "sharing" : "wire";
+  const ofWaiting = lead("late") > lead("latency") ? "late" : "latency";
+  const part = lead("wire") + lead("sharing") > lead(ofWaiting) ? ofSending : ofWaiting;
   return `Here ${algorithmName(first)} is ${ratio} times as fast as ${algorithmName(second)}: `
     + `${reasons[part]} ${seconds(first.spent[part])} against ${seconds(second.spent[part])}.`;
 }

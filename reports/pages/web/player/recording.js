@@ -3,7 +3,7 @@
 /** @typedef {[from: number, to: number, value: string, sources: number]} PackedItem */
 /** @typedef {[from: number, to: number, began: number, arrived: number, usedStep: number, used: number, items: PackedItem[]]} PackedMessage */
 /** @typedef {[who: number, cell: number, value: string, sources: number, time: number]} PackedChange */
-/** @typedef {[since: number, waitsFor: number, sharers: number]} PackedState */
+/** @typedef {[since: number, waitsFor: number, sharers: number, hasSent: boolean]} PackedState */
 /**
  * @typedef {object} Playback
  * @property {string} algorithm
@@ -39,7 +39,7 @@ export function recordingOf(playback, timed) {
   /** @type {Member[]} */
   const members = playback.buffers.map(([name, cells, result, joins, states]) => ({
     name, result, joins: clock(0, joins), cells: Array.from({ length: cells }, () => []),
-    states: timed ? states.map(([since, waitsFor, sharers]) => [clock(0, since), waitsFor, sharers]) : [],
+    states: timed ? states.map(([since, ...rest]) => [clock(0, since), ...rest]) : [],
   }));
   const messages = playback.steps.flatMap(([, sent, changes], step) => {
     for (const [who, cell, value, sources, time] of changes) members[who].cells[cell].push({ value, sources, at: clock(step, time) });
@@ -68,9 +68,11 @@ export function latecomers({ members, playback }, position) {
 
 /**
  * As it was just before `position`, so that a step shows the stretch that it has crossed.
- * @type {(recording: Recording, position: number, who: number) => {awaited?: Member, sharers: number}}
+ * @type {(recording: Recording, position: number, who: number) => {awaited?: Member, hasSent?: boolean, sharers: number}}
  */
 export function stateOf({ members, end, playback }, position, who) {
-  const [, waitsFor = -1, sharers = 0] = (position < end && members[who].states.findLast(([since]) => since < position)) || [];
-  return { awaited: members[waitsFor], sharers: playback.oneLinkEach && who < playback.ranks ? sharers : 0 };
+  const state = members[who].states.findLast(([since]) => since < position);
+  if (!state || position >= end) return { sharers: 0 };
+  const [, waitsFor, sharers, hasSent] = state;
+  return { awaited: waitsFor < 0 ? undefined : members[waitsFor], hasSent, sharers: playback.oneLinkEach && who < playback.ranks ? sharers : 0 };
 }

@@ -64,7 +64,7 @@ export function draw(main, data) {
   main.append(html("section", { class: "card" }, choices, aim, element), html("p", { class: "note" }, data.setting));
   document.addEventListener("keydown", onKey);
   addEventListener("hashchange", () => {
-    choices.replaceChildren();
+    choices.replaceChildren(); // so that the lists are made anew, with the address's choices
     choose(addressed());
   });
   choose({});

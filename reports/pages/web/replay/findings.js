@@ -13,7 +13,7 @@ import { card } from "collsim/common/widgets.js";
 /** @param {Findings} findings */
 export const findingCards = ({ suspects, episodes = [], remedies }) => [
   suspects.length > 0 && card("Suspects", "", table([
-    { title: "Suspect", value: (suspect) => suspect.text },
+    { title: "Suspect", value: (suspect) => suspect.text, wraps: true },
     { title: "Cause", value: (suspect) => suspect.cause },
     { title: "Costs a step", value: (suspect) => suspect.cost_s, format: seconds },
   ], suspects)),
@@ -23,7 +23,7 @@ export const findingCards = ({ suspects, episodes = [], remedies }) => [
     { title: "Slowdown", value: (episode) => episode.slowdown, format: factor },
   ], episodes)),
   remedies.length > 0 && card("Remedies", "The best first.", table([
-    { title: "Remedy", value: (remedy) => remedy.text },
+    { title: "Remedy", value: (remedy) => remedy.text, wraps: true },
     { title: "Saves a step", value: (remedy) => remedy.saves_s, format: seconds },
     { title: "Pays for a restart after", value: (remedy) => remedy.pays_after_s, format: seconds },
   ], remedies)),

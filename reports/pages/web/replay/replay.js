@@ -39,8 +39,8 @@ function heatMap(cells) {
   const shade = d3.scaleLinear([1, most], ["#fbd5bd", "#c2410c"]).clamp(true);
   return chart({
     title: "Slowdown by worker",
-    note: "How many times as long the ideal job would take with only this worker as it was recorded. Only suspects are coloured: "
-      + "another's figure may hold its waits for them.",
+    note: "How many times as long the ideal job would take with only this worker as it was recorded. Only suspects are coloured, "
+      + "since a healthy worker that waits for one looks slow too.",
     draw: (width) => ({
       legend: [{ label: "no suspect", colour: cleared },
         ...(suspects.length > 0 ? [1, (1 + most) / 2, most] : []).map((value) => ({ label: factor(value), colour: shade(value) }))],

@@ -30,7 +30,7 @@ const sum = (times) => times.reduce((total, time) => total + time, 0);
 function barsOf({ steps, idle_s, time_s }, iterations) {
   const rows = steps.map((step) => ({ name: step.name, times: [step.computing_s, step.exposed_s, step.waiting_s] }))
     .concat({ name: "idle", times: [0, 0, idle_s] })
-    .filter(({ times }) => sum(times) > 1e-9 * time_s)
+    .filter(({ times }) => sum(times) > 1e-6 * time_s)
     .sort((a, b) => sum(b.times) - sum(a.times));
   const rest = rows.splice(mostBars);
   if (rest.length > 0) rows.push({ name: "the rest", times: doings.map((_, doing) => sum(rest.map(({ times }) => times[doing]))) });
@@ -54,7 +54,7 @@ export function jobCards(jobs, iterations) {
       shown = jobs[index];
       redraw();
     })],
-    draw: (width) => ({ picture: timeBars(barsOf(shown, iterations), "Time in an iteration", width), legend: doings }),
+    draw: (width) => ({ picture: timeBars(barsOf(shown, iterations), jobs.length > 1 ? "Time" : "Time in an iteration", width), legend: doings }),
   });
   return [element, jobs.length > 1 && card("Jobs", "Alone, a job has the fabric to itself.", table([
     { title: "Job", value: (job) => job.name },

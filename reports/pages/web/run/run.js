@@ -32,6 +32,7 @@ import { trialsChart } from "collsim/run/trials.js";
  * @property {Job[]} [jobs]
  * @property {number} [tokens_per_s]
  * @property {number} [memory_per_gpu_bytes]
+ * @property {{context_bytes: number}} [memory]
  * @property {boolean} [fits_in_memory]
  */
 /** @typedef {[label: string, value: number | undefined, format: (value: number) => string]} Figure */
@@ -52,7 +53,7 @@ function headlineFigures(run, named) {
     [run.iteration_times ? `All ${run.iterations} ${many}` : alone, run.time_s, seconds],
     ["Against healthy", run.healthy?.slowdown, factor],
     ...declared,
-    ["Memory a GPU", run.memory_per_gpu_bytes, (size) => bytes(size) + (run.fits_in_memory ? "" : ": too much")],
+    ["Memory a GPU", run.memory_per_gpu_bytes && run.memory_per_gpu_bytes + (run.memory?.context_bytes ?? 0), (size) => bytes(size) + (run.fits_in_memory ? "" : ": too much")],
     ["Busiest link", run.busiest_link?.load, percent],
   ];
   return tiles(figures.flatMap(([label, value, format]) => (typeof value === "number" ? [[label, format(value)]] : [])));

@@ -22,8 +22,9 @@ function curves(points, { key, title, format }, role, width) {
   // A line is wider by each equal one that is drawn over it.
   const lines = d3.groups(points, series.of).map(([name, own]) => ({ name, course: `${own.map((point) => format(y(point)))}` }));
   const covers = new Map(lines.map(({ name, course }, at) => [name, lines.slice(at + 1).filter((other) => other.course === course).length]));
+  const mostCovered = Math.max(...covers.values());
   /** @param {Point} point */
-  const extra = (point) => 2 * (covers.get(series.of(point)) ?? 0);
+  const extra = (point) => 2 * (covers.get(series.of(point)) ?? 0) / Math.max(1, mostCovered / 2);
   const picture = plot({
     width,
     r: { type: "identity" },
