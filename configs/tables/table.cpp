@@ -41,8 +41,15 @@ std::vector<std::string> table_cells(std::string_view line, char separator) {
 /// Whether a line ends within a quoted cell, which then goes on in the next.
 bool leaves_quote_open(std::string_view line) { return std::ranges::count(line, '"') % 2 == 1; }
 
+/// A row whose first cell is a spreadsheet's error only looks like one.
+bool is_comment(std::string_view line) {
+  static const Words errors{"#N/A", "#DIV/0!", "#REF!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!"};
+  return line.starts_with('#') &&
+         std::ranges::none_of(errors, [&](auto error) { return line.starts_with(error); });
+}
+
 bool holds_data(std::string_view line) {
-  return !trimmed(line).starts_with('#') &&
+  return !is_comment(trimmed(line)) &&
          line.find_first_not_of("\t;,| \"-:=+") != std::string_view::npos;
 }
 

@@ -159,6 +159,7 @@ INSTANTIATE_TEST_SUITE_P(
     AsPeopleSaveIt, JobFile,
     testing::Values(
         "submit_s,gpus,duration_s\n600,4,7200\n0,2,3600\n",
+        "job,submit_s,gpus,duration_s\n#REF!,600,4,7200\n# a comment\n1,0,2,3600\n",
         "Submit time;Nodes;Duration (h)\r\n2025-03-01 10:00:00;2;1,0\r\n2025-03-01 "
         "10:10:00;4;2,0\r\n",
         "JobID|JobName|Submit|Elapsed|AllocTRES|\n"
