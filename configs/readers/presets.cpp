@@ -94,7 +94,11 @@ YamlTree nccl_preset(const Cluster& cluster) {
   };
   YamlNode keys{.kind = YamlNode::Kind::mapping};
   if (!cluster.gpu_model.empty()) keys.put({"gpu", {}, nccl_gpu_preset(named(cluster.gpu_model))});
-  const auto transport = transport_names.at(static_cast<std::size_t>(cluster.transport));
+  static const Words with_efa4{"b200", "b300", "gb200", "gb300"};
+  const bool is_efa4 =
+      cluster.transport == Transport::efa && std::ranges::count(with_efa4, cluster.gpu_model) > 0;
+  const auto transport =
+      is_efa4 ? "efa4" : transport_names.at(static_cast<std::size_t>(cluster.transport));
   keys.put({"network", {}, nccl_transport_preset(named(transport))});
   return as_tree(std::move(keys));
 }

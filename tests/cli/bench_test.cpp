@@ -135,6 +135,22 @@ TEST(Bench, SaysWhereALogFallsShort) {
   EXPECT_EQ(bands[1]["falls_short"], true);
 }
 
+// CoreWeave's published reference times for one rack, under NCCL 2.26.
+TEST(Bench, PassesAVendorsReferenceRunAndNotOneAQuarterSlower) {
+  const ScratchFolder folder;
+  const auto status_at = [&](double factor) {
+    const auto log =
+        folder.write("t.log", log_header + all_reduce_row(1L << 30, 3108.8 * factor, 72) +
+                                  all_reduce_row(1L << 32, 10094 * factor, 72) +
+                                  all_reduce_row(1L << 33, 20299 * factor, 72));
+    return json_of(
+        "bench", "cluster: {nodes: 18, node: gb200-nvl72}\nlibrary: {name: nccl, version: '2.26'}",
+        {"--against", log, "-c", "0"})["tables"][0]["status"];
+  };
+  EXPECT_EQ(status_at(1), "healthy");
+  EXPECT_EQ(status_at(1.25), "slow");
+}
+
 TEST(Bench, ReadsItsOwnTablesBack) {
   const ScratchFolder folder;
   const std::string pod =

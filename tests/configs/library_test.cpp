@@ -73,6 +73,8 @@ TEST(Library, LikeReplacesTheClustersPresetWhole) {
   EXPECT_EQ(simple_hop({"library.network.like=efa"}),
             simple_hop({"cluster.network.transport=efa"}));
   EXPECT_NE(simple_hop({"library.network.like=efa"}), simple_hop({}));
+  EXPECT_EQ(simple_hop({"library.network.like=efa4"}),
+            simple_hop({"cluster.network.transport=efa", "cluster.node=dgx-b200"}));
 }
 
 TEST(Library, IdealWarnsOfSettingsThatItIgnores) {

@@ -7,6 +7,7 @@ from pathlib import Path
 from runs import HERE, Run
 
 FOLDER = HERE.parents[1] / "configs/presets"
+WITH_EFA4 = {"b200", "b300", "gb200", "gb300"}
 LINE = re.compile(r"(?P<indent> *)(?P<key>\w+): *(?P<value>[^#]*?) *(?P<comment>#.*)?")
 
 
@@ -59,5 +60,6 @@ def entries(file: Path, section: str) -> dict[str, Constant | None]:
 def constants_of(run: Run) -> list[Constant]:
     found = list(entries(FOLDER / f"nccl/gpus/{run.facts['gpu']}.yaml", "library.gpu").values())
     if transport := run.facts["transport"]:
+        transport += "4" if transport == "efa" and run.facts["gpu"] in WITH_EFA4 else ""
         found += entries(FOLDER / f"nccl/transports/{transport}.yaml", "library.network").values()
     return [constant for constant in found if constant]

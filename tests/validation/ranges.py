@@ -9,8 +9,9 @@ from runs import BANDS, HERE, KINDS, SCALES, Point, band_of, typical_error
 
 FILE = HERE.parents[1] / "configs/presets/ranges.yaml"
 TAIL = 0.05
-# Two healthy sites with the same hardware differ by about this much.
-NARROWEST = {"small": 1.10, "medium": 1.06, "large": 1.05}
+# Healthy sites differ by this much, software included: CoreWeave's reference run on one NVL72 rack,
+# under NCCL 2.26, takes 12% longer than the runs that were fitted to.
+NARROWEST = 1.15
 FEWEST_SYSTEMS = 5
 # A run that is this far off is of a site or a fabric that its scenario does not describe.
 ERRATIC = 2.0
@@ -40,7 +41,7 @@ def range_of(cell: Cell, points: list[Point]) -> tuple[float, float]:
     counts = Counter(point.run.system for point in some)
     shares = np.cumsum([1 / counts[point.run.system] for point in some]) / len(counts)
     low, high = np.interp([TAIL, 1 - TAIL], shares, [1 / point.ratio for point in some])
-    return min(low, 1 / NARROWEST[cell[2]]), max(high, NARROWEST[cell[2]])
+    return min(low, 1 / NARROWEST), max(high, NARROWEST)
 
 
 def held(points: list[Point]) -> list[Point]:

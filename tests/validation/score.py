@@ -10,8 +10,8 @@ from pathlib import Path
 from runs import BANDS, Point, errors_by_system, predict, read_runs, tail_error, typical_error
 
 # By band: the typical error and the 90th percentile that are allowed.
-LIMITS = {"small": (0.14, 0.45), "medium": (0.13, 0.40), "large": (0.05, 0.21)}
-BLIND_LIMITS = {"small": (0.24, 0.50), "medium": (0.18, 0.65), "large": (0.065, 0.23)}
+LIMITS = {"small": (0.12, 0.40), "medium": (0.12, 0.40), "large": (0.05, 0.21)}
+BLIND_LIMITS = {"small": (0.24, 0.50), "medium": (0.18, 0.65), "large": (0.06, 0.23)}
 # The share of points that the ranges must hold.
 LEAST_HELD, MOST_HELD = 0.80, 0.95
 WORST_SHOWN = 8
