@@ -62,11 +62,6 @@ bool is_unbroken_row(const Collective& collective, const Participants& some) {
          }) == some.end();
 }
 
-std::string list_in_words(const std::vector<std::string>& names) {
-  if (names.size() == 1) return names.front();
-  return fmt::format("{} and {}", fmt::join(names.begin(), names.end() - 1, ", "), names.back());
-}
-
 std::string gpus_in_words(const Playback& playback, const Participants& gpus) {
   const Collective& collective = playback.collective;
   if (gpus.size() == 1) return playback.buffers[*gpus.begin()].name;

@@ -63,8 +63,7 @@ std::string some_of(std::vector<std::string> names) {
     names.resize(most_named);
     names.push_back(counted(more, "other"));
   }
-  if (names.size() == 1) return names.front();
-  return fmt::format("{} and {}", fmt::join(names.begin(), names.end() - 1, ", "), names.back());
+  return list_in_words(names);
 }
 
 std::string part_name(const Cluster& cluster, LinkId link, bool is_of_pcie) {

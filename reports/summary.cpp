@@ -1,6 +1,6 @@
 #include "reports/summary.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
@@ -44,6 +44,11 @@ ElementValue element_value(DataType type, const std::byte* element) {
 std::string with_commas(std::int64_t count) {
   if (count < 1000) return std::to_string(count);
   return fmt::format("{},{:03}", with_commas(count / 1000), count % 1000);
+}
+
+std::string list_in_words(const std::vector<std::string>& names) {
+  if (names.size() == 1) return names.front();
+  return fmt::format("{} and {}", fmt::join(names.begin(), names.end() - 1, ", "), names.back());
 }
 
 std::string counted(std::int64_t count, std::string_view one, std::string_view many) {

@@ -16,6 +16,9 @@ namespace collsim {
 
 /// "1,024"
 std::string with_commas(std::int64_t count);
+/// "a, b and c". There must be a name.
+std::string list_in_words(const std::vector<std::string>& names);
+
 /// "1 GPU", "1,024 GPUs", "2 switches"
 std::string counted(std::int64_t count, std::string_view one, std::string_view many = {});
 

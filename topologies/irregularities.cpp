@@ -75,11 +75,11 @@ Irregularity nodes_short_of_nics(const Cluster& cluster) {
 }
 
 Irregularity gpus_off_nvlink(const Cluster& cluster) {
+  if (!cluster.pcie.joins_gpus) return {Irregularity::Kind::off_nvlink};
   NamedCounts counts;
   for (VertexId gpu = 0; gpu < cluster.gpus(); ++gpu) counts.push_back({&cluster.name(gpu), gpu});
   for (const Cable& cable : cluster.cables) {
-    if (!cluster.pcie.joins_gpus || cable.medium != Medium::nvlink || !cluster.is_gpu(cable.b))
-      continue;
+    if (cable.medium != Medium::nvlink || !cluster.is_gpu(cable.b)) continue;
     ++counts[cable.a].count;
     ++counts[cable.b].count;
   }

@@ -54,6 +54,8 @@ class TimeColumn {
   std::string unit_;
 };
 
+constexpr std::int64_t most_parts_listed = 1'000'000'000;
+
 std::vector<ListedJob> jobs_in(const Table& table, ParseContext& context) {
   const auto column = [&](const Words& names) { return column_named(table.header().cells, names); };
   const TimeColumn submit{table, *column(submit_titles)};
@@ -74,7 +76,8 @@ std::vector<ListedJob> jobs_in(const Table& table, ParseContext& context) {
                     has(limit) && lower_case(row.cells[*limit]) != "unlimited"
                         ? std::optional{TimeColumn{table, *limit}(row)}
                         : std::nullopt,
-                    table.count(row, counts_nodes ? *nodes : *gpus, 1e9), counts_nodes});
+                    table.integer(row, counts_nodes ? *nodes : *gpus, 0, most_parts_listed),
+                    counts_nodes});
   }
   if (const auto without = std::erase_if(jobs, [](const ListedJob& job) { return job.count == 0; });
       without > 0)
@@ -117,8 +120,9 @@ std::vector<Outage> read_outages(const EmbeddedFile& file) {
     if (date_in(row.cells[column(1)]))
       table->refuse(row, column(1), "is a date",
                     "count from the start of the run, as under start_days");
-    const Outage& outage = outages.emplace_back(Outage{
-        static_cast<std::uint32_t>(table->count(row, column(0), 1e9)), start(row), end(row)});
+    const Outage& outage = outages.emplace_back(
+        Outage{static_cast<std::uint32_t>(table->integer(row, column(0), 0, most_parts_listed)),
+               start(row), end(row)});
     if (outage.end < outage.start)
       table->refuse(row, column(2), "is before the outage's start", "swap the two");
   }

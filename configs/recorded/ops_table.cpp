@@ -39,15 +39,6 @@ struct OpsColumns {
   std::map<std::string, std::size_t> places;
 };
 
-std::int64_t whole_in(const Table& table, const Table::Row& row, std::size_t column,
-                      std::int64_t least, std::int64_t most) {
-  const auto [number, unit] = table.number(row, column);
-  if (!unit.empty() || number < least || number > most || number != std::floor(number))
-    table.refuse(row, column, fmt::format("is not a whole number from {} to {}", least, most),
-                 "fix the cell");
-  return static_cast<std::int64_t>(number);
-}
-
 /// Times in microseconds under a plain title would pass for a job of days.
 void check_unit(std::span<const RecordedOp> ops, const Location& where) {
   std::set<std::pair<std::uint32_t, std::int64_t>> visits;
@@ -67,7 +58,7 @@ void check_unit(std::span<const RecordedOp> ops, const Location& where) {
 std::int32_t if_given(const Table& table, const Table::Row& row, OpsColumns::Position column,
                       std::int32_t most) {
   if (!column || Table::is_absent(row.cells[*column])) return -1;
-  return static_cast<std::int32_t>(whole_in(table, row, *column, -1, most));
+  return static_cast<std::int32_t>(table.integer(row, *column, -1, most));
 }
 
 }  // namespace
@@ -96,7 +87,7 @@ bool OpsTables::add(std::string_view text, const Location& file) {
   const std::array units{unit_of(start), unit_of(duration)};
   for (const Table::Row& row : table.rows()) {
     const auto whole = [&](std::size_t column, std::int64_t most) {
-      return whole_in(table, row, column, 0, most);
+      return table.integer(row, column, 0, most);
     };
     const RecordedWorker who{whole(rank, 1'000'000'000), whole(dp_rank, most_places),
                              whole(stage, 4096)};

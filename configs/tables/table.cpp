@@ -194,11 +194,12 @@ NumberWithUnit Table::number(const Row& row, std::size_t column) const {
   return {read->number, trimmed(rest)};
 }
 
-std::int64_t Table::count(const Row& row, std::size_t column, double most) const {
+std::int64_t Table::integer(const Row& row, std::size_t column, std::int64_t least,
+                            std::int64_t most) const {
   const auto [value, unit] = number(row, column);
-  if (!unit.empty() || value < 0 || value != std::floor(value))
-    refuse(row, column, "is not a whole number from 0", "fix the cell");
-  if (value > most) refuse(row, column, fmt::format("is over {:g}", most), "fix the cell");
+  if (!unit.empty() || value < least || value > most || value != std::floor(value))
+    refuse(row, column, fmt::format("is not a whole number from {} to {}", least, most),
+           "fix the cell");
   return static_cast<std::int64_t>(value);
 }
 

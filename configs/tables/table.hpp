@@ -47,8 +47,9 @@ class Table {
   static bool is_absent(std::string_view cell);
   /// Refuses a cell that is no number, or that could mean two. The unit points into the cell.
   [[nodiscard]] NumberWithUnit number(const Row& row, std::size_t column) const;
-  /// Refuses a cell that is no whole number from 0 to `most`.
-  [[nodiscard]] std::int64_t count(const Row& row, std::size_t column, double most) const;
+  /// Refuses a cell that is no whole number from `least` to `most`.
+  [[nodiscard]] std::int64_t integer(const Row& row, std::size_t column, std::int64_t least,
+                                     std::int64_t most) const;
   /// In the cell's own unit, or else in `unit`.
   [[nodiscard]] WideNumber picoseconds(const Row& row, std::size_t column,
                                        std::string_view unit) const;

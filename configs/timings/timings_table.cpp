@@ -51,6 +51,8 @@ std::vector<std::string> units_of(const Table::Row& header, const TimingColumns&
   return units;
 }
 
+constexpr std::int64_t highest_number = 1'000'000'000'000'000;  // of a rank or an iteration
+
 void require_same_kind(const Table& table, const Table::Row& row, const Table::Row* before,
                        TimingColumns::Position kind) {
   if (!kind || before == nullptr || row.cells[*kind] == before->cells[*kind]) return;
@@ -90,10 +92,11 @@ std::vector<TimingRow> rows_of_table(std::string_view text, const Location& file
     }
     require_same_kind(*table, row, std::exchange(before, &row), columns.kind);
     rows.push_back({.where = table->where(row),
-                    .gpu = table->count(row, *columns.rank, 1e15),
+                    .gpu = table->integer(row, *columns.rank, 0, highest_number),
                     .start = start,
                     .duration = columns.duration ? *other : *other - *start});
-    if (columns.iteration) rows.back().iteration = table->count(row, *columns.iteration, 1e15);
+    if (columns.iteration)
+      rows.back().iteration = table->integer(row, *columns.iteration, 0, highest_number);
   }
   if (rows.empty()) throw BadInput{file, "the table has no timings", "give each rank a row"};
   if (!passed_over.empty()) {

@@ -28,8 +28,9 @@ Json caveats_of(const Bench& bench, const BenchResult& result) {
 Json::Object bench_page_data(std::span<const Bench> benches, std::span<const BenchResult> results) {
   Json::Array names;
   Json::Array caveats;
-  for (const Bench& bench : benches) {
-    caveats.push_back(caveats_of(bench, results[names.size()]));
+  for (std::size_t table = 0; table < benches.size(); ++table) {
+    const Bench& bench = benches[table];
+    caveats.push_back(caveats_of(bench, results[table]));
     names.emplace_back((bench.log.empty() ? "" : log_name(bench) + ": ") + bench_in_brief(bench));
   }
   return {{"names", std::move(names)},

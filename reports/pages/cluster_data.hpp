@@ -31,7 +31,7 @@ struct ClusterUse {
 
 /// For web/cluster/drawing.js: `boxes`, and the `lines` between them. With a use, also the `links`
 /// that are faulty or busiest.
-Json::Object cluster_data(const Cluster& cluster, const ClusterUse& use = {});
+Json::Object cluster_data(const Cluster& cluster, const ClusterUse& use);
 
 Page topology_page(const Cluster& cluster, const Survey& parts, const Bill& bill);
 

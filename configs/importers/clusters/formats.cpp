@@ -50,8 +50,6 @@ void note_uneven_nvlink(const HostTopology& host, const std::vector<std::vector<
                   std::move(thin));
 }
 
-}  // namespace
-
 constexpr int nvlinks_of_a100 = 12;
 
 /// Each after a comma.
@@ -76,6 +74,8 @@ std::string nvlink_keys(const HostTopology& host, const std::string& model, Wiri
                         host.nvlinks * (model.find('b') == std::string::npos ? 25 : 50));
   return text;
 }
+
+}  // namespace
 
 YamlTree node_of(const HostTopology& host, const Location& file, Wiring& notes) {
   const std::string model =

@@ -57,7 +57,8 @@ void Machines::fill(const std::function<bool(std::uint32_t)>& is_held,
       changed(node);
     } else if (is_held(node) && !has_no_idle[pool]) {
       std::uint32_t idle = none;
-      for (std::uint32_t other = 0; other < machine_at_.size(); ++other) {
+      for (std::uint32_t end = machine_at_.size(); end > 0 && idle == none; --end) {
+        const std::uint32_t other = end - 1;
         if (plan_.pool_of[other] == pool && !is_vacant(other) && !is_held(other)) idle = other;
       }
       has_no_idle[pool] = idle == none;

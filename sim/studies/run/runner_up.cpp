@@ -32,10 +32,11 @@ Scenario forced(Scenario scenario, Operation op, const Candidate& choice) {
 }  // namespace
 
 void warn_of_a_faster_runner_up(const Scenario& scenario, RunOptions options, RunResult& result) {
-  if (!options.against_runner_up) return;
-  const auto collective = lone_collective(scenario.workload);
-  if (!scenario.nccl || !collective || !scenario.faults.empty() || result.candidates.size() < 2)
+  if (!options.against_runner_up || !scenario.nccl || !scenario.faults.empty() ||
+      result.candidates.size() < 2)
     return;
+  const auto collective = lone_collective(scenario.workload);
+  if (!collective) return;
   const Candidate& rival = result.candidates[1];
   // The tuner's estimates are hopeful, so one that is not far ahead is not worth a run.
   if (*rival.time * scenario.workload.iterations * much_slower > result.time) return;
